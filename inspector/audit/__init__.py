@@ -1,0 +1,1 @@
+"""The runner, the ranking, health checks and the judge."""

@@ -1,0 +1,1 @@
+"""All knowledge of Codex: its home, memory files, rollouts, databases and binary."""

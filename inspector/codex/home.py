@@ -1,0 +1,106 @@
+"""Finds a Codex home, its settings and its active store."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from inspector.model import (
+    HANDBOOK_FILE,
+    RAW_MEMORIES_FILE,
+    SUMMARIES_FOLDER,
+    SUMMARY_FILE,
+    InspectorError,
+    Layout,
+    Problem,
+)
+
+FOLDERS = {Layout.V1: "memories", Layout.V2: "memories_v2"}
+_STORE_SIGNS = (SUMMARY_FILE, HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER)
+_HOME_SIGNS = ("config.toml", "sessions", "archived_sessions")
+
+
+@dataclass(frozen=True)
+class Home:
+    """`active` is the layout that Codex reads, and `layout` the one we show. A `bare` home is just a store."""
+
+    path: Path
+    active: Layout
+    layout: Layout
+    bare: bool = False
+    config: dict[str, Any] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+
+    def store_path(self, layout: Layout | None = None) -> Path:
+        return self.path if self.bare else self.path / FOLDERS[layout or self.layout]
+
+    @property
+    def layouts(self) -> list[Layout]:
+        """The layouts whose folder exists."""
+        return [self.layout] if self.bare else [layout for layout in Layout if self.store_path(layout).is_dir()]
+
+    def setting(self, table: str, key: str, default: Any = None) -> Any:
+        """A value from `[table]` of config.toml."""
+        return _setting(self.config, table, key, default)
+
+    @property
+    def memory_enabled(self) -> bool:
+        return self.setting("features", "memories") is True
+
+    @property
+    def sqlite_home(self) -> Path:
+        named = self.config.get("sqlite_home") or os.environ.get("CODEX_SQLITE_HOME")
+        folder = self.path / Path(str(named)).expanduser() if named else self.path
+        return folder if folder.is_dir() else self.path
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
+
+
+def open_home(path: Path | None = None, layout: Layout | None = None) -> Home:
+    """Look at a home or a memory folder, without changing it."""
+    path = (path or default_home()).expanduser().absolute()
+    if not path.is_dir():
+        cause = "is not a folder" if path.exists() else "does not exist"
+        raise InspectorError(f"The Codex home {path} {cause}. Name one with --home, or try --demo.")
+    if _holds(path, _STORE_SIGNS) and not _holds(path, tuple(FOLDERS.values())):
+        named = next((layout for layout, name in FOLDERS.items() if name == path.name), None)
+        if named is None or not _holds(path.parent, _HOME_SIGNS):
+            guess = named or (Layout.V1 if _holds(path, (HANDBOOK_FILE, RAW_MEMORIES_FILE)) else Layout.V2)
+            return Home(path, guess, layout or guess, bare=True)
+        path, layout = path.parent, layout or named
+    config, problems = _read_config(path / "config.toml")
+    active = _active_layout(path, config)
+    present = [each for each in (active, *Layout) if (path / FOLDERS[each]).is_dir()]
+    if layout is not None and layout not in present:
+        raise InspectorError(f"{path} has no {layout} store: the folder {FOLDERS[layout]} does not exist.")
+    return Home(path, active, layout or next(iter(present), active), config=config, problems=problems)
+
+
+def _holds(folder: Path, names: tuple[str, ...]) -> bool:
+    return any(os.path.lexists(folder / name) for name in names)
+
+
+def _setting(config: dict[str, Any], table: str, key: str, default: Any = None) -> Any:
+    values = config.get(table)
+    return values.get(key, default) if isinstance(values, dict) else default
+
+
+def _read_config(path: Path) -> tuple[dict[str, Any], tuple[Problem, ...]]:
+    try:
+        return (tomllib.loads(path.read_bytes().decode("utf-8-sig")) if path.is_file() else {}), ()
+    except (OSError, ValueError) as error:
+        return {}, (Problem(path.name, f"Codex's settings cannot be read: {error}"),)
+
+
+def _active_layout(path: Path, config: dict[str, Any]) -> Layout:
+    version = _setting(config, "memories", "version")
+    if version in tuple(Layout):
+        return Layout(version)
+    if _setting(config, "memories", "dual_write") is False or (path / FOLDERS[Layout.V1]).exists():
+        return Layout.V1
+    return Layout.V2

@@ -1,0 +1,48 @@
+"""Reads the pointers, folders and times that Codex writes into memory text."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+
+from inspector.model import Reference
+
+_FILE = re.compile(r"(?:rollout_summaries|extensions/ad_hoc/notes)/[^\s()`\[\],;]{1,250}\.md")
+_THREAD = re.compile(r"thread_id[=:] ?`?([0-9A-Za-z][\w-]{0,80})")
+_CWD = re.compile(r"cwd=(.{1,1000}?)(?:[,;] ?(?:rollout_path|updated_at|thread_id|reuse_rule)=|; |$)")
+_UPDATED = re.compile(r"updated_at=([\d:TZ.+-]{10,40})")
+_PATH_START = re.compile(r"[/~\\]|\$HOME|[A-Za-z]:[\\/]")
+_BETWEEN_PATHS = re.compile(r" (?:and|or|plus|[+/&|]) |[,，、] ?| \(")
+
+
+def parse_time(text: str | None) -> datetime | None:
+    try:
+        time = datetime.fromisoformat((text or "").strip())
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def parse_reference(text: str) -> Reference | None:
+    """The rollout summary, note or thread that a line points to."""
+    file, thread = _FILE.search(text.replace("\\", "/")), _THREAD.search(text)
+    if not (file or thread):
+        return None
+    updated = _UPDATED.search(text)
+    return Reference(
+        file[0] if file else None,
+        thread[1] if thread else None,
+        next(iter(cwd_folders(text)), None),
+        parse_time(updated[1]) if updated else None,
+    )
+
+
+def cwd_folders(text: str) -> tuple[str, ...]:
+    found = _CWD.search(text)
+    return folders(found[1]) if found else ()
+
+
+def folders(scope: str) -> tuple[str, ...]:
+    """The absolute paths in a scope, which may name several, or be prose."""
+    parts = (part.strip(" `.") for part in _BETWEEN_PATHS.split(scope))
+    return tuple(part for part in parts if _PATH_START.match(part))

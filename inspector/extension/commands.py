@@ -1,0 +1,79 @@
+"""What every command shares, ours or a plugin's: the common options, JSON output and confirmation."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import click
+
+W = TypeVar("W")
+F = TypeVar("F", bound=Callable[..., Any])
+
+SCHEMA = 1
+
+
+@dataclass
+class Invocation(Generic[W]):
+    """One run of the command line. Commands receive it through `click.pass_obj`."""
+
+    opener: Callable[[Invocation[W]], W]
+    home: Path | None = None
+    data: Path | None = None
+    store: str | None = None
+    demo: bool = False
+    json: bool = False
+    yes: bool = False
+
+    @cached_property
+    def workspace(self) -> W:
+        return self.opener(self)
+
+    def emit(self, fields: Mapping[str, Any], show: Callable[[], None]) -> None:
+        """Print `fields` as the command's one JSON object, or call `show` to print them for people."""
+        if self.json:
+            sys.stdout.write(json.dumps({"schema": SCHEMA, **fields}) + "\n")
+        else:
+            show()
+
+    def tell(self, message: str) -> None:
+        """Say something beside the result."""
+        click.echo(message, err=True)
+
+    def confirm(self, question: str) -> bool:
+        """True after `--yes`, or a yes at a terminal. With neither, nobody can agree."""
+        return self.yes or (sys.stdin.isatty() and click.confirm(question, err=True))
+
+
+def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
+    if value and context.obj is not None:
+        setattr(context.obj, str(parameter.name), value)
+
+
+def _option(name: str, **settings: Any) -> Callable[[F], F]:
+    return click.option(name, expose_value=False, callback=_remember, **settings)
+
+
+def common_options(command: F) -> F:
+    """Accept the options that work before or after any command's name."""
+    folder = click.Path(path_type=Path)
+    options: list[Callable[[F], F]] = [
+        _option("--json", is_flag=True, help="Print one JSON object."),
+        _option("--demo", is_flag=True, help="Use a private copy of the demo home."),
+        _option("--store", type=click.Choice(["v1", "v2"]), help="Use this store instead of the active one."),
+        _option("--data", type=folder, metavar="DIR", help="Our own data folder [CODEX_INSPECTOR_DATA]."),
+        _option("--home", type=folder, metavar="DIR", help="A Codex home or a bare memory folder [CODEX_HOME]."),
+    ]
+    for option in options:
+        command = option(command)
+    return command
+
+
+def yes_option(command: F) -> F:
+    decorate: Callable[[F], F] = _option("--yes", is_flag=True, help="Do not ask for confirmation.")
+    return decorate(command)

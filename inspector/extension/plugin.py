@@ -1,0 +1,30 @@
+"""What a plugin offers. Every part is optional, and loaded only when it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from inspector.extension.rule import Rule
+from inspector.model import Entry
+
+if TYPE_CHECKING:
+    import click
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """The object that a `codex_inspector.plugins` entry point names.
+
+    `commands` returns the command or group that runs as `codex-inspector NAME`. `page` returns an
+    `inspector.gui.kit.PageSpec`. `entries` is given the workspace and returns memory that the plugin keeps outside
+    Codex's store, for search and the audit to cover.
+    """
+
+    name: str
+    summary: str
+    commands: Callable[[], click.Command] | None = None
+    page: Callable[[], Any] | None = None
+    rules: tuple[Rule, ...] = ()
+    entries: Callable[[Any], Iterable[Entry]] | None = None

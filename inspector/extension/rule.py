@@ -1,0 +1,37 @@
+"""What a rule is, and what it may know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from inspector.model import Entry, Finding, Kind, Layer, Receipt
+
+if TYPE_CHECKING:
+    from inspector.extension.facts import Facts
+
+_RULE_KINDS = frozenset({Kind.PREFERENCE, Kind.PROFILE, Kind.TIP})
+
+
+def speaks_for_user(entry: Entry) -> bool:
+    """Whether Codex takes the entry as a statement of what the user wants."""
+    return entry.layer is Layer.INDEX and entry.kind in _RULE_KINDS
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A pure check, with the one text that the window, `rules` and the docs show.
+
+    `check` runs on every entry that `applies` accepts. Tracing costs about a millisecond an entry, so a rule that
+    reads thousands of them does its cheap test in `applies`.
+    """
+
+    name: str
+    title: str
+    finds: str
+    why: str
+    example: str
+    fix: str
+    check: Callable[[Entry, Receipt, Facts], Iterable[Finding]]
+    applies: Callable[[Entry], bool] = speaks_for_user

@@ -1,0 +1,1 @@
+"""Plan, preview, apply, undo; and the guard."""

@@ -1,0 +1,1 @@
+"""Versions, lineage, marks, exposure and strength."""

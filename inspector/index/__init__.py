@@ -1,0 +1,1 @@
+"""The disposable cache of conversations and the search indexes."""

@@ -1,0 +1,1 @@
+"""What must last: decisions, versions, the undo journal and settings."""

@@ -1,0 +1,34 @@
+"""How much each token says, within one store."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Set
+from itertools import chain
+from math import log, sqrt
+
+
+class Weights:
+    """A token weighs `ln(1 + N / (1 + df))` over the token sets given. With no sets, all weigh the same."""
+
+    def __init__(self, documents: Iterable[Set[str]] = ()) -> None:
+        sets = list(documents)
+        size = max(len(sets), 1)
+        self.frequency = Counter(chain.from_iterable(sets))
+        self._weights = {token: log(1 + size / (1 + count)) for token, count in self.frequency.items()}
+        self._unseen = log(1 + size)
+
+    def of(self, token: str) -> float:
+        return self._weights.get(token, self._unseen)
+
+    def total(self, tokens: Iterable[str]) -> float:
+        return sum([self._weights.get(token, self._unseen) for token in tokens])
+
+    def cover(self, tokens: Set[str], other: Set[str]) -> float:
+        """The share of the weight of `tokens` that `other` holds."""
+        shared = tokens & other
+        return self.total(shared) / self.total(tokens) if shared else 0.0
+
+    def similarity(self, first: Set[str], second: Set[str]) -> float:
+        shared = first & second
+        return self.total(shared) / sqrt(self.total(first) * self.total(second)) if shared else 0.0

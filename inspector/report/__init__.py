@@ -1,0 +1,1 @@
+"""The audit as text, Markdown, HTML, PDF, CSV and JSON."""

@@ -1,0 +1,240 @@
+"""The facade: everything that the window, the command line and plugins can do with one home."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from inspector.codex.home import Home, default_home, open_home
+from inspector.context import Context
+from inspector.ledger.folders import data_root
+from inspector.ledger.settings import Settings
+from inspector.model import (
+    Audit,
+    Decision,
+    Entry,
+    IndexCounts,
+    InspectorError,
+    Layout,
+    Progress,
+    Receipt,
+    SearchResult,
+    Store,
+)
+
+if TYPE_CHECKING:
+    from inspector.audit.health import Health
+    from inspector.audit.judge import Judge
+    from inspector.extension.loader import Plugins
+    from inspector.extension.rule import Rule
+    from inspector.fix.fixes import Fixes
+    from inspector.history.history import History
+    from inspector.history.marks import MarkBook
+    from inspector.history.usage import Usage
+    from inspector.index.conversations import ConversationCache
+    from inspector.index.search import Search
+
+
+class Workspace:
+    """One Codex home, or a bare memory folder. Use it from one thread.
+
+    Opening it finishes or rolls back an interrupted fix, and `recovered` says what was done. Apart from that,
+    only `fixes` writes in the home.
+    """
+
+    def __init__(
+        self,
+        home: Path | str | None = None,
+        data: Path | str | None = None,
+        store: str | None = None,
+        *,
+        demo: bool = False,
+    ) -> None:
+        if store not in (None, *Layout):
+            raise InspectorError(f"There is no store called {store!r}. Use v1 or v2.")
+        root = data_root(Path(data) if data else None)
+        if demo:
+            from inspector.codex.demo import demo_home
+
+            home = demo_home(root)
+        layout = Layout(store) if store else None
+        opened = open_home(Path(home) if home else None, layout)
+        self.is_demo = demo
+        self._context = Context(opened, root, layout or (opened.layout if opened.layout != opened.active else None))
+        from inspector.fix.recovery import recover
+
+        self.recovered: Sequence[str] = recover(self._context)
+
+    @staticmethod
+    def has_default_home() -> bool:
+        return default_home().is_dir()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._context.close()
+
+    def reload(self) -> None:
+        """See the home as it is on disk now."""
+        self._context.reload()
+
+    # Reading
+
+    @property
+    def home(self) -> Home:
+        return self._context.home
+
+    @property
+    def data_root(self) -> Path:
+        """The folder for what holds across homes."""
+        return self._context.data_root
+
+    @property
+    def data(self) -> Path:
+        """This home's private folder. All of it is user data, except `cache/`."""
+        return self._context.data
+
+    @property
+    def settings(self) -> Settings:
+        return self._context.settings
+
+    @property
+    def store(self) -> Store:
+        return self._context.store
+
+    @property
+    def conversations(self) -> ConversationCache:
+        return self._context.conversations
+
+    def entries(self) -> Sequence[Entry]:
+        """Every entry of the store."""
+        return self.store.entries
+
+    def entry(self, entry_id: str) -> Entry:
+        """The entry with this id or unique prefix, the store's or a plugin's."""
+        try:
+            return self._context.entry(entry_id)
+        except InspectorError:
+            matches = [entry for entry in self._plugin_entries() if entry_id and entry.id.startswith(entry_id)]
+            if len(matches) != 1:
+                raise
+            return matches[0]
+
+    def why(self, entry_id: str) -> Receipt:
+        """Trace an entry down to the turns that support it."""
+        return self._context.tracer.trace(self.entry(entry_id))
+
+    def resting_on(self, entry_id: str) -> list[Entry]:
+        """The entries of higher layers whose chain passes through this one."""
+        return self._context.tracer.above(self.entry(entry_id))
+
+    def notices(self) -> list[str]:
+        """Which store is active, and anything about the home that keeps memory from working."""
+        from inspector.codex.notices import notices
+
+        return notices(self.home)
+
+    # Judging
+
+    def rules(self) -> list[Rule]:
+        """Our rules and the plugins', whether or not the setting `rules.disabled` names them."""
+        from inspector.audit.runner import built_in_rules
+
+        return [*built_in_rules(), *self.plugins.rules()]
+
+    def audit(self, progress: Progress | None = None) -> Audit:
+        from inspector.audit.runner import run_audit
+
+        return run_audit(self._context, self.rules(), self._plugin_entries(), progress)
+
+    def flag(self, entry_id: str) -> Decision:
+        return self.marks.flag(self.entry(entry_id))
+
+    def unflag(self, entry_id: str) -> Decision:
+        return self.marks.unflag(self.entry(entry_id))
+
+    def keep(self, entry_id: str) -> Decision:
+        """Take an entry out of the queue until its meaning changes."""
+        return self.marks.keep(self.entry(entry_id))
+
+    def note(self, entry_id: str, text: str) -> Decision:
+        return self.marks.note(self.entry(entry_id), text)
+
+    # Searching
+
+    def index(self, progress: Progress | None = None) -> IndexCounts:
+        """Bring both search indexes up to date. It resumes where a cancelled run stopped."""
+        return self._search.update(self._plugin_entries(), progress)
+
+    def search(self, query: str, limit: int = 50, *, update: bool = True) -> SearchResult:
+        if update:
+            self.index()
+        return self._search.find(query, limit)
+
+    # Parts
+
+    @property
+    def marks(self) -> MarkBook:
+        from inspector.history.marks import MarkBook
+
+        return MarkBook(self._context)
+
+    @property
+    def fixes(self) -> Fixes:
+        from inspector.fix.fixes import Fixes
+
+        return Fixes(self._context)
+
+    @property
+    def history(self) -> History:
+        from inspector.history.history import History
+
+        return History(self._context)
+
+    @property
+    def usage(self) -> Usage:
+        """Exposure and strength."""
+        from inspector.history.usage import Usage
+
+        return Usage(self._context)
+
+    @property
+    def health(self) -> Health:
+        """The health checks, and what Codex sees."""
+        from inspector.audit.health import Health
+
+        return Health(self._context)
+
+    @property
+    def judge(self) -> Judge:
+        from inspector.audit.judge import Judge
+
+        return Judge(self._context)
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        from inspector.extension.loader import Plugins
+
+        return Plugins()
+
+    def erase(self, *, everything: bool = False) -> None:
+        """Delete the cached conversations and indexes of every home, or all of our data. No Codex file is touched."""
+        from inspector.index.erase import erase
+
+        self.close()
+        erase(self.data_root, everything=everything)
+
+    @property
+    def _search(self) -> Search:
+        from inspector.index.search import Search
+
+        return Search(self.home, self._context.cache, self.conversations, lambda: self.store)
+
+    def _plugin_entries(self) -> list[Entry]:
+        return self.plugins.entries(self)
