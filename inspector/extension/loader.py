@@ -2,30 +2,136 @@
 
 from __future__ import annotations
 
-from importlib.metadata import entry_points
+import re
+from collections.abc import Callable, Iterable
+from importlib.metadata import EntryPoint, distributions, entry_points
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from inspector.extension.plugin import Plugin
 from inspector.extension.rule import Rule
 from inspector.model import Entry, Problem
 
+if TYPE_CHECKING:
+    import click
+
+T = TypeVar("T")
+
 GROUP = "codex_inspector.plugins"
+_OURS = "codex-memory-inspector"
+_NEEDED_BY_EXTRA = re.compile(r"""([\w.-]++)[^;]*+;\s*+extra\s*+==\s*+["']([\w.-]++)["']\s*+""")
 
 
 class Plugins:
-    """`loaded` holds the usable plugins, and `missing` says how to add each one whose extra is not installed."""
+    """`loaded` holds the usable plugins, and `missing` says how to add each one whose extra is not installed.
+
+    `problems` grows as the parts of a plugin are used, so read it last.
+    """
 
     def __init__(self) -> None:
         self.loaded: dict[str, Plugin] = {}
         self.missing: dict[str, str] = {}
         self.problems: list[Problem] = []
-        for point in entry_points(group=GROUP):
-            try:
-                self.loaded[point.name] = point.load()
-            except Exception as error:
-                self.problems.append(Problem(point.value, f"The plugin {point.name} was skipped: {error}"))
+        self._origins: dict[str, str] = {}
+        # Ours come first, so that a stranger cannot take their names.
+        for point in sorted(entry_points(group=GROUP), key=lambda p: (not p.value.startswith("inspector."), p.name)):
+            if point.name in self._origins:
+                message = f"The plugin {point.name} was skipped: {self._origins[point.name]} already has that name."
+                self.problems.append(Problem(point.value, message))
+                continue
+            self._origins[point.name] = point.value
+            if advice := _missing_extra(point):
+                self.missing[point.name] = advice
+            elif plugin := self._attempt(point.name, "The plugin", _load, point):
+                self.loaded[point.name] = plugin
 
-    def rules(self) -> list[Rule]:
-        return [rule for plugin in self.loaded.values() for rule in plugin.rules]
+    def rules(self, taken: Iterable[str] = ()) -> list[Rule]:
+        """The plugins' rules, less any whose name is in `taken` or belongs to an earlier plugin's rule."""
+        names, rules = set(taken), []
+        for plugin in self.loaded.values():
+            for rule in plugin.rules:
+                if rule.name in names:
+                    self._report(plugin.name, f"The rule {rule.name} of the plugin", "that name is taken")
+                else:
+                    names.add(rule.name)
+                    rules.append(rule)
+        return rules
 
     def entries(self, workspace: object) -> list[Entry]:
-        return [entry for plugin in self.loaded.values() if plugin.entries for entry in plugin.entries(workspace)]
+        found: list[Entry] = []
+        for name, plugin in self.loaded.items():
+            if plugin.entries:
+                found += self._attempt(name, "The memory of the plugin", _entries, plugin.entries, workspace) or ()
+        return found
+
+    def command(self, name: str) -> click.Command | None:
+        """The command of the plugin `name`, if it has one that works."""
+        plugin = self.loaded.get(name)
+        if not plugin or not plugin.commands:
+            return None
+        return self._attempt(name, "The command of the plugin", _command, plugin.commands)
+
+    def pages(self, kind: type[T]) -> list[T]:
+        """Every page that can be made and is a `kind`. The window passes its `PageSpec`."""
+        made = [
+            self._attempt(name, "The page of the plugin", _page, plugin.page, kind)
+            for name, plugin in self.loaded.items()
+            if plugin.page
+        ]
+        return [page for page in made if page is not None]
+
+    def _attempt(self, name: str, part: str, work: Callable[..., T], *arguments: object) -> T | None:
+        try:
+            return work(*arguments)
+        except (Exception, SystemExit) as error:  # a plugin may fail in any way, and the app must go on
+            self._report(name, part, f"{type(error).__name__}: {error}")
+            return None
+
+    def _report(self, name: str, part: str, cause: str) -> None:
+        problem = Problem(self._origins[name], f"{part} {name} was skipped: {cause}")
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+
+def _expect(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"expected {kind.__name__}, got {type(value).__name__}")
+    return value
+
+
+def _load(point: EntryPoint) -> Plugin:
+    plugin = _expect(point.load(), Plugin)
+    if plugin.name != point.name:
+        raise ValueError(f"it calls itself {plugin.name!r}, which is not the name of its entry point")
+    for rule in plugin.rules:
+        _expect(rule, Rule)
+    return plugin
+
+
+def _entries(read: Callable[[Any], Iterable[Entry]], workspace: object) -> list[Entry]:
+    return [_expect(entry, Entry) for entry in read(workspace)]
+
+
+def _command(make: Callable[[], object]) -> click.Command:
+    import click
+
+    return _expect(make(), click.Command)
+
+
+def _page(make: Callable[[], object], kind: type[T]) -> T:
+    return _expect(make(), kind)
+
+
+def _missing_extra(point: EntryPoint) -> str | None:
+    """How to install what the entry point's `[extra]` needs, or None if it is all there. Nothing is imported."""
+    if not point.dist or "[" not in point.value:
+        return None
+    extras = re.findall(r"[\w.-]+", point.value.partition("[")[2])
+    needs = filter(None, map(_NEEDED_BY_EXTRA.fullmatch, point.dist.requires or ()))
+    if all(any(True for _ in distributions(name=need[1])) for need in needs if need[2] in extras):
+        return None
+    extra = ",".join(extras)
+    if point.dist.name == _OURS:
+        how = f'In the project\'s folder, run `python run.py --with {extra}`, or `pip install ".[{extra}]"`.'
+    else:
+        how = f'Run `pip install "{point.dist.name}[{extra}]"`.'
+    return f"The {point.name} plugin is not installed. {how}"
