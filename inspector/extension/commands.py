@@ -12,6 +12,8 @@ from typing import Any, Generic, TypeVar
 
 import click
 
+from inspector.extension.terminal import clean
+
 W = TypeVar("W")
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,6 +31,7 @@ class Invocation(Generic[W]):
     demo: bool = False
     json: bool = False
     yes: bool = False
+    emitted: bool = False
 
     @cached_property
     def workspace(self) -> W:
@@ -36,6 +39,7 @@ class Invocation(Generic[W]):
 
     def emit(self, fields: Mapping[str, Any], show: Callable[[], None]) -> None:
         """Print `fields` as the command's one JSON object, or call `show` to print them for people."""
+        self.emitted = True
         if self.json:
             sys.stdout.write(json.dumps({"schema": SCHEMA, **fields}) + "\n")
         else:
@@ -43,11 +47,16 @@ class Invocation(Generic[W]):
 
     def tell(self, message: str) -> None:
         """Say something beside the result."""
-        click.echo(message, err=True)
+        click.echo(clean(message), err=True)
 
     def confirm(self, question: str) -> bool:
         """True after `--yes`, or a yes at a terminal. With neither, nobody can agree."""
-        return self.yes or (sys.stdin.isatty() and click.confirm(question, err=True))
+        return self.yes or (sys.stdin.isatty() and click.confirm(clean(question), err=True))
+
+    def close(self) -> None:
+        """Close the workspace, if a command opened it."""
+        if "workspace" in self.__dict__:
+            self.__dict__.pop("workspace").close()
 
 
 def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
@@ -60,7 +69,7 @@ def _option(name: str, **settings: Any) -> Callable[[F], F]:
 
 
 def common_options(command: F) -> F:
-    """Accept the options that work before or after any command's name."""
+    """Accept the options that work before or after any command's name. The command line adds them by itself."""
     folder = click.Path(path_type=Path)
     options: list[Callable[[F], F]] = [
         _option("--json", is_flag=True, help="Print one JSON object."),
@@ -69,7 +78,8 @@ def common_options(command: F) -> F:
         _option("--data", type=folder, metavar="DIR", help="Our own data folder [CODEX_INSPECTOR_DATA]."),
         _option("--home", type=folder, metavar="DIR", help="A Codex home or a bare memory folder [CODEX_HOME]."),
     ]
-    for option in options:
+    # On a finished command click appends each option; on a function it reverses them later.
+    for option in reversed(options) if isinstance(command, click.Command) else options:
         command = option(command)
     return command
 

@@ -1,0 +1,121 @@
+"""Runs one command, and turns every way in which it can end into a message and an exit code."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector import __version__
+from inspector.cli.discovery import Commands
+from inspector.extension.commands import Invocation, common_options
+from inspector.model import InspectorError
+
+if TYPE_CHECKING:
+    from inspector.workspace import Workspace
+
+PROGRAM = "codex-inspector"
+UNEXPECTED, INTERRUPTED = 70, 130
+
+
+@click.group(
+    PROGRAM,
+    cls=Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND] [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@common_options
+@click.version_option(__version__, prog_name=PROGRAM, message="%(prog)s %(version)s")
+@click.pass_context
+def root(context: click.Context) -> None:
+    """See every Codex memory, trace it to what you really typed, and retire the bad ones.
+
+    With no command it opens the window, or prints the audit where there is no display. The options below work before
+    or after any command.
+    """
+    if context.invoked_subcommand is None:
+        from inspector.cli.start import start
+
+        start(context)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit code: 0, 1 for `audit --fail-on`, 2 for bad input or a refusal, 3 when Codex is busy."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # A usage error can come before click has read --json.
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    call: Invocation[Workspace] = Invocation(_open, json="--json" in options)
+    try:
+        return _dispatch(call, arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python must not flush into the pipe again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
+    try:
+        try:
+            if instruction := os.environ.get("_CODEX_INSPECTOR_COMPLETE"):
+                from click.shell_completion import shell_complete
+
+                return shell_complete(root, {"obj": call}, PROGRAM, "_CODEX_INSPECTOR_COMPLETE", instruction)
+            with root.make_context(PROGRAM, list(arguments), obj=call) as context:
+                root.invoke(context)
+            return 0
+        finally:
+            call.close()
+            sys.stdout.flush()
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        return _fail(call, "Name a command.", 2) if call.json else _help(error)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else PROGRAM
+        return _fail(call, f"{error.format_message().rstrip()} See `{path} --help`.", 2)
+    except click.ClickException as error:
+        return _fail(call, error.format_message(), 2)
+    except InspectorError as error:
+        return _fail(call, str(error), error.exit_code)
+    except (KeyboardInterrupt, click.Abort):
+        return _fail(call, "Interrupted.", INTERRUPTED)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if os.environ.get("CODEX_INSPECTOR_DEBUG"):
+            raise
+        if isinstance(error, OSError) and error.strerror:
+            return _fail(call, f"{error.strerror}{f': {error.filename}' if error.filename else ''}.", 2)
+        from inspector.ledger.crashlog import report_crash
+
+        return _fail(call, report_crash(error, call.data), UNEXPECTED)
+
+
+def _open(call: Invocation[Workspace]) -> Workspace:
+    from inspector.workspace import Workspace
+
+    if call.demo and call.home:
+        raise InspectorError("--demo and --home name two different homes. Give one of them.")
+    workspace = Workspace(call.home, call.data, call.store, demo=call.demo)
+    for message in workspace.recovered:
+        call.tell(f"Recovered an interrupted fix: {message}")
+    return workspace
+
+
+def _help(error: click.exceptions.NoArgsIsHelpError) -> int:
+    click.echo(error.format_message(), err=True)
+    return 2
+
+
+def _fail(call: Invocation[Workspace], message: str, code: int) -> int:
+    call.tell(f"Error: {message}")
+    if not call.emitted:
+        call.emit({"error": message, "exit_code": code}, lambda: None)
+    return code

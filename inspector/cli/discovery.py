@@ -1,0 +1,108 @@
+"""Finds commands by name, and imports only the one that runs."""
+
+from __future__ import annotations
+
+import pkgutil
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import click
+
+from inspector.cli import commands
+from inspector.extension.commands import common_options
+from inspector.model import InspectorError
+
+if TYPE_CHECKING:
+    from inspector.extension.loader import Plugins
+
+SECTIONS = {
+    "Review": ("audit", "why", "list", "search", "rules", "flag", "unflag", "keep", "note"),
+    "Fix": ("demote", "reword", "restrict", "move", "forget", "undo", "decisions", "guard"),
+    "Look deeper": ("history", "exposure", "strength", "health", "sees", "judge"),
+    "Housekeeping": ("index", "settings", "demo", "erase", "completion"),
+}
+
+
+class Commands(click.Group):
+    """Ours are the modules of `cli/commands/`. Any other name is looked for among the plugins."""
+
+    @cached_property
+    def modules(self) -> dict[str, str]:
+        found = (module.name for module in pkgutil.iter_modules(commands.__path__))
+        return {name.replace("_", "-"): f"{commands.__name__}.{name}" for name in found if not name.startswith("_")}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in self.sections().values() for name in names]
+
+    def sections(self) -> dict[str, list[str]]:
+        """Every command's name under its heading of the help."""
+        sections = {title: [name for name in names if name in self.modules] for title, names in SECTIONS.items()}
+        sections["More"] = sorted(set(self.modules).difference(*SECTIONS.values()))
+        plugins = _plugins()
+        offered = [*(name for name, plugin in plugins.loaded.items() if plugin.commands), *plugins.missing]
+        sections["Plugins"] = sorted(name for name in offered if name not in self.modules)
+        return sections
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = import_module(self.modules[cmd_name]).command if cmd_name in self.modules else _of_plugin(cmd_name)
+        if command is not None:
+            _add_common_options(command)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if ctx.resilient_parsing or self.get_command(ctx, args[0]) is not None:
+            return super().resolve_command(ctx, args)
+        from difflib import get_close_matches
+
+        close = get_close_matches(args[0], self.list_commands(ctx), n=1)
+        hints = [f"Did you mean `{close[0]}`?"] if close else [problem.message for problem in _plugins().problems]
+        raise click.UsageError(" ".join([f"There is no command called {args[0]!r}.", *hints]), ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in self.sections().items():
+            found = [(name, self.get_command(ctx, name)) for name in names]
+            rows = [(f"{name:<10}", each.get_short_help_str(120)) for name, each in found if each and not each.hidden]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+        for problem in _plugins().problems:
+            formatter.write_paragraph()
+            formatter.write_text(problem.message)
+
+
+def _plugins() -> Plugins:
+    from inspector.extension.loader import Plugins
+
+    return Plugins()
+
+
+def _of_plugin(name: str) -> click.Command | None:
+    plugins = _plugins()
+    if name in plugins.missing:
+        return _unavailable(name, plugins.missing[name])
+    plugin = plugins.loaded.get(name)
+    if plugin is None or plugin.commands is None:
+        return None
+    try:
+        return plugin.commands()
+    except Exception as error:  # somebody else's code: it must not take the help down with it
+        return _unavailable(name, f"The plugin {name} is broken: {error}")
+
+
+def _unavailable(name: str, reason: str) -> click.Command:
+    def refuse() -> None:
+        raise InspectorError(reason)
+
+    anything = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, anything, refuse, help=reason, short_help=reason)
+
+
+def _add_common_options(command: click.Command) -> None:
+    if not any("--json" in parameter.opts for parameter in command.params):
+        common_options(command)
+    if isinstance(command, click.Group):
+        for child in command.commands.values():
+            _add_common_options(child)

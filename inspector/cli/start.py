@@ -1,0 +1,35 @@
+"""What happens with no command: the window if it can open, and otherwise the audit."""
+
+from __future__ import annotations
+
+import click
+
+from inspector.cli import system
+from inspector.extension.commands import Invocation
+from inspector.workspace import Workspace
+
+
+def start(context: click.Context) -> None:
+    call: Invocation[Workspace] = context.obj
+    if not (call.demo or call.home or Workspace.has_default_home()):
+        call.demo = True
+        call.tell("No Codex home was found, so this is the demo. Name a home with --home or CODEX_HOME.")
+    if not call.json and _window_can_open(call):
+        call.workspace.close()  # a bad --home is refused here, where the user typed it
+        from inspector.gui.app import run
+
+        context.exit(run(call.home, call.data, call.store, call.demo))
+    from inspector.cli.commands.audit import command
+
+    context.invoke(command)
+
+
+def _window_can_open(call: Invocation[Workspace]) -> bool:
+    platform = system.qt_platform()
+    if platform is None:
+        call.tell("There is no display, so here is the audit as text.")
+        return False
+    if not system.ensure_libraries(platform):
+        call.tell("The window cannot open without them, so here is the audit as text.")
+        return False
+    return True
