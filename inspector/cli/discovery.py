@@ -83,13 +83,9 @@ def _of_plugin(name: str) -> click.Command | None:
     plugins = _plugins()
     if name in plugins.missing:
         return _unavailable(name, plugins.missing[name])
-    plugin = plugins.loaded.get(name)
-    if plugin is None or plugin.commands is None:
+    if name not in plugins.loaded or plugins.loaded[name].commands is None:
         return None
-    try:
-        return plugin.commands()
-    except Exception as error:  # somebody else's code: it must not take the help down with it
-        return _unavailable(name, f"The plugin {name} is broken: {error}")
+    return plugins.command(name) or _unavailable(name, plugins.problems[-1].message)
 
 
 def _unavailable(name: str, reason: str) -> click.Command:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from inspector.model import Span
 
@@ -105,5 +106,5 @@ def _looks_secret(value: str) -> bool:
     letters, digits = sum(map(str.isalpha, sample)), sum(map(str.isdigit, sample))
     if letters and (digits or any(sign in sample[:-1] for sign in "!@#$%^&")):
         return True
-    changes = sum(first.islower() and second.isupper() for first, second in zip(sample, sample[1:], strict=False))
+    changes = sum(first.islower() and second.isupper() for first, second in pairwise(sample))
     return len(sample) >= 20 and changes * 5 >= len(sample)
