@@ -1,0 +1,60 @@
+"""Classes of telltale phrases, read from `resources/cues/*.toml`.
+
+Each key of those files names a class, and lists lower-case regular expressions with no unbounded repeat. One that
+starts with a letter of a spaced script matches whole words only. An apostrophe matches either kind.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cached_property
+
+from inspector.bundled import resource
+from inspector.model import Span
+from inspector.text.tokens import LONGEST_TEXT, UNSPACED
+
+_UNSPACED = re.compile(f"[{UNSPACED}\u0600-\u06ff]")
+_LETTER = "a-z0-9_\u00e0-\u024f\u0400-\u04ff"
+
+
+class Cues:
+    def __init__(self) -> None:
+        self._compiled: dict[tuple[str, bool], re.Pattern[str]] = {}
+
+    def has(self, name: str, text: str) -> bool:
+        return self.find(name, text) is not None
+
+    def find(self, name: str, text: str) -> Span | None:
+        """The first place where a cue of the class stands."""
+        return next(self.spans(name, text), None)
+
+    def spans(self, name: str, text: str) -> Iterator[Span]:
+        # U+0130 is the one letter whose lower case is longer, which would shift the spans.
+        folded = text[:LONGEST_TEXT].replace("İ", "i").lower().replace("’", "'")
+        return (found.span() for found in self._pattern(name, folded.isascii()).finditer(folded))
+
+    @cached_property
+    def classes(self) -> dict[str, list[str]]:
+        classes: dict[str, list[str]] = {}
+        for path in sorted(resource("cues").glob("*.toml")):
+            for name, phrases in tomllib.loads(path.read_text(encoding="utf-8")).items():
+                classes.setdefault(name, []).extend(phrases)
+        return classes
+
+    def _pattern(self, name: str, is_ascii: bool) -> re.Pattern[str]:
+        if (name, is_ascii) not in self._compiled:
+            phrases = [phrase for phrase in self.classes[name] if not (is_ascii and _UNSPACED.search(phrase))]
+            loose = [phrase for phrase in phrases if _UNSPACED.search(phrase) or not _opens_with_word(phrase)]
+            whole = "|".join(phrase for phrase in phrases if phrase not in loose) or "(?!)"
+            bounded = rf"\b(?:{whole})\b" if is_ascii else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
+            self._compiled[name, is_ascii] = re.compile("|".join([bounded, *loose]))
+        return self._compiled[name, is_ascii]
+
+
+def _opens_with_word(phrase: str) -> bool:
+    return phrase.removeprefix("(?:")[:1].isalnum()
+
+
+cues = Cues()

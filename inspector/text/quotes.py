@@ -1,0 +1,83 @@
+"""Quotations inside memory text, and where they stand in a turn."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from inspector.model import Span
+from inspector.text.tokens import LONGEST_TEXT
+
+_QUOTED = re.compile(
+    r'“[^“”]{1,600}”|"[^"]{1,600}"|「[^「」]{1,600}」|『[^『』]{1,600}』|«[^«»]{1,600}»|„[^„“]{1,600}“|`[^`]{1,600}`'
+    r"|(?<!\w)[‘'][^‘’'\s][^‘’']{1,300}[’'](?!\w)"
+)
+_ELLIPSIS = re.compile(r"\.{3,}+|…+|\ufffd+| / ")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_LETTER = re.compile(r"[^\W_]")
+_CODE = re.compile(r"[=(){}<>|$\\]|(?:^| )--?\w|\w/\w")
+_MISREAD_AS = ("gbk", "cp1252", "cp1256", "cp874", "cp1251", "shift_jis")
+_FUZZY_SCORE = 85
+
+
+def mask_quotes(text: str) -> str:
+    """The text with everything quoted blanked out, at the same length, so that cues and cuts skip it."""
+    return _QUOTED.sub(lambda found: "▪" * len(found[0]), text[:LONGEST_TEXT])
+
+
+def quotations(text: str) -> list[Span]:
+    """Where the text claims to give someone's words, without the marks. Code in backticks is no quotation."""
+    spans = []
+    for found in _QUOTED.finditer(text[:LONGEST_TEXT]):
+        inner = found[0][1:-1]
+        if found[0][0] != "`" or not inner.isascii() or (len(inner.split()) >= 3 and not _CODE.search(inner)):
+            spans.append((found.start() + 1, found.end() - 1))
+    return spans
+
+
+def squeeze(text: str) -> str:
+    """Only the letters and digits, in lower case."""
+    return _NOT_LETTERS.sub("", text.replace("İ", "i").lower())
+
+
+@lru_cache(maxsize=1024)
+def needles(quotation: str) -> tuple[str, ...]:
+    """What to search for: the longest unbroken piece, then its repairs if it may be mojibake.
+
+    Empty when the quotation is so short that it would match anywhere.
+    """
+    readings = [quotation, *(() if quotation.isascii() else _repairs(quotation))]
+    pieces = (max(map(squeeze, _ELLIPSIS.split(reading)), key=len) for reading in readings)
+    return tuple(piece for piece in pieces if len(piece) >= (8 if piece.isascii() else 4))
+
+
+def _repairs(text: str) -> list[str]:
+    repairs = []
+    for encoding in _MISREAD_AS:
+        repaired = text.encode(encoding, "replace").decode("utf-8", "replace")
+        if sum(letter > "\x7f" and letter != "\ufffd" for letter in repaired) > 2 * repaired.count("\ufffd"):
+            repairs.append(repaired)
+    return repairs
+
+
+def find_needle(needle: str, squeezed: str, *, fuzzy: bool) -> Span | None:
+    """Where a needle stands in squeezed text: exactly, or with `fuzzy` also with a few letters changed."""
+    if (start := squeezed.find(needle)) >= 0:
+        return start, start + len(needle)
+    if not fuzzy or len(needle) < (14 if needle.isascii() else 7) or len(squeezed) < 0.8 * len(needle):
+        return None
+    from rapidfuzz.fuzz import partial_ratio_alignment
+
+    found = partial_ratio_alignment(needle, squeezed[:LONGEST_TEXT], score_cutoff=_FUZZY_SCORE)
+    return (found.dest_start, found.dest_end) if found and found.dest_end > found.dest_start else None
+
+
+def unsqueeze(text: str, span: Span) -> Span:
+    """Carry a span of `squeeze(text)` back to `text`."""
+    start = 0
+    for count, letter in enumerate(_LETTER.finditer(text)):
+        if count == span[0]:
+            start = letter.start()
+        if count == span[1] - 1:
+            return start, letter.end()
+    return start, len(text)

@@ -1,0 +1,90 @@
+"""The words of a text that say what it is about, in a form that survives rewording and, partly, translation."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from inspector.text.words import word_lines, word_set
+
+LONGEST_TEXT = 20_000  # characters that are read of any one text
+HAN = "\u3400-\u9fff\uf900-\ufaff"
+KANA = "\u3040-\u30ff"
+HANGUL = "\uac00-\ud7af"
+THAI = "\u0e00-\u0eff"  # with Lao
+UNSPACED = HAN + KANA + HANGUL + THAI
+
+TAG = re.compile(r"\[(?:tasks? [\d, ]{1,40}|ad[- ]hoc note)\]", re.IGNORECASE)
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_ASCII_WORD = re.compile(r"[a-z]+|\d+")
+_WORD = re.compile(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_IS_THAI = re.compile(f"[{THAI}]")
+_ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
+_ENDING = re.compile(r"(?<=.{3})(?:ing|ed|es|ly|(?<!s)s|e)$")
+_DOUBLED = re.compile(r"(?<=.{2}([bdgmnprt]))\1$")
+_NUMERAL = re.compile("[二三四五六七八九]?十[一二三四五六七八九]?|[二两三四五六七八九]")
+_DIGITS = {**{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}, "两": 2, "": 0}
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words and unspaced runs, in order, without tags."""
+    text = text[:LONGEST_TEXT]
+    if "[" in text:
+        text = TAG.sub(" ", text)
+    if not text.islower():
+        text = _CAMEL.sub(" ", text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(_ARABIC_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold()))
+
+
+@lru_cache(maxsize=4096)
+def tokens(text: str) -> frozenset[str]:
+    """Stems for spaced scripts, pairs for Chinese, Japanese and Korean, triples for Thai."""
+    return frozenset().union(*map(word_tokens, words(text)))
+
+
+@lru_cache(maxsize=65_536)
+def word_tokens(word: str) -> tuple[str, ...]:
+    if word in word_set("common"):
+        return ()
+    if _IS_UNSPACED.match(word):
+        return _run_tokens(word)
+    if len(word) < 2 and not word.isdigit():
+        return ()
+    root = stem(word)
+    return (_senses().get(root, root)[:6] if root.isalpha() else root[:20],)
+
+
+def stem(word: str) -> str:
+    word = word[:40]
+    return _DOUBLED.sub("", _ENDING.sub("", word)) if word.isascii() else word.removeprefix("ال").removesuffix("s")
+
+
+def _run_tokens(run: str) -> tuple[str, ...]:
+    size = 3 if _IS_THAI.match(run) else 2
+    filler, known = _unspaced_patterns()
+    found = [_senses()[word][:6] for word in known.findall(run)] + [_number(n) for n in _NUMERAL.findall(run)]
+    for piece in filler.split(run):
+        found += [piece[at : at + size] for at in range(len(piece) - size + 1)]
+    return tuple(found)
+
+
+def _number(numeral: str) -> str:
+    tens, ten, units = numeral.rpartition("十")
+    return str((_DIGITS[tens] or 1) * 10 * bool(ten) + _DIGITS[units])
+
+
+@cache
+def _senses() -> dict[str, str]:
+    return {stem(unicodedata.normalize("NFKC", word)): stem(line[0]) for line in word_lines("senses") for word in line}
+
+
+@cache
+def _unspaced_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    def any_of(candidates: list[str]) -> str:
+        return "|".join(sorted(filter(_IS_UNSPACED.match, candidates), key=lambda word: (-len(word), word)))
+
+    return re.compile(any_of([*word_set("common")]) + "|[\u3040-\u309f]+"), re.compile(any_of([*_senses()]))
