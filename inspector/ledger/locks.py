@@ -1,0 +1,53 @@
+"""Exclusive file locks that the system frees when their process dies. Codex uses the same kind."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_TAKEN = (errno.EAGAIN, errno.EACCES, errno.EDEADLK)
+
+
+class LockHeld(Exception):
+    """Someone else has the lock."""
+
+
+@contextmanager
+def locked(path: Path, *, wait: float = 0.0) -> Iterator[None]:
+    """Hold the lock on `path`. The file is created if needed, and never truncated, replaced or deleted."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        deadline = time.monotonic() + wait
+        while not _set_lock(descriptor, take=True):
+            if time.monotonic() >= deadline:
+                raise LockHeld(path)
+            time.sleep(0.02)
+        try:
+            yield
+        finally:
+            _set_lock(descriptor, take=False)
+    finally:
+        os.close(descriptor)
+
+
+def _set_lock(descriptor: int, *, take: bool) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            # Codex locks the file's whole range, so the first byte is enough to exclude it.
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK if take else msvcrt.LK_UNLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if take else fcntl.LOCK_UN)
+    except OSError as error:
+        if error.errno in _TAKEN:
+            return False
+        raise
+    return True
