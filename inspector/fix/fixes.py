@@ -1,0 +1,178 @@
+"""Plan, preview, apply, undo. Planning writes nothing; `apply` and `purge` are the only methods that do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from inspector.context import Context
+from inspector.model import Action, Decision, Entry, InspectorError, Span
+from inspector.model.plan import GuardStatus, Plan, PlanOutdated, Request, Setup, Standing
+
+
+class Fixes:
+    """An entry is given as an Entry or by its id. A `span` indexes the text of the one entry given: a clause of its
+    receipt, or any selection. Each part is imported when it is first used."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    # Planning a fix to Codex's memory
+
+    def plan_demote(self, entries: Sequence[Entry | str], span: Span | None = None) -> Plan:
+        """Take claims out of what Codex is sent."""
+        return self._plan(Request(Action.DEMOTE, self._entries(entries), span))
+
+    def draft(self, entry: Entry | str, condition: str | None = None) -> str:
+        """A wording to start from: without the unsupported clauses, and with the user's own `condition`
+        (`Finding.condition`). It is the entry's text if there is nothing to improve."""
+        from inspector.fix.draft import draft
+
+        (found,) = self._entries([entry])
+        return draft(found, self._context.tracer.trace(found), condition)
+
+    def plan_reword(self, entry: Entry | str, wording: str, span: Span | None = None) -> Plan:
+        """Put `wording` in the place of the entry's text, or of its `span`."""
+        return self._plan(Request(Action.REWORD, self._entries([entry]), span, wording=wording))
+
+    def plan_restrict(self, entries: Sequence[Entry | str], project: str, span: Span | None = None) -> Plan:
+        """Limit claims to the project in the folder `project`."""
+        return self._plan(Request(Action.RESTRICT, self._entries(entries), span, project=project))
+
+    def plan_retire(self, entries: Sequence[Entry | str], project: str) -> Plan:
+        """Demote the claims of a project that is over."""
+        return self._plan(Request(Action.RETIRE, self._entries(entries), project=project))
+
+    def project_entries(self, project: str) -> list[Entry]:
+        """The summary's preferences and tips that came from this project alone, to restrict or retire at once."""
+        from inspector.fix.projects import project_entries
+
+        return project_entries(self._context, project)
+
+    def plan_move(self, entries: Sequence[Entry | str], to: Path | str | None, span: Span | None = None) -> Plan:
+        """Add claims to an instructions file and demote them. `to` is that file, a project's folder, or None for
+        the global AGENTS.md."""
+        from inspector.fix.projects import instructions_file
+
+        target = instructions_file(self._context.home, to)
+        return self._plan(Request(Action.MOVE, self._entries(entries), span, target=target))
+
+    def plan_replace(self, older: Entry | str, newer: Entry | str) -> Plan:
+        """Record that `newer` takes over from `older`, and demote `older`."""
+        old, new = self._entries([older]), self._entries([newer])
+        if old == new:
+            raise InspectorError("An entry cannot replace itself. Name the older entry, then the newer one.")
+        return self._plan(Request(Action.REPLACE, old, newer=new[0].text))
+
+    def plan_forget(self, thread: str, codex: str | None = None) -> Plan:
+        """Exclude a thread from memory through the user's own `codex`. Its twins are its forks, ticked, and the
+        entries that rest on it, unticked."""
+        return self._plan(Request(Action.FORGET, thread=thread, codex=codex))
+
+    def plan_again(self, decision: str, codex: str | None = None) -> Plan:
+        """Apply a fix again to what came back. `decision` is its id, or the id of an entry that came back."""
+        from inspector.fix.watch import request_again
+
+        return self._plan(request_again(self._context, decision, codex))
+
+    def replan(self, plan: Plan, *, skip: Iterable[str] | None = None, also: Iterable[str] | None = None) -> Plan:
+        """The same plan for the files as they are now. `skip` and `also` hold the ids of all twins to untick and
+        to tick; each stays as it was if it is left out."""
+        if plan.undoes:
+            return self.plan_undo(plan.decision.id, plan.codex)
+        if plan.request is None:
+            raise PlanOutdated("A file changed after the preview. Nothing was written; start again.")
+        request = replace(
+            plan.request,
+            skip=plan.request.skip if skip is None else frozenset(skip),
+            also=plan.request.also if also is None else frozenset(also),
+        )
+        return self._plan(request)
+
+    # Planning a change to files outside any store
+
+    def plan_files(
+        self, title: str, files: Mapping[Path, bytes | None], based_on: Mapping[Path, bytes | None] | None = None
+    ) -> Plan:
+        """Give each file its new bytes, or remove it with None. Missing folders are created.
+
+        Pass the bytes that you read as `based_on`, so that nothing written since is lost. Text that is appended to
+        a file before the plan is applied is kept. Any other change makes `apply` raise PlanOutdated.
+        """
+        from inspector.fix.files import plan_files
+
+        return plan_files(self._context.home, title, files, based_on or {})
+
+    def plan_setup(self, title: str, setup: Setup) -> Plan:
+        """Edit Codex's hooks.json and config.toml, keeping all that the user has there."""
+        from inspector.fix.setup import plan_setup
+
+        return plan_setup(self._context.home, title, setup)
+
+    def plan_guard(self, *, install: bool) -> Plan:
+        """Add or remove the hook that tells the model to disregard a demoted claim that has come back."""
+        from inspector.fix.guard import plan_guard
+
+        return plan_guard(self._context, install)
+
+    def guard(self) -> GuardStatus:
+        from inspector.fix.guard import guard_status
+
+        return guard_status(self._context.home)
+
+    # Applying and undoing
+
+    def apply(self, plan: Plan) -> Decision:
+        """Make all of a plan's changes, or none. The workspace then sees the new state.
+
+        Raises CodexBusy while Codex consolidates, and PlanOutdated if a file changed after the preview.
+        """
+        from inspector.fix.applying import apply
+
+        return apply(self._context, plan)
+
+    def busy(self) -> str | None:
+        """Why a fix would have to wait now, if it would. Cheap enough to ask every few seconds."""
+        from inspector.fix.codex_lock import busy
+
+        return busy(self._context.home)
+
+    def plan_undo(self, decision: str | None = None, codex: str | None = None) -> Plan:
+        """Undo any decision, marks included; by default the latest that stands. Pass the plan to `apply`."""
+        from inspector.fix.undo import plan_undo
+
+        return plan_undo(self._context, None if decision is None else self.decision(decision), codex)
+
+    # Watching
+
+    def decisions(self) -> list[Standing]:
+        """Every decision with its state today, oldest first."""
+        from inspector.fix.watch import standings
+
+        return standings(self._context)
+
+    def decision(self, prefix: str) -> Decision:
+        """The one decision whose id starts with `prefix`."""
+        wanted = prefix.strip().casefold()
+        matches = [found for found in self._context.ledger.decisions() if wanted and found.id.startswith(wanted)]
+        if not matches:
+            raise InspectorError(f"No decision has the id {prefix!r}. `decisions` shows the ids.")
+        if len(matches) > 1:
+            raise InspectorError(f"The id {prefix!r} fits {len(matches)} decisions. Give more of it.")
+        return matches[0]
+
+    def purge(self, decision: str) -> Decision:
+        """Erase a decision's claim from all of our own files. It can then be neither undone nor watched."""
+        from inspector.fix.purge import purge
+
+        return purge(self._context, self.decision(decision))
+
+    def _entries(self, entries: Sequence[Entry | str]) -> tuple[Entry, ...]:
+        found = (self._context.entry(entry) if isinstance(entry, str) else entry for entry in entries)
+        return tuple(dict.fromkeys(found))
+
+    def _plan(self, request: Request) -> Plan:
+        from inspector.fix.planner import plan
+
+        return plan(self._context, request)
