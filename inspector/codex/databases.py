@@ -1,0 +1,282 @@
+"""Reads Codex's SQLite databases without leaving a trace, also while Codex writes to them."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from inspector.codex.files import Stamp, cause, open_regular, stamp
+from inspector.codex.home import Home
+from inspector.codex.limits import MAX_MEMORY_FILE
+from inspector.model import InspectorError, Layout, Problem, Thread
+
+T = TypeVar("T")
+CONSOLIDATION = "memory_consolidate_global"
+EXTRACTION = "memory_stage1"
+_PREFIXES = {Layout.V1: "memories", Layout.V2: "memories_v2"}
+_ATTEMPTS = 6
+_TITLE = 120
+
+
+class UnreadableDatabase(InspectorError):
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"Codex's database {path.name} cannot be read: {reason}.")
+        self.problem = Problem(path.name, f"The database cannot be read: {reason}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """A row of `stage1_outputs`: what Codex drew from one thread. `usage_count` is None until it is cited."""
+
+    thread_id: str
+    rollout_summary: str
+    raw_memory: str
+    slug: str | None
+    source_updated: datetime | None
+    generated: datetime | None
+    usage_count: int | None
+    last_usage: datetime | None
+    selected: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """`kind` is EXTRACTION, with a thread id as `key`, or CONSOLIDATION."""
+
+    kind: str
+    key: str
+    status: str
+    started: datetime | None
+    finished: datetime | None
+    lease_until: datetime | None
+    retry_at: datetime | None
+    retry_remaining: int | None
+    last_error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryDatabase:
+    """`path` is None if the home has no such database. If there are `problems`, what is missing is unknown."""
+
+    path: Path | None = None
+    extractions: tuple[Extraction, ...] = ()
+    jobs: tuple[Job, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def consolidation(self) -> Job | None:
+        return next((job for job in self.jobs if job.kind == CONSOLIDATION), None)
+
+
+def state_database(home: Home) -> Path | None:
+    return _newest(home, "state")
+
+
+def memory_database(home: Home, layout: Layout | None = None) -> Path | None:
+    """The file with a store's tables. Old versions of Codex keep them in the state database."""
+    layout = layout or home.layout
+    return _newest(home, _PREFIXES[layout]) or (state_database(home) if layout is Layout.V1 else None)
+
+
+def database_stamp(path: Path | None) -> tuple[Stamp, ...]:
+    """Differs whenever rows may have changed."""
+    return (stamp(path), stamp(f"{path}-wal")) if path else ()
+
+
+def read_memory_database(home: Home, layout: Layout | None = None, *, extractions: bool = True) -> MemoryDatabase:
+    """A store's extractions and jobs as they are this moment. It never raises: see `problems`."""
+    path = memory_database(home, layout)
+    if path is None:
+        return MemoryDatabase()
+
+    def read(database: sqlite3.Connection) -> MemoryDatabase:
+        if not _columns(database, "stage1_outputs") and not path.name.startswith("state"):
+            raise sqlite3.DatabaseError("it has no table stage1_outputs, so a newer Codex may have written it")
+        rows = _rows(database, "stage1_outputs", _EXTRACTION_COLUMNS) if extractions else []
+        return MemoryDatabase(
+            path, tuple(map(_extraction, rows)), tuple(map(_job, _rows(database, "jobs", _JOB_COLUMNS)))
+        )
+
+    try:
+        return read_snapshot(path, read)
+    except UnreadableDatabase as error:
+        return MemoryDatabase(path, problems=(error.problem,))
+
+
+def read_threads(home: Home) -> list[Thread]:
+    """The state database's threads, with `path` as Codex stored it. Raises UnreadableDatabase.
+
+    This reads every row. `ConversationCache.thread` has the same facts, and reads them again only after a change.
+    """
+
+    def read(database: sqlite3.Connection) -> list[Thread]:
+        if "id" not in _columns(database, "threads"):
+            raise sqlite3.DatabaseError("it has no table of threads, so a newer Codex may have written it")
+        return [_thread(row) for row in _rows(database, "threads", _THREAD_COLUMNS)]
+
+    path = state_database(home)
+    return read_snapshot(path, read) if path else []
+
+
+def read_snapshot(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
+    """Run `read` on one consistent state of a database. Raises UnreadableDatabase.
+
+    An ordinary read-only connection would leave `-wal` and `-shm` files behind. So a database with nothing in its
+    log is opened as immutable, and any other is copied with its log. If Codex wrote meanwhile, we try again.
+    """
+    reason = "Codex kept writing to it"
+    for attempt in range(_ATTEMPTS):
+        time.sleep(0.02 * attempt)
+        before = database_stamp(path)
+        try:
+            open_regular(path).close()
+            if before[1][0] > 0:
+                result = _read_copy(path, read)
+            else:
+                result = _read(f"file://{_uri_path(path)}?mode=ro&immutable=1", read)
+        except (OSError, sqlite3.Error, MemoryError, UnicodeDecodeError) as error:
+            if database_stamp(path) == before:
+                reason = cause(error)
+                break
+        else:
+            # A log that only grew is still a consistent copy: SQLite ignores a frame that is cut short.
+            if database_stamp(path)[0] == before[0]:
+                return result
+    raise UnreadableDatabase(path, reason)
+
+
+def _uri_path(path: Path) -> str:
+    """SQLite refuses a host in a URI, so a network share goes into the path."""
+    uri = path.absolute().as_uri().removeprefix("file:")
+    return uri[2:] if uri.startswith("///") else uri
+
+
+def _read_copy(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="codex-inspector-") as folder:
+        copy = Path(folder, "copy.sqlite")
+        for suffix in ("", "-wal"):
+            shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+        return _read(f"file://{_uri_path(copy)}?mode=ro", read)
+
+
+def _read(uri: str, read: Callable[[sqlite3.Connection], T]) -> T:
+    with closing(sqlite3.connect(uri, uri=True)) as database:
+        database.text_factory = lambda data: data.decode("utf-8", "replace")
+        database.row_factory = sqlite3.Row
+        return read(database)
+
+
+def _newest(home: Home, prefix: str) -> Path | None:
+    """The last number in a name is the generation of its schema."""
+    if home.bare:
+        return None
+    folder, found = home.sqlite_home, {}
+    with suppress(OSError):
+        for name in os.listdir(folder):  # noqa: PTH208
+            if match := re.fullmatch(rf"{prefix}_([0-9]+)\.sqlite", name):
+                found[int(match[1])] = folder / name
+    return found[max(found)] if found else None
+
+
+# The columns we read, each with the most characters we want of it, or 0 for a number.
+_EXTRACTION_COLUMNS = {
+    **dict.fromkeys(("thread_id", "rollout_slug"), 200),
+    **dict.fromkeys(("rollout_summary", "raw_memory"), MAX_MEMORY_FILE),
+    **dict.fromkeys(("source_updated_at", "generated_at", "usage_count", "last_usage", "selected_for_phase2"), 0),
+}
+_JOB_COLUMNS = {
+    **dict.fromkeys(("kind", "job_key", "status", "last_error"), 4000),
+    **dict.fromkeys(("started_at", "finished_at", "lease_until", "retry_at", "retry_remaining"), 0),
+}
+_THREAD_COLUMNS = {
+    **dict.fromkeys(("id", "rollout_path", "cwd", "source", "thread_source", "memory_mode"), 4000),
+    **dict.fromkeys(("name", "title", "first_user_message"), 20_000),
+    **dict.fromkeys(("created_at", "updated_at", "archived"), 0),
+}
+
+
+def _columns(database: sqlite3.Connection, table: str) -> set[str]:
+    return {row["name"] for row in database.execute(f"PRAGMA table_info({table})")}
+
+
+def _rows(database: sqlite3.Connection, table: str, wanted: Mapping[str, int]) -> list[Any]:
+    """Rows with the wanted types. Columns come and go between versions: a missing one reads as NULL."""
+    present = _columns(database, table)
+
+    def column(name: str, most: int) -> str:
+        if name not in present:
+            return f"NULL AS {name}"
+        return f"substr(CAST({name} AS TEXT), 1, {most}) AS {name}" if most else f"CAST({name} AS INTEGER) AS {name}"
+
+    names = ", ".join(column(*item) for item in wanted.items())
+    return database.execute(f"SELECT {names} FROM {table}").fetchall() if present else []
+
+
+def from_seconds(seconds: float | None) -> datetime | None:
+    try:
+        return datetime.fromtimestamp(seconds, UTC) if seconds else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _extraction(row: sqlite3.Row) -> Extraction:
+    return Extraction(
+        row["thread_id"] or "",
+        row["rollout_summary"] or "",
+        row["raw_memory"] or "",
+        row["rollout_slug"],
+        from_seconds(row["source_updated_at"]),
+        from_seconds(row["generated_at"]),
+        row["usage_count"],
+        from_seconds(row["last_usage"]),
+        bool(row["selected_for_phase2"]),
+    )
+
+
+def _job(row: sqlite3.Row) -> Job:
+    return Job(
+        row["kind"] or "",
+        row["job_key"] or "",
+        row["status"] or "",
+        from_seconds(row["started_at"]),
+        from_seconds(row["finished_at"]),
+        from_seconds(row["lease_until"]),
+        from_seconds(row["retry_at"]),
+        row["retry_remaining"],
+        row["last_error"],
+    )
+
+
+def _thread(row: sqlite3.Row) -> Thread:
+    from inspector.codex.rollouts import source_name, spawned_by
+
+    source = row["source"] or ""
+    if source.startswith(("{", '"')):
+        with suppress(ValueError, RecursionError):
+            source = json.loads(source)
+    title = row["name"] or row["title"] or row["first_user_message"] or ""
+    typed = re.split(r"## My request(?: for Codex)?:", title)[-1] if "## My request" in title else title
+    return Thread(
+        row["id"] or "",
+        row["cwd"] or None,
+        " ".join(typed[: 4 * _TITLE].split())[:_TITLE],
+        from_seconds(row["created_at"]),
+        from_seconds(row["updated_at"]),
+        row["rollout_path"],
+        source_name(source, row["thread_source"]),
+        spawned_by(source),
+        archived=bool(row["archived"]),
+        memory_mode=row["memory_mode"],
+    )
