@@ -1,0 +1,103 @@
+"""How much an entry of one version has in common with the entries of another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from inspector.model import Entry, Kind
+from inspector.model.weights import Weights
+from inspector.text.claims import conclusion
+from inspector.text.clauses import clause_spans
+from inspector.text.tokens import tokens
+
+_POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)  # these only ever become their own kind
+_ELSEWHERE = 0.8  # another section
+_INTO_INDEX = 0.55  # the index describes the same work as the rules do, so it resembles them without being them
+_SAME_OCCASION = 0.6  # the two share their trigger, and nothing of what they ask for
+_HELD = 0.7  # what it counts that a longer entry holds all of a shorter one, or of one clause
+_PART = 0.45  # the share of a clause that shows where it went
+_COMMON = 40  # a word in more entries than this proposes no candidates
+
+
+class Likeness:
+    """Entries are named by position. Words weigh more the fewer entries of the two versions hold them."""
+
+    def __init__(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
+        self._old, self._new = old, new
+        self._weights = Weights(map(tokens, {entry.text for entry in (*old, *new)}))
+        self._holders: dict[str, list[int]] = {}
+        for position, entry in enumerate(new):
+            for token in tokens(entry.text):
+                self._holders.setdefault(token, []).append(position)
+
+    def scores(self, old: int) -> dict[int, float]:
+        """From 0 to 1, for each new entry that shares a word with this old one."""
+        entry = self._old[old]
+        lists = sorted(filter(None, map(self._holders.get, sorted(tokens(entry.text)))), key=len)
+        candidates = {at for holders in [each for each in lists if len(each) <= _COMMON] or lists[:1] for at in holders}
+        scores = {at: self._score(entry, self._new[at]) for at in sorted(candidates)}
+        return {at: score for at, score in scores.items() if score}
+
+    def absorbs(self, old: int, new: int) -> bool:
+        """Whether the new entry says most of what the old one said."""
+        before, after = self._old[old], self._new[new]
+        if before.kind in (*_POINTERS, Kind.TOPIC) or after.kind is Kind.TOPIC or _group(before) != _group(after):
+            return False
+        mine, theirs = tokens(before.text), tokens(after.text)
+        return len(mine & theirs) >= min(3, len(mine)) and self._weights.cover(mine, theirs) >= 0.6
+
+    def fills_gap(self, old: int, new: int, sources: Iterable[int]) -> bool:
+        """Whether the old entry explains a clause of the new one that its other sources do not."""
+        others = [self._old[at].text for at in sources]
+        return self._explains(self._old[old].text, self._new[new].text, others)
+
+    def takes_rest(self, old: int, new: int, heirs: Iterable[int]) -> bool:
+        """Whether the new entry holds a clause of the old one that its other heirs do not."""
+        before, after = self._old[old], self._new[new]
+        if _placing(before, after) < _ELSEWHERE or before.kind in _POINTERS:
+            return False
+        return self._explains(after.text, before.text, [self._new[at].text for at in heirs])
+
+    def _explains(self, text: str, whole: str, others: Iterable[str]) -> bool:
+        known = frozenset().union(*map(tokens, others))
+        for clause in _clauses(whole):
+            shared = (clause & tokens(text)) - known
+            if len(shared) >= min(2, len(clause)) and self._weights.cover(clause - known, shared) >= _PART:
+                return True
+        return False
+
+    def _score(self, old: Entry, new: Entry) -> float:
+        placing = _placing(old, new)
+        before, after = tokens(old.text), tokens(new.text)
+        shared = before & after
+        score = self._weights.similarity(before, after) if placing else 0.0
+        if not score or old.kind in _POINTERS:
+            return score * placing
+        if len(shared) == 1:
+            score *= 0.6
+        elif not tokens(conclusion(old.text)) & after and not tokens(conclusion(new.text)) & before:
+            score *= _SAME_OCCASION
+        elif len(shared) >= 3:
+            parts = [before, after, *_clauses(old.text), *_clauses(new.text)]
+            held = max(self._weights.cover(part, shared) for part in parts if len(part & shared) >= 3)
+            score = max(score, (score + _HELD * held) / 2)
+        return score * placing
+
+
+def _clauses(text: str) -> list[frozenset[str]]:
+    return [clause for start, end in clause_spans(text) if (clause := tokens(text[start:end]))]
+
+
+def _group(entry: Entry) -> tuple[str, ...]:
+    """The heading of its task group, in MEMORY.md."""
+    return () if entry.group is None else entry.section[:1]
+
+
+def _placing(old: Entry, new: Entry) -> float:
+    """What a score is worth, given where the two entries stand."""
+    factor = 1.0 if _group(old) == _group(new) else _ELSEWHERE
+    if old.kind is new.kind:
+        return factor
+    if old.kind in _POINTERS or new.kind in _POINTERS:
+        return 0.0
+    return factor * (_INTO_INDEX if Kind.TOPIC in (old.kind, new.kind) else _ELSEWHERE)

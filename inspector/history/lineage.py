@@ -1,0 +1,136 @@
+"""Reads one entry's story out of a file's graph."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from inspector.history.graph import Graph, Node
+from inspector.history.graphs import Graphs
+from inspector.history.linking import text_key
+from inspector.history.timeline import FILES
+from inspector.model import SUMMARY_FILE, Action, Entry, InspectorError
+from inspector.model.history import Change, Lineage, Link, Relation, Step, Wording
+
+if TYPE_CHECKING:
+    from inspector.context import Context
+
+
+def locate(context: Context, graphs: Graphs, entry_id: str) -> tuple[Entry, Node | None]:
+    """Today's entry with this id, or else the past one. A file with no versions gives no node."""
+    wanted = entry_id.strip().casefold()
+    if not wanted or any(entry.id.startswith(wanted) for entry in context.store.entries):
+        entry = context.entry(entry_id)
+        return entry, graphs.of(entry.file).find(entry.text, entry_id=entry.id) if entry.file in FILES else None
+    past = {
+        old_id: node
+        for file in FILES
+        for node in graphs.of(file).nodes
+        for old_id in node.ids
+        if old_id.startswith(wanted)
+    }
+    if not past:
+        raise InspectorError(f"No entry has the id {entry_id!r}, today or in a saved version. `list` shows the ids.")
+    if len(past) > 1:
+        raise InspectorError(f"The id {entry_id!r} fits {len(past)} past entries. Give more of it.")
+    (node,) = past.values()
+    return node.entry, node
+
+
+def lineage_of(context: Context, graphs: Graphs, entry_id: str) -> Lineage:
+    entry, node = locate(context, graphs, entry_id)
+    if node is None:
+        return _unversioned(context, entry)
+    graph = graphs.of(entry.file)
+    replacements = _replacements(graphs, graph)
+    nodes = _family(graph, node, replacements)
+    links = [
+        Link(edge.old, edge.new, edge.change, edge.relation, edge.score, edge.by_user)
+        for member in nodes.values()
+        for edge in member.parents
+        if edge.old in nodes
+    ]
+    links += [link for link in replacements if link.old in nodes and link.new in nodes]
+    wordings = tuple(_wording(graphs, nodes[key]) for key in sorted(nodes))
+    return Lineage(_wording(graphs, node), wordings, tuple(links), tuple(_steps(graphs, graph, node)))
+
+
+def earlier_wordings(graphs: Graphs) -> dict[str, list[Wording]]:
+    graph, lines = graphs.of(SUMMARY_FILE), {}
+    for node in graph.standing(len(graph.digests) - 1):
+        line = [node]
+        while (edge := line[-1].main_parent) and edge.relation is Relation.TOOK_OVER and not edge.by_user:
+            line.append(graph.nodes[edge.old])
+        if len(line) > 1:
+            lines[node.entry.id] = [_wording(graphs, each) for each in reversed(line)]
+    return lines
+
+
+def changed_since(graphs: Graphs, time: datetime) -> dict[str, Change]:
+    changed = {}
+    for file in FILES:
+        graph, then = graphs.of(file), graphs.timeline.revision_at(file, time)
+        known = {text_key(node.entry.text) for node in graph.standing(then)}
+        known.update(filter(None, graph.edits.values()))  # the user wrote these
+        for node in graph.standing(len(graph.digests) - 1):
+            if text_key(node.entry.text) not in known:
+                steps = [each.change for each in graph.main_line(node) if each.born > then]
+                telling = (change for change in (Change.ADDED, Change.RETURNED, Change.WIDENED) if change in steps)
+                changed[node.entry.id] = next(telling, node.change)
+    return changed
+
+
+def _family(graph: Graph, node: Node, replacements: list[Link]) -> dict[int, Node]:
+    """Its ancestors and descendants, what they replaced or were replaced by, and the other parts of a split."""
+    ancestors = graph.ancestors(node)
+    keys = {each.key for each in (*ancestors, *graph.descendants(node))}
+    for link in reversed(replacements):
+        if link.new in keys:
+            keys.update(each.key for each in graph.ancestors(graph.nodes[link.old]))
+        elif link.old in keys:
+            keys.update(each.key for each in graph.descendants(graph.nodes[link.new]))
+    keys.update(edge.new for each in ancestors for edge in each.children)
+    return {key: graph.nodes[key] for key in keys}
+
+
+def _replacements(graphs: Graphs, graph: Graph) -> list[Link]:
+    """These stay out of the graph, because a flag must not pass to the entry that put it right."""
+    links = []
+    for decision in graphs.decisions():
+        if decision.action is Action.REPLACE and not decision.undone and decision.file in FILES:
+            then = graphs.timeline.revision_at(decision.file, decision.time)
+            old, new = graph.find(decision.text, then), graph.find(decision.detail.get("by_text", ""), then)
+            if old and new and old is not new:
+                links.append(Link(old.key, new.key, Change.REWORDED, Relation.TOOK_OVER, 1.0, by_user=True))
+    return links
+
+
+def _steps(graphs: Graphs, graph: Graph, node: Node) -> list[Step]:
+    revisions = graphs.timeline.revisions(node.entry.file)
+    line = [(each, each.born, each.change) for each in graph.main_line(node)]
+    while edge := max(line[-1][0].children, key=lambda e: (e.relation is Relation.TOOK_OVER, e.score), default=None):
+        line.append((graph.nodes[edge.new], edge.revision, edge.change))
+    steps = []
+    for each, revision, change in line:
+        steps.append(Step(revisions[revision].time, change, each.entry.text))
+        if each.dropped and each.ended is not None:
+            steps.append(Step(revisions[each.ended].time, Change.DROPPED, each.entry.text))
+    return steps
+
+
+def _wording(graphs: Graphs, node: Node) -> Wording:
+    entry = node.entry
+    revisions = graphs.timeline.revisions(entry.file)
+    first, until = revisions[node.born], None if node.ended is None else revisions[node.ended].time
+    version = graphs.timeline.numbers[first]
+    return Wording(node.key, entry.id, entry.file, entry.text, node.change, version, first.time, until, node.dropped)
+
+
+def _unversioned(context: Context, entry: Entry) -> Lineage:
+    """All that is known of a note or a rollout summary is when its file was written."""
+    try:
+        time = datetime.fromtimestamp((context.store.root / entry.file).stat().st_mtime, UTC)
+    except OSError:
+        time = datetime.now(UTC)
+    wording = Wording(0, entry.id, entry.file, entry.text, Change.ADDED, None, time)
+    return Lineage(wording, (wording,), (), (Step(time, Change.ADDED, entry.text),))

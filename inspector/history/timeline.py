@@ -1,0 +1,116 @@
+"""Saves what the store holds now, and puts all sightings of a file in order."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from inspector.history.copies import Copy, is_cut_from, plain, read_copy
+from inspector.ledger.versions import Sighting, Versions, digest_of
+from inspector.model import HANDBOOK_FILE, SUMMARY_FILE
+from inspector.model.history import VersionSource
+
+if TYPE_CHECKING:
+    from inspector.context import Context
+
+FILES = (SUMMARY_FILE, HANDBOOK_FILE)
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """A version: the sightings that make it one, and the position of each file's revision at that time."""
+
+    sightings: tuple[Sighting, ...]
+    changed: tuple[str, ...]
+    revisions: dict[str, int]
+
+    @property
+    def time(self) -> datetime:
+        return self.sightings[0].time
+
+
+class Timeline:
+    """A revision is the first of a run of sightings with the same text. All is read once, on first use."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.saved = Versions(context.ledger, context.home.layout)
+        self._revisions: dict[str, list[Sighting]] = {}
+
+    def record(self) -> bool:
+        """Save the files that differ from their last sighting, or that we have not yet seen ourselves."""
+        latest = {file: self.saved.latest(file) for file in FILES}
+        times = [seen.time + timedelta(microseconds=1) for seen in latest.values() if seen]
+        now = max([datetime.now(UTC), *times])  # the present comes last, even after a clock that ran ahead
+        copies = []
+        for file, last in latest.items():
+            text = self._on_disk(file)
+            if text is None or (not text and last is None):
+                continue
+            if last is None or not self._is_known(last, text):
+                copies.append((Sighting(file, now, VersionSource.SEEN, digest_of(text)), text))
+        return bool(copies) and self.saved.add(copies) > 0
+
+    def revisions(self, file: str) -> list[Sighting]:
+        if file not in self._revisions:
+            runs: list[Sighting] = []
+            for seen in self.saved.sightings(file):
+                if not runs or not self._repeats(seen, runs[-1]):
+                    runs.append(seen)
+            self._revisions[file] = runs
+        return self._revisions[file]
+
+    def revision_at(self, file: str, time: datetime) -> int:
+        """The position of the revision in force at `time`, or -1 before the first."""
+        return bisect_right(self.revisions(file), time, key=lambda seen: seen.time) - 1
+
+    def copy(self, seen: Sighting) -> Copy:
+        return read_copy(seen.file, self.saved.text(seen.digest), seen.partial)
+
+    @cached_property
+    def moments(self) -> list[Moment]:
+        """Every change of either file, and every version that we saw ourselves, so that back-fill hides none."""
+        changes = {seen for file in FILES for seen in self.revisions(file)}
+        ours = {seen for file in FILES for seen in self.saved.sightings(file) if seen.source is VersionSource.SEEN}
+        together: dict[tuple[datetime, str], list[Sighting]] = {}
+        for seen in sorted(changes | ours, key=lambda seen: (seen.time, seen.source, FILES.index(seen.file))):
+            together.setdefault((seen.time, seen.source), []).append(seen)
+        moments = []
+        for (time, _), sightings in together.items():
+            positions = {file: self.revision_at(file, time) for file in FILES}
+            changed = tuple(seen.file for seen in sightings if seen in changes)
+            moments.append(Moment(tuple(sightings), changed, {f: at for f, at in positions.items() if at >= 0}))
+        return moments
+
+    @cached_property
+    def numbers(self) -> dict[Sighting, int]:
+        return {seen: number for number, moment in enumerate(self.moments, 1) for seen in moment.sightings}
+
+    def _on_disk(self, file: str) -> str | None:
+        """Empty for a missing file. None for an unreadable one, which has lost nothing."""
+        try:
+            return plain((self._context.home.store_path() / file).read_bytes())
+        except FileNotFoundError:
+            return ""
+        except OSError:
+            return None
+
+    def _is_known(self, last: Sighting, text: str) -> bool:
+        if last.source is VersionSource.SEEN:
+            return last.digest == digest_of(text)
+        # Back-fill found later sightings than ours. They are no news if they all show what we saw.
+        sightings = self.saved.sightings(last.file)
+        ours = [at for at, seen in enumerate(sightings) if seen.source is VersionSource.SEEN]
+        if not ours or sightings[ours[-1]].digest != digest_of(text):
+            return False
+        return all(self._repeats(seen, sightings[ours[-1]]) for seen in sightings[ours[-1] + 1 :])
+
+    def _repeats(self, seen: Sighting, before: Sighting) -> bool:
+        if seen.digest == before.digest:
+            return True
+        if not seen.partial or before.partial:
+            return False
+        return is_cut_from(self.saved.text(seen.digest), self.saved.text(before.digest))

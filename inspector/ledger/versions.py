@@ -1,0 +1,147 @@
+"""Saved copies of the summary and MEMORY.md.
+
+A copy is a list of passages, and each passage is stored once. So a version costs little more than the bullets
+that changed in it, and erasing a claim from every version means deleting a row.
+"""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import blake2b
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
+
+from inspector.model import InspectorError
+from inspector.model.history import VersionSource
+
+if TYPE_CHECKING:
+    from inspector.ledger.ledger import Ledger
+
+SCHEMA = (
+    "CREATE TABLE version_passages (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE NOT NULL, text TEXT)",
+    "CREATE TABLE version_copies (digest TEXT PRIMARY KEY, passages BLOB NOT NULL)",
+    """CREATE TABLE versions (
+        store TEXT NOT NULL, file TEXT NOT NULL, time TEXT NOT NULL, source TEXT NOT NULL, digest TEXT NOT NULL,
+        partial INTEGER NOT NULL, thread TEXT, PRIMARY KEY (store, file, time, source, digest)) WITHOUT ROWID""",
+    "CREATE TABLE version_purges (fingerprint TEXT PRIMARY KEY)",
+    "CREATE TABLE version_looks (store TEXT PRIMARY KEY, time TEXT NOT NULL)",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """At `time`, `file` held the text with this `digest`."""
+
+    file: str
+    time: datetime
+    source: VersionSource
+    digest: str
+    partial: bool = False
+    thread_id: str | None = None
+
+
+def digest_of(text: str) -> str:
+    return blake2b(text.encode(), digest_size=12).hexdigest()
+
+
+class Versions:
+    """The versions of one store. A purge covers every store of the home."""
+
+    def __init__(self, ledger: Ledger, store: str) -> None:
+        self._ledger, self._store = ledger, store
+
+    def sightings(self, file: str) -> list[Sighting]:
+        """Oldest first."""
+        return self._select(file, "ORDER BY time, source")
+
+    def latest(self, file: str) -> Sighting | None:
+        return next(iter(self._select(file, "ORDER BY time DESC, source DESC LIMIT 1")), None)
+
+    def count(self) -> int:
+        return sum(row[0] for row in self._ledger.rows("SELECT count(*) FROM versions WHERE store = ?", (self._store,)))
+
+    def add(self, copies: Iterable[tuple[Sighting, str]]) -> int:
+        """Save sightings with their texts, all or none. Returns how many were not known before."""
+        added = 0
+        with self._ledger.transaction() as db:
+            for seen, text in copies:
+                if not db.execute("SELECT 1 FROM version_copies WHERE digest = ?", (seen.digest,)).fetchone():
+                    db.execute("INSERT INTO version_copies VALUES (?, ?)", (seen.digest, self._pack(text)))
+                row = (self._store, seen.file, _stamp(seen.time), seen.source, seen.digest, seen.partial)
+                insert = "INSERT OR IGNORE INTO versions VALUES (?,?,?,?,?,?,?)"
+                added += db.execute(insert, (*row, seen.thread_id)).rowcount
+        return added
+
+    def text(self, digest: str) -> str:
+        """A saved copy, less the passages that were purged."""
+        try:
+            [(packed,)] = self._ledger.rows("SELECT passages FROM version_copies WHERE digest = ?", (digest,))
+            ids = list(accumulate(json.loads(zlib.decompress(packed))))
+        except (TypeError, ValueError, zlib.error) as error:
+            raise InspectorError(f"The saved version {digest} in ledger.sqlite is damaged: {error}") from error
+        query = "SELECT id, text FROM version_passages WHERE id IN (SELECT value FROM json_each(?))"
+        texts = dict(self._ledger.rows(query, (json.dumps(ids),)))
+        return "".join(texts.get(number, "") for number in ids)
+
+    def purge(self, claims: Iterable[str]) -> int:
+        """Delete the passages that hold these claims, and refuse them from here on. Returns how many went."""
+        from inspector.text.fingerprints import fingerprint, matches
+
+        prints = [fingerprint(claim) for claim in claims]
+        with self._ledger.transaction() as db:
+            db.executemany("INSERT OR IGNORE INTO version_purges VALUES (?)", [(each,) for each in prints])
+            passages = db.execute("SELECT id, text FROM version_passages").fetchall()
+            doomed = [(number,) for number, text in passages if matches(text, prints)]
+            db.executemany("DELETE FROM version_passages WHERE id = ?", doomed)
+        return len(doomed)
+
+    def purges(self) -> list[str]:
+        """The fingerprint of each purged claim."""
+        return [row[0] for row in self._ledger.rows("SELECT fingerprint FROM version_purges")]
+
+    def last_look(self) -> datetime | None:
+        rows = self._ledger.rows("SELECT time FROM version_looks WHERE store = ?", (self._store,))
+        return datetime.fromisoformat(rows[0][0]) if rows else None
+
+    def set_last_look(self, time: datetime) -> None:
+        with self._ledger.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO version_looks VALUES (?, ?)", (self._store, _stamp(time)))
+
+    def _select(self, file: str, order: str) -> list[Sighting]:
+        query = f"SELECT time, source, digest, partial, thread FROM versions WHERE store = ? AND file = ? {order}"
+        return [
+            Sighting(file, datetime.fromisoformat(time), VersionSource(source), digest, bool(partial), thread)
+            for time, source, digest, partial, thread in self._ledger.rows(query, (self._store, file))
+        ]
+
+    def _pack(self, text: str) -> bytes:
+        """The ids of a text's passages, as differences: runs of old passages compress to almost nothing."""
+        from inspector.text.blocks import scan
+
+        data = text.encode()
+        cuts = sorted({0, len(data), *(edge for block in scan(data) for edge in (block.start, block.end))})
+        purges = self.purges()
+        ids = [self._passage(data[start:end], purges) for start, end in pairwise(cuts)]
+        steps = [after - before for before, after in pairwise([0, *filter(None, ids)])]
+        return zlib.compress(json.dumps(steps).encode())
+
+    def _passage(self, data: bytes, purges: list[str]) -> int | None:
+        db = self._ledger.db
+        digest = blake2b(data, digest_size=12).digest()
+        if row := db.execute("SELECT id FROM version_passages WHERE digest = ?", (digest,)).fetchone():
+            return int(row[0])
+        if purges:
+            from inspector.text.fingerprints import matches
+
+            if matches(data.decode(), purges):
+                return None
+        return db.execute("INSERT INTO version_passages VALUES (NULL, ?, ?)", (digest, data.decode())).lastrowid
+
+
+def _stamp(time: datetime) -> str:
+    """Of fixed width, so that text order is time order."""
+    return time.astimezone(UTC).isoformat(timespec="microseconds")
