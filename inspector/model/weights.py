@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 from itertools import chain
 from math import log, sqrt
 
 
 class Weights:
-    """A token weighs `ln(1 + N / (1 + df))` over the token sets given. With no sets, all weigh the same."""
+    """A token weighs `ln(1 + N / (1 + df))` over the documents given, each without repeats. With none, all weigh the same."""
 
-    def __init__(self, documents: Iterable[Set[str]] = ()) -> None:
+    def __init__(self, documents: Iterable[Collection[str]] = ()) -> None:
         sets = list(documents)
         size = max(len(sets), 1)
         self.frequency = Counter(chain.from_iterable(sets))

@@ -1,0 +1,214 @@
+"""Finds the threads that an entry came from, and the entries in between."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from heapq import nlargest
+
+from inspector.codex.references import parse_reference
+from inspector.model import HANDBOOK_FILE, NOTES_FOLDER, Entry, Kind, Layer, Reference, Store
+from inspector.model.weights import Weights
+from inspector.text.clauses import clause_spans, from_note
+from inspector.text.paths import project_name
+from inspector.text.quotes import needles, quotations, squeeze
+from inspector.text.tokens import TAG, tokens
+from inspector.trace.accounts import Account, Accounts, Line, Postings
+from inspector.trace.transcripts import Transcripts
+
+WEAK = 0.45  # a best score under this is a guess
+_CLAIMS = frozenset({Kind.PREFERENCE, Kind.KNOWLEDGE, Kind.FAILURE})
+_NUMBER = re.compile(r"\d{1,6}")
+_TASK_HEADING = re.compile(r"Task (\d{1,6})\b", re.IGNORECASE)
+_MOST_SOURCES = 8
+_OPENED = 6  # candidates whose conversations are opened to settle the order
+
+
+@dataclass
+class Links:
+    """`hops` are the MEMORY.md bullets that carry the entry's claims. `note` is the note it was taken from."""
+
+    sources: dict[Account, float] = field(default_factory=dict)
+    hops: list[Entry] = field(default_factory=list)
+    note: Entry | None = None
+    is_note: bool = False
+    weak: bool = False
+
+
+class Linker:
+    def __init__(self, store: Store, transcripts: Transcripts) -> None:
+        self._store, self._transcripts = store, transcripts
+        self.accounts = Accounts(store)
+        self._bullets = [
+            Line(entry, entry.text, tuple(tokens(entry.text)))
+            for entry in store.entries
+            if entry.layer is Layer.INDEX and (entry.is_sent or entry.kind in _CLAIMS)
+        ]
+        self.weights = Weights(line.tokens for line in (*self._bullets, *(line for _, line in self.accounts.lines)))
+
+    def link(self, entry: Entry) -> Links:
+        if entry.layer is Layer.NOTES and entry.id in self._store.by_id:
+            return Links(is_note=True)
+        if entry.file == HANDBOOK_FILE and self.references(entry):
+            links = self._by_reference(entry)
+        elif pointer := parse_reference(entry.text) if entry.kind is Kind.TOPIC else self._own_account(entry):
+            account = self.accounts.find(pointer) or Account(pointer.thread_id, None, None, None)
+            return Links({account: 1.0})
+        elif entry.id in self._store.by_id:
+            links = self._by_words(entry)
+        else:
+            return Links(weak=True)
+        self._attach_note(entry, links)
+        return links
+
+    def references(self, entry: Entry) -> list[Reference]:
+        """What a MEMORY.md entry points to: the tasks that it is tagged with or stands under, else its whole group."""
+        if entry.group is None or entry.file != HANDBOOK_FILE:
+            return []
+        tasks = self._store.groups[entry.group].tasks
+        numbers = {int(number) for tag in TAG.findall(entry.text) for number in _NUMBER.findall(tag)}
+        numbers = numbers or {int(found[1]) for found in map(_TASK_HEADING.match, entry.section) if found}
+        tagged = [task for task in tasks if task.number in numbers]
+        return [reference for task in tagged or tasks for reference in task.references]
+
+    def accounts_of(self, entry: Entry) -> list[Account]:
+        return list(dict.fromkeys(filter(None, map(self.accounts.find, self.references(entry)))))
+
+    def line_cover(self, wanted: frozenset[str], line: Line) -> float:
+        shared = wanted.intersection(line.tokens)
+        return self.weights.total(shared) / self.weights.total(wanted) if shared else 0.0
+
+    @staticmethod
+    def _own_account(entry: Entry) -> Reference | None:
+        if entry.thread_id or entry.layer is Layer.SUMMARIES:
+            return Reference(entry.file, entry.thread_id)
+        return None
+
+    def _by_reference(self, entry: Entry) -> Links:
+        wanted, quoted = tokens(entry.text), _needles(entry.text)
+        scores = {}
+        for account in self.accounts_of(entry):
+            best = max((_line_score(self.line_cover(wanted, line), line, quoted) for line in account.lines), default=0)
+            whole = self.weights.cover(wanted, {token for line in account.lines for token in line.tokens})
+            scores[account] = best + 0.5 * whole
+        references = self.references(entry)
+        only_notes = all((reference.file or "").startswith(NOTES_FOLDER) for reference in references)
+        # A tag is Codex's own word on the source, so the link stands even when few words match.
+        is_tagged = len(scores) == 1 or bool(TAG.search(entry.text))
+        weak = not scores or (not is_tagged and max(scores.values()) < WEAK)
+        return Links(_best(scores, share=0.5, floor=0.0), is_note=only_notes, weak=weak)
+
+    def _by_words(self, entry: Entry) -> Links:
+        scores, hops = self._score(entry, entry.text)
+        self._settle(tokens(entry.text), scores)
+        sources = _best(scores, share=0.7, floor=0.2)
+        weak = max(sources.values(), default=0) < WEAK
+        # A bullet often joins claims from several threads, and the longest one would hide the others.
+        clauses = [entry.text[start:end] for start, end in clause_spans(entry.text)[:12]]
+        for clause in clauses if len(clauses) > 1 else ():
+            if len(tokens(clause)) >= 3:
+                part, part_hops = self._score(entry, clause)
+                top = max(part, key=part.__getitem__, default=None)
+                if top and part[top] >= 0.9 and all(part.get(known, 0) < 0.75 * part[top] for known in sources):
+                    sources[top] = min([scores[top], *sources.values()])
+                    weak = False
+                hops += [hop for hop in part_hops[:1] if hop[0] >= 0.45]
+        carried = (
+            hop for _, hop in hops if not sources.keys().isdisjoint(self.accounts_of(hop)) or from_note(hop.text)
+        )
+        return Links(sources, list(dict.fromkeys(carried)), weak=weak)
+
+    def _score(self, entry: Entry, text: str) -> tuple[dict[Account, float], list[tuple[float, Entry]]]:
+        """Each account's `line + whole / 2 + hop`, and the MEMORY.md bullets that are close to the text."""
+        wanted, quoted = tokens(text), _needles(text)
+        best_line: defaultdict[Account, float] = defaultdict(float)
+        covers = self._line_postings.covers(wanted)
+        for position in nlargest(200, covers, key=covers.__getitem__):
+            account, line = self.accounts.lines[position]
+            best_line[account] = max(best_line[account], _line_score(covers[position], line, quoted))
+        best_hop: defaultdict[Account, float] = defaultdict(float)
+        close = self._close_bullets(entry, wanted)
+        for cover, bullet in close:
+            for account in self.accounts_of(bullet):
+                best_hop[account] = max(best_hop[account], cover)
+        wholes = self._account_postings.covers(wanted)
+        scores: dict[Account, float] = defaultdict(float)
+        for position, account in enumerate(self.accounts.all):
+            scores[account] = best_line[account] + 0.5 * wholes.get(position, 0) + best_hop[account]
+            if scores[account] and (name := self._name_tokens[position]) and name <= wanted:
+                scores[account] += 0.15
+        return scores, [hop for hop in close if hop[0] >= max(0.3, 0.7 * close[0][0])]
+
+    def _close_bullets(self, entry: Entry, wanted: frozenset[str]) -> list[tuple[float, Entry]]:
+        covers = self._handbook_postings.covers(wanted) if entry.file != HANDBOOK_FILE else {}
+        nearest = [(covers[at], self._handbook[at].entry) for at in nlargest(12, covers, key=covers.__getitem__)]
+        scored = [(cover * (1 if bullet.kind is Kind.PREFERENCE else 0.8), bullet) for cover, bullet in nearest]
+        return sorted(scored, key=lambda hop: -hop[0])
+
+    def _settle(self, wanted: frozenset[str], scores: dict[Account, float]) -> None:
+        """Let what the user typed decide between close candidates."""
+        ranked = nlargest(_OPENED, scores, key=scores.__getitem__)
+        for account in ranked:
+            if scores[ranked[0]] < WEAK or scores[account] >= 0.6 * scores[ranked[0]]:
+                typed = self._transcripts.of(account.thread_id).best_typed(wanted, self.weights)
+                scores[account] += 0.4 * typed.cover if typed and typed.cover >= 0.2 else 0
+
+    def _attach_note(self, entry: Entry, links: Links) -> None:
+        wanted = tokens(entry.text)
+        cited = {reference.file for bullet in (entry, *links.hops) for reference in self.references(bullet)}
+        covers = {note: self.weights.cover(wanted, held) for note, held in self._notes.items()}
+        note = max(covers, key=lambda note: covers[note] + 0.3 * (note.file in cited), default=None)
+        if links.is_note or from_note(entry.text):
+            links.is_note = True
+            links.note = note if note and (covers[note] >= 0.15 or note.file in cited) else None
+        elif note and covers[note] >= 0.7 and len(wanted) >= 2:
+            links.is_note, links.note = True, note
+        elif links.hops and from_note(links.hops[0].text):
+            links.is_note = self.weights.cover(wanted, tokens(links.hops[0].text)) >= 0.5
+        if links.is_note and not self.references(entry):
+            links.sources = {account: score for account, score in links.sources.items() if score >= 0.8}
+
+    @cached_property
+    def _notes(self) -> dict[Entry, frozenset[str]]:
+        notes = (entry for entry in self._store.entries if entry.file.startswith(NOTES_FOLDER))
+        return {note: tokens(note.text) for note in notes if not note.is_own_note}
+
+    @cached_property
+    def _handbook(self) -> list[Line]:
+        return [line for line in self._bullets if line.entry.file == HANDBOOK_FILE]
+
+    @cached_property
+    def _handbook_postings(self) -> Postings:
+        return Postings((line.tokens for line in self._handbook), self.weights)
+
+    @cached_property
+    def _line_postings(self) -> Postings:
+        return Postings((line.tokens for _, line in self.accounts.lines), self.weights)
+
+    @cached_property
+    def _account_postings(self) -> Postings:
+        wholes = [
+            tuple(tokens(account.title).union(*(line.tokens for line in account.lines)))
+            for account in self.accounts.all
+        ]
+        return Postings(wholes, Weights(wholes))
+
+    @cached_property
+    def _name_tokens(self) -> list[frozenset[str]]:
+        return [tokens(project_name(account.cwd or "")) for account in self.accounts.all]
+
+
+def _needles(text: str) -> list[str]:
+    return [needle for start, end in quotations(text) for needle in needles(text[start:end])[:1]]
+
+
+def _line_score(cover: float, line: Line, quoted: list[str]) -> float:
+    holds_quote = bool(quoted) and cover >= 0.1 and any(needle in squeeze(line.text) for needle in quoted)
+    return (cover + 0.3 * holds_quote) * (1 if line.is_signal else 0.8)
+
+
+def _best(scores: dict[Account, float], share: float, floor: float) -> dict[Account, float]:
+    ranked = nlargest(_MOST_SOURCES, scores, key=scores.__getitem__)
+    return {account: scores[account] for account in ranked if scores[account] >= max(floor, share * scores[ranked[0]])}

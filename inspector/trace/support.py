@@ -1,0 +1,214 @@
+"""Decides who first said each clause of an entry.
+
+Codex's reports only point the way. The turn that they lead to is the evidence, and it overrules them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from inspector.model import Entry, Kind, Origin, Span, Speaker
+from inspector.text.claims import choices, names
+from inspector.text.clauses import clause_spans, plain, report_part, split_rule
+from inspector.text.cues import cues
+from inspector.text.language import language
+from inspector.text.quotes import needles, quotations
+from inspector.text.tokens import tokens
+from inspector.trace.accounts import Account, Line
+from inspector.trace.links import Linker, Links
+from inspector.trace.transcripts import Match, Transcript, Transcripts, first_said
+
+_MOST_CLAUSES = 16
+_MOST_THREADS = 5
+_TOLD = 0.2  # the cover from which a report counts as telling of a clause
+_TYPED = 0.3  # the cover from which a sentence of the user's counts as saying it
+_UNTYPED = {Speaker.TOOL: 0.6}  # the same for others, who write far more, and so match by chance
+_UNTYPED_ELSE = 0.45
+
+
+@dataclass(frozen=True, slots=True)
+class Telling:
+    """A line of an account that tells of an entry or a clause."""
+
+    account: Account
+    line: Line
+    cover: float
+
+    @property
+    def report(self) -> str:
+        return report_part(self.line.text)
+
+    @property
+    def is_request(self) -> bool:
+        """The user asked for something, and did not just wonder, paste or put up with it."""
+        voice = plain(self.report)
+        if cues.has("firm", voice):
+            return True
+        return cues.has("request", voice) and not cues.has("question", voice) and not cues.has("no_request", voice)
+
+
+@dataclass
+class Support:
+    span: Span
+    origin: Origin = Origin.UNAVAILABLE
+    matches: list[Match] = field(default_factory=list)
+    tellings: list[Telling] = field(default_factory=list)
+
+
+class Inquiry:
+    """The search for one entry's support."""
+
+    def __init__(self, entry: Entry, links: Links, linker: Linker, transcripts: Transcripts) -> None:
+        self._entry, self._links, self._linker = entry, links, linker
+        self._weights = linker.weights
+        opened = {account: transcripts.of(account.thread_id) for account in list(links.sources)[:_MOST_THREADS]}
+        self.transcripts = {account: transcript for account, transcript in opened.items() if transcript.turns}
+        self.missing: list[str] = []
+        self._located: dict[str, list[Match]] = {}
+
+    def clauses(self) -> list[Support]:
+        if self._entry.kind in (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE, Kind.RECORD):
+            return []
+        spans = clause_spans(self._entry.text)[:_MOST_CLAUSES]
+        return [self._support(span, is_main=position == 0) for position, span in enumerate(spans)]
+
+    @cached_property
+    def tellings(self) -> list[Telling]:
+        """Each source's best signal for the whole entry, also by way of the MEMORY.md bullet that carries it."""
+        return self._tellings(self._entry.text, self._links.hops[:1], signals=True)
+
+    @cached_property
+    def deeds(self) -> list[Telling]:
+        """The same among the lines that tell what the agent did or learned."""
+        return self._tellings(self._entry.text, [], signals=False)[:1]
+
+    def _tellings(self, text: str, hops: list[Entry], *, signals: bool) -> list[Telling]:
+        wanted = [tokens(text), *(tokens(hop.text) for hop in hops)]
+        found = []
+        for account in self._links.sources:
+            lines = [line for line in account.lines if line.is_signal == signals]
+            covers = [max(self._linker.line_cover(each, line) for each in wanted) for line in lines]
+            if any(covers):
+                found.append(Telling(account, lines[covers.index(max(covers))], max(covers)))
+        found.sort(key=lambda telling: -telling.cover)
+        return [telling for telling in found if telling.cover >= 0.5 * found[0].cover]
+
+    def _support(self, span: Span, *, is_main: bool) -> Support:
+        entry, clause = self._entry, self._entry.text[slice(*span)]
+        wanted = tokens(clause)
+        hops = [hop for hop in self._links.hops if self._weights.cover(wanted, tokens(hop.text)) >= 0.3]
+        tellings = self._tellings(clause, hops[:1], signals=True)
+        # A trigger tells of the first clause. The others need words of their own.
+        trigger = entry.text[slice(*split_rule(entry.text)[0])] if is_main else ""
+        if trigger or len(clause_spans(entry.text)) == 1:
+            hops, tellings = hops or self._links.hops[:1], self.tellings
+        support = Support(span, tellings=[telling for telling in tellings if telling.cover >= _TOLD])
+        if self.transcripts and wanted:
+            quoting = [f"{trigger} {clause}", *(hop.text for hop in hops[:2]), *(t.report for t in support.tellings)]
+            self._decide(support, clause, trigger, quoting, is_main=is_main)
+        return support
+
+    def _decide(self, support: Support, clause: str, trigger: str, quoting: list[str], *, is_main: bool) -> None:
+        quoted = self._quoted(quoting, tokens(clause))
+        typed = self._typed(clause, trigger, support.tellings)
+        surely_typed = [match for match in typed if match.cover >= 0.6 and not self._unsaid_names(clause)]
+        if quoted and not quoted[0].is_users and not surely_typed:
+            support.origin, support.matches = _origin(quoted[0]), quoted[:1]
+            return
+        anchors = [match for match in quoted if match.is_users]
+        anchors += [match for match in typed if all(match.turn.thread_id != a.turn.thread_id for a in anchors)]
+        requested = any(telling.is_request for telling in support.tellings)
+        vouched = any(match.exact and not _is_assent(match) for match in anchors) and (is_main or requested)
+        if surely_typed or vouched or self._links.weak:
+            support.origin, support.matches = Origin.USER if anchors else Origin.UNAVAILABLE, anchors
+        elif untyped := self._untyped(clause, anchors, requested=requested):
+            support.origin, support.matches = _origin(untyped), [untyped, *anchors[:1]]
+        elif anchors:
+            support.origin, support.matches = Origin.USER, anchors
+        elif self._was_searched(clause, support.tellings):
+            support.origin = Origin.NOT_FOUND
+
+    def _quoted(self, texts: list[str], wanted: frozenset[str]) -> list[Match]:
+        """Where the quotations of the entry, and then of the lines below it, stand. The nearest to the clause first."""
+        matches = []
+        for position, text in enumerate(texts):
+            said = [text[start:end] for start, end in quotations(text)[:6]]
+            for quotation in sorted(said, key=lambda quotation: -self._weights.cover(wanted, tokens(quotation))):
+                matches += self._locate(quotation, is_own=position == 0)
+        return matches
+
+    def _locate(self, quotation: str, *, is_own: bool) -> list[Match]:
+        if quotation not in self._located:
+            threads = self.transcripts.values()
+            found = [match for thread in threads if (match := thread.find_typed(quotation))]
+            if not found:
+                first = first_said(filter(None, (thread.find_untyped(quotation, self._weights) for thread in threads)))
+                found = [first] if first else []
+            if is_own and not found and needles(quotation) and self._was_searched(quotation, []):
+                self.missing.append(quotation)
+            self._located[quotation] = sorted(found, key=lambda match: (match.pasted, match.turn.withdrawn))
+        return self._located[quotation]
+
+    def _typed(self, clause: str, trigger: str, tellings: list[Telling]) -> list[Match]:
+        """Each thread's sentence that says the clause, or that says what the report of the clause tells."""
+        matches = []
+        for account, thread in self.transcripts.items():
+            match = self._typed_in(thread, clause, _TYPED)
+            retold = [trigger] + [telling.report for telling in tellings if telling.account is account]
+            for text in retold if match is None else ():
+                if found := self._typed_in(thread, text, _TYPED + 0.05):
+                    match = Match(found.turn, found.span, self._weights.cover(tokens(clause), tokens(found.turn.text)))
+            matches += [match] if match else []
+        return sorted(matches, key=lambda match: -match.cover)
+
+    def _typed_in(self, thread: Transcript, text: str, least: float) -> Match | None:
+        wanted = tokens(text)
+        match = thread.best_typed(wanted, self._weights) if wanted else None
+        if match is None or len(wanted & tokens(match.turn.text)) < min(2, (len(wanted) + 1) // 2):
+            return None
+        # Across languages only names, numbers and the glossary's words can match at all.
+        return match if match.cover >= least * (1 if self._reads_like(thread, text) else 0.7) else None
+
+    def _untyped(self, clause: str, anchors: list[Match], *, requested: bool) -> Match | None:
+        """The first place where someone else said the clause, if the user did not."""
+        unsaid = self._unsaid_names(clause)
+        if requested and not unsaid and (anchors or not self._was_searched(clause, [])):
+            return None  # most likely the agent is retelling, or translating, what the user asked for
+        wanted, good = tokens(clause), []
+        typed = max((match.cover for match in anchors), default=0.0)
+        for thread in self.transcripts.values():
+            for match in thread.untyped_matches(clause, self._weights):
+                held = tokens(match.text)
+                fresh = self._weights.cover(wanted, held - thread.typed_tokens)
+                least = _UNTYPED.get(match.turn.speaker, _UNTYPED_ELSE)
+                if language(match.text) != language(clause):
+                    least *= 0.7
+                says_most = match.cover >= least and fresh > max(typed, least / 2) and len(wanted & held) >= 2
+                if says_most or (unsaid & held and match.cover >= least / 2):
+                    good.append(match)
+        return first_said(good)
+
+    def _unsaid_names(self, clause: str) -> frozenset[str]:
+        """Products and tools that the clause names and the user never did. These survive translation."""
+        products = [name for name in names(clause) if name.isalnum() and not name.islower()] + [*choices(clause)]
+        typed = frozenset().union(*(thread.typed_tokens for thread in self.transcripts.values()))
+        return frozenset().union(*(held for held in map(tokens, products) if held.isdisjoint(typed)))
+
+    def _was_searched(self, text: str, tellings: list[Telling]) -> bool:
+        """Whether finding nothing means anything: the right thread is at hand, and in the text's language."""
+        likeliest = tellings[0].account if tellings else next(iter(self._links.sources))
+        thread = self.transcripts.get(likeliest)
+        return thread is not None and len(tokens(text)) >= 2 and self._reads_like(thread, text)
+
+    @staticmethod
+    def _reads_like(thread: Transcript, text: str) -> bool:
+        return language(plain(text)) == thread.language
+
+
+def _origin(match: Match) -> Origin:
+    return Origin.NOT_FOUND if match.pasted else Origin(match.turn.speaker.value)
+
+
+def _is_assent(match: Match) -> bool:
+    return len(tokens(match.turn.text)) <= 1 and cues.has("assent", match.turn.text)

@@ -1,0 +1,197 @@
+"""Builds an entry's receipt."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from inspector.model import (
+    HANDBOOK_FILE,
+    Clause,
+    Conversations,
+    Entry,
+    Layer,
+    Origin,
+    Quote,
+    Receipt,
+    Report,
+    Source,
+    Speaker,
+    Store,
+)
+from inspector.model.weights import Weights
+from inspector.text.clauses import sentence_spans, split_rule
+from inspector.text.paths import project_key
+from inspector.text.quotes import quotations
+from inspector.text.tokens import tokens
+from inspector.trace.accounts import Account
+from inspector.trace.links import Linker, Links
+from inspector.trace.support import Inquiry, Support, Telling
+from inspector.trace.transcripts import Match, Transcripts
+
+_EXCERPT = 400  # characters of a turn that a quote shows
+
+
+class Tracer:
+    def __init__(self, store: Store, conversations: Conversations) -> None:
+        self._store, self._conversations = store, conversations
+        self._transcripts = Transcripts(conversations)
+        self._receipts: dict[str, Receipt] = {}
+
+    @property
+    def weights(self) -> Weights:
+        return self._linker.weights
+
+    def trace(self, entry: Entry) -> Receipt:
+        if entry.id not in self._receipts:
+            self._receipts[entry.id] = self._build(entry)
+        return self._receipts[entry.id]
+
+    def above(self, entry: Entry) -> list[Entry]:
+        """The entries whose chain passes through this one."""
+
+        def may_rest_on_it(other: Entry) -> bool:
+            if other.file != HANDBOOK_FILE:
+                return other.layer is Layer.INDEX
+            cited = self._linker.references(other)
+            return any(
+                ref.file == entry.file or (entry.thread_id and ref.thread_id == entry.thread_id) for ref in cited
+            )
+
+        candidates = () if entry.is_sent else filter(may_rest_on_it, self._store.entries)
+        return [other for other in candidates if entry.id in self.trace(other).chain]
+
+    @cached_property
+    def _linker(self) -> Linker:
+        return Linker(self._store, self._transcripts)
+
+    def _build(self, entry: Entry) -> Receipt:
+        links = self._linker.link(entry)
+        inquiry = Inquiry(entry, links, self._linker, self._transcripts)
+        supports = inquiry.clauses()
+        quotes: dict[Quote, int] = {}
+        clauses = []
+        for support in supports:
+            cited = dict.fromkeys(quotes.setdefault(quote, len(quotes)) for quote in self._quotes(support, links))
+            origin = Origin.NOTE if links.is_note else support.origin
+            clauses.append(Clause(support.span, entry.text[slice(*support.span)], origin, tuple(cited)))
+        tellings = [*inquiry.tellings, *(telling for support in supports for telling in support.tellings[:1])]
+        reports = {telling.line: _report(telling) for telling in reversed([*tellings, *inquiry.deeds])}
+        witnesses = self._witnesses(links, supports, inquiry)
+        times = sorted(filter(None, [*(account.time for account in witnesses), *(quote.time for quote in quotes)]))
+        below = [telling.line.entry for telling in tellings or inquiry.deeds if telling.cover >= 0.15]
+        chain = (link.id for link in (*links.hops, *filter(None, [links.note]), *below) if link.id != entry.id)
+        return Receipt(
+            entry.id,
+            Origin.NOTE if links.is_note else _overall(clauses),
+            tuple(self._source(account, score, inquiry) for account, score in links.sources.items()),
+            tuple(quotes),
+            tuple(clauses),
+            tuple(dict.fromkeys(chain)),
+            (
+                *sorted(reports.values(), key=lambda report: (not report.is_signal, -report.cover)),
+                *self._hops(entry, links),
+            ),
+            len(witnesses),
+            tuple({project_key(cwd): cwd for cwd in map(self._cwd, witnesses) if cwd}.values()),
+            times[0] if times else None,
+            times[-1] if times else None,
+            links.weak,
+            tuple(inquiry.missing),
+        )
+
+    def _source(self, account: Account, score: float, inquiry: Inquiry) -> Source:
+        at_hand = account in inquiry.transcripts or bool(self._transcripts.of(account.thread_id).turns)
+        return Source(account.thread_id, account.name, self._cwd(account), round(score, 3), account.time, at_hand)
+
+    def _cwd(self, account: Account) -> str | None:
+        thread = self._conversations.thread(account.thread_id) if account.thread_id and not account.cwd else None
+        return thread.cwd if thread else account.cwd
+
+    def _hops(self, entry: Entry, links: Links) -> Iterator[Report]:
+        """A MEMORY.md bullet opens with a report of its own: "when the user said …"."""
+        for hop in links.hops[:2]:
+            if trigger := hop.text[slice(*split_rule(hop.text)[0])]:
+                yield Report(hop.id, trigger, None, self.weights.cover(tokens(entry.text), tokens(hop.text)), True)
+
+    def _quotes(self, support: Support, links: Links) -> Iterator[Quote]:
+        """The turns behind a clause, one quote to a turn. Where a thread gave none, Codex's report of it."""
+        folders = {account.thread_id: account.cwd for account in links.sources}
+        turns = {(match.turn.thread_id, match.turn.number): match for match in reversed(support.matches)}
+        yield from (_quote(match, folders.get(match.turn.thread_id)) for match in reversed(turns.values()))
+        heard = {thread_id for thread_id, _ in turns}
+        for telling in support.tellings[:3]:
+            account, text = telling.account, telling.report
+            if account.thread_id not in heard and (support.origin is Origin.USER or not turns):
+                span = next(iter(quotations(text)), None)
+                yield Quote(
+                    account.thread_id, Speaker.REPORTED, text, account.time, None, account.cwd, span, exact=False
+                )
+
+    def _witnesses(self, links: Links, supports: list[Support], inquiry: Inquiry) -> list[Account]:
+        """One account for each independent thread behind the entry.
+
+        Where the user's words were found, a thread at hand that lacks them does not count.
+        """
+        said = {
+            match.turn.thread_id: match.turn.inherited_from or match.turn.thread_id
+            for support in supports
+            if support.origin is Origin.USER
+            for match in support.matches
+        }
+        witnesses: dict[object, Account] = {}
+        for account in links.sources:
+            if account.thread_id in said:
+                witnesses.setdefault(said[account.thread_id], account)
+            elif not (said and account in inquiry.transcripts):
+                thread = self._conversations.thread(account.thread_id) if account.thread_id else None
+                parent = thread and (thread.parent_id or thread.forked_from)
+                witnesses.setdefault(parent or account.thread_id or account, account)
+        return list(witnesses.values())
+
+
+def _report(telling: Telling) -> Report:
+    line = telling.line
+    return Report(line.entry.id, telling.report, telling.account.thread_id, telling.cover, line.is_signal)
+
+
+def _overall(clauses: list[Clause]) -> Origin:
+    """The user's, if their words carry the first clause or a third of the text. Else whoever said most of it."""
+    shares: Counter[Origin] = Counter()
+    for clause in clauses:
+        shares[clause.origin] += len(clause.text)
+    if clauses and (clauses[0].origin is Origin.USER or 3 * shares[Origin.USER] >= shares.total()):
+        return Origin.USER
+    ranked = [origin for origin, _ in shares.most_common()]
+    spoken = (origin for origin in ranked if origin not in (Origin.NOT_FOUND, Origin.UNAVAILABLE))
+    return next(spoken, ranked[0] if ranked else Origin.UNAVAILABLE)
+
+
+def _quote(match: Match, project: str | None) -> Quote:
+    """The whole of a short turn, or the sentences around the match."""
+    turn, (first, last) = match.turn, match.span
+    last = min(last, first + 2 * _EXCERPT)
+    start, end = 0, len(turn.text)
+    if end > _EXCERPT or turn.speaker is not Speaker.USER:
+        offset = max(first - _EXCERPT // 2, 0)
+        spans = [(offset + a, offset + b) for a, b in sentence_spans(turn.text[offset : last + _EXCERPT // 2])]
+        touched = [span for span in spans if span[1] > first and span[0] < last] or [(first, last)]
+        start, end = touched[0][0], touched[-1][1]
+    text = turn.text[start:end]
+    start += len(text) - len(text.lstrip())
+    text = text.strip()
+    span = max(first - start, 0), min(last - start, len(text))
+    return Quote(
+        turn.thread_id,
+        turn.speaker,
+        text,
+        turn.time,
+        turn.number,
+        project,
+        span,
+        turn.channel,
+        turn.withdrawn,
+        match.pasted,
+        match.exact,
+    )

@@ -1,0 +1,191 @@
+"""Looks for quotations and words in one thread, speaker by speaker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from inspector.model import Channel, Conversations, Span, Speaker, Turn
+from inspector.model.weights import Weights
+from inspector.text.clauses import sentence_spans
+from inspector.text.language import language
+from inspector.text.quotes import find_needle, needles, squeeze, unsqueeze
+from inspector.text.tokens import LONGEST_TEXT, stem, tokens, word_tokens, words
+
+_PASTED = re.compile(r"^[ \t]{0,3}>.*|```(?:[^`]|`(?!``))*+(?:```)?", re.MULTILINE)
+_READS_MEMORY = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary|rollout_summaries")
+_SHORT_TURN = 300  # characters that are read as one thought
+_MOST_WINDOWS = 20  # places in one turn that are weighed
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A place in a turn. `cover` is the share of the wanted words that stand there; a quotation has all."""
+
+    turn: Turn
+    span: Span
+    cover: float
+    exact: bool = False
+    pasted: bool = False
+
+    @property
+    def is_users(self) -> bool:
+        """The user's own words, and not ones that they passed on."""
+        return self.turn.speaker is Speaker.USER and not self.pasted
+
+    @property
+    def text(self) -> str:
+        return self.turn.text[slice(*self.span)]
+
+
+class Transcript:
+    def __init__(self, conversations: Conversations, thread_id: str | None) -> None:
+        self._conversations, self._id = conversations, thread_id or ""
+        self.turns: Sequence[Turn] = conversations.turns(thread_id) if thread_id else ()
+        self.typed = [turn for turn in self.turns if turn.speaker is Speaker.USER]
+
+    @cached_property
+    def language(self) -> str:
+        return language(" ".join(_PASTED.sub(" ", turn.text[:300]) for turn in self.typed[:40]))
+
+    @cached_property
+    def typed_tokens(self) -> frozenset[str]:
+        return frozenset().union(*(held for _, _, held in self._own_sentences))
+
+    def best_typed(self, wanted: frozenset[str], weights: Weights) -> Match | None:
+        """The sentence of the user's own that holds most of the words. In a short turn, its neighbours help."""
+        best, best_score = None, 0.0
+        for turn, span, held in self._own_sentences:
+            if not wanted.isdisjoint(held):
+                own = weights.cover(wanted, held)
+                is_one_thought = len(turn.text) <= _SHORT_TURN and not _is_pasted_in(turn)
+                cover = weights.cover(wanted, tokens(turn.text)) if is_one_thought else own
+                score = (cover + own / 10) * (0.8 if turn.withdrawn else 1)
+                if score > best_score:
+                    best, best_score = Match(turn, span, cover), score
+        return best
+
+    def find_typed(self, quotation: str) -> Match | None:
+        """A quotation in the user's turns: in one that stands and in their own voice, if possible."""
+        if not needles(quotation):
+            whole = squeeze(quotation)
+            short = (turn for turn, text in self._squeezed if whole and text == whole)
+            return next((Match(turn, (0, len(turn.text)), 1.0, exact=True) for turn in short), None)
+        for fuzzy in (False, True):
+            if matches := list(_find(quotation, self._squeezed, fuzzy=fuzzy)):
+                return min(matches, key=lambda match: (match.pasted, match.turn.withdrawn))
+        return None
+
+    def find_untyped(self, quotation: str, weights: Weights) -> Match | None:
+        """The first place where someone else wrote a quotation."""
+        if not needles(quotation):
+            return None
+        keys = _key_words(quotation, frozenset(), weights)[:1]
+        turns = (turn for turn in self._others(keys) if not keys or keys[0] in turn.text.lower())
+        return first_said(_find(quotation, ((turn, squeeze(turn.text)) for turn in turns), fuzzy=False))
+
+    def untyped_matches(self, text: str, weights: Weights) -> Iterator[Match]:
+        """For each turn that is not the user's own, the sentence that holds most of the words they never typed."""
+        wanted, keys = tokens(text), _key_words(text, self.typed_tokens, weights)
+        pasted = (turn for turn in self.typed if _is_pasted_in(turn))
+        for turn in (*pasted, *self._others(keys)) if keys else ():
+            is_foreign = not turn.text.isascii() and not turn.partial and language(turn.text) != "english"
+            spans = sentence_spans(turn.text[:4000]) if is_foreign else _windows(turn.text, keys)
+            found = [(weights.cover(wanted, tokens(turn.text[slice(*span)])), span) for span in spans]
+            cover, span = max(found, key=lambda place: place[0], default=(0.0, (0, 0)))
+            if cover and (turn.speaker is not Speaker.USER or _is_pasted(turn, span)):
+                yield Match(turn, span, cover, pasted=turn.speaker is Speaker.USER)
+
+    def _others(self, keys: Sequence[str]) -> Iterator[Turn]:
+        """The turns of everyone but the user, a sub-agent's orders included. Long ones only if they hold a key."""
+        yield from (turn for turn in self.turns if turn.speaker is not Speaker.USER and not turn.partial)
+        if keys and any(turn.partial for turn in self.turns):
+            yield from (turn for turn in self._conversations.search_partial(self._id, keys) if not self._recites(turn))
+        for child in self._conversations.children(self._id) if self.turns else ():
+            if child.is_subagent:
+                yield from (t for t in self._conversations.turns(child.id) if t.channel is Channel.PARENT_AGENT)
+
+    def _recites(self, turn: Turn) -> bool:
+        """A tool that opened the memory itself shows nothing about where the memory came from."""
+        nearby = self.turns[max(turn.number - 4, 0) : turn.number]
+        return turn.channel in (Channel.TOOL_OUTPUT, Channel.TOOL_CALL) and any(
+            call.channel is Channel.TOOL_CALL and _READS_MEMORY.search(call.text) for call in nearby
+        )
+
+    @cached_property
+    def _squeezed(self) -> list[tuple[Turn, str]]:
+        return [(turn, squeeze(turn.text)) for turn in self.typed]
+
+    @cached_property
+    def _own_sentences(self) -> list[tuple[Turn, Span, frozenset[str]]]:
+        return [
+            (turn, span, tokens(turn.text[slice(*span)]))
+            for turn in self.typed
+            for span in sentence_spans(turn.text[:LONGEST_TEXT])
+            if not _is_pasted(turn, span)
+        ]
+
+
+class Transcripts:
+    """Keeps the last few threads open. Entries that stand together mostly share their threads."""
+
+    def __init__(self, conversations: Conversations) -> None:
+        self.of = lru_cache(maxsize=24)(lambda thread_id: Transcript(conversations, thread_id))
+
+
+def first_said(matches: Iterable[Match]) -> Match | None:
+    """The earliest match. Injected memory comes last: it repeats a claim, and never starts one."""
+
+    def order(match: Match) -> tuple[bool, float, int]:
+        turn = match.turn
+        is_copy = turn.channel in (Channel.MEMORY, Channel.COMPACTION)
+        return is_copy, turn.time.timestamp() if turn.time else 0.0, turn.number
+
+    return min(matches, key=order, default=None)
+
+
+def _find(quotation: str, turns: Iterable[tuple[Turn, str]], *, fuzzy: bool) -> Iterator[Match]:
+    for turn, squeezed in turns:
+        for needle in needles(quotation):
+            if found := find_needle(needle, squeezed, fuzzy=fuzzy):
+                span = unsqueeze(turn.text, found)
+                yield Match(turn, span, 1.0, exact=True, pasted=turn.speaker is Speaker.USER and _is_pasted(turn, span))
+                break
+
+
+def _key_words(text: str, known: frozenset[str], weights: Weights) -> list[str]:
+    """The three rarest words of a text, as they would stand inside a longer word."""
+    rarity = {}
+    for word in words(text):
+        if fresh := set(word_tokens(word)) - known:
+            rarity[stem(word)[:6] if word.isascii() else word[:4]] = max(map(weights.of, fresh))
+    return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))[:3]
+
+
+def _windows(text: str, keys: Sequence[str]) -> set[Span]:
+    """The sentences in which a key stands, without cutting a long text into sentences."""
+    folded, spans = text.replace("İ", "i").lower(), set()
+    for key in keys:
+        at = -1
+        for _ in range(_MOST_WINDOWS):
+            if (at := folded.find(key, at + 1)) < 0:
+                break
+            offset = max(at - 200, 0)
+            near = sentence_spans(text[offset : at + 200])
+            spans |= {(offset + start, offset + end) for start, end in near if start <= at - offset < end}
+    return spans
+
+
+def _is_pasted_in(turn: Turn) -> bool:
+    return bool(_pasted_spans(turn.text))
+
+
+def _is_pasted(turn: Turn, span: Span) -> bool:
+    return any(start <= span[0] < end for start, end in _pasted_spans(turn.text))
+
+
+@lru_cache(maxsize=16)
+def _pasted_spans(text: str) -> list[Span]:
+    return [found.span() for found in _PASTED.finditer(text, 0, LONGEST_TEXT)] if ">" in text or "```" in text else []
