@@ -1,0 +1,109 @@
+"""Labels and buttons that show any text as text. Left alone, Qt guesses that it is HTML."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from html import escape
+from typing import Literal
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
+
+from inspector.gui.rows import Tone
+from inspector.gui.wording import clip
+
+Role = Literal["body", "title", "heading", "strong", "section", "muted", "small", "badge", "key"]
+_LONGEST_LABEL = 2000
+
+
+def tooltip(text: str) -> str:
+    """Any text, made safe for `setToolTip`."""
+    return f'<p style="white-space: pre-wrap">{escape(clip(text, 600))}</p>' if text else ""
+
+
+def restyle(widget: QWidget, name: str, value: str) -> None:
+    """Set a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().polish(widget)
+
+
+class Label(QLabel):
+    """Plain text that wraps. For memory text, which may hold no space to wrap at, use `HighlightedText`."""
+
+    def __init__(self, text: str = "", role: Role = "body", tone: Tone = Tone.NEUTRAL, *, wrap: bool = True) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.set_tone(tone)
+        if wrap and role not in ("badge", "key"):
+            self.setWordWrap(True)
+            self.setMinimumWidth(1)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(clip(text, _LONGEST_LABEL))
+
+    def set_tone(self, tone: Tone) -> None:
+        restyle(self, "tone", str(tone))
+
+
+class Badge(Label):
+    """A word or two on a tinted ground."""
+
+    def __init__(self, text: str = "", tone: Tone = Tone.NEUTRAL) -> None:
+        super().__init__(text, "badge", tone)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+
+class ElidedLabel(Label):
+    """One line that ends in an ellipsis when it does not fit. The tooltip has the rest."""
+
+    def __init__(self, text: str = "", role: Role = "body", tone: Tone = Tone.NEUTRAL) -> None:
+        super().__init__(text, role, tone, wrap=False)
+
+    def setText(self, text: str) -> None:
+        super().setText(text.replace("\n", " "))
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class Button(QPushButton):
+    """`primary` is for the one thing that a view is for, `link` for going somewhere, `quiet` for the rest of a row."""
+
+    def __init__(
+        self,
+        text: str,
+        clicked: Callable[[], object] | None = None,
+        role: Literal["normal", "primary", "link", "quiet"] = "normal",
+    ) -> None:
+        super().__init__()
+        self.setText(text)
+        self.setProperty("role", role)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        if role == "link":
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+            self.setMinimumWidth(24)
+        if clicked:
+            self.clicked.connect(lambda: clicked())
+
+    def setText(self, text: str) -> None:
+        super().setText(text.replace("&", "&&"))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,179 @@
+"""The few containers that every page is made of, so that all pages have the same spacing."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QLayoutItem,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from inspector.gui.kit.labels import Label, restyle
+from inspector.gui.rows import Tone
+
+GAP = 10
+PAD = 16
+Item = QWidget | QLayout | None
+B = TypeVar("B", bound=QBoxLayout)
+
+
+def hbox(*items: Item, gap: int = 8, grow: Item = None) -> QHBoxLayout:
+    """Items side by side. `None` is empty space that stretches, and `grow` names an item that takes the room."""
+    return _filled(QHBoxLayout(), items, gap, grow)
+
+
+def vbox(*items: Item, gap: int = GAP, grow: Item = None) -> QVBoxLayout:
+    """Like `hbox`, from top to bottom."""
+    return _filled(QVBoxLayout(), items, gap, grow)
+
+
+def _filled(box: B, items: tuple[Item, ...], gap: int, grow: Item) -> B:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(gap)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, int(item is grow))
+        else:
+            box.addWidget(item, int(item is grow))
+    return box
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """A layout as a widget, to hide it or to put it where only a widget can go."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+class Panel(QFrame):
+    """A raised surface with a small title and one body. `tools` stand at the right of the title."""
+
+    def __init__(self, title: str, body: QWidget, *tools: QWidget) -> None:
+        super().__init__()
+        self.title = Label(title, "section", wrap=False)
+        self.setAccessibleName(title)
+        head = hbox(self.title, None, *tools)
+        head.setContentsMargins(PAD - 4, 8, PAD - 4, 6)
+        layout = vbox(head, body, gap=0, grow=body) if title or tools else vbox(body)
+        layout.setContentsMargins(4, 4, 4, 4)
+        self.setLayout(layout)
+
+
+class Card(QFrame):
+    """A tinted block within a panel."""
+
+    def __init__(self, *items: Item, tone: Tone = Tone.NEUTRAL, gap: int = 6) -> None:
+        super().__init__()
+        self.set_tone(tone)
+        self.body = vbox(*items, gap=gap)
+        self.body.setContentsMargins(12, 10, 12, 10)
+        self.setLayout(self.body)
+
+    def set_tone(self, tone: Tone) -> None:
+        restyle(self, "tone", str(tone))
+
+
+class Column(QScrollArea):
+    """A scrolling stack of widgets: the body of a detail panel. Not for long lists; those are a `RowList`."""
+
+    def __init__(self, *items: Item, margin: int = PAD - 4) -> None:
+        super().__init__()
+        self._margin = margin
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.fill(*items)
+
+    def fill(self, *items: Item, keep_scroll: bool = False) -> None:
+        """Show these in place of the old ones, which are deleted."""
+        position = self.verticalScrollBar().value()
+        layout = vbox(*items, None)
+        layout.setContentsMargins(self._margin, 4, self._margin, self._margin)
+        content = boxed(layout)
+        content.setObjectName("column")
+        if old := self.takeWidget():
+            old.setParent(self)  # hidden, and alive until the click that caused this has been handled
+            old.deleteLater()
+        self.setWidget(content)
+        content.setAutoFillBackground(False)
+        content.show()
+        self.verticalScrollBar().setValue(position if keep_scroll else 0)
+
+
+class Panes(QSplitter):
+    """Panels side by side, with a share of the width each. The window remembers their sizes under `name`."""
+
+    def __init__(self, name: str, *panes: tuple[QWidget, int], vertical: bool = False) -> None:
+        super().__init__(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+        self.setObjectName(name)
+        self.setHandleWidth(GAP)
+        self.setChildrenCollapsible(False)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        for pane, _ in panes:
+            self.addWidget(pane)
+        self.setSizes([share * 1000 for _, share in panes])
+
+
+class Flow(QLayout):
+    """Widgets in a row that wraps, such as badges or links."""
+
+    def __init__(self, *widgets: QWidget, gap: int = 6) -> None:
+        super().__init__()
+        self._items: list[QLayoutItem] = []
+        self._gap = gap
+        self.setContentsMargins(0, 0, 0, 0)
+        for widget in widgets:
+            self.addWidget(widget)
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if 0 <= index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def expandingDirections(self) -> Qt.Orientation:
+        return Qt.Orientation(0)
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return max((place.bottom() + 1 for _, place in self._places(QRect(0, 0, width, 0))), default=0)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, max((item.sizeHint().height() for item in self._items), default=0))
+
+    def setGeometry(self, area: QRect) -> None:
+        super().setGeometry(area)
+        for item, place in self._places(area):
+            item.setGeometry(place)
+
+    def _places(self, area: QRect) -> list[tuple[QLayoutItem, QRect]]:
+        places, x, y, height = [], area.x(), area.y(), self.sizeHint().height()
+        for item in self._items:
+            if item.isEmpty():
+                continue
+            width = min(item.sizeHint().width(), area.width())
+            if x > area.x() and x + width > area.right() + 1:
+                x, y = area.x(), y + height + self._gap
+            places.append((item, QRect(QPoint(x, y), QSize(width, height))))
+            x += width + self._gap
+        return places

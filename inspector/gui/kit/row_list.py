@@ -1,0 +1,168 @@
+"""The list, queue or tree of every page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from inspector.gui.kit.row_model import RowModel
+from inspector.gui.kit.row_painter import RowPainter
+from inspector.gui.rows import Row
+
+_Select = QItemSelectionModel.SelectionFlag
+
+
+class RowList(QTableView):
+    """Shows `Row`s. `set_rows` keeps the selection, the folds and the scroll position.
+
+    `chosen` carries the current row, or None, when the selection changes and after `set_rows`. `opened` carries a
+    row that got Enter or a double click. `near_end` asks a list that loads in parts for more.
+    """
+
+    chosen = Signal(object)
+    opened = Signal(object)
+    near_end = Signal()
+
+    def __init__(self, name: str, *, subtitles: bool = True, multiple: bool = False) -> None:
+        super().__init__()
+        self.row_model = RowModel(self)
+        self._subtitles = subtitles
+        self._quiet = False
+        self.setAccessibleName(name)
+        self.setModel(self.row_model)
+        self.setItemDelegate(RowPainter(self, self.row_model))
+        self.setSelectionMode(self.SelectionMode.ExtendedSelection if multiple else self.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
+        self.setMinimumWidth(150)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self._height(2 if subtitles else 1))
+        self.selectionModel().selectionChanged.connect(self._announce)
+        self.clicked.connect(self._toggle)
+        self.doubleClicked.connect(self._open)
+        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+        self.row_model.rowsInserted.connect(lambda _, first, last: self._fit_groups(first, last + 1))
+
+    def rows(self) -> list[Row]:
+        """The rows that are not folded away, groups included."""
+        return [row for row, _ in self.row_model.lines]
+
+    def current(self) -> Row | None:
+        index = self.currentIndex()
+        return self.row_model.lines[index.row()][0] if index.isValid() else None
+
+    def selected(self) -> list[Row]:
+        ranges = sorted((part.top(), part.bottom()) for part in self.selectionModel().selection().toList())
+        return [row for top, bottom in ranges for row, _ in self.row_model.lines[top : bottom + 1]]
+
+    def set_rows(self, rows: Sequence[Row], *, choose: bool = True) -> None:
+        """If the current row has gone, its successor is chosen; at first, unless `choose` is off, the first leaf."""
+        current, position = self.current(), self.currentIndex().row()
+        selected, scroll = {row.key for row in self.selected()}, self.verticalScrollBar().value()
+        following = self.rows()[position:] if current else []
+        self._quiet = True
+        self.row_model.set_rows(rows)
+        self._fit_groups(0, len(self.row_model.lines))
+        places = {row.key: number for number, row in enumerate(self.rows())}
+        heirs = (places[row.key] for row in following if row.key in places and (row is current or not row.children))
+        place = next(heirs, None)
+        if place is None and places and (choose or current):
+            leaves = [number for number, row in enumerate(self.rows()) if not row.children] or [0]
+            place = max((number for number in leaves if number <= position), default=leaves[0])
+        if place is not None:
+            self._choose(place)
+            if current and current.key in places:
+                for key in selected & places.keys():
+                    self.selectionModel().select(self.row_model.index(places[key]), _Select.Select)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scroll)
+        self._quiet = False
+        self._announce()
+
+    def append_rows(self, rows: Sequence[Row]) -> None:
+        self.row_model.append_rows(rows)
+
+    def select(self, key: str) -> bool:
+        """Unfold down to a row and make it current. False if there is no such row."""
+        path = self.row_model.path(key)
+        for row in path:
+            position = self.row_model.position(row.key) or 0
+            if row.key == key:
+                self._choose(position)
+                self.scrollTo(self.currentIndex())
+            else:
+                self.row_model.fold(position, False)
+        return bool(path)
+
+    def advance(self) -> None:
+        """Move on to the first row after the selection that is not a group, as every action does."""
+        selected = {row.key for row in self.selected()}
+        start = self.currentIndex().row() + 1
+        for number, row in enumerate(self.rows()[start:], start):
+            if not row.children and row.key not in selected:
+                self._choose(number)
+                return
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the keys of actions. One whose action is disabled must not move the selection."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row, key, position = self.current(), event.key(), self.currentIndex().row()
+        if row is None:
+            super().keyPressEvent(event)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._toggle(self.currentIndex())
+            self._open(self.currentIndex())
+        elif key == Qt.Key.Key_Right:
+            self.row_model.fold(position, False)
+        elif key == Qt.Key.Key_Left and row.children and not self.row_model.is_folded(row):
+            self.row_model.fold(position, True)
+        elif key == Qt.Key.Key_Left:
+            self.select(self.row_model.path(row.key)[-2:][0].key)
+        elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            self._choose(0 if key == Qt.Key.Key_Home else len(self.row_model.lines) - 1)
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        had_current = self.currentIndex().isValid()
+        super().focusInEvent(event)
+        if not had_current and not self.selectionModel().hasSelection():
+            self.selectionModel().clearCurrentIndex()
+
+    def _height(self, lines: int) -> int:
+        return self.fontMetrics().height() * lines + 12 + 2 * lines
+
+    def _fit_groups(self, first: int, last: int) -> None:
+        if self._subtitles:
+            for number, (row, _) in enumerate(self.row_model.lines[first:last], first):
+                if row.children and not row.subtitle:
+                    self.setRowHeight(number, self._height(1) + 2)
+
+    def _choose(self, position: int) -> None:
+        self.selectionModel().setCurrentIndex(self.row_model.index(position), _Select.ClearAndSelect)
+
+    def _announce(self) -> None:
+        if not self._quiet:
+            self.chosen.emit(self.current())
+
+    def _toggle(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_model.fold(index.row(), not self.row_model.is_folded(self.row_model.lines[index.row()][0]))
+
+    def _open(self, index: QModelIndex) -> None:
+        if index.isValid() and not (row := self.row_model.lines[index.row()][0]).children:
+            self.opened.emit(row)
+
+    def _scrolled(self, value: int) -> None:
+        bar = self.verticalScrollBar()
+        if value and value >= bar.maximum() - 2 * bar.pageStep():
+            self.near_end.emit()

@@ -1,0 +1,166 @@
+"""Memory text, quotes and diffs. Text is inserted with formats and never parsed, so it can load nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from math import ceil
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextOption, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QTextEdit
+
+from inspector.gui.kit.labels import Button, Label
+from inspector.gui.kit.layout import Card, hbox
+from inspector.gui.kit.theme import colors, mono_font
+from inspector.gui.rows import Tone
+from inspector.gui.wording import clip, day, who
+from inspector.model import Quote, Span, Speaker
+from inspector.text.paths import project_name
+
+LONGEST_TEXT = 6000
+LINE_HEIGHT = 118  # per cent
+_AROUND_MATCH = 240
+
+
+def spaced_block() -> QTextBlockFormat:
+    block = QTextBlockFormat()
+    block.setLineHeight(LINE_HEIGHT, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+    return block
+
+
+def mark_format(tone: Tone = Tone.WARNING) -> QTextCharFormat:
+    """A highlight that does not rest on colour alone: doubt is underlined, and a match is bold."""
+    look = QTextCharFormat()
+    if tone is Tone.WARNING:
+        look.setBackground(QColor(colors().mark))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
+    elif tone is Tone.DANGER:
+        look.setBackground(QColor(colors().danger_wash))
+        look.setFontStrikeOut(True)
+    else:
+        look.setFontWeight(QFont.Weight.DemiBold)
+        look.setForeground(QColor(colors().ink(tone)))
+    return look
+
+
+class HighlightedText(QTextEdit):
+    """Selectable text, as tall as it needs to be, that wraps anywhere. `spans` index the Python string."""
+
+    def __init__(
+        self,
+        text: str = "",
+        spans: Iterable[Span] = (),
+        tone: Tone = Tone.WARNING,
+        *,
+        scale: float = 1.0,
+        mono: bool = False,
+    ) -> None:
+        super().__init__()
+        self._tone, self._scale, self._mono = tone, scale, mono
+        self._text, self._spans = "", tuple[Span, ...]()
+        self._heights: dict[int, int] = {}
+        self.setProperty("role", "bare")
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().setDocumentMargin(0)
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        self.show_text(text, spans)
+
+    def show_text(self, text: str, spans: Iterable[Span] = ()) -> None:
+        self._text, self._spans = clip(text, LONGEST_TEXT).replace("\r", " "), tuple(spans)
+        self._render()
+
+    def selected_span(self) -> Span | None:
+        """What the user has selected. Qt counts UTF-16 units, and Python characters."""
+        cursor = self.textCursor()
+        if not cursor.hasSelection():
+            return None
+        units = self._text.encode("utf-16-le", "surrogatepass")
+        start, end = (
+            len(units[: 2 * position].decode("utf-16-le", "surrogatepass"))
+            for position in (cursor.selectionStart(), cursor.selectionEnd())
+        )
+        return start, end
+
+    def heightForWidth(self, width: int) -> int:
+        if width not in self._heights:
+            document = self.document().clone()
+            document.setTextWidth(width)
+            self._heights[width] = ceil(document.size().height()) + 2
+        return self._heights[width]
+
+    def sizeHint(self) -> QSize:
+        return QSize(240, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, self.fontMetrics().height())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._text:
+            self._render()
+
+    def _render(self) -> None:
+        plain = QTextCharFormat()
+        font = mono_font() if self._mono else QFont(self.font())
+        font.setPointSizeF(font.pointSizeF() * self._scale)
+        plain.setFont(font)
+        marked = QTextCharFormat(plain)
+        marked.merge(mark_format(self._tone))
+        self.document().clear()
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        cursor.setBlockFormat(spaced_block())
+        edges = sorted({0, len(self._text), *(edge for span in self._spans for edge in span)})
+        for start, end in pairwise(edges):
+            inside = any(first <= start < last for first, last in self._spans)
+            cursor.insertText(self._text[start:end], marked if inside else plain)
+        cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+        self._heights.clear()
+        self.updateGeometry()
+
+
+class QuoteCard(Card):
+    """Who said it, when and where, then the words. Only what the user typed gets the accent colour."""
+
+    def __init__(self, quote: Quote, open_turn: Callable[[str, int | None], object] | None = None) -> None:
+        super().__init__(tone=Tone.ACCENT if quote.speaker is Speaker.USER else Tone.NEUTRAL, gap=4)
+        where = f"in {project_name(quote.project)}" if quote.project else ""
+        caption = ", ".join(part for part in (who(quote.speaker, quote.channel), day(quote.time), where) if part)
+        label = Label(caption, "section")
+        head = hbox(label, grow=label)
+        thread = quote.thread_id
+        if open_turn and thread and quote.turn is not None:
+            link = Button("Open", lambda: open_turn(thread, quote.turn), "link")
+            link.setAccessibleName(f"Open the conversation at turn {quote.turn}")
+            head.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
+        self.body.addLayout(head)
+        self.body.addWidget(HighlightedText(*excerpt(quote.text, quote.span), Tone.ACCENT))
+        for applies, remark in (
+            (quote.withdrawn, "This turn was later withdrawn."),
+            (quote.pasted, "Pasted from somewhere else."),
+            (quote.speaker is Speaker.REPORTED, "From a summary; not checked against the conversation."),
+        ):
+            if applies:
+                self.body.addWidget(Label(remark, "small"))
+
+
+def excerpt(text: str, span: Span | None) -> tuple[str, list[Span]]:
+    """The part of a long text around `span`, and where the span is within it."""
+    if span is None:
+        return clip(text, 2 * _AROUND_MATCH), []
+    start, end = max(0, span[0] - _AROUND_MATCH), span[1] + _AROUND_MATCH
+    before, after = "…" if start else "", "…" if end < len(text) else ""
+    shift = len(before) - start
+    return before + text[start:end] + after, [(span[0] + shift, span[1] + shift)]

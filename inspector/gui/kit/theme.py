@@ -1,0 +1,126 @@
+"""The light and dark looks. Widgets that paint themselves ask `colors()` each time."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from inspector.bundled import resource
+from inspector.gui.rows import Tone
+
+THEMES = ("system", "light", "dark")
+
+
+@dataclass(frozen=True)
+class Colors:
+    """Every text colour has a contrast of at least 4.5 on `window`, `surface` and its own wash."""
+
+    window: str
+    sidebar: str
+    surface: str
+    inset: str
+    border: str
+    outline: str
+    text: str
+    muted: str
+    faint: str
+    hover: str
+    mark: str
+    on_accent: str
+    accent: str
+    accent_wash: str
+    good: str
+    good_wash: str
+    warning: str
+    warning_wash: str
+    danger: str
+    danger_wash: str
+
+    def ink(self, tone: Tone) -> str:
+        return self.muted if tone is Tone.NEUTRAL else str(getattr(self, tone))
+
+    def wash(self, tone: Tone) -> str:
+        return self.inset if tone is Tone.NEUTRAL else str(getattr(self, f"{tone}_wash"))
+
+
+# fmt: off
+LIGHT = Colors(
+    window="#f7f8fa", sidebar="#eff1f5", surface="#ffffff", inset="#f3f4f7", border="#e2e5eb", outline="#cdd2dc",
+    text="#1b2130", muted="#5d6679", faint="#a2a9b8", hover="#e9ecf2", mark="#ffe9a8", on_accent="#ffffff",
+    accent="#3556d4", accent_wash="#e8edfe", good="#17753f", good_wash="#e4f6ea",
+    warning="#925a00", warning_wash="#fff3d9", danger="#bd2c35", danger_wash="#fdeaea",
+)
+DARK = Colors(
+    window="#16181d", sidebar="#111317", surface="#1d2027", inset="#252932", border="#2c313b", outline="#3e4552",
+    text="#e7e9ef", muted="#9ca5b6", faint="#5f6879", hover="#272c36", mark="#5e4a12", on_accent="#10131c",
+    accent="#8fa8ff", accent_wash="#263052", good="#6bd196", good_wash="#1a3226",
+    warning="#ecb85a", warning_wash="#372d17", danger="#ff8f8f", danger_wash="#3e2226",
+)
+# fmt: on
+
+
+def colors() -> Colors:
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def mono_font() -> QFont:
+    font = QFont(QGuiApplication.font())
+    system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    font.setFamilies(["Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", system])
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPointSizeF(font.pointSizeF() * 0.92)
+    return font
+
+
+def apply_theme(app: QApplication, theme: str) -> None:
+    """`theme` is one of THEMES."""
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = DARK if theme == "dark" or (theme != "light" and system_is_dark) else LIGHT
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        app.setFont(_font(app.font()))
+    elif colors() is chosen:
+        return
+    size = app.font().pointSizeF()
+    sizes = {"small": size * 0.9, "large": size * 1.25, "huge": size * 1.5}
+    sheet = Template(resource("theme.qss").read_text(encoding="utf-8")).substitute(
+        asdict(chosen),
+        icons=resource("icons").as_posix(),
+        shade="dark" if chosen is DARK else "light",
+        **{name: f"{points:.1f}pt" for name, points in sizes.items()},
+    )
+    app.setPalette(_palette(chosen))
+    app.setStyleSheet(sheet)
+
+
+def _font(system: QFont) -> QFont:
+    """The desktop's own font, unless there is no desktop to choose one and Qt fell back on a very wide face."""
+    font = QFont(system)
+    if QFontInfo(system).family() == "DejaVu Sans":
+        font.setFamilies(["Inter", "Noto Sans", "DejaVu Sans"])
+        font.setPointSizeF(max(font.pointSizeF(), 10))
+    return font
+
+
+def _palette(chosen: Colors) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(chosen.surface), QColor(chosen.window))
+    inks = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for roles, color in (
+        (inks, chosen.text),
+        ((role.Base, role.ToolTipBase), chosen.surface),
+        ((role.AlternateBase,), chosen.inset),
+        ((role.PlaceholderText,), chosen.muted),
+        ((role.Highlight, role.Link, role.Accent), chosen.accent),
+        ((role.HighlightedText,), chosen.on_accent),
+        ((role.Mid,), chosen.border),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in inks:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
+    return palette

@@ -1,0 +1,1 @@
+from tests.gui.driver import open_window  # noqa: F401
