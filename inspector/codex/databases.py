@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -28,9 +28,12 @@ _TITLE = 120
 
 
 class UnreadableDatabase(InspectorError):
-    def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"Codex's database {path.name} cannot be read: {reason}.")
-        self.problem = Problem(path.name, f"The database cannot be read: {reason}.")
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem.file}: {self.problem.message}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,7 @@ class Job:
     retry_at: datetime | None
     retry_remaining: int | None
     last_error: str | None
+    input_watermark: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +131,20 @@ def read_threads(home: Home) -> list[Thread]:
     return read_snapshot(path, read) if path else []
 
 
+def read_folders(home: Home, thread_ids: Iterable[str]) -> dict[str, str]:
+    """The working folder of each of a few threads that the state database lists. Empty if it cannot be read."""
+    path, wanted = state_database(home), list(thread_ids)
+
+    def read(database: sqlite3.Connection) -> dict[str, str]:
+        rows = (database.execute("SELECT id, cwd FROM threads WHERE id = ?", (each,)).fetchone() for each in wanted)
+        return {row["id"]: row["cwd"] for row in rows if row and isinstance(row["cwd"], str)}
+
+    try:
+        return read_snapshot(path, read) if path and wanted else {}
+    except UnreadableDatabase:
+        return {}
+
+
 def read_snapshot(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
     """Run `read` on one consistent state of a database. Raises UnreadableDatabase.
 
@@ -151,7 +169,7 @@ def read_snapshot(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
             # A log that only grew is still a consistent copy: SQLite ignores a frame that is cut short.
             if database_stamp(path)[0] == before[0]:
                 return result
-    raise UnreadableDatabase(path, reason)
+    raise UnreadableDatabase(Problem(path.name, f"The database cannot be read: {reason}."))
 
 
 def _uri_path(path: Path) -> str:
@@ -198,7 +216,7 @@ _EXTRACTION_COLUMNS = {
 }
 _JOB_COLUMNS = {
     **dict.fromkeys(("kind", "job_key", "status", "last_error"), 4000),
-    **dict.fromkeys(("started_at", "finished_at", "lease_until", "retry_at", "retry_remaining"), 0),
+    **dict.fromkeys(("started_at", "finished_at", "lease_until", "retry_at", "retry_remaining", "input_watermark"), 0),
 }
 _THREAD_COLUMNS = {
     **dict.fromkeys(("id", "rollout_path", "cwd", "source", "thread_source", "memory_mode"), 4000),
@@ -256,6 +274,7 @@ def _job(row: sqlite3.Row) -> Job:
         from_seconds(row["retry_at"]),
         row["retry_remaining"],
         row["last_error"],
+        row["input_watermark"],
     )
 
 

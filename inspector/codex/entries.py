@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 
+from inspector.codex.limits import MAX_ENTRY, MAX_MEMORY_LINES, MAX_NESTING
 from inspector.codex.references import cwd_folders, folders, parse_reference
 from inspector.model import (
     HANDBOOK_FILE,
@@ -17,8 +19,10 @@ from inspector.model import (
     Kind,
     Layer,
 )
-from inspector.text.blocks import Block, scan
+from inspector.text.blocks import Block, scan, scan_plain
+from inspector.text.decoding import first_invalid_line, is_binary, utf16_codec, without_binary
 
+MARKDOWN = (".md", ".markdown", ".txt")
 HEADER_KEYS = ("thread_id", "updated_at", "rollout_path", "cwd", "git_branch", "rollout_summary_file")
 _HEADER = re.compile(rf"({'|'.join(HEADER_KEYS)}): ?(.*)")
 _THREAD_HEADING = re.compile(r"Thread `?([\w-]+)`?$")
@@ -36,6 +40,8 @@ _HEADINGS = {
     Kind.STEP: r"key steps",
 }
 _HEADING_KINDS = [(kind, re.compile(pattern)) for kind, pattern in _HEADINGS.items()]
+_NESTED_IN_LINE = re.compile(rf"(?:(?:[-*+]|\d{{1,9}}[.)]) {{1,4}}|> ?){{{MAX_NESTING}}}")
+_LONGEST_HEADING = 1000
 _PLACEHOLDERS = ("No raw memories yet.", "Merged stage-1 raw memories")
 
 
@@ -52,7 +58,50 @@ def entry_id(file: str, section: tuple[str, ...], text: str, repeat: int = 0) ->
 
 def parse_entries(file: str, data: bytes) -> list[Entry]:
     """The entries of a memory file, or of an old copy of one. `file` is relative to the store."""
-    return MemoryFile(file, data).entries
+    return parse_file(file, data).entries
+
+
+@dataclass(slots=True)
+class ParsedFile:
+    """`headers` holds the `key: value` lines that open each account of a thread, `titles` the headings that open
+    each task group, and `faults` a sentence on each thing that could not be read."""
+
+    entries: list[Entry] = field(default_factory=list)
+    headers: list[dict[str, str]] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def parse_file(file: str, data: bytes) -> ParsedFile:
+    faults = []
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_MEMORY_LINES:
+        data, faults = b"", [f"It has more than the limit of {MAX_MEMORY_LINES:,} lines, and was skipped."]
+    elif utf16_codec(data):
+        if file == SUMMARY_FILE:
+            faults.append("It is saved as UTF-16, which Codex cannot read. It is shown here; save it as UTF-8.")
+    elif is_binary(data):
+        data = without_binary(data)
+        faults.append("It holds binary data, which was skipped." + (" Its text was read." if data.strip() else ""))
+    elif line := first_invalid_line(data):
+        faults.append(f"Line {line} is not valid UTF-8. The file was read, with \ufffd for the bad bytes.")
+    blocks = scan(data) if file.casefold().endswith(MARKDOWN) else scan_plain(data)
+    refused: dict[str | None, list[Block]] = {}
+    for block in blocks:
+        refused.setdefault(_past_limit(block), []).append(block)
+    parser = _Parser(file, refused.pop(None, []))
+    for limit, (first, *more) in refused.items():
+        faults.append(
+            f"The entry on line {first.line} {limit}, and was skipped{f' with {len(more)} more' * bool(more)}."
+        )
+    return ParsedFile(parser.entries, parser.headers, parser.titles, faults)
+
+
+def _past_limit(block: Block) -> str | None:
+    if len(block.text) > MAX_ENTRY:
+        return f"is longer than the limit of {MAX_ENTRY:,} characters"
+    if block.level > MAX_NESTING or (len(block.text) >= MAX_NESTING and _NESTED_IN_LINE.match(block.text)):
+        return f"is nested deeper than the limit of {MAX_NESTING} levels"
+    return None
 
 
 @lru_cache(maxsize=1024)
@@ -61,11 +110,8 @@ def _heading_kind(heading: str) -> Kind | None:
     return next((kind for kind, pattern in _HEADING_KINDS if pattern.fullmatch(name)), None)
 
 
-class MemoryFile:
-    """The entries of one file. `headers` holds the `key: value` lines that open each account of a thread, and
-    `titles` the headings that open each task group."""
-
-    def __init__(self, file: str, data: bytes) -> None:
+class _Parser:
+    def __init__(self, file: str, blocks: list[Block]) -> None:
         self.file, self.layer = file, layer_of(file)
         self.entries: list[Entry] = []
         self.headers: list[dict[str, str]] = []
@@ -78,9 +124,8 @@ class MemoryFile:
         self._repeats: Counter[str] = Counter()
         if self._in_header:
             self.headers.append({})
-        blocks = scan(data)
         for position, block in enumerate(blocks):
-            if block.type == "heading":
+            if block.type == "heading" and len(block.text) <= _LONGEST_HEADING:
                 self._open_heading(block, blocks[position + 1] if position + 1 < len(blocks) else None)
             elif not self._is_structure(block):
                 self._add(block, self._kind_of(block))
@@ -99,7 +144,7 @@ class MemoryFile:
             self._projects = ()
         self._enter()
         is_empty = following is None or (following.type == "heading" and following.level <= block.level)
-        if is_empty and _heading_kind(block.text) is None and not block.text.startswith(("Raw Memories", "Task ")):
+        if is_empty and _heading_kind(block.text) is None and block.text != "Raw Memories":
             self._add(block, Kind.TEXT)
         self._headings.append(block)
         self._enter()
@@ -117,17 +162,18 @@ class MemoryFile:
         if block.type != "paragraph":
             return False
         if self._in_header and (found := _HEADER.fullmatch(text)):
-            self.headers[-1].setdefault(found[1], found[2].strip())
+            if self.headers[-1].setdefault(found[1], found[2].strip()) != found[2].strip():
+                return False
             if found[1] == "cwd":
                 self._projects = (found[2].strip(),)
             return True
-        if self.layer is Layer.SUMMARIES and len(text) < 60 and text.rstrip("*").endswith(":"):
+        if self.layer is Layer.SUMMARIES and len(text) < 60 and "\n" not in text and text.rstrip("*").endswith(":"):
             self._enter(text.strip("*:"))
             return _heading_kind(text) is not None
         if self.file == HANDBOOK_FILE and text.startswith("applies_to:"):
             self._projects = cwd_folders(text)
         if self.file == RAW_MEMORIES_FILE:
-            return not self.headers and text.startswith(_PLACEHOLDERS)
+            return not self.headers and "\n" not in text and text.startswith(_PLACEHOLDERS)
         return self.file == SUMMARY_FILE and text == "v1" and not self.entries
 
     def _kind_of(self, block: Block) -> Kind:

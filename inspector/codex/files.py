@@ -6,13 +6,13 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterator
-from io import BufferedReader
+from io import BufferedReader, FileIO
 from pathlib import Path
 
-from inspector.codex.limits import MB
+from inspector.codex.limits import MAX_MEMORY_FILE, MB
 
-Stamp = tuple[int, int, int]  # size, time of change, inode
-MISSING: Stamp = (-1, 0, 0)
+Stamp = tuple[int, int, int, int]  # size, time of writing, inode, time of any change
+MISSING: Stamp = (-1, 0, 0, 0)
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -22,7 +22,7 @@ def stamp(path: Path | str) -> Stamp:
         status = os.stat(path)  # noqa: PTH116 - a Path for each of 50,000 files is too slow
     except (OSError, ValueError):
         return MISSING
-    return status.st_size, status.st_mtime_ns, status.st_ino & 0x7FFF_FFFF_FFFF_FFFF
+    return status.st_size, status.st_mtime_ns, status.st_ino & 0x7FFF_FFFF_FFFF_FFFF, status.st_ctime_ns
 
 
 def open_regular(path: Path | str, buffer: int = 1 << 16) -> BufferedReader:
@@ -31,10 +31,10 @@ def open_regular(path: Path | str, buffer: int = 1 << 16) -> BufferedReader:
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(errno.EINVAL, "It is not a regular file")
-    return BufferedReader(open(descriptor, "rb", buffering=0), buffer)
+    return BufferedReader(FileIO(descriptor), buffer)
 
 
-def read_limited(path: Path | str, limit: int) -> bytes:
+def read_limited(path: Path | str, limit: int = MAX_MEMORY_FILE) -> bytes:
     with open_regular(path) as file:
         if os.fstat(file.fileno()).st_size > limit:
             raise OSError(errno.EFBIG, f"It is larger than the limit of {limit // MB} MB")
@@ -43,13 +43,17 @@ def read_limited(path: Path | str, limit: int) -> bytes:
 
 def cause(error: BaseException) -> str:
     """An error as a clause, without the path that a Problem already names."""
-    return str(getattr(error, "strerror", None) or error).rstrip(".") or type(error).__name__
+    text = str(getattr(error, "strerror", None) or error).rstrip(".") or type(error).__name__
+    return text[0].lower() + text[1:] if text[1:2].islower() and not text.startswith("Codex") else text
 
 
-def walk(root: Path, on_error: Callable[[str, OSError], None]) -> Iterator[tuple[str, list[str]]]:
+def walk(
+    root: Path, on_error: Callable[[str, OSError], None], *, links: bool = True
+) -> Iterator[tuple[str, list[str]]]:
     """Each folder under `root`, ending in a separator, with its file names. Hidden folders are left out.
 
-    Linked folders are followed, since people move large folders to another disk, but each is entered once.
+    With `links`, linked folders are followed, since people move large folders to another disk. Each is entered once,
+    and a link that leads back up is not.
     """
     folders, linked, seen = [str(root)], list[str](), set()
     while folders or linked:
@@ -65,8 +69,14 @@ def walk(root: Path, on_error: Callable[[str, OSError], None]) -> Iterator[tuple
                 for item in items:
                     if not _is_folder(item):
                         names.append(item.name)
-                    elif not item.name.startswith("."):
-                        (linked if item.is_symlink() else folders).append(item.path)
+                    elif item.name.startswith("."):
+                        continue
+                    elif not item.is_symlink():
+                        folders.append(item.path)
+                    elif not links:
+                        on_error(item.path, OSError("It is a link to a folder, and those are not followed here"))
+                    elif not root.resolve().is_relative_to(os.path.realpath(item.path)):
+                        linked.append(item.path)
         except FileNotFoundError:
             continue
         except OSError as error:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from inspector.codex.files import cause, read_limited
+from inspector.codex.paths import local_path
 from inspector.model import (
     HANDBOOK_FILE,
     RAW_MEMORIES_FILE,
@@ -53,8 +55,10 @@ class Home:
     @property
     def sqlite_home(self) -> Path:
         named = self.config.get("sqlite_home") or os.environ.get("CODEX_SQLITE_HOME")
-        folder = self.path / Path(str(named)).expanduser() if named else self.path
-        return folder if folder.is_dir() else self.path
+        if not named:
+            return self.path
+        folder = local_path(str(named), self.path) or self.path / str(named).lstrip("/\\")
+        return folder if os.path.isdir(folder) else self.path  # noqa: PTH112 - never raises
 
 
 def default_home() -> Path:
@@ -63,10 +67,11 @@ def default_home() -> Path:
 
 def open_home(path: Path | None = None, layout: Layout | None = None) -> Home:
     """Look at a home or a memory folder, without changing it."""
-    path = (path or default_home()).expanduser().absolute()
-    if not path.is_dir():
-        cause = "is not a folder" if path.exists() else "does not exist"
-        raise InspectorError(f"The Codex home {path} {cause}. Name one with --home, or try --demo.")
+    path = path or default_home()
+    if not os.path.lexists(path):
+        path = local_path(str(path)) or path
+    path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - never raises
+    _require_folder(path)
     if _holds(path, _STORE_SIGNS) and not _holds(path, tuple(FOLDERS.values())):
         named = next((layout for layout, name in FOLDERS.items() if name == path.name), None)
         if named is None or not _holds(path.parent, _HOME_SIGNS):
@@ -81,6 +86,15 @@ def open_home(path: Path | None = None, layout: Layout | None = None) -> Home:
     return Home(path, active, layout or next(iter(present), active), config=config, problems=problems)
 
 
+def _require_folder(path: Path) -> None:
+    try:
+        os.scandir(path).close()
+    except (OSError, ValueError) as error:
+        known = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}
+        fault = known.get(type(error), f"cannot be read: {cause(error)}")
+        raise InspectorError(f"The Codex home {path} {fault}. Name one with --home, or try --demo.") from error
+
+
 def _holds(folder: Path, names: tuple[str, ...]) -> bool:
     return any(os.path.lexists(folder / name) for name in names)
 
@@ -92,9 +106,11 @@ def _setting(config: dict[str, Any], table: str, key: str, default: Any = None) 
 
 def _read_config(path: Path) -> tuple[dict[str, Any], tuple[Problem, ...]]:
     try:
-        return (tomllib.loads(path.read_bytes().decode("utf-8-sig")) if path.is_file() else {}), ()
-    except (OSError, ValueError) as error:
-        return {}, (Problem(path.name, f"Codex's settings cannot be read: {error}"),)
+        return tomllib.loads(read_limited(path).decode("utf-8-sig")), ()
+    except FileNotFoundError:
+        return {}, ()
+    except (OSError, ValueError, RecursionError) as error:
+        return {}, (Problem(path.name, f"Codex's settings cannot be read: {cause(error)}."),)
 
 
 def _active_layout(path: Path, config: dict[str, Any]) -> Layout:

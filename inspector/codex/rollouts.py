@@ -13,7 +13,7 @@ from zlib import crc32
 from inspector.codex.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
 from inspector.codex.references import parse_time
 from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mapping, said_in, string
-from inspector.model import Channel, Citation, Speaker
+from inspector.model import Channel, Citation, Layout, Speaker
 
 _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'
@@ -46,6 +46,7 @@ class Row(NamedTuple):
     part: int = 0
     citation: Citation | None = None
     mentions_store: bool = False
+    layout: Layout | None = None
 
 
 @dataclass
@@ -84,9 +85,8 @@ class Reading:
             for fault, (first, count) in self.faults.items()
         ]
         if self.stopped:
-            found.append(
-                f"{self.stopped}. " + (f"Only {self.lines} lines were read." if self.lines else "It was skipped.")
-            )
+            what = f"It was read only up to line {self.lines:,}" if self.lines else "It was skipped"
+            found.append(f"{what}: {self.stopped}.")
         return found
 
 
@@ -120,7 +120,7 @@ class RolloutReader:
                 line, length, ended = _long_line(file, line, keep=not (is_output or name in _SILENT))
             if not ended and length <= MAX_LINE and _parsed(line) is None:
                 if not state.lines and not line.lstrip(b"\xef\xbb\xbf").startswith(b"{"):
-                    state.stopped = "It is not a rollout"
+                    state.stopped = "it is not a rollout"
                 return  # Codex is still writing this line
             state.lines += 1
             if length > MAX_LINE:
@@ -135,7 +135,7 @@ class RolloutReader:
             state.offset += length
             self.tail = line[-_TAIL if length < MB else -1 :]
             if state.turns >= MAX_TURNS:
-                state.stopped = f"It has more than the limit of {MAX_TURNS:,} turns"
+                state.stopped = f"it has more than the limit of {MAX_TURNS:,} turns"
             if head_only:
                 return
             if state.offset >= pause:
@@ -156,7 +156,7 @@ class RolloutReader:
             state.faults.setdefault(fault, [state.lines, 0])[1] += 1
         state.bad_lines += 1
         if state.bad_lines >= MAX_BAD_LINES:
-            state.stopped = f"It has {MAX_BAD_LINES:,} lines that are no records"
+            state.stopped = f"it has {MAX_BAD_LINES:,} lines that are no records"
 
     def _line(self, line: bytes) -> None:
         record = _parsed(line)
@@ -222,7 +222,7 @@ class RolloutReader:
 
     def _add(self, found: list[Said], time: float | None, ordinal: int | None, length: int) -> None:
         state, first = self.reading, None
-        for part, (speaker, channel, text, copy, citation) in enumerate(found):
+        for part, (speaker, channel, text, copy, citation, layout) in enumerate(found):
             position = self._pair(found[part]) if copy else state.turns
             if position is None:
                 continue
@@ -237,10 +237,8 @@ class RolloutReader:
                     speaker, channel = Speaker.ASSISTANT, Channel.PARENT_AGENT
             in_store = channel is Channel.TOOL_CALL and _STORE.search(text) is not None
             kept = _KEPT_OF_STORE_CALL if in_store else _KEPT.get(channel, _KEPT_OTHERWISE)
-            place = (state.offset, length, part)
-            self._rows[position] = Row(
-                position, speaker, channel, text[:kept], len(text) > kept, time, ordinal, *place, citation, in_store
-            )
+            rest = (state.offset, length, part, citation, in_store, layout)
+            self._rows[position] = Row(position, speaker, channel, text[:kept], len(text) > kept, time, ordinal, *rest)
         state.updated = time or state.updated
 
     def _pair(self, said: Said) -> int | None:

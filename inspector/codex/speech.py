@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from inspector.model import Channel, Citation, Speaker
+from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.text.unicode import well_formed
 
 TOOL_CALLS = frozenset({"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"})
@@ -57,6 +57,7 @@ _OPENINGS = tuple(_BY_OPENING)
 _IDE_OPENINGS = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _REQUEST_MARKER = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _IMAGE_TAG = re.compile(r"</?image\b[^>\n]{0,2000}>")
+_STORE_FOLDER = re.compile(r"[/\\]memories(_v2)?[/\\]")
 _REPLY_TAG = "send_user_message_question_reply"
 _CITATION_TAG = "<oai-mem-citation>"
 
@@ -69,6 +70,7 @@ class Said(NamedTuple):
     text: str
     copy: Literal["event", "item"] | None = None
     citation: Citation | None = None
+    layout: Layout | None = None  # of the store that a memory block came from
 
 
 def said_in(record: dict[str, Any]) -> list[Said]:
@@ -134,7 +136,7 @@ def _message(item: dict[str, Any]) -> list[Said]:
         kind = string(kinds[position]).partition(".")[0] if len(kinds) == len(parts) else ""
         if position in covered:
             if position == covered.start:
-                found.append(Said(Speaker.INJECTED, Channel.MEMORY, memory))
+                found.append(Said(Speaker.INJECTED, Channel.MEMORY, memory, layout=_layout_named(part)))
         elif voice := _BY_KIND.get(kind):
             found.append(Said(*voice, part))
         elif role != "user" or kind not in ("", "user", "unknown"):
@@ -160,6 +162,11 @@ def _memory_block(parts: list[str]) -> tuple[str, range]:
             last = position
         offset += len(part)
     return whole[begins + len(MEMORY_BEGINS) : ends].strip(), range(first, last + 1)
+
+
+def _layout_named(instructions: str) -> Layout | None:
+    folder = _STORE_FOLDER.search(instructions.partition(MEMORY_BEGINS)[0])
+    return (Layout.V2 if folder[1] else Layout.V1) if folder else None
 
 
 def _voice_by_opening(text: str) -> _Voice | None:

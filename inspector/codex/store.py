@@ -7,8 +7,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from inspector.codex.entries import MemoryFile
+from inspector.codex.databases import UnreadableDatabase, database_stamp, memory_database
+from inspector.codex.entries import MARKDOWN, ParsedFile, parse_file
+from inspector.codex.files import cause, open_regular, read_limited, stamp, walk
 from inspector.codex.home import Home
+from inspector.codex.records import accounts, read_records
 from inspector.codex.references import cwd_folders, parse_reference, parse_time
 from inspector.model import (
     HANDBOOK_FILE,
@@ -25,44 +28,99 @@ from inspector.model import (
     Task,
     TaskGroup,
 )
+from inspector.text.decoding import is_binary
+from inspector.text.unicode import well_formed
 
 _TASK = re.compile(r"Task (\d{1,6})\b[:.]? ?(.*)", re.IGNORECASE)
-_NOT_MEMORY = re.compile(r"phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
+_NOT_MEMORY = re.compile(r"(?:.*/)?\._[^/]*|phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
 _FIRST_FILES = (SUMMARY_FILE, HANDBOOK_FILE)
 
 
-def memory_files(root: Path) -> list[str]:
-    """The store's Markdown files, relative and with `/`, the summary first."""
-    names = []
-    for folder, subfolders, files in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        prefix = Path(folder).relative_to(root).as_posix() + "/"
-        names += [(prefix + name).removeprefix("./") for name in files if name.endswith(".md")]
-    rest = sorted(name for name in names if name not in _FIRST_FILES and not _NOT_MEMORY.fullmatch(name))
-    return [name for name in _FIRST_FILES if name in names] + rest
+# What was made of each file, with the stamp that the file had then.
+Parsed = dict[str, tuple[str, ParsedFile]]
 
 
-def read_store(home: Home, layout: Layout | None = None) -> Store:
+def memory_files(root: Path, problems: list[Problem] | None = None) -> list[str]:
+    """The store's text files, relative and with `/`, the summary first."""
+
+    def relative(path: str) -> str:
+        return path[len(str(root)) + 1 :].replace(os.sep, "/")
+
+    def refuse(folder: str, error: OSError) -> None:
+        if problems is not None:
+            problems.append(
+                Problem(well_formed(relative(folder)) or root.name, f"It cannot be listed: {cause(error)}.")
+            )
+
+    found = (relative(folder) + name for folder, names in walk(root, refuse, links=False) for name in names)
+    names = [name for name in found if _is_memory(root, name)]
+    names += [name for name in _FIRST_FILES if name not in names and os.path.lexists(root / name)]
+    return [name for name in _FIRST_FILES if name in names] + sorted(set(names).difference(_FIRST_FILES))
+
+
+def store_stamps(home: Home, layout: Layout | None = None, problems: list[Problem] | None = None) -> dict[str, str]:
+    """A stamp for each file of the store and for its database. While they stay equal, so does the store."""
     root = home.store_path(layout)
-    parsed: dict[str, MemoryFile] = {}
-    problems = []
-    for name in memory_files(root):
+    stamps = {name: str(stamp(f"{root}{os.sep}{name}")) for name in memory_files(root, problems)}
+    if database := memory_database(home, layout):
+        stamps[database.name] = str(database_stamp(database))
+    return stamps
+
+
+def read_store(home: Home, layout: Layout | None = None, known: Parsed | None = None) -> Store:
+    """Read a store. Files that are unchanged in `known` are not read again, and `known` is brought up to date."""
+    root, database = home.store_path(layout), memory_database(home, layout)
+    known = {} if known is None else known
+    problems: list[Problem] = []
+    stamps = store_stamps(home, layout, problems)
+    for name in [name for name in known if known[name][0] != stamps.get(name)]:
+        del known[name]
+    parsed: dict[str, ParsedFile] = {}
+    for name, now in stamps.items():
+        shown = well_formed(name)
         try:
-            parsed[name] = MemoryFile(name, (root / name).read_bytes())
+            if name not in known:
+                is_database = database is not None and name == database.name
+                file = read_records(home, layout) if is_database else parse_file(shown, read_limited(root / name))
+                known[name] = now, file
+            parsed[shown] = known[name][1]
+            problems += (Problem(shown, fault) for fault in parsed[shown].faults)
+        except UnreadableDatabase as error:
+            problems.append(error.problem)
         except OSError as error:
-            problems.append(Problem(name, error.strerror or str(error)))
+            if os.path.lexists(root / name):  # otherwise Codex has just deleted it
+                problems.append(Problem(shown, f"It cannot be read: {cause(error)}."))
+    records = parsed.pop(database.name, ParsedFile()) if database else ParsedFile()
+    summaries = list(_summaries(parsed))
+    told = {summary.thread_id for summary in summaries}
+    only_in_database = [account for account in accounts(records) if account.thread_id not in told]
     return Store(
         root,
         layout or home.layout,
         tuple(parsed),
-        tuple(entry for file in parsed.values() for entry in file.entries),
+        (
+            *(entry for file in parsed.values() for entry in file.entries),
+            *(entry for entry in records.entries if entry.kind is Kind.RECORD or entry.thread_id not in told),
+        ),
         tuple(_groups(parsed[HANDBOOK_FILE])) if HANDBOOK_FILE in parsed else (),
-        tuple(_summaries(parsed)),
+        (*summaries, *only_in_database),
         tuple(problems),
     )
 
 
-def _groups(handbook: MemoryFile) -> Iterator[TaskGroup]:
+def _is_memory(root: Path, name: str) -> bool:
+    if name.casefold().endswith(MARKDOWN):
+        return not _NOT_MEMORY.fullmatch(name)
+    if not name.startswith(("skills/", "extensions/")) or "/." in name:
+        return False
+    try:
+        with open_regular(root / name) as file:
+            return not is_binary(file.read(4096))  # a skill may come with images
+    except OSError:
+        return True  # reading it will say what is wrong
+
+
+def _groups(handbook: ParsedFile) -> Iterator[TaskGroup]:
     members: dict[int | None, list[Entry]] = {}
     for entry in handbook.entries:
         members.setdefault(entry.group, []).append(entry)
@@ -82,11 +140,11 @@ def _groups(handbook: MemoryFile) -> Iterator[TaskGroup]:
         )
 
 
-def _summaries(parsed: dict[str, MemoryFile]) -> Iterator[RolloutSummary]:
+def _summaries(parsed: dict[str, ParsedFile]) -> Iterator[RolloutSummary]:
     """One account for each thread. `raw_memories.md` only stands in where the summary's own file is missing."""
     seen = set()
     for name, file in parsed.items():
-        if name.startswith(f"{SUMMARIES_FOLDER}/"):
+        if name.startswith(f"{SUMMARIES_FOLDER}/") and (file.entries or file.headers[0]):
             seen.add(file.headers[0].get("thread_id"))
             yield _summary(name.rpartition("/")[2], file.headers[0], file.entries, on_disk=True)
     if raw := parsed.get(RAW_MEMORIES_FILE):

@@ -24,12 +24,13 @@ from inspector.index.partial import whole_texts
 from inspector.index.sync import Rollouts
 from inspector.index.threads import Threads
 from inspector.index.words import Words
-from inspector.model import Channel, Problem, Progress, Speaker, Thread, Turn
+from inspector.model import Channel, Layout, Problem, Progress, Speaker, Thread, Turn
 from inspector.model.coverage import Coverage, MemoryBlock
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _GLANCE = 200  # how many of the newest rollouts are looked at when the state database does not describe them
+_PARALLEL_CALLS = 32
 _REMEMBERED = 64  # threads whose turns stay in memory
 
 
@@ -103,6 +104,19 @@ class ConversationCache:
                     return text
         return turn.text
 
+    def output_of(self, call: Turn) -> Turn | None:
+        """The result of a tool call. Calls made together are answered in their order."""
+        around = self.window(call.thread_id, call.number - _PARALLEL_CALLS, 3 * _PARALLEL_CALLS)
+        waiting: list[int] = []
+        for turn in around:
+            if turn.channel is Channel.TOOL_CALL:
+                waiting.append(turn.number)
+            elif turn.channel not in (Channel.TOOL_OUTPUT, Channel.ANSWER):
+                waiting = [number for number in waiting if number >= call.number]
+            elif waiting and waiting.pop(0) == call.number:
+                return turn
+        return None
+
     def search_partial(self, thread_id: str, words: Iterable[str]) -> Iterator[Turn]:
         wanted = [word.lower() for word in words if word]
         turns = self.turns(thread_id) if wanted else ()
@@ -160,10 +174,10 @@ class ConversationCache:
 
     @recovering
     def typed(
-        self, words: Iterable[str], after: datetime | None = None, *, every: bool = False, limit: int = 200
+        self, words: Iterable[str], after: datetime | None = None, *, every: bool = False, limit: int | None = 200
     ) -> list[Turn]:
         """Turns that the user typed with any of `words`, or with `every` one. Best match first, each said once."""
-        return self._located(self._words.typed(words, after, every, limit))
+        return self._located(self._words.typed(words, after, every, -1 if limit is None else limit))
 
     @recovering
     def matching(self, expression: str, in_project: Callable[[str], bool] | None, limit: int) -> list[Turn]:
@@ -175,14 +189,16 @@ class ConversationCache:
         """Each summary that Codex injected, oldest first. Copies in forks and sub-agents are left out."""
         texts: dict[int, str] = {}
         blocks = []
-        for shared, seconds, thread_id, cwd in self._words.rows(
-            "shared, time, thread, cwd",
+        for turn_id, thread_id, shared, seconds, cwd, layout, has_past in self._words.rows(
+            "turns.id, thread, shared, time, cwd, layout, key != thread OR forked_from IS NOT NULL",
             f"shared IS NOT NULL AND voice = {rows.VOICE[Speaker.INJECTED, Channel.MEMORY]} AND parent IS NULL",
         ):
             if shared not in texts:
                 texts[shared] = self._database.value("SELECT text FROM shared_texts WHERE id = ?", shared)
             if time := from_seconds(seconds):
-                blocks.append(MemoryBlock(thread_id, time, cwd, texts[shared]))
+                located = self._located([(turn_id, thread_id)]) if has_past else []
+                number = located[0].number if located else turn_id % (1 << POSITION_BITS) + 1
+                blocks.append(MemoryBlock(thread_id, time, cwd, texts[shared], number, layout and Layout(layout)))
         return blocks
 
     @recovering
@@ -192,7 +208,7 @@ class ConversationCache:
 
     @recovering
     def store_calls(self) -> list[Turn]:
-        """The tool calls that name the memory folder or one of its files, oldest first."""
+        """The tool calls that name the memory folder or one of its files, oldest first. `output_of` has their results."""
         return self._located(self._words.rows("turns.id, thread", "mentions_store"))
 
     # Parts

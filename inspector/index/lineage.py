@@ -39,7 +39,8 @@ class Lineage:
         if not keys:
             return []
         cuts: dict[str, tuple[Cached, int]] = {}
-        key, cut = current if current in keys[1:] else keys[-1], _ALL
+        key: str | None = current if current in keys[1:] else keys[-1]
+        cut = _ALL
         while key and key not in cuts and len(cuts) < MAX_ANCESTORS and (file := self.sync(key)):
             cuts[key] = file, cut
             key, cut = file.reading.base, min(cut, file.reading.base_end)

@@ -1,11 +1,83 @@
-"""Loads the store that a home shows."""
+"""Loads the store that a home shows, parsing only the files that changed since the last time."""
 
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+import time
+from contextlib import suppress
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
+from zlib import crc32
 
+from inspector import __version__
+from inspector.codex.entries import ParsedFile
 from inspector.codex.home import Home
-from inspector.codex.store import read_store
-from inspector.model import Store
+from inspector.codex.store import Parsed, read_store
+from inspector.model import Entry, Kind, Layer, Store
+
+# Raise the number whenever the parser changes.
+_FORMAT = f"store 1 {__version__} {sys.implementation.cache_tag}\n".encode()
+_REST = attrgetter(*(field.name for field in fields(Entry)[3:]))
+_LAYERS, _KINDS = {each.value: each for each in Layer}, {each.value: each for each in Kind}
+# A file can be written twice within one tick of its clock, and then keeps its stamp.
+_SETTLED_SECONDS = 2
 
 
 def load_store(home: Home, cache: Path) -> Store:
-    return read_store(home)
+    path = cache / f"store-{home.layout}.bin"
+    before = _load(path)
+    known = dict(before)
+    store = read_store(home, known=known)
+    now = time.time()
+    for name in [name for name, parsed in known.items() if parsed is not before.get(name)]:
+        with suppress(OSError):
+            if abs(now - (store.root / name).stat().st_mtime) < _SETTLED_SECONDS:
+                del known[name]
+    if known.keys() != before.keys() or any(parsed is not before[name] for name, parsed in known.items()):
+        _save(path, known)
+    return store
+
+
+def _load(path: Path) -> Parsed:
+    try:
+        data = memoryview(path.read_bytes())
+    except OSError:
+        return {}
+    body = data[len(_FORMAT) + 4 :]
+    if data[: len(_FORMAT) + 4] != _FORMAT + crc32(body).to_bytes(4):
+        return {}
+    return {
+        name: (
+            stamp,
+            ParsedFile([Entry(id_, _LAYERS[layer], _KINDS[kind], *rest) for id_, layer, kind, rest in entries], *more),
+        )
+        for name, stamp, entries, more in marshal.loads(body)
+    }
+
+
+def _save(path: Path, known: Parsed) -> None:
+    """A cache that cannot be written costs only time. The old one goes first, since it may hold deleted text."""
+    body = marshal.dumps(
+        [
+            (
+                name,
+                stamp,
+                [(entry.id, entry.layer.value, entry.kind.value, _REST(entry)) for entry in file.entries],
+                (file.headers, file.titles, file.faults),
+            )
+            for name, (stamp, file) in known.items()
+        ]
+    )
+    draft = path.with_suffix(f".{os.getpid()}.tmp")
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for old in path.parent.glob(f"{path.stem}.*"):
+            old.unlink(missing_ok=True)
+        try:
+            draft.write_bytes(_FORMAT + crc32(body).to_bytes(4) + body)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -113,12 +113,12 @@ class Rollouts:
         saved = json.dumps({name: value for name, value in vars(state).items() if value != _UNREAD[name]})
         cached.tail = reader.tail or cached.tail
         about = (state.cwd, state.updated or state.created, state.parent_id, state.forked_from, bool(state.problems()))
+        resume = (cached.inode, cached.tail, saved)
         with self.database.writing() as connection:
             self._check(cached)
             cursor = connection.execute(
                 "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
-                (cached.id or None, cached.key, self.files.thread_of(cached.key), cached.stamp, *about)
-                + (cached.inode, cached.tail, saved),
+                (cached.id or None, cached.key, self.files.thread_of(cached.key), cached.stamp, *about, *resume),
             )
             cached.id, cached.saved = cursor.lastrowid or cached.id, saved
             rows.insert(connection, cached.id, reader.take())

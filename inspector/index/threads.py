@@ -105,8 +105,18 @@ class Threads:
         with self._database.writing() as connection:
             before = set(connection.execute("SELECT * FROM threads"))
             now = {
-                (each.id, each.cwd, each.title, _seconds(each.created), _seconds(each.updated))
-                + (key_in(each.path or ""), each.source, each.parent_id, each.archived, each.memory_mode)
+                (
+                    each.id,
+                    each.cwd,
+                    each.title,
+                    _seconds(each.created),
+                    _seconds(each.updated),
+                    key_in(each.path or ""),
+                    each.source,
+                    each.parent_id,
+                    each.archived,
+                    each.memory_mode,
+                )
                 for each in threads
             }
             connection.executemany("DELETE FROM threads WHERE id = ?", [row[:1] for row in before - now])

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
+from inspector.model.memory import Layout
+
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
@@ -27,3 +29,5 @@ class MemoryBlock:
     time: datetime
     cwd: str | None
     text: str
+    turn: int
+    layout: Layout | None  # of the store that its instructions name

@@ -10,7 +10,10 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
+
+from inspector.text.decoding import utf16_codec
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
@@ -32,19 +35,21 @@ class Block:
 
 
 def scan(data: bytes) -> list[Block]:
-    """Every block of a UTF-8 file. Invalid bytes become U+FFFD in the text, and stay within the spans."""
-    first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
-    lines = data[first:].split(b"\n" if b"\n" in data else b"\r")
-    last_closer = {line.strip()[:3]: n for n, line in enumerate(lines) if line.strip()[:3] in (b"```", b"~~~")}
+    """Every block of a UTF-8 or UTF-16 file. Invalid bytes become U+FFFD in the text, and stay within the spans."""
+    lines, offsets = _lines(data)
+    last_closer = {
+        fence: next((n for n in reversed(range(len(lines))) if lines[n].lstrip().startswith(fence)), 0)
+        for fence in _FENCES
+        if fence[0].encode() in data
+    }
     blocks: list[Block] = []
     more: dict[int, list[str]] = {}
     indents: list[int] = []
-    is_open, fence, end = False, "", first
-    for number, raw in enumerate(lines):
-        start, end = end, min(end + len(raw) + 1, len(data))
-        line = raw.decode("utf-8", "replace").rstrip()
+    is_open, fence = False, ""
+    for number, line in enumerate(lines):
+        start, end = offsets[number], offsets[number + 1]
         body = line.lstrip()
-        indent = len(line[: len(line) - len(body)].expandtabs(4))
+        indent = len(line[: len(line) - len(body)].expandtabs(4)) if len(body) < len(line) else 0
         block = None
         if fence:
             body = line
@@ -54,9 +59,7 @@ def scan(data: bytes) -> list[Block]:
             is_open = False
             continue
         elif (
-            body.startswith(_FENCES)
-            and last_closer.get(body[:3].encode(), 0) > number
-            and body[:3] not in body.lstrip(body[0])
+            body.startswith(_FENCES) and last_closer.get(body[:3], 0) > number and body[:3] not in body.lstrip(body[0])
         ):
             fence = body[:3]
             if not (is_open and indent and blocks[-1].type == "bullet"):
@@ -82,3 +85,32 @@ def scan(data: bytes) -> list[Block]:
     for position, rest in more.items():
         blocks[position].text = "\n".join([blocks[position].text, *rest]).strip()
     return [block for block in blocks if block.text]
+
+
+def scan_plain(data: bytes) -> list[Block]:
+    """The runs of lines in a file that is no Markdown, such as a skill's script."""
+    lines, offsets = _lines(data)
+    blocks, first = [], 0
+    for number, line in enumerate([*lines, ""]):
+        if not line:
+            if first < number:
+                blocks.append(
+                    Block("code", 0, first + 1, offsets[first], offsets[number], "\n".join(lines[first:number]))
+                )
+            first = number + 1
+    return blocks
+
+
+def _lines(data: bytes) -> tuple[list[str], list[int]]:
+    """The lines without trailing space, and the byte at which each begins, followed by the file's length."""
+    if codec := utf16_codec(data):
+        text = data.decode(codec, "replace")
+        first = 2 if text.startswith("\ufeff") else 0
+        lines = text.removeprefix("\ufeff").split("\n" if "\n" in text else "\r")
+        sizes = [len(line.encode(codec)) + 2 for line in lines]
+    else:
+        first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+        raw = data[first:].split(b"\n" if b"\n" in data else b"\r")
+        lines = [line.decode("utf-8", "replace") for line in raw]
+        sizes = [len(line) + 1 for line in raw]
+    return [line.rstrip() for line in lines], [*accumulate(sizes[:-1], initial=first), len(data)]
