@@ -20,10 +20,6 @@ class Result:
         return json.loads(self.out)
 
 
-class Terminal(io.StringIO):
-    encoding = "utf-8"
-
-
 class Keyboard(io.StringIO):
     def isatty(self):
         return True
@@ -31,7 +27,7 @@ class Keyboard(io.StringIO):
 
 def cli(*arguments, typed=None, stdin="", debug=True):
     """`typed` is what a person answers at a terminal. With `debug`, an unexpected error fails with its traceback."""
-    out, err = Terminal(), Terminal()
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
     source = io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8") if typed is None else Keyboard(typed)
     with (
         contextlib.redirect_stdout(out),
@@ -40,4 +36,4 @@ def cli(*arguments, typed=None, stdin="", debug=True):
         mock.patch.dict("os.environ", CODEX_INSPECTOR_DEBUG="1" if debug else ""),
     ):
         code = run([str(argument) for argument in arguments])
-    return Result(code, out.getvalue(), err.getvalue())
+    return Result(code, *(stream.buffer.getvalue().decode(errors="replace") for stream in (out, err)))

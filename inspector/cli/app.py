@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
 PROGRAM = "codex-inspector"
+COMPLETE_VARIABLE = "_CODEX_INSPECTOR_COMPLETE"
 UNEXPECTED, INTERRUPTED = 70, 130
 
 
@@ -63,10 +64,10 @@ def run(arguments: Sequence[str]) -> int:
 def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
     try:
         try:
-            if instruction := os.environ.get("_CODEX_INSPECTOR_COMPLETE"):
+            if instruction := os.environ.get(COMPLETE_VARIABLE):
                 from click.shell_completion import shell_complete
 
-                return shell_complete(root, {"obj": call}, PROGRAM, "_CODEX_INSPECTOR_COMPLETE", instruction)
+                return shell_complete(root, {"obj": call}, PROGRAM, COMPLETE_VARIABLE, instruction)
             with root.make_context(PROGRAM, list(arguments), obj=call) as context:
                 root.invoke(context)
             return 0

@@ -5,13 +5,14 @@ from __future__ import annotations
 import click
 
 from inspector.cli import system
+from inspector.cli.commands._home import has_home
 from inspector.extension.commands import Invocation
 from inspector.workspace import Workspace
 
 
 def start(context: click.Context) -> None:
     call: Invocation[Workspace] = context.obj
-    if not (call.demo or call.home or Workspace.has_default_home()):
+    if not has_home(call):
         call.demo = True
         call.tell("No Codex home was found, so this is the demo. Name a home with --home or CODEX_HOME.")
     if not call.json and _window_can_open(call):

@@ -45,6 +45,12 @@ class Invocation(Generic[W]):
         else:
             show()
 
+    def write(self, content: bytes) -> None:
+        """Print a finished document as the command's result, in its own encoding and line endings."""
+        self.emitted = True
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+
     def tell(self, message: str) -> None:
         """Say something beside the result."""
         click.echo(clean(message), err=True)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
+    Cell = RenderableType
+
 # Controls, lone surrogates, and the marks that reorder what a terminal shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ASCII = str.maketrans({"●": "*", "○": "o", "▸": ">", "·": "-", "→": "->", "…": "...", "✓": "+", "✗": "x", "⚑": "!"})
@@ -61,7 +63,7 @@ def shorten(value: str, length: int = 160) -> str:
     return flat if len(flat) <= length and len(value) <= length * 4 else flat[: length - 1].rstrip() + symbols("…")
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[str | RenderableType]], wrap: Sequence[int] = (-1,)) -> Table:
+def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], wrap: Sequence[int] = (-1,)) -> Table:
     """A table without borders, in which only the columns in `wrap` are broken. Empty headers are left out."""
     from rich.table import Table
 
@@ -100,6 +102,14 @@ def show(*items: str | RenderableType, err: bool = False) -> None:
             console.print(piece, soft_wrap=isinstance(piece, Text) and not console.is_terminal)
     console.file.write("\n".join(row.rstrip(" ") for row in captured.get().split("\n")))
     console.file.flush()
+
+
+def width() -> int:
+    return _console(err=False).width
+
+
+def is_screen() -> bool:
+    return sys.stdout.isatty()
 
 
 def heading(title: str) -> None:

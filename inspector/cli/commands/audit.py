@@ -1,0 +1,108 @@
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from inspector.extension import terminal
+from inspector.extension.commands import Invocation
+from inspector.model import Audit, Confidence, Finding, InspectorError
+from inspector.report.document import findings_document, review_document
+from inspector.report.export import FORMATS, check_target, export, format_of, redacted, render
+from inspector.workspace import Workspace
+
+_SPELLINGS = {"md": "markdown", "txt": "text"}
+
+
+@click.command("audit")
+@click.option(
+    "--format",
+    type=click.Choice([*FORMATS, *_SPELLINGS], case_sensitive=False),
+    metavar="FORMAT",
+    help=f"Write the whole report as {', '.join(FORMATS)}. The suffix of --output is enough.",
+)
+@click.option("--output", "-o", type=click.Path(path_type=Path), metavar="FILE", help="Write the report to this file.")
+@click.option(
+    "--fail-on",
+    is_flag=False,
+    flag_value="any",
+    metavar="[WHAT]",
+    help="Exit with 1 on a finding: `any`, a least harm from 0 to 3, `high` confidence, or rules, joined by commas.",
+)
+@click.option("--all", "unfold", is_flag=True, help="Show every claim in full, also the folded ones.")
+@click.option("--share", is_flag=True, help="Hide quotes, paths and project names.")
+@click.option("--show-secrets", is_flag=True, help="Do not mask keys and passwords.")
+@click.pass_obj
+def command(
+    call: Invocation[Workspace],
+    format: str | None,
+    output: Path | None,
+    fail_on: str | None,
+    unfold: bool,
+    share: bool,
+    show_secrets: bool,
+) -> None:
+    """Show which memories could hurt, and export the report.
+
+    Each claim stands beside the words that it came from, the most harmful first. Nothing in the Codex home is changed.
+    """
+    workspace = call.workspace
+    if output == Path("-"):
+        output = None
+    format = _SPELLINGS.get(format or "", format) or (format_of(output) if output else None)
+    _check(call, format, output, share and show_secrets)
+    fails = _failure_test(fail_on, workspace) if fail_on is not None else None
+    with terminal.progress() as progress:
+        audit = workspace.audit(progress)
+    if output:
+        export(workspace, output, format, share=share, show_secrets=show_secrets, audit=audit)
+        call.tell(f"Wrote {output}.")
+    elif format:
+        call.write(render(workspace, format, share=share, show_secrets=show_secrets, audit=audit))
+    elif not call.json:
+        _show(workspace, audit, unfold, share, show_secrets)
+    if call.json and not call.emitted:
+        fields = redacted(findings_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
+        call.emit(fields, lambda: None)
+    if fails and any(map(fails, audit.findings)):
+        raise click.exceptions.Exit(1)
+
+
+def _check(call: Invocation[Workspace], format: str | None, output: Path | None, contradiction: bool) -> None:
+    if contradiction:
+        raise InspectorError("--share always masks secrets, so it cannot go with --show-secrets.")
+    if output:
+        check_target(call.workspace, output)
+    elif format not in (None, "json") and call.json:
+        raise InspectorError(f"--json and --format {format} cannot both be printed. Add --output FILE for the report.")
+    elif format == "pdf" and sys.stdout.isatty():
+        raise InspectorError("A PDF cannot be shown in a terminal. Add --output FILE.")
+    if format == "pdf":
+        from inspector.cli.system import ensure_libraries
+
+        if not ensure_libraries("offscreen"):
+            raise InspectorError("A PDF cannot be made without those libraries. The other formats need none.")
+
+
+def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Finding], bool]:
+    words = {word.strip().lower() for word in wanted.split(",")}
+    rules = [rule.name for rule in workspace.rules()]
+    if unknown := words.difference(rules, "0123", Confidence, ["any"]):
+        raise InspectorError(
+            f"--fail-on does not know {min(unknown)!r}. Use any, a harm from 0 to 3, high, or one of {', '.join(rules)}."
+        )
+    least = 0 if words & {"any", Confidence.LOW} else min((int(word) for word in words & set("0123")), default=4)
+    return lambda finding: finding.harm >= least or finding.rule in words or finding.confidence in words
+
+
+def _show(workspace: Workspace, audit: Audit, unfold: bool, share: bool, show_secrets: bool) -> None:
+    from inspector.report.review import outline
+    from inspector.report.text import terminal_items
+
+    document = redacted(review_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
+    terminal.show(*terminal_items(outline(document), terminal.width(), unfold=unfold))
+    if audit.claims:
+        hint = "Next: `why ID` shows a whole receipt, `demote ID` retires a memory, and `keep ID` accepts it."
+        terminal.show("", terminal.text(hint + ("" if unfold else " --all unfolds."), "dim"))

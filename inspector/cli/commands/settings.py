@@ -1,0 +1,87 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from inspector.cli.commands._home import data_folder
+from inspector.extension import terminal
+from inspector.extension.commands import Invocation
+from inspector.ledger.settings import Settings
+from inspector.model import InspectorError
+from inspector.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`parse` turns what was typed into the stored value, or raises ValueError with what it expects."""
+
+    default: Any
+    meaning: str
+    parse: Callable[[str], Any]
+
+
+def _rule_names(typed: str) -> list[str]:
+    from inspector.cli.commands.rules import all_rules
+
+    names, known = typed.replace(",", " ").split(), [rule.name for rule in all_rules()]
+    if not set(names) <= set(known):
+        raise ValueError(f"names of rules, joined by commas: {', '.join(known)}")
+    return list(dict.fromkeys(names))
+
+
+def _seconds(typed: str) -> int:
+    if not (typed.isascii() and typed.isdigit() and len(typed) < 6 and int(typed) > 0):
+        raise ValueError("a whole number of seconds, from 1 to 99999")
+    return int(typed)
+
+
+def _words(typed: str) -> str:
+    if not typed.strip() or terminal.clean(typed) != typed:
+        raise ValueError("one line of text; --reset removes it")
+    return typed.strip()
+
+
+KNOWN = {
+    "rules.disabled": Setting([], "The rules that the audit skips.", _rule_names),
+    "judge.command": Setting(None, "A command that gives second opinions in place of `codex exec`.", _words),
+    "judge.timeout": Setting(180, "How many seconds to wait for a second opinion.", _seconds),
+}
+
+
+@click.command("settings")
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+@click.option("--reset", is_flag=True, help="Put KEY back to its default.")
+@click.pass_obj
+def command(call: Invocation[Workspace], key: str | None, value: str | None, reset: bool) -> None:
+    """Show or change the settings.
+
+    They hold for every home, and the window uses them too. For example, `settings rules.disabled stale,duplicate`
+    switches two rules off.
+    """
+    if key is not None and key not in KNOWN:
+        raise InspectorError(f"There is no setting called {key!r}. The settings are {', '.join(KNOWN)}.")
+    if reset and (key is None or value is not None):
+        raise InspectorError("--reset takes the name of one setting, and no value.")
+    settings = Settings(data_folder(call))
+    if key is not None and (reset or value is not None):
+        try:
+            parsed = None if value is None else KNOWN[key].parse(value)
+        except ValueError as error:
+            raise InspectorError(f"{key} cannot be {value!r}. It takes {error}.") from error
+        settings.set(key, parsed)
+    values = {name: settings.get(name, setting.default) for name, setting in KNOWN.items() if key in (None, name)}
+
+    def show() -> None:
+        rows = [(terminal.text(name, "cyan"), _written(each), KNOWN[name].meaning) for name, each in values.items()]
+        terminal.show(terminal.table(("Setting", "Value", "Meaning"), rows, wrap=(1, 2)))
+        terminal.show("", terminal.text(f"They are kept in {settings.path}.", "dim"))
+
+    call.emit({"settings": values, "file": str(settings.path)}, show)
+
+
+def _written(value: object) -> str:
+    return (", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)) or "(none)"
