@@ -6,9 +6,19 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from inspector.codex.files import cause, read_limited
 from inspector.codex.home import Home
 from inspector.codex.injection import trim
-from inspector.codex.project_settings import Consulted, folders_from_root, names_in, trust_level, within_project
+from inspector.codex.limits import MAX_MEMORY_FILE
+from inspector.codex.project_settings import (
+    Consulted,
+    folders_from_root,
+    in_folder,
+    names_in,
+    real,
+    trust_level,
+    within_project,
+)
 from inspector.model.briefing import AgentsFile
 
 AGENTS_FILE = "AGENTS.md"
@@ -24,7 +34,7 @@ def agents_files(home: Home, project: Path | None = None, consulted: Consulted |
     seen = set() if consulted is None else consulted
     files = [] if home.bare else list(_global_files(home, seen))
     if project is not None:
-        files += _project_files(home, _real(project), seen)
+        files += _project_files(home, real(project), seen)
     return files
 
 
@@ -35,8 +45,7 @@ def file_for(home: Home, folder: Path | None = None) -> Path:
     """
     if folder is None:
         return next((file.path for file in _global_files(home, set()) if file.text), home.path / AGENTS_FILE)
-    settings = within_project(home, folders_from_root(home, _real(folder), set()), set())
-    return next(iter(_present(folder, _project_names(settings), set())), folder / AGENTS_FILE)
+    return next(iter(_present(folder, _project_names(in_folder(home, folder)), set())), folder / AGENTS_FILE)
 
 
 def joined(files: Sequence[AgentsFile]) -> str:
@@ -98,10 +107,6 @@ def _present(folder: Path, names: Sequence[str], consulted: Consulted) -> list[P
 
 def _read(path: Path) -> tuple[bytes, str | None]:
     try:
-        return path.read_bytes(), None
+        return read_limited(path, MAX_MEMORY_FILE), None
     except OSError as error:
-        return b"", f"It cannot be read: {error.strerror}."
-
-
-def _real(folder: Path) -> Path:
-    return Path(os.path.realpath(folder.expanduser()))
+        return b"", f"It cannot be read: {cause(error)}."

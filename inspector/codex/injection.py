@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from inspector.codex.files import cause, read_limited
 from inspector.codex.home import Home
+from inspector.codex.limits import MAX_MEMORY_FILE
 from inspector.model import SUMMARY_FILE
 from inspector.model.briefing import SentSummary
 
@@ -24,11 +26,11 @@ def sent_summary(home: Home) -> SentSummary:
         return _withheld("`use_memories` under [memories] is false.")
     path = home.store_path(home.active) / SUMMARY_FILE
     try:
-        return as_sent(path.read_bytes())
+        return as_sent(read_limited(path, MAX_MEMORY_FILE))
     except (FileNotFoundError, NotADirectoryError):
         return _withheld(f"There is no {SUMMARY_FILE} in {path.parent.name}/.")
     except OSError as error:
-        return _withheld(f"{SUMMARY_FILE} cannot be read: {error.strerror}.")
+        return _withheld(f"{SUMMARY_FILE} cannot be read: {cause(error)}.")
 
 
 def as_sent(data: bytes) -> SentSummary:

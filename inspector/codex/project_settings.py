@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from inspector.codex.files import read_limited
 from inspector.codex.home import Home
+from inspector.codex.limits import MAX_MEMORY_FILE
 
 Consulted = set[Path]  # collects every path that was looked at, whether or not it exists
 
@@ -47,10 +49,19 @@ def within_project(home: Home, folders: list[Path], consulted: Consulted) -> Hom
         path = folder / ".codex" / "config.toml"
         consulted.add(path)
         try:
-            config = _overlay(config, tomllib.loads(path.read_bytes().decode("utf-8-sig")))
+            config = _overlay(config, tomllib.loads(read_limited(path, MAX_MEMORY_FILE).decode("utf-8-sig")))
         except (OSError, ValueError):
             continue
     return replace(home, config=config)
+
+
+def in_folder(home: Home, folder: Path) -> Home:
+    """The settings of a task that starts in `folder`."""
+    return within_project(home, folders_from_root(home, real(folder), set()), set())
+
+
+def real(folder: Path) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111 - Path raises for an unknown user
 
 
 def names_in(value: object) -> list[str]:

@@ -27,6 +27,13 @@ class SentSummary:
     def text(self) -> str:
         return self.head + self.marker + self.tail
 
+    @property
+    def budget(self) -> str:
+        if self.withheld:
+            return "Nothing is sent"
+        over = f", {len(self.cut.encode()):,} cut out" if self.cut else ""
+        return f"{self.size:,} of {self.limit:,} bytes ({self.size / self.limit:.0%}){over}"
+
 
 @dataclass(frozen=True, slots=True)
 class AgentsFile:

@@ -1,0 +1,72 @@
+"""Whether Codex's memory is working, and what became of one thread."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from inspector.model.conversation import Thread
+
+
+class State(StrEnum):
+    """In the order in which checks are shown."""
+
+    PROBLEM = "problem"
+    WAITING = "waiting"  # something is not in memory yet, and Codex will get to it by itself
+    OK = "ok"
+    SKIPPED = "skipped"  # the home does not hold what the check needs
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """`details` name the files, threads and errors behind `message`. `advice` says what to do."""
+
+    name: str
+    title: str
+    state: State
+    message: str
+    advice: str = ""
+    details: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.state in (State.OK, State.SKIPPED)
+
+    @property
+    def text(self) -> str:
+        """All that the check has to say."""
+        return "\n".join(filter(None, (self.message, *self.details, self.advice)))
+
+
+class Outcome(StrEnum):
+    REMEMBERED = "remembered"
+    WAITING = "waiting"
+    FAILED = "failed"
+    NOTHING_KEPT = "nothing-kept"
+    EXPIRED = "expired"
+    MISSED = "missed"  # it grew too old before Codex got to it
+    EXCLUDED = "excluded"
+    UNKNOWN = "unknown"
+
+    @property
+    def label(self) -> str:
+        return self.replace("-", " ").capitalize()
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    """Why a thread was or was not remembered. `rollout_summary` names Codex's account of it, if the store has one."""
+
+    thread: Thread
+    outcome: Outcome
+    message: str
+    advice: str = ""
+    rollout_summary: str | None = None
+
+
+def headline(checks: Sequence[Check]) -> str:
+    problems, waiting = (sum(check.state is state for check in checks) for state in (State.PROBLEM, State.WAITING))
+    if problems:
+        return f"{problems} of {len(checks)} checks found a problem."
+    return "No check found a problem, but something is still waiting." if waiting else "No check found a problem."
