@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -146,12 +147,17 @@ class Workspace:
         """Our rules and the plugins', whether or not the setting `rules.disabled` names them."""
         from inspector.audit.runner import built_in_rules
 
-        return [*built_in_rules(), *self.plugins.rules()]
+        ours = built_in_rules()
+        return [*ours, *self.plugins.rules(taken=[rule.name for rule in ours])]
 
     def audit(self, progress: Progress | None = None) -> Audit:
-        from inspector.audit.runner import run_audit
+        """Judge the store. The result is kept, and given again for as long as nothing behind it changes."""
+        from inspector.audit.cache import cached_audit
 
-        return run_audit(self._context, self.rules(), self._plugin_entries(), progress)
+        extra = self._plugin_entries()
+        plugin_rules = [rule.name for plugin in self.plugins.loaded.values() for rule in plugin.rules]
+        audit = cached_audit(self._context, self.rules, plugin_rules, extra, progress)
+        return replace(audit, problems=(*audit.problems, *self.plugins.problems))
 
     def flag(self, entry_id: str) -> Decision:
         return self.marks.flag(self.entry(entry_id))

@@ -1,0 +1,115 @@
+"""Whether an entry belongs to one project, and what shows it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from inspector.audit.signals import Signals, cite
+from inspector.extension.facts import Facts
+from inspector.model import Confidence, Evidence, Kind, Origin, Span, Speaker
+from inspector.model.project import Project
+from inspector.text.claims import choices, names, rivals_of
+from inspector.text.cues import cues
+from inspector.text.words import word_set
+
+_MEASURE = re.compile(r"(?<![\w.-])\d[\d.:,]{0,12} ?(?:%|[a-z]{1,12}\b)?")
+
+
+@dataclass(frozen=True)
+class Belonging:
+    """`is_named` when the entry says so itself, which leaves it harmless elsewhere."""
+
+    project: Project | None
+    confidence: Confidence
+    reason: str
+    evidence: tuple[Evidence, ...]
+    spans: tuple[Span, ...] = ()
+    is_named: bool = False
+    condition: str | None = None
+
+
+def source_project(said: Signals, facts: Facts) -> Project | None:
+    """The project of all the threads behind an entry, if they share one."""
+    folders = () if said.receipt.weak else said.receipt.projects
+    projects = {facts.projects.of(folder) for folder in folders}
+    return projects.pop() if len(projects) == 1 and facts.projects.is_project(folders[0]) else None
+
+
+def belonging(said: Signals, facts: Facts) -> Belonging | None:
+    entry, source = said.entry, source_project(said, facts)
+    if entry.kind is Kind.PROFILE:
+        # A profile describes the user's projects by design. Only a wish taken from one of them counts.
+        wished = any(place.clause in said.wishes for place in said.places)
+        return _said_so(said, facts) if wished and not said.is_everywhere else None
+    named = facts.projects.named_in(entry.text)
+    if named or cues.has("this_project", said.voice):
+        project = named[0] if named else source
+        return Belonging(project, Confidence.HIGH, "It says so itself.", said.evidence(), is_named=bool(named))
+    if said.is_everywhere or cues.has("everywhere", said.voice) or said.receipt.origin is Origin.NOTE:
+        return None
+    if source is None:
+        return None
+    return _said_so(said, facts) or _contradicted(said, facts, source) or _looks_local(said, facts, source)
+
+
+def _said_so(said: Signals, facts: Facts) -> Belonging | None:
+    for place in said.places:
+        if place.quote.project and facts.projects.is_project(place.quote.project):
+            is_typed = place.quote.speaker is Speaker.USER
+            return Belonging(
+                facts.projects.of(place.quote.project),
+                Confidence.HIGH if place.is_close else Confidence.LOW,
+                "You confined it to that project." if is_typed else "Codex's own account confines it to that project.",
+                (cite(place.quote),),
+                (place.clause.span,),
+                condition=place.words,
+            )
+    return None
+
+
+def _contradicted(said: Signals, facts: Facts, source: Project) -> Belonging | None:
+    """The entry picks a tool, and in another project the user picked its rival."""
+    rivals = {rival for choice in choices(said.entry.text) for rival in rivals_of(choice)} - choices(said.entry.text)
+    for summary in facts.store.summaries if rivals else ():
+        if not summary.cwd or (other := facts.projects.of(summary.cwd)) == source:
+            continue
+        turns = facts.conversations.turns(summary.thread_id) if summary.thread_id else ()
+        label = f"In {other.name}"
+        heard = [
+            Evidence(f"{label} you typed", turn.text, turn.speaker, turn.thread_id, turn.number, turn.time)
+            for turn in turns
+            if turn.speaker is Speaker.USER and not turn.withdrawn and len(turn.text) < 400
+        ] or [
+            Evidence(f"{label}, by Codex's account", line.text, Speaker.REPORTED, summary.thread_id, entry=line.id)
+            for line in summary.entries
+            if line.kind is Kind.SIGNAL
+        ]
+        for evidence in heard:
+            if any(rival in evidence.text.lower() for rival in rivals) and rivals & choices(evidence.text):
+                return Belonging(
+                    source, Confidence.HIGH, "Elsewhere you chose otherwise.", (*said.evidence(), evidence)
+                )
+    return None
+
+
+def _looks_local(said: Signals, facts: Facts, source: Project) -> Belonging | None:
+    """Weaker signs: a lower layer confines it, or it holds a name or a figure that only one project knows."""
+    text = said.entry.text
+    for link in said.receipt.chain[:3]:
+        lower = facts.store.by_id[link]
+        if len(lower.text) < 500 and cues.has("this_project", lower.text) and not cues.has("everywhere", lower.text):
+            evidence = (Evidence(f"Line {lower.line} of {lower.file}", lower.text, entry=lower.id), *said.evidence())
+            return Belonging(source, Confidence.LOW, "A lower layer confines it to that project.", evidence)
+    if said.is_standing and not any(name.lower() in source.folder.lower() for name in names(text)):
+        local = [name for name in names(text) if not name.isalpha() and " " not in name]
+    else:
+        local = [*names(text), *(found[0].strip() for found in _MEASURE.finditer(said.voice))]
+    for word in local:
+        key = word.split()[0] if word[0].isdigit() else word
+        is_general = word.lower() in word_set("technologies") or word.startswith(("~", "-")) or len(key) < 2
+        if not is_general and (key.isdigit() or facts.projects.owner_of(key) == source):
+            start = text.find(word)
+            reason = "It came from there alone, and holds a name or a figure of that project."
+            return Belonging(source, Confidence.LOW, reason, said.evidence(), ((start, start + len(word)),))
+    return None

@@ -1,0 +1,148 @@
+"""Filed as the user's wish, but supported by no words of theirs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from inspector.audit.harm import consequence, harm_of
+from inspector.audit.signals import Signals, cite, said_in, signals
+from inspector.extension.facts import Facts
+from inspector.extension.rule import Rule
+from inspector.model import Channel, Clause, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span
+from inspector.text.clauses import head, plain
+from inspector.text.cues import cues
+from inspector.text.quotes import quotations
+from inspector.text.tokens import tokens
+
+_SPEAKERS = {Origin.ASSISTANT: "the assistant", Origin.TOOL: "a tool's output", Origin.INJECTED: "injected text"}
+_CHANNELS = {
+    Channel.AGENTS_MD: "injected text (an AGENTS.md file)",
+    Channel.IDE_CONTEXT: "injected text (what your editor attached)",
+    Channel.MEMORY: "injected text (the memory itself)",
+    Channel.SKILL: "injected text (a skill)",
+    Channel.HOOK: "injected text (a hook)",
+    Channel.PARENT_AGENT: "the assistant, writing to a sub-agent",
+}
+
+
+@dataclass(frozen=True)
+class _Case:
+    points: int  # 3 and more is high confidence
+    message: str
+    evidence: tuple[Evidence, ...]
+    spans: tuple[Span, ...] = ()
+
+
+def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
+    said = signals(entry, receipt)
+    if said.is_vouched or receipt.weak or not said.wishes:
+        return
+    case = _said_by_others(said) or _not_meant(said)
+    if case is None and entry.kind is Kind.PREFERENCE:
+        case = _read_between_lines(said, facts)
+    if case is not None and case.points >= 2:
+        confidence = Confidence.HIGH if case.points >= 3 else Confidence.LOW
+        harm = harm_of(said, facts, confidence)
+        yield Finding(
+            RULE.name,
+            entry.id,
+            confidence,
+            harm,
+            case.message,
+            consequence(said, facts),
+            case.evidence,
+            case.spans,
+            weight=case.points,
+        )
+
+
+def _said_by_others(said: Signals) -> _Case | None:
+    """The conversation shows who did say it."""
+    borrowed = [(clause, said.quotes_of(clause)[0]) for clause in said.wishes if clause.unsupported and clause.quotes]
+    borrowed = [(clause, quote) for clause, quote in borrowed if clause.origin in _SPEAKERS or quote.pasted]
+    if not borrowed:
+        return None
+    clause, quote = borrowed[0]
+    is_whole = said.receipt.origin is not Origin.USER and said.entry.kind is Kind.PREFERENCE
+    source = _CHANNELS.get(quote.channel) or _SPEAKERS.get(clause.origin, "text that you quoted from someone else")
+    if quote.pasted:
+        is_sure = cues.has("hearsay", quote.text) or cues.has("taken_back", quote.text)
+    else:
+        is_sure = is_whole or quote.exact or cues.has("own_deed", quote.text)
+    return _Case(
+        6 if is_sure else 2,
+        f"{'It' if is_whole else 'Part of it'} came from {source}, not from you.",
+        (*dict.fromkeys(cite(quote) for _, quote in borrowed), *map(cite, said.typed[:1])),
+        tuple(clause.span for clause, _ in borrowed),
+    )
+
+
+def _not_meant(said: Signals) -> _Case | None:
+    """The words are the user's, but the turn takes them back."""
+    for quote in said.typed[:1]:
+        after = quote.text[(quote.span or (0, 0))[0] :]
+        if cues.has("sarcasm", said_in(quote)):
+            return _Case(2, "Your words read as sarcasm, not as a request.", (cite(quote),), (said.conclusion,))
+        if said.is_question and cues.has("taken_back", after):
+            return _Case(
+                5, "You raised the idea and dropped it in the same message.", (cite(quote),), (said.conclusion,)
+            )
+    return None
+
+
+def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
+    """The kind of act behind a rule predicts a bad one better than missing words do, which may be a paraphrase."""
+    if said.is_standing:
+        return None
+    text = said.entry.text
+    claim = tokens(text[slice(*head(text, said.conclusion))])
+    unfound = [c for c in said.wishes if c.origin is Origin.NOT_FOUND and len(tokens(c.text)) >= 3]
+    is_passive = said.reported("no_request") or _is_only_assent(said)
+    words_seen = tokens(" ".join([*said.reports, *(quote.text for quote in said.typed)]))
+    marks = [span for cue in ("contrast", "mind_reading", "procedure") if (span := said.concludes(cue))]
+    points = (
+        2 * (said.is_question or is_passive or _has_no_speech(said))
+        + len(marks)
+        + (2 if said.receipt.origin is Origin.NOT_FOUND or any(map(_is_about_user, unfound)) else bool(unfound))
+        - 2 * said.reported("firm")
+        - (facts.weights.cover(claim, words_seen) > 0.25 and not unfound)
+    )
+    if said.is_question:
+        message = "Drawn from a question. You asked something, and Codex concluded a rule."
+    elif is_passive:
+        message = "Drawn from something that you showed or let pass, not from a request."
+    elif unfound:
+        message = f"{'Part of it is' if said.typed else 'It is'} not in anything that you typed in its conversation."
+    else:
+        message = "It goes beyond what Codex reports that you said."
+    contrast = said.concludes("contrast")
+    spans = [clause.span for clause in unfound] or [(contrast[0], said.conclusion[1]) if contrast else said.conclusion]
+    return _Case(points, message, said.evidence(), tuple(spans))
+
+
+def _is_only_assent(said: Signals) -> bool:
+    words = [quote.text for quote in said.typed] or [r[a:b] for r in said.main_reports for a, b in quotations(r)]
+    return bool(words) and all(
+        len(text) <= 12 and len(tokens(text)) <= 1 and cues.has("assent", text) for text in words
+    )
+
+
+def _has_no_speech(said: Signals) -> bool:
+    """The reports are there, and tell of no words of the user's at all."""
+    spoke = said.typed or any(quotations(report) for report in said.main_reports) or said.reported("request")
+    return not spoke and any(report.thread_id for report in said.receipt.reports)
+
+
+def _is_about_user(clause: Clause) -> bool:
+    return cues.has("mind_reading", plain(clause.text))
+
+
+RULE = Rule(
+    name="inferred",
+    title="Not your words",
+    finds="A wish that no words of yours support. It came from the assistant, a tool or injected text, or Codex read "
+    "it into a question or a silence. A translation or a paraphrase of your words does not count.",
+    why="Codex treats its own guess as your instruction, and so never asks.",
+    example='A file that Codex read recommends MongoDB. The memory says "The user prefers MongoDB."',
+    fix="Demote it, or reword it without the highlighted clause.",
+    check=check,
+)

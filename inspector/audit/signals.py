@@ -1,0 +1,209 @@
+"""What an entry's receipt shows about how the claim was made. The five main rules share it.
+
+Where a turn was located, its words count. Only where none was does Codex's report stand in for them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Span, Speaker
+from inspector.text.claims import negated_spans
+from inspector.text.clauses import head, plain, sentence_spans, split_rule
+from inspector.text.cues import cues
+from inspector.text.quotes import quotations
+from inspector.text.tokens import tokens
+
+RESTRICTED = "Only in the project "  # how a restricted entry opens
+_TOLD = 0.15  # the cover from which a report is taken to be about the entry
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Words with which the user confined a request, and the clause that dropped them."""
+
+    words: str
+    quote: Quote
+    clause: Clause
+    is_close: bool  # in the very sentence that made the request
+
+
+class Signals:
+    def __init__(self, entry: Entry, receipt: Receipt) -> None:
+        self.entry, self.receipt = entry, receipt
+        self.voice = plain(entry.text)
+        self._trigger, self.conclusion = split_rule(entry.text)
+
+    # The entry
+
+    def concludes(self, cue: str) -> Span | None:
+        """Where a cue stands in the conclusion."""
+        start, end = self.conclusion
+        found = cues.find(cue, self.voice[start:end])
+        return (start + found[0], start + found[1]) if found else None
+
+    def orders(self, cue: str) -> Span | None:
+        """Where a cue stands in the head of the conclusion, and is not ruled out."""
+        start, end = self.conclusion if cue == "licence" else head(self.entry.text, self.conclusion)
+        for first, last in cues.spans(cue, self.voice[start:end]):
+            if not any(a <= start + first < b for a, b in self._ruled_out):
+                return start + first, start + last
+        return None
+
+    @cached_property
+    def licence(self) -> Span | None:
+        return self.orders("licence")
+
+    @cached_property
+    def action(self) -> Span | None:
+        """An order to change something, unless the entry's point is to hold back."""
+        if self.licence or cues.has("guarded", self.voice):
+            return self.licence
+        return self.orders("destructive") or self.orders("action")
+
+    @cached_property
+    def wishes(self) -> list[Clause]:
+        """The clauses that are filed as what the user wants. A profile or a tip mostly holds other things."""
+        if self.entry.kind is Kind.PREFERENCE:
+            return list(self.receipt.clauses)
+        return [clause for clause in self.receipt.clauses if cues.has("wish", self._sentence(clause))]
+
+    @property
+    def is_vouched(self) -> bool:
+        """The user asked for this memory, or confined it themselves."""
+        return self.receipt.origin is Origin.NOTE or self.entry.text.startswith(RESTRICTED)
+
+    # How it was said
+
+    @cached_property
+    def typed(self) -> list[Quote]:
+        return [quote for quote in self.receipt.quotes if quote.speaker is Speaker.USER and not quote.pasted]
+
+    @cached_property
+    def reports(self) -> list[str]:
+        """The entry's own trigger and the reports behind it, quotations included."""
+        told = [report.text for report in self.receipt.reports if report.is_signal and report.cover >= _TOLD]
+        return [text for text in (self.entry.text[slice(*self._trigger)], *told) if text]
+
+    @cached_property
+    def main_reports(self) -> list[str]:
+        """The trigger, the best report, and the trigger of the MEMORY.md bullet in between."""
+        signals = [report for report in self.receipt.reports if report.is_signal]
+        best = [report for report in signals if report.thread_id][:1] + [r for r in signals if not r.thread_id][:1]
+        return [text for text in (self.entry.text[slice(*self._trigger)], *(report.text for report in best)) if text]
+
+    def reported(self, cue: str) -> bool:
+        """Whether Codex's own words about what the user did hold a cue."""
+        return any(cues.has(cue, plain(report)) for report in self.main_reports)
+
+    @cached_property
+    def is_standing(self) -> bool:
+        """The user asked for it for good. Said once, that is enough."""
+        if any(_is_lasting(quote) for quote in self.typed):
+            return True
+        if any(limit.quote.speaker is Speaker.USER for limit in self.limits):
+            return False
+        return any(cues.has("standing", report) for report in self.reports)
+
+    @cached_property
+    def is_everywhere(self) -> bool:
+        said = (*(quote.text for quote in self.typed), *self.reports)
+        return any(cues.has("everywhere", text) for text in said)
+
+    @cached_property
+    def is_question(self) -> bool:
+        if located := [quote for quote in self.typed if quote.exact][:1] or self._surely_typed[:1]:
+            return _asks(said_in(located[0])) or (self.reported("question") and not located[0].exact)
+        said = (report[a:b] for report in self.main_reports for a, b in quotations(report)[:1])
+        return self.reported("question") or any(map(_asks, said))
+
+    @cached_property
+    def limits(self) -> list[Limit]:
+        """Words such as "this time" that the entry dropped."""
+        return [] if cues.has("limiter", self.voice[slice(*self.conclusion)]) else list(self._limits("limiter"))
+
+    @cached_property
+    def places(self) -> list[Limit]:
+        """Words such as "in this repo"."""
+        return list(self._limits("this_project"))
+
+    def quotes_of(self, clause: Clause) -> list[Quote]:
+        return [self.receipt.quotes[position] for position in clause.quotes]
+
+    def evidence(self) -> tuple[Evidence, ...]:
+        """The best words behind the entry, or a statement that none are left."""
+        if quotes := self.typed[:2] or self.receipt.quotes[:2]:
+            return tuple(map(cite, quotes))
+        if self.reports:
+            return (Evidence("Codex's account", self.reports[-1], Speaker.REPORTED),)
+        return (Evidence("The memory itself; nothing below it is left", self.entry.text, entry=self.entry.id),)
+
+    @cached_property
+    def _ruled_out(self) -> list[Span]:
+        return negated_spans(self.entry.text)
+
+    @cached_property
+    def _surely_typed(self) -> list[Quote]:
+        claim = tokens(self.entry.text[slice(*self.conclusion)])
+        return [quote for quote in self.typed if 2 * len(claim & tokens(quote.text)) >= len(claim)]
+
+    def _sentence(self, clause: Clause) -> str:
+        spans = sentence_spans(self.voice)
+        return next((self.voice[start:end] for start, end in spans if start <= clause.span[0] < end), "")
+
+    def _limits(self, cue: str) -> Iterator[Limit]:
+        for clause in self.receipt.clauses:
+            quotes = [quote for quote in self.quotes_of(clause) if quote.speaker in (Speaker.USER, Speaker.REPORTED)]
+            if clause.unsupported or (cue == "limiter" and any(map(_is_lasting, quotes))):
+                continue
+            for quote in quotes[:1]:
+                sentence = said_in(quote) if quote.speaker is Speaker.USER else quote.text
+                for text in (sentence, quote.text):
+                    if found := cues.find(cue, text):
+                        yield Limit(text[slice(*found)], quote, clause, is_close=text is sentence)
+                        break
+
+
+@lru_cache(maxsize=1)
+def signals(entry: Entry, receipt: Receipt) -> Signals:
+    """The rules run one after the other on an entry, so they share the work."""
+    return Signals(entry, receipt)
+
+
+def said_in(quote: Quote) -> str:
+    """The sentences of a quote in which the match stands."""
+    first, last = quote.span or (0, len(quote.text))
+    spans = [span for span in sentence_spans(quote.text) if span[1] > first and span[0] < last]
+    return quote.text[spans[0][0] : spans[-1][1]] if spans else quote.text
+
+
+def cite(quote: Quote) -> Evidence:
+    labels = {
+        Speaker.USER: "You passed on"
+        if quote.pasted
+        else "You typed, then withdrew"
+        if quote.withdrawn
+        else "You typed",
+        Speaker.ASSISTANT: "The assistant wrote",
+        Speaker.TOOL: "A tool printed",
+        Speaker.INJECTED: "Injected text, which you did not type",
+        Speaker.REPORTED: "Codex's account",
+    }
+    return Evidence.of(labels[quote.speaker], quote)
+
+
+def _is_lasting(quote: Quote) -> bool:
+    """A limit in the request's own sentence outweighs a rule in the next one."""
+    if quote.speaker is Speaker.REPORTED:
+        return any(cues.has("standing", quote.text[a:b]) for a, b in quotations(quote.text))
+    sentence = said_in(quote)
+    if cues.has("sarcasm", sentence):
+        return False
+    texts = (sentence,) if cues.has("limiter", sentence) else (sentence, quote.text)
+    return any(cues.has("lasting", text) or cues.has("everywhere", text) for text in texts)
+
+
+def _asks(said: str) -> bool:
+    return cues.has("asking", said.strip()) and not cues.has("polite_order", said)
