@@ -16,15 +16,16 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inspector.model import InspectorError
-
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+_SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 _TIMEOUT_SECONDS = 120
 
 
-class Repository:
-    """Each method raises InspectorError if git is missing or cannot read the objects."""
+class GitUnreadable(Exception):
+    """git is missing, or cannot read the objects."""
 
+
+class Repository:
     def __init__(self, objects: Path, head: str, scratch: Path) -> None:
         self._objects, self._head, self._scratch = objects, head, scratch
 
@@ -46,7 +47,7 @@ class Repository:
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         program = shutil.which("git")
         if program is None:
-            raise InspectorError("git is not installed")
+            raise GitUnreadable("git is not installed")
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {
             "GIT_DIR": str(self._scratch),
             "GIT_OBJECT_DIRECTORY": str(self._objects),
@@ -63,9 +64,9 @@ class Repository:
                 timeout=_TIMEOUT_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise InspectorError(str(error)) from error
+            raise GitUnreadable(str(error)) from error
         if done.returncode:
-            raise InspectorError(done.stderr.decode(errors="replace").strip().partition("\n")[0] or "git failed")
+            raise GitUnreadable(done.stderr.decode(errors="replace").strip().partition("\n")[0] or "git failed")
         return done.stdout
 
 
@@ -85,9 +86,7 @@ def repository_of(store: Path) -> Iterator[Repository | None]:
         (scratch / "refs").mkdir()
         (scratch / "HEAD").write_text("ref: refs/heads/none\n")
         if len(head) == 64:
-            (scratch / "config").write_text(
-                "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
-            )
+            (scratch / "config").write_text(_SHA256_CONFIG)
         if edges := _text(shared / "shallow"):
             (scratch / "shallow").write_bytes(f"{edges}\n".encode())
         yield Repository(shared / "objects", head, scratch)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from inspector.model import SUMMARY_FILE, Entry, Kind
+from inspector.text.decoding import utf16_codec
 
 _CODEX_CUT = re.compile(r"…\d{1,12} (?:tokens|chars) truncated…")
 _GAP = "\n\n…\n\n"
@@ -23,7 +24,7 @@ class Copy:
 def plain(data: bytes | str) -> str:
     """One spelling for a file on disk, in git and in a rollout, where Codex trims it."""
     raw = data.encode("utf-8", "replace") if isinstance(data, str) else data
-    text = raw.decode("utf-8", "replace").replace("\r\n", "\n").strip().lstrip("\ufeff \n")
+    text = raw.decode(utf16_codec(raw) or "utf-8", "replace").replace("\r\n", "\n").strip().lstrip("\ufeff \n")
     return f"{text}\n" if text else ""
 
 

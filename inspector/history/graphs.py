@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import pickle
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inspector import __version__
+from inspector.history import cached
 from inspector.history.graph import Edits, Graph
 from inspector.history.linking import text_key
 from inspector.history.timeline import Timeline
-from inspector.ledger.folders import private_folder
 from inspector.model import Action, Decision, Progress
 
 if TYPE_CHECKING:
@@ -42,8 +37,8 @@ class Graphs:
     def _update(self, file: str, progress: Progress | None) -> Graph:
         revisions, edits = self.timeline.revisions(file), _edits(self.decisions())
         path = self.folder / f"{self._context.home.layout}-{file}.pickle"
-        stamp = (__version__, self.timeline.saved.purges())
-        graph = _load(path, stamp)
+        stamp = self.timeline.saved.purges()
+        graph: Graph = cached.load(path, stamp) or Graph()
         if not _can_grow(graph, [seen.digest for seen in revisions], edits):
             graph = Graph()
         graph.edits = edits
@@ -53,11 +48,11 @@ class Graphs:
                 if progress:
                     progress("Linking versions", position, len(revisions))
             except BaseException:
-                _save(path, stamp, graph)  # so that a cancelled run resumes here
+                cached.save(path, graph, stamp)  # so that a cancelled run resumes here
                 raise
             graph.extend(seen.digest, self.timeline.copy(seen))
         if done < len(revisions):
-            _save(path, stamp, graph)
+            cached.save(path, graph, stamp)
         return graph
 
 
@@ -84,21 +79,3 @@ def _can_grow(graph: Graph, digests: list[str], edits: Edits) -> bool:
     """Not if back-fill put a revision into its past, or if a fix explains a change that it has already linked."""
     news = (key for text, _ in edits.items() - graph.edits.items() for key in graph.by_text.get(text, ()))
     return graph.digests == digests[: len(graph.digests)] and all(graph.nodes[key].ended is None for key in news)
-
-
-def _load(path: Path, stamp: object) -> Graph:
-    try:
-        saved_stamp, graph = pickle.loads(path.read_bytes())
-    except Exception:  # a damaged pickle can raise almost anything, and this is only a cache
-        return Graph()
-    return graph if saved_stamp == stamp and isinstance(graph, Graph) else Graph()
-
-
-def _save(path: Path, stamp: object, graph: Graph) -> None:
-    draft = private_folder(path.parent) / f"{path.name}.{os.getpid()}"
-    with suppress(OSError):
-        try:
-            draft.write_bytes(pickle.dumps((stamp, graph)))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -55,11 +55,7 @@ class History:
 
         graphs = self._graphs()
         versions, moments = _versions(graphs), graphs.timeline.moments
-        for number in (old, new):
-            if not 1 <= number <= len(versions):
-                known = f"The versions run from 1 to {len(versions)}." if versions else "No version is saved."
-                raise InspectorError(f"There is no version {number}. {known}")
-        first, last = sorted((old - 1, new - 1))
+        first, last = sorted(_position(number, len(versions)) for number in (old, new))
         differences: list[Difference] = []
         unchanged = 0
         notices = [
@@ -75,6 +71,14 @@ class History:
             differences += found
             unchanged += same
         return Diff(versions[first], versions[last], tuple(differences), unchanged, tuple(notices))
+
+    def text(self, number: int, file: str = SUMMARY_FILE) -> str:
+        """A file as it stood in a version. In a partial one, a line with an ellipsis marks the cut."""
+        timeline = self._graphs().timeline
+        revisions = timeline.moments[_position(number, len(timeline.moments))].revisions
+        if file not in revisions:
+            raise InspectorError(f"No copy of {file} is as old as version {number}.")
+        return timeline.saved.text(timeline.revisions(file)[revisions[file]].digest)
 
     def lineage(self, entry_id: str) -> Lineage:
         """Where an entry came from. The id, or its unique prefix, may be one that the entry had in any version."""
@@ -134,6 +138,13 @@ class History:
         from inspector.history.graphs import Graphs
 
         return Graphs(self._context)
+
+
+def _position(number: int, count: int) -> int:
+    if not 1 <= number <= count:
+        known = f"The versions run from 1 to {count}." if count else "No version is saved."
+        raise InspectorError(f"There is no version {number}. {known}")
+    return number - 1
 
 
 def _versions(graphs: Graphs) -> list[Version]:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from inspector.codex.files import read_limited
 from inspector.history.copies import Copy, is_cut_from, plain, read_copy
 from inspector.ledger.versions import Sighting, Versions, digest_of
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE
@@ -92,7 +93,7 @@ class Timeline:
     def _on_disk(self, file: str) -> str | None:
         """Empty for a missing file. None for an unreadable one, which has lost nothing."""
         try:
-            return plain((self._context.home.store_path() / file).read_bytes())
+            return plain(read_limited(self._context.home.store_path() / file))
         except FileNotFoundError:
             return ""
         except OSError:

@@ -15,6 +15,10 @@ class VersionSource(StrEnum):
     ROLLOUT = "rollout"  # Codex injected this summary into a thread
     GIT = "git"
 
+    @property
+    def label(self) -> str:
+        return {"seen": "read from the store", "rollout": "sent to a task", "git": "from git"}[self]
+
 
 class Change(StrEnum):
     ADDED = "added"
@@ -48,6 +52,10 @@ class Version:
     thread_id: str | None
     entries: int
     changes: Mapping[Change, int]
+
+    @property
+    def headline(self) -> str:
+        return ", ".join(f"{number:,} {change}" for change, number in self.changes.items()) or "no entry changed"
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from enum import StrEnum
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
-    """How many of the home's threads are indexed. Every count of exposure is over those alone."""
+class Counted:
+    """How many of the home's threads have been read. Every count of exposure is over those alone."""
 
     indexed: int
     total: int
@@ -83,7 +83,7 @@ class Exposure:
     projects: tuple[str, ...]
     outside: tuple[Use, ...]
     push_backs: tuple[PushBack, ...]
-    coverage: Coverage
+    counted: Counted
     fix: FixEffect | None = None
 
 
@@ -112,6 +112,10 @@ class InPlay:
 class Suggestion(StrEnum):
     MOVE = "move"  # to AGENTS.md
     DEMOTE = "demote"
+
+    @property
+    def label(self) -> str:
+        return "consider moving it to AGENTS.md" if self is Suggestion.MOVE else "consider demoting it"
 
 
 @dataclass(frozen=True, slots=True)

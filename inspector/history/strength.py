@@ -1,0 +1,96 @@
+"""How well an entry is holding up: its footing, faded by the time since anything spoke for it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from math import log2
+
+from inspector.model import Entry, Kind, Origin, Receipt, Speaker
+from inspector.model.usage import Strength, Suggestion, Use
+from inspector.text.cues import cues
+from inspector.text.wording import count
+
+MOVE_ABOVE, DEMOTE_BELOW = 0.7, 0.3
+_HALF_LIFE_DAYS = 90
+_STRESSED, _COSTLY = 3, 2  # how many times longer the half-life is
+_UNSUPPORTED_CEILING = 0.6  # a wish that the user never voiced is not one for AGENTS.md, however often it is used
+_PUSH_BACK = 0.6
+_THEIRS = (Origin.USER, Origin.NOTE)
+_FROM_WHOM = {
+    Origin.ASSISTANT: "from the agent's words",
+    Origin.TOOL: "from a tool's output",
+    Origin.INJECTED: "from injected text",
+    Origin.NOT_FOUND: "though no words there support it",
+    Origin.UNAVAILABLE: "unchecked",
+}
+
+
+def strength_of(
+    entry: Entry, receipt: Receipt, opened: Sequence[Use], cited: Sequence[Use], push_backs: int, today: datetime
+) -> Strength:
+    """Each point of support or use closes half of the remaining gap to 1."""
+    is_wish = entry.kind in (Kind.PREFERENCE, Kind.PROFILE)
+    unsupported = is_wish and receipt.origin not in (*_THEIRS, Origin.UNAVAILABLE)
+    stressed = _is_stressed(receipt)
+    points = [_support(receipt, unsupported)]
+    if stressed:
+        points.append((0.5, "You stressed it"))
+    if cited:
+        points.append((log2(1 + len(cited)) / 2, f"The agent cited it in {count(len(cited), 'task')}"))
+    if opened:
+        points.append((log2(1 + len(opened)) / 4, f"The agent opened it in {count(len(opened), 'task')}"))
+    score = 1 - 0.5 ** sum(amount for amount, _ in points)
+    reasons = [f"{what}: +{amount:.2g}." for amount, what in points]
+    reasons.append(f"Each point closes half the gap to 1, which gives {score:.2f}.")
+    if unsupported and score > _UNSUPPORTED_CEILING:
+        score = _UNSUPPORTED_CEILING
+        reasons.append(f"No words of yours support it: at most {score:.2f}.")
+    times = [time for time in (receipt.last_seen, *(use.time for use in (*opened, *cited))) if time]
+    fading, why = _fading(max(times, default=None), today, stressed, _was_costly(entry, receipt))
+    score *= fading * _PUSH_BACK**push_backs
+    reasons.append(why)
+    if push_backs:
+        reasons.append(f"You pushed back on it in {count(push_backs, 'task')}: ×{_PUSH_BACK**push_backs:.2f}.")
+    score = round(score, 2)
+    suggestion = Suggestion.MOVE if score > MOVE_ABOVE else Suggestion.DEMOTE if score < DEMOTE_BELOW else None
+    return Strength(entry.id, score, tuple(reasons), suggestion)
+
+
+def _support(receipt: Receipt, unsupported: bool) -> tuple[float, str]:
+    threads = count(receipt.threads, "independent thread")
+    if receipt.origin is Origin.NOTE:
+        return max(receipt.threads, 1), "It comes from a note"
+    if not receipt.threads:
+        return 0.5 if unsupported else 0.75, "No source of it is known"
+    if receipt.origin is Origin.USER:
+        return receipt.threads, f"You said it in {threads}"
+    each = 0.5 if unsupported else 0.75 if receipt.origin is Origin.UNAVAILABLE else 1
+    return receipt.threads * each, f"It comes from {threads}, {_FROM_WHOM[receipt.origin]}"
+
+
+def _fading(last: datetime | None, today: datetime, stressed: bool, costly: bool) -> tuple[float, str]:
+    if last is None:
+        return 1.0, "It has no date, so it has not faded."
+    days = max((today - last).days, 0)
+    half_life = _HALF_LIFE_DAYS * (_STRESSED if stressed else _COSTLY if costly else 1)
+    because = ", as you stressed it" if stressed else ", as it cost a failure" if costly else ""
+    factor = 0.5 ** (days / half_life)
+    since = f"Last said or used {count(days, 'day')} before the newest activity"
+    return factor, f"{since}. It halves every {half_life} days{because}: ×{factor:.2f}."
+
+
+def _is_stressed(receipt: Receipt) -> bool:
+    """The user asked for it to last, or had to insist on it."""
+    if receipt.origin is Origin.NOTE:
+        return True
+    typed = [quote.text for quote in receipt.quotes if quote.speaker is Speaker.USER and not quote.withdrawn]
+    if receipt.origin is Origin.USER and any(cues.has("lasting", text) for text in typed):
+        return True
+    reports = [report.text for report in receipt.reports[:1] if receipt.origin in (Origin.USER, Origin.UNAVAILABLE)]
+    return any(cues.has(name, text) for name in ("standing", "insisting") for text in reports)
+
+
+def _was_costly(entry: Entry, receipt: Receipt) -> bool:
+    told = (report.text for report in receipt.reports[:1])
+    return entry.kind is Kind.FAILURE or any(cues.has("mishap", text) for text in (entry.text, *told))
