@@ -60,7 +60,11 @@ class Plugins:
         found: list[Entry] = []
         for name, plugin in self.loaded.items():
             if plugin.entries:
-                found += self._attempt(name, "The memory of the plugin", _entries, plugin.entries, workspace) or ()
+                for item in self._attempt(name, "The memory of the plugin", _entries, plugin.entries, workspace) or ():
+                    if isinstance(item, Entry):
+                        found.append(item)
+                    elif item not in self.problems:
+                        self.problems.append(item)
         return found
 
     def command(self, name: str) -> click.Command | None:
@@ -107,8 +111,8 @@ def _load(point: EntryPoint) -> Plugin:
     return plugin
 
 
-def _entries(read: Callable[[Any], Iterable[Entry]], workspace: object) -> list[Entry]:
-    return [_expect(entry, Entry) for entry in read(workspace)]
+def _entries(read: Callable[[Any], Iterable[Entry | Problem]], workspace: object) -> list[Entry | Problem]:
+    return [item if isinstance(item, Problem) else _expect(item, Entry) for item in read(workspace)]
 
 
 def _command(make: Callable[[], object]) -> click.Command:

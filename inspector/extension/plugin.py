@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from inspector.extension.rule import Rule
-from inspector.model import Entry
+from inspector.model import Entry, Problem
 
 if TYPE_CHECKING:
     import click
@@ -19,7 +19,7 @@ class Plugin:
 
     `commands` returns the command or group that runs as `codex-inspector NAME`. `page` returns an
     `inspector.gui.kit.PageSpec`. `entries` is given the workspace and returns memory that the plugin keeps outside
-    Codex's store, for search and the audit to cover.
+    Codex's store, for search and the audit to cover, with a Problem for each file that it could not read.
     """
 
     name: str
@@ -27,4 +27,4 @@ class Plugin:
     commands: Callable[[], click.Command] | None = None
     page: Callable[[], Any] | None = None
     rules: tuple[Rule, ...] = ()
-    entries: Callable[[Any], Iterable[Entry]] | None = None
+    entries: Callable[[Any], Iterable[Entry | Problem]] | None = None

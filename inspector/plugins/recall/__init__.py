@@ -16,4 +16,4 @@ def _commands() -> click.Command:
     return recall
 
 
-plugin = Plugin("recall", "A small embedding memory that can change its mind.")
+plugin = Plugin("recall", "A small embedding memory that can change its mind.", _commands)

@@ -1,0 +1,1 @@
+"""Where recall meets Codex: its memory, its rollouts, the prompt hook and the MCP server."""

@@ -1,0 +1,160 @@
+"""The three tools that Codex is given. Nothing here knows the protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any
+
+from inspector.model import InspectorError
+from inspector.plugins.recall.codex.evidence import formation_evidence
+from inspector.plugins.recall.codex.wording import CAUTION, label, listed, quoted
+from inspector.plugins.recall.memory import Recall
+from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Writer, new_passage
+from inspector.plugins.recall.search.answer import Answer, Query, select
+
+_GLIMPSE = 60  # characters of a near miss
+_MOST_ASKED_FOR = 20
+
+
+@dataclass(frozen=True)
+class Call:
+    """`thread` comes from the call's metadata. `in_flight` holds what an earlier reply is about to deliver there."""
+
+    recall: Recall
+    thread: str | None
+    arguments: Mapping[str, Any]
+    in_flight: Set[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`delivers` become visible in the thread's ledger once the reply has been written out."""
+
+    text: str
+    delivers: tuple[str, ...] = ()
+    moment: str = ""
+
+
+@dataclass(frozen=True)
+class Tool:
+    """The first of `parameters` is required."""
+
+    description: str
+    parameters: dict[str, dict[str, Any]]
+    run: Callable[[Call], Reply]
+    writes: bool = False
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        required = list(self.parameters)[:1]
+        return {"type": "object", "properties": self.parameters, "required": required, "additionalProperties": False}
+
+
+def _recall(call: Call) -> Reply:
+    given = call.arguments
+    query = Query(given["query"], given.get("standing", ""), given.get("relation", ""), given.get("next_action", ""))
+    answer = call.recall.ask(
+        query, scope=call.thread, moment="deepening", limit=given.get("limit"), skip=call.in_flight
+    )
+    lines = _found(answer)
+    if answer.shadow:
+        lines.append("Near misses, in part. A closer query or a `limit` returns them whole:")
+        lines += [f"- {label(match.passage)}: {quoted(match.passage.text[:_GLIMPSE])}" for match in answer.shadow]
+    return Reply("\n".join(lines), tuple(answer.ids), "deepening")
+
+
+def _review(call: Call) -> Reply:
+    recall, query = call.recall, Query(call.arguments["draft"])
+    answer = recall.ask(query, scope=call.thread, moment="review", skip=call.in_flight)
+    lines = _found(answer)
+    if earlier := (recall.scopes.delivered(call.thread) if call.thread else set()):
+        options = recall.options
+        bearing = [
+            each for each in select(recall.rank(query), options.threshold, options.budget).ids if each in earlier
+        ]
+        if bearing:
+            lines.append(f"Also check the draft against these, which you were given earlier: {', '.join(bearing)}.")
+        if outdated := sorted(earlier & (recall.store.retired() | recall.demoted())):
+            lines.append(
+                f"These were replaced or withdrawn since you saw them, so do not rely on them: {', '.join(outdated)}."
+            )
+    return Reply("\n".join(lines), tuple(answer.ids), "review")
+
+
+def _remember(call: Call) -> Reply:
+    given, thread = call.arguments, call.thread
+    if not thread:
+        raise InspectorError("The call names no thread in its metadata, so nothing was stored.")
+    evidence = formation_evidence(call.recall.workspace, thread)
+    importance = given.get("importance", USUAL_IMPORTANCE)
+    draft = new_passage(
+        given["text"],
+        importance=importance,
+        writer=Writer.MODEL,
+        source=f"thread {thread}",
+        thread=thread,
+        evidence=evidence,
+    )
+    links = {name: given.get(name, ()) for name in ("replaces", "builds_on", "used")}
+    passage = call.recall.add(draft, scope=thread, **links)
+    lines = [f"Stored as {passage.id}."]
+    if passage.private:
+        lines.append("It seems to hold a secret, so it is private and will not be recalled for you.")
+    if not evidence:
+        lines.append("The thread's rollout was not found, so the passage has no evidence.")
+    return Reply(" ".join(lines))
+
+
+def _found(answer: Answer) -> list[str]:
+    if not answer.results:
+        return ["No passage bears on this, beyond any that this thread was already given."]
+    more = [f"{answer.over_budget} more did not fit. Ask again for them."] if answer.over_budget else []
+    return [f"Recalled passages. {CAUTION}", *listed(answer.results), *more]
+
+
+def _text(description: str) -> dict[str, Any]:
+    return {"type": "string", "description": description}
+
+
+def _ids(description: str) -> dict[str, Any]:
+    return {"type": "array", "items": {"type": "string"}, "description": description}
+
+
+def _number(description: str, most: int) -> dict[str, Any]:
+    return {"type": "integer", "minimum": 1, "maximum": most, "description": description}
+
+
+TOOLS = {
+    "recall": Tool(
+        "Search the user's stored passages when you find a gap: an earlier decision, a preference, a name or a date "
+        "that this conversation does not give. No passage is returned twice in a thread.",
+        {
+            "query": _text("The object at hand, in plain words. Dates count."),
+            "standing": _text("Where the question stands."),
+            "relation": _text("How it relates to earlier talk."),
+            "next_action": _text("What you are likely to do next."),
+            "limit": _number("Return this many of the best passages, however weak.", _MOST_ASKED_FOR),
+        },
+        _recall,
+    ),
+    "remember": Tool(
+        "Store one self-contained passage, when the user asks you to or settles something that later threads need. "
+        "Do not retype the dialogue: it is attached from the thread's own record.",
+        {
+            "text": _text("The passage, in plain language."),
+            "replaces": _ids("Passages that this one makes untrue. They stop being recalled."),
+            "builds_on": _ids("Passages that this one extends. They stay."),
+            "used": _ids("Passages that really shaped this one."),
+            "importance": _number("From 1 to 10; 5 is usual.", 10),
+        },
+        _remember,
+        writes=True,
+    ),
+    "review": Tool(
+        "Before you give an answer that rests on the user's past decisions or preferences, check the draft against "
+        "the stored passages.",
+        {"draft": _text("The answer that you are about to give.")},
+        _review,
+    ),
+}

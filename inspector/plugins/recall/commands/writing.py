@@ -1,0 +1,123 @@
+"""Commands that store passages or change one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from inspector.extension import terminal
+from inspector.model import InspectorError
+from inspector.plugins.recall.commands.shared import Call, opened, show_passages
+from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Relation, new_passage
+
+_IMPORTANCE = click.IntRange(1, 10)
+_importance = click.option("--importance", type=_IMPORTANCE, default=USUAL_IMPORTANCE, help="From 1 to 10; 5 is usual.")
+_private = click.option("--private", is_flag=True, help="Never send it to Codex, or off this machine.")
+
+
+@click.command()
+@click.argument("text")
+@click.option("--replaces", metavar="ID", multiple=True, help="A passage that stops being recalled.")
+@click.option("--builds-on", metavar="ID", multiple=True, help="A passage that this one extends, and that stays.")
+@_importance
+@_private
+@click.option("--time", "when", metavar="TIME", help="When it was said, if not now.")
+@click.option("--source", metavar="TEXT", help="Where it comes from.")
+@click.option("--thread", metavar="ID", help="Attach this Codex thread's latest messages as evidence.")
+@click.pass_obj
+def add(
+    call: Call,
+    text: str,
+    replaces: tuple[str, ...],
+    builds_on: tuple[str, ...],
+    importance: int,
+    private: bool,
+    when: str | None,
+    source: str | None,
+    thread: str | None,
+) -> None:
+    """Store one passage."""
+    from inspector.plugins.recall.codex.evidence import formation_evidence
+    from inspector.plugins.recall.imports import parse_time
+
+    draft = new_passage(text, importance=importance, private=private, source=source, thread=thread)
+    if when:
+        draft = replace(draft, time=parse_time(when))
+    if thread:
+        draft = replace(draft, evidence=formation_evidence(call.workspace, thread))
+        if not draft.evidence:
+            raise InspectorError(f"No messages of the thread {thread} were found. Nothing was stored.")
+    with opened(call) as recall:
+        passage = recall.add(draft, replaces=replaces, builds_on=builds_on)
+    if passage.private and not private:
+        cause = "it seems to hold a secret" if draft.private else "it follows from a private passage"
+        call.tell(f"It is private, because {cause}. `recall set {passage.id} --public` changes that.")
+    call.emit(passage.fields(), lambda: terminal.show(f"Stored as {passage.id}."))
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.option("--codex-memory", is_flag=True, help="Import Codex's own memory, less what you demoted.")
+@_importance
+@_private
+@click.pass_obj
+def import_(call: Call, file: Path | None, codex_memory: bool, importance: int, private: bool) -> None:
+    """Store the passages of a file, or of Codex's memory.
+
+    FILE is Markdown, or JSON lines of `text`, `time` and `source`. What an earlier import stored is skipped.
+    """
+    from inspector.plugins.recall.codex.own_memory import codex_passages
+    from inspector.plugins.recall.imports import identity, read_passages
+
+    if codex_memory == (file is not None):
+        raise click.UsageError("Give either a file or --codex-memory.")
+    with opened(call) as recall:
+        if file is None:
+            passages = list(codex_passages(call.workspace, private=private, importance=importance))
+            added = recall.add_all(passages, lambda passage: passage.text)
+        else:
+            passages = read_passages(file, private=private, importance=importance)
+            added = recall.add_all(passages, identity)
+    known, secluded = len(passages) - len(added), sum(passage.private for passage in added)
+    notes = [f"Added {len(added):,} of {len(passages):,} passages."]
+    notes += [f"Already stored: {known:,}."] * bool(known) + [f"Private: {secluded:,}."] * bool(secluded)
+    call.emit({"added": len(added), "known": known, "private": secluded}, lambda: terminal.show(" ".join(notes)))
+
+
+@click.command("set")
+@click.argument("passage_id", metavar="ID")
+@click.option("--importance", type=_IMPORTANCE, help="From 1 to 10.")
+@click.option("--private/--public", default=None, help="Whether it is kept from Codex.")
+@click.option("--archived/--active", default=None, help="Archive it, or bring it back.")
+@click.pass_obj
+def set_(call: Call, passage_id: str, importance: int | None, private: bool | None, archived: bool | None) -> None:
+    """Change a passage's importance, privacy or state."""
+    if importance is None and private is None and archived is None:
+        raise click.UsageError("Say what to change.")
+    with opened(call) as recall:
+        passage = recall.change(passage_id, importance=importance, private=private, archived=archived)
+    if archived is False and passage.replaced_by:
+        call.tell(f"It stays replaced. `recall undo {passage.replaced_by}` brings it back.")
+    call.emit(passage.fields(), lambda: show_passages([passage]))
+
+
+@click.command()
+@click.argument("passage_id", metavar="[ID]", required=False)
+@click.option("--keep", is_flag=True, help="Leave the newer passage active too.")
+@click.pass_obj
+def undo(call: Call, passage_id: str | None, keep: bool) -> None:
+    """Take back a replacement, a building-on or a merge.
+
+    ID is the newer passage; by default, that of the latest change. It is archived, unless it was only merged into.
+    """
+    with opened(call) as recall:
+        links = recall.undo(passage_id, keep=keep)
+    archived = [] if keep or links[0].relation is Relation.MERGES else [links[0].new]
+    lines = [f"Undone: {link.new} {link.relation} {link.old}." for link in links]
+    lines += [f"{each} is archived. `recall set {each} --active` brings it back." for each in archived]
+    call.emit({"undone": [link.fields() for link in links], "archived": archived}, lambda: terminal.show(*lines))
+
+
+COMMANDS = (add, import_, set_, undo)

@@ -1,0 +1,129 @@
+"""The periodic tidy-up: tiers from strength, near duplicates, and topics."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from math import log
+
+import numpy as np
+
+from inspector.plugins.recall import ageing
+from inspector.plugins.recall.embedding.embedder import Floats, unit
+from inspector.plugins.recall.memory import Recall
+from inspector.plugins.recall.passages import Passage, Tier, now
+from inspector.plugins.recall.search.corpus import Corpus
+from inspector.plugins.recall.search.terms import terms
+from inspector.text.claims import opposed
+from inspector.text.tokens import tokens
+
+# Cosines, counted up from what unrelated texts score with the model in use.
+_DUPLICATE, _SAME_TOPIC = 0.88, 0.42
+_BLOCK = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    passage: Passage
+    tier: Tier
+    strength: float
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    """A proposal. The passage to keep is the most important, and then the newest."""
+
+    keep: Passage
+    duplicates: list[Passage]
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    title: str
+    timeline: list[Passage]
+
+
+def moves(recall: Recall, at: datetime) -> list[Move]:
+    due = (Move(each, ageing.due_tier(each, at), ageing.strength(each, at)) for each in recall.passages())
+    return [move for move in due if move.tier is not move.passage.tier]
+
+
+def apply_moves(recall: Recall, previewed: Sequence[Move]) -> None:
+    """Make the previewed moves that are still due: a passage may have been used since."""
+    agreed, at = {(move.passage.id, move.tier) for move in previewed}, now()
+    with recall.transaction():
+        for move in moves(recall, at):
+            if (move.passage.id, move.tier) in agreed:
+                recall.store.update(move.passage.id, tier=move.tier, strength=move.strength, touched=at)
+
+
+def merges(recall: Recall) -> list[Merge]:
+    active = recall.passages()
+    passages, vectors, floor = _embedded(recall, sorted(active, key=lambda p: (p.importance, p.time), reverse=True))
+    related = {frozenset((link.new, link.old)) for link in recall.store.links()}  # the user has decided about these
+    taken, proposals = np.zeros(len(passages), bool), []
+    for at, cosines in _similarities(vectors):
+        if taken[at]:
+            continue
+        keep, close = passages[at], np.flatnonzero((cosines >= floor + _DUPLICATE * (1 - floor)) & ~taken)
+        same = [n for n in close[close > at] if _agree(keep, passages[n]) and {keep.id, passages[n].id} not in related]
+        if same:
+            taken[same] = True
+            proposals.append(Merge(keep, [passages[n] for n in same]))
+    return proposals
+
+
+def topics(recall: Recall) -> list[Topic]:
+    """Groups of two or more, largest first. A timeline includes replaced passages, which are part of the story."""
+    shown = [each for each in recall.passages(everything=True) if not each.demoted and each.tier is not Tier.ARCHIVED]
+    passages, vectors, floor = _embedded(recall, sorted(shown, key=lambda each: each.time))
+    groups = [[passages[at] for at in members] for members in _clusters(vectors, floor + _SAME_TOPIC * (1 - floor))]
+    words = {each.id: dict.fromkeys(terms(each.text.lower())) for each in passages}
+    everywhere = Counter(word for held in words.values() for word in held)
+
+    def title(group: list[Passage]) -> str:
+        here = Counter(word for each in group for word in words[each.id] if not word.isdigit())
+        weight = {
+            word: count**2 * log(1 + len(passages) / everywhere[word]) / everywhere[word] ** 0.5
+            for word, count in here.items()
+        }
+        return ", ".join(sorted(weight, key=lambda word: -weight[word])[:3]) or group[0].text[:40]
+
+    return [Topic(title(group), group) for group in sorted(groups, key=len, reverse=True) if len(group) > 1]
+
+
+def _embedded(recall: Recall, passages: list[Passage]) -> tuple[list[Passage], Floats, float]:
+    def gather(corpus: Corpus) -> tuple[list[Passage], Floats, float]:
+        kept = [each for each in passages if corpus.embedded[corpus.position[each.id]]]
+        return kept, corpus.vectors[[corpus.position[each.id] for each in kept]], corpus.profile.vector_floor
+
+    return recall.engine.with_corpus(gather) if len(passages) > 1 else ([], np.zeros((0, 1), np.float32), 0.0)
+
+
+def _similarities(vectors: Floats) -> Iterator[tuple[int, Floats]]:
+    for start in range(0, len(vectors), _BLOCK):
+        yield from enumerate(vectors[start : start + _BLOCK] @ vectors.T, start)
+
+
+def _agree(first: Passage, second: Passage) -> bool:
+    """Vectors barely notice a changed number or a "not", and either makes two passages different."""
+    numbers = [{token for token in tokens(each.text) if token.isdigit()} for each in (first, second)]
+    return first.private == second.private and numbers[0] == numbers[1] and not opposed(first.text, second.text)
+
+
+def _clusters(vectors: Floats, closeness: float) -> list[list[int]]:
+    """Each passage joins the nearest group or starts one. Only a group's first few members steer it, or it drifts."""
+    sums, centres = np.zeros_like(vectors), np.zeros_like(vectors)
+    groups: list[list[int]] = []
+    for at, vector in enumerate(vectors):
+        cosines = centres[: len(groups)] @ vector
+        nearest = int(cosines.argmax()) if groups and cosines.max() >= closeness else len(groups)
+        if nearest == len(groups):
+            groups.append([])
+        groups[nearest].append(at)
+        if len(groups[nearest]) <= 3:
+            sums[nearest] += vector
+            centres[nearest] = unit(sums[nearest])
+    return groups

@@ -1,0 +1,83 @@
+"""An OpenAI-compatible `/embeddings` endpoint, such as llama.cpp's or Ollama's."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from http.client import HTTPException
+from ipaddress import ip_address
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
+
+import numpy as np
+
+from inspector.model import InspectorError
+from inspector.plugins.recall.embedding.embedder import Embedding, unit
+from inspector.plugins.recall.options import KEY_VARIABLE
+from inspector.text.secrets import mask_secrets
+
+_SECONDS = 60
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A server on this machine must not be able to send private text on to another."""
+
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
+
+
+class Endpoint:
+    def __init__(self, url: str, model: str) -> None:
+        self._url = url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
+        self._model = model
+        self.name = f"{model} at {url}"
+        self.is_remote = not _is_loopback(_host(url))
+
+    def embed(self, texts: Sequence[str]) -> list[Embedding]:
+        reply = self._post([mask_secrets(text) for text in texts] if self.is_remote else list(texts))
+        try:
+            rows = sorted(json.loads(reply)["data"], key=lambda row: row.get("index", 0))
+            vectors = np.array([row["embedding"] for row in rows], np.float32)
+            if vectors.ndim != 2 or len(vectors) != len(texts):
+                raise ValueError(f"expected {len(texts)} vectors")
+            if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
+                raise ValueError("a vector is empty or not a number")
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InspectorError(f"The endpoint {self._url} did not answer with embeddings ({error}).") from error
+        return [Embedding(vector) for vector in unit(vectors)]
+
+    def _post(self, texts: list[str]) -> bytes:
+        headers = {"Content-Type": "application/json"}
+        if key := os.environ.get(KEY_VARIABLE):
+            headers["Authorization"] = f"Bearer {key}"
+        request = Request(self._url, json.dumps({"model": self._model, "input": texts}).encode(), headers)
+        opener = build_opener(_NoRedirects, ProxyHandler(None if self.is_remote else {}))
+        try:
+            with opener.open(request, timeout=_SECONDS) as response:
+                return bytes(response.read())
+        except HTTPError as error:
+            with error:
+                detail = error.read(200).decode("utf-8", "replace").strip() or error.reason
+            raise InspectorError(f"The endpoint {self._url} answered {error.code}: {detail}") from error
+        except (OSError, HTTPException, ValueError) as error:
+            cause = getattr(error, "reason", error)
+            raise InspectorError(f"The endpoint {self._url} cannot be reached: {cause}.") from error
+
+
+def _host(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.username is None:
+            return parts.hostname
+    except ValueError:
+        pass
+    raise InspectorError("The endpoint must be an address such as http://127.0.0.1:11434/v1, with no password in it.")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

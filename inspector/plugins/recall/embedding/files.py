@@ -1,0 +1,98 @@
+"""Where a model's files are, and fetching them. Finding a fetched model touches no network."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inspector.model import InspectorError, Progress
+
+_TOKENIZER = "tokenizer.json"
+_NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_HUB_NAME = re.compile(r"\w[\w.-]*+/\w[\w.-]*+")
+
+
+class ModelMissing(InspectorError):
+    """The model has to be fetched, which needs the user's consent."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        super().__init__(
+            f"The embedding model {name} is not on this machine. `recall model --yes` fetches it from the "
+            "Hugging Face hub, and `recall model FOLDER` uses a copy that you have."
+        )
+        self.question = f"Fetch the embedding model {name} from the Hugging Face hub into {folder}?"
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    network: Path
+    tokenizer: Path
+
+
+def hub_folder(data_root: Path) -> Path:
+    if named := os.environ.get("HF_HUB_CACHE"):
+        return Path(named).expanduser().absolute()
+    if named := os.environ.get("HF_HOME"):
+        return Path(named).expanduser().absolute() / "hub"
+    return data_root / "models"
+
+
+def locate(model: str, hub: Path) -> ModelFiles:
+    """`model` is an absolute folder or a name on the hub. The hub's client is slow to load, so it is not asked."""
+    if not _HUB_NAME.fullmatch(model):
+        if files := _files_in(Path(model).expanduser()):
+            return files
+        raise InspectorError(
+            f"The model {model} is neither a name on the hub, such as owner/model, nor a folder that holds "
+            f"{_TOKENIZER} and one of {', '.join(_NETWORKS)}."
+        )
+    snapshots = hub / f"models--{model.replace('/', '--')}" / "snapshots"
+    for snapshot in sorted(snapshots.glob("*"), key=lambda path: path.stat().st_mtime, reverse=True):
+        if files := _files_in(snapshot):
+            return files
+    raise ModelMissing(model, hub)
+
+
+def fetch(model: str, hub: Path, progress: Progress | None = None) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # it keeps a second cache in the user's home folder
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    try:
+        offered = list_repo_files(model)
+        network = next((name for name in _NETWORKS if name in offered), None)
+        if network is None or _TOKENIZER not in offered:
+            raise InspectorError(
+                f"The model {model} has no ONNX file with a {_TOKENIZER}. Choose an ONNX export of it."
+            )
+        for name in (_TOKENIZER, network):
+            hf_hub_download(model, name, cache_dir=hub, tqdm_class=_meter(f"Fetching {name} (kB)", progress))
+    except InspectorError:
+        raise
+    except Exception as error:  # the client passes on whatever its HTTP library raises
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InspectorError(f"The model {model} could not be fetched: {cause}") from error
+
+
+def _files_in(folder: Path) -> ModelFiles | None:
+    network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
+    return ModelFiles(network, folder / _TOKENIZER) if network and (folder / _TOKENIZER).is_file() else None
+
+
+def _meter(doing: str, progress: Progress | None) -> Any:
+    """A progress bar for the hub's client that draws nothing, and reports to `progress`."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Meter(tqdm):
+        def __init__(self, *_: object, total: int | None = None, initial: int = 0, **__: object) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if progress:
+                progress(doing, int(self.n // 1000), int((self.total or 0) // 1000))
+
+    return Meter

@@ -1,0 +1,157 @@
+"""Keeps the index in step with the store and the model, and ranks passages with it."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Sequence, Set
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from inspector.model import InspectorError, Progress
+from inspector.plugins.recall import ageing
+from inspector.plugins.recall.embedding.embedder import PROBES, Embedder, Floats, Profile
+from inspector.plugins.recall.embedding.files import locate
+from inspector.plugins.recall.embedding.local import LocalModel
+from inspector.plugins.recall.options import Options
+from inspector.plugins.recall.passages import Passage, now
+from inspector.plugins.recall.search.answer import Angles, Match
+from inspector.plugins.recall.search.corpus import Corpus
+from inspector.plugins.recall.search.fusion import Field, Method, score
+from inspector.plugins.recall.search.index import Index
+from inspector.plugins.recall.store import PassageStore
+
+T = TypeVar("T")
+
+_BATCH = 32
+_POOL = 60
+_SHORT_PASSAGE = 20  # characters; it bounds how many results a budget can hold
+
+
+def load_embedder(options: Options, hub: Path) -> Embedder:
+    if options.endpoint:
+        from inspector.plugins.recall.embedding.endpoint import Endpoint
+
+        return Endpoint(options.endpoint, options.model)
+    return LocalModel(options.model, locate(options.model, hub))
+
+
+class Engine:
+    """It serves one model. Everything is loaded on first use, and `close` lets all of it go."""
+
+    def __init__(self, store: PassageStore, cache: Path, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self.progress: Progress | None = None
+        self.reranked = False  # whether the last query got past the gate
+        self._store, self._index = store, Index(cache)
+        self._probe: Floats | None = None
+        self._held: tuple[object, Corpus] | None = None
+
+    def close(self) -> None:
+        self._index.close()
+        self._held = None
+
+    def prepare(self, passages: Sequence[Passage]) -> None:
+        """Save the vectors of passages that are about to be stored."""
+        self._mending(lambda: self._embed(self._profile(), passages))
+
+    def with_corpus(self, work: Callable[[Corpus], T], patience: int | None = None) -> T:
+        """Run `work` on an up-to-date corpus. With `patience`, at most that many missing vectors are made first."""
+        return self._mending(lambda: work(self._corpus(patience)))
+
+    def rank(
+        self,
+        angles: Angles,
+        hidden: Set[str],
+        skipped: Set[str],
+        options: Options,
+        *,
+        limit: int | None,
+        method: Method,
+        patience: int | None,
+    ) -> list[Match]:
+        """The candidates, best first. A `hidden` passage adds to no score; a `skipped` one is still context."""
+
+        def work(corpus: Corpus) -> list[Match]:
+            active = ~corpus.mask(hidden)
+            most = 0 if limit else options.budget // _SHORT_PASSAGE
+            among = Field(active, active & ~corpus.mask(skipped), max(_POOL, limit or 0), most, options.threshold)
+            return self._matches(corpus, among, angles, method)
+
+        return self.with_corpus(work, patience)
+
+    def _matches(self, corpus: Corpus, among: Field, asked: Angles, method: Method) -> list[Match]:
+        texts, weights = zip(*asked, strict=True)
+        embeddings = self.embedder.embed(texts)
+        angles = [score(corpus, among, *angle, method) for angle in zip(texts, embeddings, strict=True)]
+        self.reranked = any(angle.reranked for angle in angles)
+        totals = np.array([weight * angle.total for weight, angle in zip(weights, angles, strict=True)])
+        pool = np.flatnonzero(totals.any(axis=0))
+        passages, at_time, matches = self._store.by_id(corpus.ids[at] for at in pool), now(), []
+        for at, best in zip(pool.tolist(), totals[:, pool].argmax(axis=0).tolist(), strict=True):
+            passage = passages[corpus.ids[at]]
+            parts = {name: weights[best] * float(values[at]) for name, values in angles[best].parts.items()}
+            relevance = sum(parts.values())
+            parts |= {name: relevance * share for name, share in ageing.tilts(passage, at_time).items()}
+            matches.append(Match(passage, sum(parts.values()), parts))
+        return sorted(matches, key=lambda match: -match.score)
+
+    def _mending(self, work: Callable[[], T]) -> T:
+        """A damaged index is thrown away and built again. A busy or unwritable one is not damaged."""
+        try:
+            try:
+                self._index.open()
+                return work()
+            except sqlite3.DatabaseError as error:
+                if _is_passing(error):
+                    raise
+            self._index.discard()
+            self._index.open()
+            return work()
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise InspectorError(f"The recall index {self._index.path} cannot be used: {error}.") from error
+
+    def _profile(self) -> Profile:
+        """The index's profile, once it is certain to be this model's."""
+        if self._probe is None or not isinstance(self.embedder, LocalModel):  # a server can swap models at any time
+            self._probe = self.embedder.embed(PROBES[:1])[0].vector
+        profile = self._index.profile()
+        if profile is None or not profile.fits(self.embedder.name, self._probe):
+            profile = Profile.of(self.embedder)
+            self._index.start(profile)
+        return profile
+
+    def _corpus(self, patience: int | None) -> Corpus:
+        profile = self._profile()
+        corpus = self._current(profile)
+        missing = corpus.rows == 0
+        if not corpus.embedded.all():
+            missing |= ~corpus.embedded & ~corpus.mask(self._store.private() if self.embedder.is_remote else ())
+        if not missing.any():
+            return corpus
+        ids = [corpus.ids[at] for at in np.flatnonzero(missing)[:patience]]
+        self._embed(profile, list(self._store.by_id(ids).values()))
+        return self._current(profile)
+
+    def _current(self, profile: Profile) -> Corpus:
+        stamp = (self._store.count(), self._index.stamp())
+        if self._held is None or self._held[0] != stamp:
+            self._held = None  # so that two are never in memory at once
+            self._held = stamp, Corpus(self._store.outline(), self._index, profile)
+        return self._held[1]
+
+    def _embed(self, profile: Profile, passages: Sequence[Passage]) -> None:
+        for start in range(0, len(passages), _BATCH):
+            if self.progress:
+                self.progress("Embedding passages", start, len(passages))
+            batch = passages[start : start + _BATCH]
+            sent = [passage for passage in batch if not (passage.private and self.embedder.is_remote)]
+            embeddings = self.embedder.embed([passage.text for passage in sent]) if sent else []
+            made = {passage.id: embedding for passage, embedding in zip(sent, embeddings, strict=True)}
+            self._index.add(profile, [(passage, made.get(passage.id)) for passage in batch])
+
+
+def _is_passing(error: sqlite3.DatabaseError) -> bool:
+    passing = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR")
+    return any(name in getattr(error, "sqlite_errorname", "") for name in passing)

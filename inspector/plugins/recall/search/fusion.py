@@ -1,0 +1,117 @@
+"""One text against the corpus: the searches, their weighted sum, the gate and the reranker."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+
+import numpy as np
+
+from inspector.plugins.recall.dates import periods, undated
+from inspector.plugins.recall.embedding.embedder import Embedding, Floats
+from inspector.plugins.recall.search.corpus import Corpus, Mask
+from inspector.plugins.recall.search.rerank import is_clear, rerank
+from inspector.plugins.recall.search.searches import Signal, by_dates, by_entities, by_meaning, by_words
+from inspector.plugins.recall.search.terms import terms
+
+_FUSED = {"meaning": 0.55, "words": 0.45}
+_RERANKED = {"meaning": 0.3, "words": 0.2, "rerank": 0.5}
+_ENTITIES, _DATE = 0.05, 0.28
+# Context and dates count in full only for a passage that itself scores this much. They cannot make a match alone.
+_OWN_MERIT = 0.25
+_MOST_TERMS = 48
+# With a date, these ask for everything from that time.
+_OPEN_QUESTION = re.compile(
+    r"(?:happen|work|discuss|talk|decide|learn|note|remember|recall|tell|show|go)(?:e?d|s|t|ing)?|went|发生|做了|讨论"
+)
+
+
+class Method(StrEnum):
+    """The product uses GATED. The others are there to be measured."""
+
+    MEANING = "meaning"
+    WORDS = "words"
+    GRAPH = "graph"
+    FUSED = "fused"
+    RERANKED = "reranked"
+    GATED = "gated"
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The named parts of every passage's score. They add up to `total`, which is 0 outside the pool."""
+
+    parts: dict[str, Floats]
+    total: Floats
+    reranked: bool = False
+
+
+@dataclass(frozen=True)
+class Field:
+    """Who takes part in a search. An `active` passage counts as context, and a `wanted` one may be returned.
+
+    The pool is the `fewest` best candidates, widened up to `most` to hold all that score `threshold`.
+    """
+
+    active: Mask
+    wanted: Mask
+    fewest: int
+    most: int
+    threshold: float
+    today: date = field(default_factory=date.today)
+
+
+def score(corpus: Corpus, among: Field, text: str, query: Embedding, method: Method) -> Scores:
+    asked = list(dict.fromkeys(terms(undated(text))))[:_MOST_TERMS]
+    words, word_weights = by_words(corpus, among.active, asked)
+    signals = {"meaning": by_meaning(corpus, among.active, query.vector), "words": words}
+    entities = by_entities(corpus, among.active, text)
+    dates = by_dates(corpus, periods(text, among.today, corpus.years))
+    if method is Method.GRAPH:
+        return _pooled({"entities": _ENTITIES * entities, "date": _DATE * dates}, among)
+    if method in (Method.MEANING, Method.WORDS):
+        return _pooled({method: signals[method].in_context}, among)
+
+    only_dates = all(map(_OPEN_QUESTION.fullmatch, asked))
+    fused = _pooled(_fuse(corpus, signals, _FUSED, entities, dates, only_dates), among)
+    if method is Method.FUSED or (method is Method.GATED and is_clear(corpus, fused.total)):
+        return fused
+    pool = fused.total > 0
+    late = rerank(corpus, among.active, pool, text, query, word_weights)
+    if late is None:
+        return fused
+    parts = _fuse(corpus, {**signals, "rerank": late}, _RERANKED, entities, dates, only_dates)
+    return Scores(parts, np.maximum(_sum(parts), 1e-6) * pool, reranked=True)
+
+
+def _fuse(
+    corpus: Corpus,
+    signals: dict[str, Signal],
+    weights: dict[str, float],
+    entities: Floats,
+    dates: Floats,
+    only_dates: bool,
+) -> dict[str, Floats]:
+    parts = {name: weights[name] * signal.own for name, signal in signals.items()}
+    # A private passage has no vector when the model is remote. Its words then stand for the rest.
+    parts["words"] = np.where(corpus.embedded, parts["words"], 0.7 * signals["words"].own)
+    merit = np.minimum(_sum(parts) / _OWN_MERIT, 1) ** 2
+    lifts = {name: weights[name] * (signal.in_context - signal.own) for name, signal in signals.items()}
+    parts["context"] = merit * _sum(lifts) * corpus.embedded
+    parts["entities"] = _ENTITIES * entities
+    parts["date"] = _DATE * dates * (1 if only_dates else merit)
+    return parts
+
+
+def _pooled(parts: dict[str, Floats], among: Field) -> Scores:
+    total = np.maximum(_sum(parts), 1e-6) * among.wanted
+    size = max(among.fewest, min(int((total >= among.threshold).sum()), among.most))
+    if size < len(total):
+        total[np.argpartition(-total, size)[size:]] = 0
+    return Scores(parts, total)
+
+
+def _sum(parts: dict[str, Floats]) -> Floats:
+    return np.sum(list(parts.values()), axis=0, dtype=np.float32)
