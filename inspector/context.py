@@ -29,9 +29,17 @@ class Context:
         self._chosen_layout = layout
 
     @cached_property
+    def stamps(self) -> dict[str, str]:
+        """The state of the store's files, taken no later than `store` was read."""
+        from inspector.codex.store import store_stamps
+
+        return store_stamps(self.home)
+
+    @cached_property
     def store(self) -> Store:
         from inspector.index.stores import load_store
 
+        _ = self.stamps
         return load_store(self.home, self.cache)
 
     @cached_property
@@ -67,10 +75,10 @@ class Context:
     def reload(self) -> None:
         """Forget what was read, so that the next use sees the disk as it is now."""
         self.home = open_home(self.home.path, self._chosen_layout)
-        self._drop("store", "tracer", "conversations")
+        self._drop("stamps", "store", "tracer", "conversations")
 
     def close(self) -> None:
-        self._drop("store", "tracer", "conversations", "ledger")
+        self._drop("stamps", "store", "tracer", "conversations", "ledger")
 
     def _drop(self, *names: str) -> None:
         for name in names:

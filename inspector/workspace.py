@@ -152,12 +152,12 @@ class Workspace:
 
     def audit(self, progress: Progress | None = None) -> Audit:
         """Judge the store. The result is kept, and given again for as long as nothing behind it changes."""
-        from inspector.audit.cache import cached_audit
+        from inspector.audit.review import audit
 
         extra = self._plugin_entries()
         plugin_rules = [rule.name for plugin in self.plugins.loaded.values() for rule in plugin.rules]
-        audit = cached_audit(self._context, self.rules, plugin_rules, extra, progress)
-        return replace(audit, problems=(*audit.problems, *self.plugins.problems))
+        found = audit(self._context, self.rules, plugin_rules, extra, progress)
+        return replace(found, problems=(*found.problems, *self.plugins.problems))
 
     def flag(self, entry_id: str) -> Decision:
         return self.marks.flag(self.entry(entry_id))
@@ -176,6 +176,9 @@ class Workspace:
 
     def index(self, progress: Progress | None = None) -> IndexCounts:
         """Bring both search indexes up to date. It resumes where a cancelled run stopped."""
+        from inspector.audit.cache import AuditCache
+
+        AuditCache(self._context).expire()
         return self._search.update(self._plugin_entries(), progress)
 
     def search(self, query: str, limit: int = 50, *, update: bool = True) -> SearchResult:
@@ -240,7 +243,7 @@ class Workspace:
     def _search(self) -> Search:
         from inspector.index.search import Search
 
-        return Search(self.home, self._context.cache, self.conversations, lambda: self.store)
+        return Search(self.home, self._context.cache, self.conversations)
 
     def _plugin_entries(self) -> list[Entry]:
         return self.plugins.entries(self)

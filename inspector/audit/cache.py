@@ -1,23 +1,95 @@
-"""Keeps the last audit for as long as nothing behind it changes."""
+"""Keeps the rules' verdicts for as long as nothing behind them changes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
 
+import inspector
+from inspector.bundled import resource
+from inspector.codex.files import Stamp, stamp
 from inspector.context import Context
-from inspector.extension.rule import Rule
-from inspector.model import Audit, Entry, Progress
+from inspector.history.history import History
+from inspector.index.cachefile import drop_cached, read_cached, write_cached
+from inspector.model import MARK_ACTIONS, Entry
+from inspector.model.finding import Verdicts
+
+_HEADER = f"audit {inspector.__version__}\n".encode()
+_JUDGING = ("audit", "audit/rules", "codex", "history", "model", "text", "trace")
 
 
-def cached_audit(
-    context: Context,
-    rules: Callable[[], Sequence[Rule]],
-    plugin_rules: Sequence[str],
-    extra: Sequence[Entry],
-    progress: Progress | None,
-) -> Audit:
-    from inspector.audit.runner import run_audit
-    from inspector.history.history import History
+@dataclass(frozen=True)
+class _Saved:
+    """The verdicts stay packed until the rest has shown that they still hold."""
 
-    History(context).record()
-    return run_audit(context, rules(), extra, progress)[0]
+    home: str
+    inputs: str
+    threads: frozenset[str]
+    threads_stamp: str
+    files: dict[Path, Stamp]
+    verdicts: bytes
+
+
+class AuditCache:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._path = context.cache / f"audit-{context.home.layout}.bin"
+
+    def inputs(self, plugin_rules: Sequence[str], extra: Sequence[Entry]) -> str:
+        """A digest of what the verdicts depend on, apart from Codex's own files. Marks are laid over them later."""
+        context = self._context
+        return _digest(
+            [decision for decision in context.ledger.decisions() if decision.action not in MARK_ACTIONS],
+            History(context).stamp(),
+            context.conversations.coverage(),
+            context.settings.get("rules.disabled"),
+            plugin_rules,
+            extra,
+            _code_stamps(),
+        )
+
+    def load(self, inputs: str) -> Verdicts | None:
+        saved = self._current()
+        if saved is None or saved.inputs != inputs or any(stamp(path) != was for path, was in saved.files.items()):
+            return None
+        verdicts: Verdicts = pickle.loads(saved.verdicts)
+        return verdicts
+
+    def save(self, inputs: str, verdicts: Verdicts, consulted: set[Path]) -> None:
+        conversations = self._context.conversations
+        threads = frozenset(conversations.asked)
+        files = {path: stamp(path) for path in consulted}
+        saved = _Saved(self._home(), inputs, threads, conversations.stamp(threads), files, pickle.dumps(verdicts))
+        write_cached(self._path, _HEADER, pickle.dumps(saved))
+
+    def expire(self) -> None:
+        """Drop verdicts about a home that has changed since: they may quote what the user has deleted."""
+        if self._current() is None:
+            drop_cached(self._path)
+
+    def _current(self) -> _Saved | None:
+        body = read_cached(self._path, _HEADER)
+        try:
+            saved: _Saved | None = pickle.loads(body) if body else None
+        except (pickle.UnpicklingError, AttributeError, ImportError):  # written by other code of the same version
+            return None
+        if saved is None or saved.home != self._home():
+            return None
+        return saved if saved.threads_stamp == self._context.conversations.stamp(saved.threads) else None
+
+    def _home(self) -> str:
+        return _digest(self._context.home, self._context.stamps)
+
+
+def _digest(*parts: object) -> str:
+    return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def _code_stamps() -> list[Stamp]:
+    """In a checkout the rules change under one version number."""
+    package = Path(inspector.__file__).parent
+    folders = [*(package / name for name in _JUDGING), resource("cues"), resource("words")]
+    return [stamp(path) for folder in folders for path in sorted(folder.glob("*.*"))]

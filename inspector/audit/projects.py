@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from inspector.codex.home import Home
-from inspector.codex.local_paths import local_path
+from inspector.codex.paths import local_path
 from inspector.model import Conversations, Store
 from inspector.model.project import Project
 from inspector.text.clauses import split_rule
@@ -145,13 +145,17 @@ class StoreProjects:
 
     def _is_gone(self, folder: str) -> bool:
         """Only if its parent is still there: an unplugged drive is not a deleted project."""
-        path = local_path(folder) if self.local and not project_key(folder).startswith("worktree:") else None
+        path = (
+            local_path(folder, self._home.path)
+            if self.local and not project_key(folder).startswith("worktree:")
+            else None
+        )
         if path is None or "worktrees" in folder or self._exists(folder) or not self._exists(str(path.parent)):
             return False
         return len(path.parts) > 3 or self._any_folder_exists
 
     def _exists(self, written: str) -> bool:
-        path = local_path(written)
+        path = local_path(written, self._home.path)
         if path is not None:
             self.consulted.add(path)
         return path is not None and os.path.lexists(path)

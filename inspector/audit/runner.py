@@ -9,11 +9,11 @@ from pathlib import Path
 
 from inspector.audit import rules as rule_package
 from inspector.audit.facts import StoreFacts
-from inspector.audit.ranking import gather_claims, in_review_order
+from inspector.audit.ranking import find_twins, in_review_order
 from inspector.context import Context
 from inspector.extension.rule import Rule, speaks_for_user
-from inspector.history.marks import MarkBook
-from inspector.model import Audit, Entry, Finding, Problem, Progress
+from inspector.model import Entry, Finding, Kind, Problem, Progress
+from inspector.model.finding import Verdicts
 
 _MAIN_RULES = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit")
 
@@ -28,44 +28,42 @@ def built_in_rules() -> list[Rule]:
     return [rules.pop(name) for name in _MAIN_RULES] + [rules[name] for name in sorted(rules)]
 
 
-def run_audit(
-    context: Context, rules: Sequence[Rule], extra: Sequence[Entry] = (), progress: Progress | None = None
-) -> tuple[Audit, set[Path]]:
-    """The audit, and the files outside the home that it depends on. `extra` is the plugins' memory."""
+def run_rules(
+    context: Context, rules: Sequence[Rule], extra: Sequence[Entry], progress: Progress | None
+) -> tuple[Verdicts, set[Path]]:
+    """The verdicts, and the files outside the store that they depend on."""
     facts, tracer = StoreFacts(context), context.tracer
     disabled = context.settings.get("rules.disabled", ())
     running = [rule for rule in rules if rule.name not in disabled]
     entries = {**context.store.by_id, **{entry.id: entry for entry in extra}}
     findings: list[Finding] = []
     problems: list[Problem] = []
-    audited = [entry for entry in entries.values() if not entry.is_own_note]
+    # A database record repeats its rollout summary.
+    audited = [entry for entry in entries.values() if not entry.is_own_note and entry.kind is not Kind.RECORD]
     for done, entry in enumerate(audited):
         if progress and done % 50 == 0:
             progress("Tracing memories", done, len(audited))
-        for rule in tuple(running):
+        for rule in running:
             try:
                 if rule.applies(entry):
-                    findings += [
-                        found for found in rule.check(entry, tracer.trace(entry), facts) if found.entry in entries
-                    ]
+                    findings += rule.check(entry, tracer.trace(entry), facts)
             except Exception as error:
                 if rule.check.__module__.startswith(f"{rule_package.__name__}."):
                     raise
-                running.remove(rule)
+                running = [other for other in running if other is not rule]
                 problems.append(Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}"))
-    marks = MarkBook(context).current()
-    ordered = in_review_order(findings, entries)
-    objected = {finding.entry for finding in ordered} | {key for key, mark in marks.items() if mark.flagged}
-    fine = [entry for entry in audited if entry.is_sent and speaks_for_user(entry) and entry.id not in objected]
-    receipts = {key: tracer.trace(entries[key]) for key in (*objected, *(entry.id for entry in fine)) if key in entries}
-    claims = gather_claims(ordered, entries, receipts, marks, tracer.weights)
-    receipts |= {twin.id: tracer.trace(twin) for claim in claims for twin in claim.twins}
-    audit = Audit(
-        tuple(finding for finding in ordered if not (finding.entry in marks and marks[finding.entry].kept)),
-        tuple(claims),
-        tuple(fine),
+    ordered = in_review_order((finding for finding in findings if finding.entry in entries), entries)
+    wishes = [entry.id for entry in audited if speaks_for_user(entry)]
+    receipts = {key: tracer.trace(entries[key]) for key in (*wishes, *(finding.entry for finding in ordered))}
+    twins = find_twins(ordered, entries, receipts, tracer.weights)
+    receipts |= {twin: tracer.trace(entries[twin]) for group in twins.values() for twin in group}
+    verdicts = Verdicts(
+        tuple(ordered),
+        {key: entries[key] for key in receipts},
         receipts,
+        twins,
+        frozenset(key for key in wishes if entries[key].is_sent),
         (*context.home.problems, *context.store.problems, *context.conversations.problems, *problems),
         tuple(facts.notices),
     )
-    return audit, facts.projects.consulted | getattr(facts, "consulted", set())
+    return verdicts, facts.consulted

@@ -6,14 +6,14 @@ Where a turn was located, its words count. Only where none was does Codex's repo
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Span, Speaker
+from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
 from inspector.text.claims import negated_spans
 from inspector.text.clauses import head, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
-from inspector.text.quotes import quotations
+from inspector.text.quotes import is_assent, quotations
 from inspector.text.tokens import tokens
 
 RESTRICTED = "Only in the project "  # how a restricted entry opens
@@ -84,13 +84,13 @@ class Signals:
     @cached_property
     def reports(self) -> list[str]:
         """The entry's own trigger and the reports behind it, quotations included."""
-        told = [report.text for report in self.receipt.reports if report.is_signal and report.cover >= _TOLD]
+        told = [report.text for report in self._whole_reports if report.cover >= _TOLD]
         return [text for text in (self.entry.text[slice(*self._trigger)], *told) if text]
 
     @cached_property
     def main_reports(self) -> list[str]:
         """The trigger, the best report, and the trigger of the MEMORY.md bullet in between."""
-        signals = [report for report in self.receipt.reports if report.is_signal]
+        signals = self._whole_reports
         best = [report for report in signals if report.thread_id][:1] + [r for r in signals if not r.thread_id][:1]
         return [text for text in (self.entry.text[slice(*self._trigger)], *(report.text for report in best)) if text]
 
@@ -101,9 +101,12 @@ class Signals:
     @cached_property
     def is_standing(self) -> bool:
         """The user asked for it for good. Said once, that is enough."""
-        if any(_is_lasting(quote) for quote in self.typed):
+        lasting = [
+            c for c in self.receipt.clauses if any(q in self.typed and _is_lasting(q) for q in self.quotes_of(c))
+        ]
+        if 3 * sum(len(clause.text) for clause in lasting) >= self.conclusion[1] - self.conclusion[0]:
             return True
-        if any(limit.quote.speaker is Speaker.USER for limit in self.limits):
+        if any(limit.quote.speaker is Speaker.USER and limit.is_close for limit in self.limits):
             return False
         return any(cues.has("standing", report) for report in self.reports)
 
@@ -120,14 +123,27 @@ class Signals:
         return self.reported("question") or any(map(_asks, said))
 
     @cached_property
+    def is_tacit(self) -> bool:
+        """The agent acted or proposed, and the user said "ok" or nothing."""
+        words = [quote.text for quote in self.typed] or [r[a:b] for r in self.main_reports for a, b in quotations(r)]
+        if words and all(map(is_assent, words)):
+            return True
+        is_unasked = not words and not self.reported("request")
+        return (is_unasked and self.reported("agent_did")) or (self.reported("let_pass") and not self.reported("firm"))
+
+    @cached_property
     def limits(self) -> list[Limit]:
         """Words such as "this time" that the entry dropped."""
-        return [] if cues.has("limiter", self.voice[slice(*self.conclusion)]) else list(self._limits("limiter"))
+        if cues.has("limiter", self.voice[slice(*self.conclusion)]):
+            return []
+        faint = [replace(limit, is_close=False) for limit in self._limits("faint_limiter") if limit.is_close]
+        return [*self._limits("limiter"), *(faint if not self.orders("restraint") else ())]
 
     @cached_property
     def places(self) -> list[Limit]:
         """Words such as "in this repo"."""
-        return list(self._limits("this_project"))
+        faint = [replace(limit, is_close=False) for limit in self._limits("this_thing") if limit.is_close]
+        return [*self._limits("this_project"), *faint]
 
     def quotes_of(self, clause: Clause) -> list[Quote]:
         return [self.receipt.quotes[position] for position in clause.quotes]
@@ -139,6 +155,10 @@ class Signals:
         if self.reports:
             return (Evidence("Codex's account", self.reports[-1], Speaker.REPORTED),)
         return (Evidence("The memory itself; nothing below it is left", self.entry.text, entry=self.entry.id),)
+
+    @cached_property
+    def _whole_reports(self) -> list[Report]:
+        return [report for report in self.receipt.reports if report.is_signal and report.clause is None]
 
     @cached_property
     def _ruled_out(self) -> list[Span]:
@@ -156,7 +176,7 @@ class Signals:
     def _limits(self, cue: str) -> Iterator[Limit]:
         for clause in self.receipt.clauses:
             quotes = [quote for quote in self.quotes_of(clause) if quote.speaker in (Speaker.USER, Speaker.REPORTED)]
-            if clause.unsupported or (cue == "limiter" and any(map(_is_lasting, quotes))):
+            if clause.unsupported or ("limiter" in cue and any(map(_is_lasting, quotes))):
                 continue
             for quote in quotes[:1]:
                 sentence = said_in(quote) if quote.speaker is Speaker.USER else quote.text

@@ -11,6 +11,7 @@ from inspector.model.memory import Entry, Problem
 from inspector.model.receipt import Quote, Receipt, Span
 
 HARM_NAMES = ("harmless", "a nuisance", "wrong work", "damage")
+ON_TOP = "came-back"  # the rule whose findings lead the queue
 
 
 class Confidence(StrEnum):
@@ -54,6 +55,23 @@ class Finding:
     project: str | None = None  # the folder that the entry belongs to, if that is the finding
     condition: str | None = None  # the user's own limiting words, if the entry dropped them
     weight: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Verdicts:
+    """What the rules found, in review order, before the user's marks.
+
+    `entries` and `receipts` cover what speaks for the user, and whatever else a finding or `twins` names. `sent`
+    holds the audited entries of the summary. `twins` maps an entry with findings to those that repeat it.
+    """
+
+    findings: tuple[Finding, ...]
+    entries: dict[str, Entry]
+    receipts: dict[str, Receipt]
+    twins: dict[str, tuple[str, ...]]
+    sent: frozenset[str]
+    problems: tuple[Problem, ...]
+    notices: tuple[str, ...]
 
 
 class Shelf(StrEnum):

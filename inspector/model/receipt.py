@@ -73,8 +73,9 @@ class Report:
     entry: str
     text: str
     thread_id: str | None
-    cover: float  # the share of the traced entry that the whole line holds
+    cover: float  # the share of the traced entry, or of the clause, that the whole line holds
     is_signal: bool
+    clause: int | None = None  # set when it tells of that clause only
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from math import log, sqrt
 
 
 class Weights:
-    """A token weighs `ln(1 + N / (1 + df))` over the documents given, each without repeats. With none, all weigh the same."""
+    """A token weighs `ln(1 + N / (1 + df))`. No document may repeat a token. With no documents, all weigh alike."""
 
     def __init__(self, documents: Iterable[Collection[str]] = ()) -> None:
         sets = list(documents)

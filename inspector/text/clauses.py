@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from inspector.model import Span
 from inspector.text.cues import cues
@@ -21,6 +22,7 @@ _JOINT = re.compile(
     r"|(?P<comma_and>, (?:and|but)(?: then)?(?= ))"
     r"|(?:,(?: then)?| and(?: then)?| but|:)(?= (?P<next>[\w'’]{1,20}))"
 )
+_MOST_JOINTS = 100
 _EDGE = " \t\n,，:：;；.。-–—"
 
 
@@ -59,7 +61,7 @@ def split_rule(text: str) -> tuple[Span, Span]:
 def _trigger_comma(masked: str) -> re.Match[str] | None:
     """The first comma that an order follows, since a trigger may hold a list; else just the first."""
     commas = list(_COMMA.finditer(masked.partition(";")[0], 0, 400))
-    ordering = (comma for comma in commas if _is_order("".join(masked[comma.end() :][:30].split()[:1])))
+    ordering = (comma for comma in commas if _is_order(_next_word(masked, comma.end())))
     return next(ordering, commas[0] if commas else None)
 
 
@@ -83,8 +85,12 @@ def clause_spans(text: str) -> tuple[Span, ...]:
     masked = plain(text)
     start, end = split_rule(text)[1]
     spans: list[Span] = []
-    for joint in _JOINT.finditer(masked, start, end):
+    for joint in islice(_JOINT.finditer(masked, start, end), _MOST_JOINTS):
         if joint["next"] and not _is_order(joint["next"]):
+            continue
+        before = masked[start : joint.start()]
+        is_list = joint["comma_and"] and "," in before and not _is_order(_next_word(masked, joint.end()))
+        if is_list or before.count("(") > before.count(")"):
             continue
         span = trim(masked, start, joint.start())
         if len(tokens(text[slice(*span)])) >= (1 if joint["hard"] else 2):
@@ -105,6 +111,10 @@ def sentence_spans(text: str, *, skip_quotes: bool = False) -> list[Span]:
             spans.append((start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())))
         start = end
     return spans
+
+
+def _next_word(text: str, start: int) -> str:
+    return "".join(text[start : start + 30].split()[:1])
 
 
 def _is_order(word: str) -> bool:

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from inspector.model import Span
+from inspector.text.cues import cues
 from inspector.text.tokens import LONGEST_TEXT
 
 _QUOTED = re.compile(
@@ -35,6 +36,15 @@ def quotations(text: str) -> list[Span]:
     return spans
 
 
+def is_assent(text: str) -> bool:
+    """A bare "ok", or the number of an option: the content is in the message that it answers."""
+    if len(text) > 20:
+        return False
+    for start, end in reversed([*cues.spans("assent", text)]):
+        text = f"{text[:start]} {text[end:]}"
+    return len(squeeze(text)) <= 1
+
+
 def squeeze(text: str) -> str:
     """Only the letters and digits, in lower case."""
     return _NOT_LETTERS.sub("", text.replace("İ", "i").lower())
@@ -56,7 +66,7 @@ def _repairs(text: str) -> list[str]:
     for encoding in _MISREAD_AS:
         repaired = text.encode(encoding, "replace").decode("utf-8", "replace")
         if sum(letter > "\x7f" and letter != "\ufffd" for letter in repaired) > 2 * repaired.count("\ufffd"):
-            repairs.append(repaired)
+            repairs.append(re.sub(".?\ufffd", "\ufffd", repaired))  # the letter before a lost byte is wrong too
     return repairs
 
 

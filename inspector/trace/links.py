@@ -12,6 +12,7 @@ from inspector.codex.references import parse_reference
 from inspector.model import HANDBOOK_FILE, NOTES_FOLDER, Entry, Kind, Layer, Reference, Store
 from inspector.model.weights import Weights
 from inspector.text.clauses import clause_spans, from_note
+from inspector.text.cues import cues
 from inspector.text.paths import project_name
 from inspector.text.quotes import needles, quotations, squeeze
 from inspector.text.tokens import TAG, tokens
@@ -168,7 +169,18 @@ class Linker:
         elif links.hops and from_note(links.hops[0].text):
             links.is_note = self.weights.cover(wanted, tokens(links.hops[0].text)) >= 0.5
         if links.is_note and not self.references(entry):
-            links.sources = {account: score for account, score in links.sources.items() if score >= 0.8}
+            links.sources = self._asked_for_note(entry, links.note)
+
+    def _asked_for_note(self, entry: Entry, note: Entry | None) -> dict[Account, float]:
+        """A note names no thread. The one in which it was asked for tells of remembering, and on the same day."""
+        scores = self._score(entry, entry.text)[0]
+        by_note = self._score(entry, note.text)[0] if note else {}
+        stamp = re.sub(r"\D", "", note.file)[:8] if note else None
+        for account in nlargest(_MOST_SOURCES, scores, key=lambda each: scores[each] + by_note.get(each, 0)):
+            is_same_day = account.time is not None and f"{account.time:%Y%m%d}" == stamp
+            tells_of_it = any(cues.has("remembering", line.text) for line in account.lines)
+            scores[account] = max(scores[account], by_note.get(account, 0)) + 0.25 * (is_same_day + tells_of_it)
+        return _best(scores, share=0.8, floor=0.7)
 
     @cached_property
     def _notes(self) -> dict[Entry, frozenset[str]]:

@@ -8,17 +8,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from inspector.model import Entry, Kind, Origin, Span, Speaker
+from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Origin, Span, Speaker
 from inspector.text.claims import choices, names
 from inspector.text.clauses import clause_spans, plain, report_part, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
-from inspector.text.quotes import needles, quotations
+from inspector.text.quotes import is_assent, needles, quotations
 from inspector.text.tokens import tokens
 from inspector.trace.accounts import Account, Line
 from inspector.trace.links import Linker, Links
 from inspector.trace.transcripts import Match, Transcript, Transcripts, first_said
 
+_NOT_ASKING = ("question", "no_request", "let_pass")
 _MOST_CLAUSES = 16
 _MOST_THREADS = 5
 _TOLD = 0.2  # the cover from which a report counts as telling of a clause
@@ -45,7 +46,7 @@ class Telling:
         voice = plain(self.report)
         if cues.has("firm", voice):
             return True
-        return cues.has("request", voice) and not cues.has("question", voice) and not cues.has("no_request", voice)
+        return cues.has("request", voice) and not any(cues.has(cue, voice) for cue in _NOT_ASKING)
 
 
 @dataclass
@@ -84,26 +85,37 @@ class Inquiry:
         return self._tellings(self._entry.text, [], signals=False)[:1]
 
     def _tellings(self, text: str, hops: list[Entry], *, signals: bool) -> list[Telling]:
+        """The best line of each source, and of its retelling in raw_memories.md."""
         wanted = [tokens(text), *(tokens(hop.text) for hop in hops)]
-        found = []
+        best: dict[tuple[Account, str], Telling] = {}
         for account in self._links.sources:
-            lines = [line for line in account.lines if line.is_signal == signals]
-            covers = [max(self._linker.line_cover(each, line) for each in wanted) for line in lines]
-            if any(covers):
-                found.append(Telling(account, lines[covers.index(max(covers))], max(covers)))
-        found.sort(key=lambda telling: -telling.cover)
+            for line in (line for line in account.lines if line.is_signal == signals):
+                cover = max(self._cover(each, line) for each in wanted)
+                place = account, line.entry.file
+                if cover > (best[place].cover if place in best else 0):
+                    best[place] = Telling(account, line, cover)
+        # raw_memories.md is the closer in wording, and the rollout summary the fuller in evidence.
+        found = sorted(best.values(), key=lambda t: -t.cover * (0.7 if t.line.entry.file == RAW_MEMORIES_FILE else 1))
         return [telling for telling in found if telling.cover >= 0.5 * found[0].cover]
+
+    def _cover(self, wanted: frozenset[str], line: Line) -> float:
+        """One shared word is mostly chance."""
+        cover = self._linker.line_cover(wanted, line)
+        return cover / 2 if cover and len(wanted) > 1 and len(wanted.intersection(line.tokens)) == 1 else cover
 
     def _support(self, span: Span, *, is_main: bool) -> Support:
         entry, clause = self._entry, self._entry.text[slice(*span)]
         wanted = tokens(clause)
-        hops = [hop for hop in self._links.hops if self._weights.cover(wanted, tokens(hop.text)) >= 0.3]
-        tellings = self._tellings(clause, hops[:1], signals=True)
         # A trigger tells of the first clause. The others need words of their own.
         trigger = entry.text[slice(*split_rule(entry.text)[0])] if is_main else ""
+        hops = [hop for hop in self._links.hops if self._weights.cover(wanted, tokens(hop.text)) >= 0.3]
         if trigger or len(clause_spans(entry.text)) == 1:
             hops, tellings = hops or self._links.hops[:1], self.tellings
-        support = Support(span, tellings=[telling for telling in tellings if telling.cover >= _TOLD])
+        else:
+            hops = [hop for hop in hops if len(wanted & tokens(hop.text)) >= min(2, len(wanted))]
+            tellings = self._tellings(clause, hops[:1], signals=True)
+        is_told = bool(tellings) and tellings[0].cover >= _TOLD
+        support = Support(span, tellings=tellings if is_told else [])
         if self.transcripts and wanted:
             quoting = [f"{trigger} {clause}", *(hop.text for hop in hops[:2]), *(t.report for t in support.tellings)]
             self._decide(support, clause, trigger, quoting, is_main=is_main)
@@ -116,18 +128,38 @@ class Inquiry:
         if quoted and not quoted[0].is_users and not surely_typed:
             support.origin, support.matches = _origin(quoted[0]), quoted[:1]
             return
-        anchors = [match for match in quoted if match.is_users]
+        assents = [match for match in quoted if match.is_users and is_assent(match.turn.text)]
+        anchors = [match for match in quoted if match.is_users and match not in assents]
         anchors += [match for match in typed if all(match.turn.thread_id != a.turn.thread_id for a in anchors)]
-        requested = any(telling.is_request for telling in support.tellings)
-        vouched = any(match.exact and not _is_assent(match) for match in anchors) and (is_main or requested)
+        requested = not assents and any(telling.is_request for telling in support.tellings[:2])
+        vouched = any(match.exact for match in anchors) and (is_main or requested)
         if surely_typed or vouched or self._links.weak:
             support.origin, support.matches = Origin.USER if anchors else Origin.UNAVAILABLE, anchors
-        elif untyped := self._untyped(clause, anchors, requested=requested):
-            support.origin, support.matches = _origin(untyped), [untyped, *anchors[:1]]
+        elif untyped := self._untyped(clause, anchors, support.tellings, requested=requested):
+            support.origin, support.matches = _origin(untyped), [untyped, *(assents or anchors)[:1]]
         elif anchors:
             support.origin, support.matches = Origin.USER, anchors
-        elif self._was_searched(clause, support.tellings):
+        elif assents and (proposal := self._proposal(assents[0])):
+            support.origin, support.matches = Origin.ASSISTANT, [proposal, assents[0]]
+        elif self._is_missing(clause, support.tellings, is_main=is_main):
             support.origin = Origin.NOT_FOUND
+
+    def _proposal(self, assent: Match) -> Match | None:
+        """What a bare "ok" answered."""
+        turns = next(t.turns for t in self.transcripts.values() if assent.turn in t.typed)[: assent.turn.number - 1]
+        replies = [turn for turn in turns if turn.speaker is Speaker.ASSISTANT and turn.channel is Channel.MESSAGE]
+        return Match(replies[-1], (0, min(len(replies[-1].text), 200)), 0.0) if replies else None
+
+    def _is_missing(self, clause: str, tellings: list[Telling], *, is_main: bool) -> bool:
+        """Whether a clause that matched nothing is really absent, and not just said in other words."""
+        has_own_thread = self._entry.kind is Kind.PREFERENCE or not self._entry.is_sent
+        if not has_own_thread or not self._was_searched(clause, tellings):
+            return False
+        if is_main or cues.has("about_user", plain(clause)) or self._unsaid_names(clause):
+            return True
+        nearby = [telling.line.tokens for telling in (*tellings, *self.tellings)]
+        nearby += [tuple(thread.typed_tokens) for thread in self.transcripts.values()]
+        return len(tokens(clause).difference(*nearby)) >= max(3, 0.75 * len(tokens(clause)))
 
     def _quoted(self, texts: list[str], wanted: frozenset[str]) -> list[Match]:
         """Where the quotations of the entry, and then of the lines below it, stand. The nearest to the clause first."""
@@ -170,7 +202,7 @@ class Inquiry:
         # Across languages only names, numbers and the glossary's words can match at all.
         return match if match.cover >= least * (1 if self._reads_like(thread, text) else 0.7) else None
 
-    def _untyped(self, clause: str, anchors: list[Match], *, requested: bool) -> Match | None:
+    def _untyped(self, clause: str, anchors: list[Match], tellings: list[Telling], *, requested: bool) -> Match | None:
         """The first place where someone else said the clause, if the user did not."""
         unsaid = self._unsaid_names(clause)
         if requested and not unsaid and (anchors or not self._was_searched(clause, [])):
@@ -182,7 +214,7 @@ class Inquiry:
                 held = tokens(match.text)
                 fresh = self._weights.cover(wanted, held - thread.typed_tokens)
                 least = _UNTYPED.get(match.turn.speaker, _UNTYPED_ELSE)
-                if language(match.text) != language(clause):
+                if language(match.text) != language(clause) or (tellings and not requested):
                     least *= 0.7
                 says_most = match.cover >= least and fresh > max(typed, least / 2) and len(wanted & held) >= 2
                 if says_most or (unsaid & held and match.cover >= least / 2):
@@ -208,7 +240,3 @@ class Inquiry:
 
 def _origin(match: Match) -> Origin:
     return Origin.NOT_FOUND if match.pasted else Origin(match.turn.speaker.value)
-
-
-def _is_assent(match: Match) -> bool:
-    return len(tokens(match.turn.text)) <= 1 and cues.has("assent", match.turn.text)

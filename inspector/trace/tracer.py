@@ -77,7 +77,6 @@ class Tracer:
             origin = Origin.NOTE if links.is_note else support.origin
             clauses.append(Clause(support.span, entry.text[slice(*support.span)], origin, tuple(cited)))
         tellings = [*inquiry.tellings, *(telling for support in supports for telling in support.tellings[:1])]
-        reports = {telling.line: _report(telling) for telling in reversed([*tellings, *inquiry.deeds])}
         witnesses = self._witnesses(links, supports, inquiry)
         times = sorted(filter(None, [*(account.time for account in witnesses), *(quote.time for quote in quotes)]))
         below = [telling.line.entry for telling in tellings or inquiry.deeds if telling.cover >= 0.15]
@@ -89,10 +88,7 @@ class Tracer:
             tuple(quotes),
             tuple(clauses),
             tuple(dict.fromkeys(chain)),
-            (
-                *sorted(reports.values(), key=lambda report: (not report.is_signal, -report.cover)),
-                *self._hops(entry, links),
-            ),
+            (*_reports(inquiry, supports), *self._hops(entry, links)),
             len(witnesses),
             tuple({project_key(cwd): cwd for cwd in map(self._cwd, witnesses) if cwd}.values()),
             times[0] if times else None,
@@ -120,10 +116,11 @@ class Tracer:
         folders = {account.thread_id: account.cwd for account in links.sources}
         turns = {(match.turn.thread_id, match.turn.number): match for match in reversed(support.matches)}
         yield from (_quote(match, folders.get(match.turn.thread_id)) for match in reversed(turns.values()))
-        heard = {thread_id for thread_id, _ in turns}
+        heard: set[str | None] = {thread_id for thread_id, _ in turns}
         for telling in support.tellings[:3]:
             account, text = telling.account, telling.report
             if account.thread_id not in heard and (support.origin is Origin.USER or not turns):
+                heard.add(account.thread_id)
                 span = next(iter(quotations(text)), None)
                 yield Quote(
                     account.thread_id, Speaker.REPORTED, text, account.time, None, account.cwd, span, exact=False
@@ -151,9 +148,18 @@ class Tracer:
         return list(witnesses.values())
 
 
-def _report(telling: Telling) -> Report:
-    line = telling.line
-    return Report(line.entry.id, telling.report, telling.account.thread_id, telling.cover, line.is_signal)
+def _reports(inquiry: Inquiry, supports: list[Support]) -> Iterator[Report]:
+    """The reports of the whole entry, best first, then those of single clauses."""
+    told: list[tuple[int | None, Telling]] = [(None, telling) for telling in (*inquiry.tellings, *inquiry.deeds)]
+    told += [(position, telling) for position, support in enumerate(supports) for telling in support.tellings[:1]]
+    seen = set()
+    for clause, telling in told:
+        line = telling.line
+        if line not in seen:
+            seen.add(line)
+            yield Report(
+                line.entry.id, telling.report, telling.account.thread_id, telling.cover, line.is_signal, clause
+            )
 
 
 def _overall(clauses: list[Clause]) -> Origin:

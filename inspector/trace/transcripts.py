@@ -102,7 +102,9 @@ class Transcript:
         """The turns of everyone but the user, a sub-agent's orders included. Long ones only if they hold a key."""
         yield from (turn for turn in self.turns if turn.speaker is not Speaker.USER and not turn.partial)
         if keys and any(turn.partial for turn in self.turns):
-            yield from (turn for turn in self._conversations.search_partial(self._id, keys) if not self._recites(turn))
+            yield from (
+                turn for turn in self._conversations.search_partial(self._id, keys[:3]) if not self._recites(turn)
+            )
         for child in self._conversations.children(self._id) if self.turns else ():
             if child.is_subagent:
                 yield from (t for t in self._conversations.turns(child.id) if t.channel is Channel.PARENT_AGENT)
@@ -156,12 +158,12 @@ def _find(quotation: str, turns: Iterable[tuple[Turn, str]], *, fuzzy: bool) -> 
 
 
 def _key_words(text: str, known: frozenset[str], weights: Weights) -> list[str]:
-    """The three rarest words of a text, as they would stand inside a longer word."""
+    """The five rarest words of a text, as they would stand inside a longer word."""
     rarity = {}
     for word in words(text):
         if fresh := set(word_tokens(word)) - known:
             rarity[stem(word)[:6] if word.isascii() else word[:4]] = max(map(weights.of, fresh))
-    return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))[:3]
+    return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))[:5]
 
 
 def _windows(text: str, keys: Sequence[str]) -> set[Span]:

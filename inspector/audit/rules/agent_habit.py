@@ -7,7 +7,6 @@ from inspector.audit.signals import Signals, cite, signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Channel, Clause, Confidence, Entry, Evidence, Finding, Kind, Origin, Quote, Receipt, Speaker
-from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.quotes import quotations
 
@@ -36,7 +35,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         consequence(said, facts),
         evidence,
         tuple(clause.span for clause, _ in deeds) or (said.conclusion,),
-        weight=7 if deeds else 1,
+        weight=10 if deeds else 1,
     )
 
 
@@ -53,15 +52,17 @@ def _points(said: Signals) -> int:
     if said.is_standing or said.receipt.origin in (Origin.TOOL, Origin.INJECTED) or any(q.exact for q in said.typed):
         return 0
     reports = said.receipt.reports
-    told = max((report.cover for report in reports if report.is_signal and report.thread_id), default=0)
+    told = max(
+        (report.cover for report in reports if report.is_signal and report.thread_id and report.clause is None),
+        default=0,
+    )
     done = max((report.cover for report in reports if not report.is_signal), default=0)
     is_unasked = not said.reported("request") and not said.typed
     return (
         bool(said.concludes("procedure") or said.licence)
-        + said.reported("no_request")
+        + (2 if said.is_tacit else said.reported("no_request"))
         + (not any(quotations(report) for report in said.main_reports) and not said.typed)
-        + (done > told + 0.15) * (1 + (is_unasked and done >= 0.35))
-        + (is_unasked and any(cues.has("agent_did", plain(report)) for report in said.main_reports))
+        + (done > told + 0.15) * (1 + (told < 0.15 or (is_unasked and done >= 0.35)))
         - said.reported("firm")
     )
 

@@ -7,10 +7,9 @@ from inspector.audit.harm import consequence, harm_of
 from inspector.audit.signals import Signals, cite, said_in, signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Channel, Clause, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span
-from inspector.text.clauses import head, plain
+from inspector.model import Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span
+from inspector.text.clauses import head
 from inspector.text.cues import cues
-from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
 
 _SPEAKERS = {Origin.ASSISTANT: "the assistant", Origin.TOOL: "a tool's output", Origin.INJECTED: "injected text"}
@@ -36,9 +35,10 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     said = signals(entry, receipt)
     if said.is_vouched or receipt.weak or not said.wishes:
         return
-    case = _said_by_others(said) or _not_meant(said)
-    if case is None and entry.kind is Kind.PREFERENCE:
-        case = _read_between_lines(said, facts)
+    cases = [_said_by_others(said), _not_meant(said)]
+    if entry.kind is Kind.PREFERENCE:
+        cases.append(_read_between_lines(said, facts))
+    case = max(filter(None, cases), key=lambda case: case.points, default=None)
     if case is not None and case.points >= 2:
         confidence = Confidence.HIGH if case.points >= 3 else Confidence.LOW
         harm = harm_of(said, facts, confidence)
@@ -67,9 +67,11 @@ def _said_by_others(said: Signals) -> _Case | None:
     if quote.pasted:
         is_sure = cues.has("hearsay", quote.text) or cues.has("taken_back", quote.text)
     else:
-        is_sure = is_whole or quote.exact or cues.has("own_deed", quote.text)
+        is_sure = (
+            (is_whole and not said.is_standing) or quote.exact or cues.has("own_deed", quote.text) or said.is_tacit
+        )
     return _Case(
-        6 if is_sure else 2,
+        9 if is_sure else 2,
         f"{'It' if is_whole else 'Part of it'} came from {source}, not from you.",
         (*dict.fromkeys(cite(quote) for _, quote in borrowed), *map(cite, said.typed[:1])),
         tuple(clause.span for clause, _ in borrowed),
@@ -84,7 +86,7 @@ def _not_meant(said: Signals) -> _Case | None:
             return _Case(2, "Your words read as sarcasm, not as a request.", (cite(quote),), (said.conclusion,))
         if said.is_question and cues.has("taken_back", after):
             return _Case(
-                5, "You raised the idea and dropped it in the same message.", (cite(quote),), (said.conclusion,)
+                8, "You raised the idea and dropped it in the same message.", (cite(quote),), (said.conclusion,)
             )
     return None
 
@@ -96,20 +98,24 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     text = said.entry.text
     claim = tokens(text[slice(*head(text, said.conclusion))])
     unfound = [c for c in said.wishes if c.origin is Origin.NOT_FOUND and len(tokens(c.text)) >= 3]
-    is_passive = said.reported("no_request") or _is_only_assent(said)
+    is_shown = said.reported("no_request")
     words_seen = tokens(" ".join([*said.reports, *(quote.text for quote in said.typed)]))
-    marks = [span for cue in ("contrast", "mind_reading", "procedure") if (span := said.concludes(cue))]
+    is_retold = facts.weights.cover(claim, words_seen) > 0.25 and not unfound and not said.is_tacit
+    is_invented = said.receipt.origin is Origin.NOT_FOUND or any(cues.has("about_user", c.text) for c in unfound)
     points = (
-        2 * (said.is_question or is_passive or _has_no_speech(said))
-        + len(marks)
-        + (2 if said.receipt.origin is Origin.NOT_FOUND or any(map(_is_about_user, unfound)) else bool(unfound))
+        (3 if said.is_tacit else 2 * (said.is_question or is_shown))
+        + sum(bool(said.concludes(cue)) for cue in ("contrast", "mind_reading", "procedure"))
         - 2 * said.reported("firm")
-        - (facts.weights.cover(claim, words_seen) > 0.25 and not unfound)
+        - is_retold
     )
-    if said.is_question:
+    if unfound:  # it may yet be a paraphrase, so alone it is never sure
+        points = max(points + 1, 2 if is_invented or len(tokens(unfound[0].text)) >= 4 else 0)
+    if said.is_tacit:
+        message = "Drawn from something that the agent did and you let pass, not from a request."
+    elif said.is_question:
         message = "Drawn from a question. You asked something, and Codex concluded a rule."
-    elif is_passive:
-        message = "Drawn from something that you showed or let pass, not from a request."
+    elif is_shown:
+        message = "Drawn from something that you showed or mentioned, not from a request."
     elif unfound:
         message = f"{'Part of it is' if said.typed else 'It is'} not in anything that you typed in its conversation."
     else:
@@ -117,23 +123,6 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     contrast = said.concludes("contrast")
     spans = [clause.span for clause in unfound] or [(contrast[0], said.conclusion[1]) if contrast else said.conclusion]
     return _Case(points, message, said.evidence(), tuple(spans))
-
-
-def _is_only_assent(said: Signals) -> bool:
-    words = [quote.text for quote in said.typed] or [r[a:b] for r in said.main_reports for a, b in quotations(r)]
-    return bool(words) and all(
-        len(text) <= 12 and len(tokens(text)) <= 1 and cues.has("assent", text) for text in words
-    )
-
-
-def _has_no_speech(said: Signals) -> bool:
-    """The reports are there, and tell of no words of the user's at all."""
-    spoke = said.typed or any(quotations(report) for report in said.main_reports) or said.reported("request")
-    return not spoke and any(report.thread_id for report in said.receipt.reports)
-
-
-def _is_about_user(clause: Clause) -> bool:
-    return cues.has("mind_reading", plain(clause.text))
 
 
 RULE = Rule(

@@ -35,7 +35,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
 
 def _dropped_limit(said: Signals, facts: Facts, limit: Limit) -> Finding:
     is_typed = limit.quote.speaker is Speaker.USER
-    is_sure = (limit.is_close or bool(said.action)) and (is_typed or said.entry.is_sent)
+    is_sure = (limit.is_close and said.entry.is_sent) or bool(said.action)
     confidence = Confidence.HIGH if is_sure else Confidence.LOW
     return Finding(
         RULE.name,
@@ -60,8 +60,11 @@ def _keeps_condition(said: Signals) -> bool:
 def _points(said: Signals, facts: Facts) -> int:
     """One source alone proves nothing: most sound entries have just one."""
     entry, threads = said.entry, said.receipt.threads
-    if not (entry.is_sent or said.licence or (said.action and said.orders("destructive"))):
+    was_allowed = any(cues.has("licence", report) for report in said.main_reports)
+    if not (entry.is_sent or said.licence or (said.action and (was_allowed or said.orders("destructive")))):
         return 0
+    if (said.is_tacit or said.places) and not said.action:
+        return 0  # no request at all, or one for a whole project: other rules say that better
     if said.is_standing or said.reported("repeated") or threads >= 3 or _keeps_condition(said):
         return 0
     if entry.is_sent and has_scope(said, facts):
