@@ -53,7 +53,7 @@ class Fixes:
     def plan_move(self, entries: Sequence[Entry | str], to: Path | str | None, span: Span | None = None) -> Plan:
         """Add claims to an instructions file and demote them. `to` is that file, a project's folder, or None for
         the global AGENTS.md."""
-        from inspector.fix.projects import instructions_file
+        from inspector.fix.moving import instructions_file
 
         target = instructions_file(self._context.home, to)
         return self._plan(Request(Action.MOVE, self._entries(entries), span, target=target))
@@ -152,10 +152,18 @@ class Fixes:
 
         return standings(self._context)
 
+    def recorded(self) -> list[Decision]:
+        """Every decision, oldest first, without reading the store to find its state."""
+        return self._context.ledger.decisions()
+
+    def purged(self) -> list[str]:
+        """The fingerprint of each purged claim, for `text.fingerprints.matches`."""
+        return [each for (each,) in self._context.ledger.rows("SELECT fingerprint FROM version_purges")]
+
     def decision(self, prefix: str) -> Decision:
         """The one decision whose id starts with `prefix`."""
         wanted = prefix.strip().casefold()
-        matches = [found for found in self._context.ledger.decisions() if wanted and found.id.startswith(wanted)]
+        matches = [found for found in self.recorded() if wanted and found.id.startswith(wanted)]
         if not matches:
             raise InspectorError(f"No decision has the id {prefix!r}. `decisions` shows the ids.")
         if len(matches) > 1:

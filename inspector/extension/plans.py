@@ -1,0 +1,74 @@
+"""Preview, confirm, apply: how every command that changes files ends."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from inspector.extension import terminal
+from inspector.extension.commands import Invocation
+from inspector.model import Decision
+from inspector.model.plan import Plan, PlanOutdated
+
+_ATTEMPTS = 3
+
+
+def carry_out(
+    call: Invocation[Any],
+    plan: Plan,
+    fields: Mapping[str, Any] | None = None,
+    again: Callable[[], Plan] | None = None,
+) -> Decision | None:
+    """Show a plan, apply it if the user agrees, and print the command's result with any further `fields`.
+
+    If a file changes in between, the plan is made `again` (by default with `replan`) and shown again.
+    """
+    fixes, decision = call.workspace.fixes, None
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        if not call.json:
+            show_plan(plan)
+        elif not call.yes and sys.stdin.isatty():
+            show_plan(plan, err=True)
+        if plan.is_empty or not call.confirm("Apply this?"):
+            break
+        try:
+            decision = fixes.apply(plan)
+            break
+        except PlanOutdated as error:
+            if not attempts_left:
+                raise
+            plan = again() if again else fixes.replan(plan)
+            call.tell(terminal.clean(str(error)))
+    made = decision and {"id": decision.id, "action": decision.action.value, "text": decision.text}
+    result = {**plan.fields(), "applied": decision is not None, "decision": made, **(fields or {})}
+    call.emit(result, lambda: terminal.show("", _outcome(plan, decision)))
+    return decision
+
+
+def show_plan(plan: Plan, *, err: bool = False) -> None:
+    items: list[Any] = [terminal.text(plan.title, "bold")]
+    if plan.undoes:
+        items.append(terminal.indent(terminal.shorten(plan.decision.text)))
+    for change in plan.changes:
+        items += ["", terminal.diff(change.diff or f"--- {change.file}")]
+    for thread in plan.threads:
+        verb = "exclude from" if thread.disable else "include in"
+        items += ["", f"Thread to {verb} memory: {thread.thread_id}  {terminal.shorten(thread.title, 60)}"]
+    if plan.twins:
+        items += ["", terminal.text("Related (--skip ID unticks one, --also ID ticks one)", "bold")]
+    for twin in plan.twins:
+        where = f"{twin.file}:{twin.line}" if twin.line else twin.file
+        items.append(terminal.line("[x] " if twin.ticked else "[ ] ", (twin.id, "cyan"), f"  {where}  {twin.reason}"))
+        items.append(terminal.indent(terminal.text(twin.text[:600], spans=twin.spans), 4))
+    if plan.effects or plan.warnings:
+        items += ["", *plan.effects, *(terminal.text(warning, "yellow") for warning in plan.warnings)]
+    terminal.show(*items, err=err)
+
+
+def _outcome(plan: Plan, decision: Decision | None) -> str:
+    if plan.is_empty:
+        return "There is nothing to change."
+    if decision is None:
+        return "Nothing was written. Add --yes to apply this."
+    return "Undone." if plan.undoes else f"Done. `undo {decision.id}` takes it back."

@@ -1,0 +1,98 @@
+"""Turns edits of entries into a file's new bytes. Every byte outside the edited words stays as it was."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+from inspector.codex.entries import parse_entries
+from inspector.fix.disk import decode, encode
+from inspector.fix.phrasing import Hunk, hunks, splice
+from inspector.model import Entry, InspectorError, Layout
+
+
+class MemoryText:
+    """One file of a store, as read for a plan."""
+
+    def __init__(self, layout: Layout, file: str, path: Path, data: bytes) -> None:
+        self.layout, self.file, self.path, self.data = layout, file, path, data
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return parse_entries(self.file, self.data)
+
+    def children(self, entry: Entry) -> list[Entry]:
+        """The bullets and indented paragraphs under a bullet, at any depth."""
+        found = []
+        for later in self.entries[self.entries.index(entry) + 1 :] if entry.depth else ():
+            is_under = later.depth > entry.depth if later.depth else self._indent(later) > self._indent(entry)
+            if not is_under or later.section != entry.section:
+                break
+            found.append(later)
+        return found
+
+    def edited(self, texts: Mapping[Entry, str]) -> bytes:
+        """Give each entry its new text. An empty one removes the entry, with all that is under it."""
+        removed = {each for entry, text in texts.items() if not text for each in (entry, *self.children(entry))}
+        data = self.data
+        for entry in sorted({*texts, *removed}, key=lambda each: -each.start):
+            lines = b"" if entry in removed else self._rewritten(entry, texts[entry])
+            data = data[: entry.start] + lines + data[entry.end :]
+        self._verify(data, [texts.get(entry, entry.text) for entry in self.entries if entry not in removed])
+        return data
+
+    def _rewritten(self, entry: Entry, text: str) -> bytes:
+        raw = decode(self.data[entry.start : entry.end])
+        offsets = _offsets(raw, entry.text)
+        edits: list[Hunk] = [(offsets[a], offsets[b], new) for a, b, new in hunks(entry.text, text)]
+        return encode(splice(raw, edits))
+
+    def _verify(self, data: bytes, expected: list[str]) -> None:
+        """Read the result as the app will, so that an edit can never change the sense of the lines around it."""
+        found = [entry.text for entry in parse_entries(self.file, data)]
+        words = iter(word for text in found for word in text.split())  # an emptied heading may join them
+        if not all(word in words for text in expected for word in text.split()):
+            raise InspectorError(
+                f"That edit would change how the lines around it in {self.file} are read, so it is refused. "
+                "Use plain words that do not start with a Markdown mark."
+            )
+
+    def _indent(self, entry: Entry) -> int:
+        line = self.data[entry.start : min(entry.end, entry.start + 1000)].expandtabs(4)
+        return len(line) - len(line.lstrip(b" "))
+
+
+def _offsets(raw: str, text: str) -> list[int]:
+    """Where each character of an entry's text, and its end, stands in the entry's lines.
+
+    The text lacks the marker, the indents and the line endings, and has one U+FFFD for a run of invalid bytes.
+    """
+    shown = encode(raw).decode("utf-8", "replace")
+    starts = list(accumulate(_widths(raw, shown), initial=0))
+    offsets: list[int] = []
+    limit = len(shown)
+    for line in reversed(text.split("\n")):
+        at = shown.rfind(line, 0, limit)
+        if at < 0:
+            raise InspectorError("The entry's text cannot be found in its own lines. Edit that file by hand.")
+        offsets[:0] = starts[at : at + len(line) + 1]
+        limit = at
+    return offsets
+
+
+def _widths(raw: str, shown: str) -> list[int]:
+    """How many characters of `raw` each character of `shown` stands for."""
+    widths, at = [], 0
+    for character in shown:
+        width = 1
+        while character == "\ufffd" and at + width < len(raw) and _is_one_error(raw[at : at + width + 1]):
+            width += 1
+        widths.append(width)
+        at += width
+    return widths
+
+
+def _is_one_error(raw: str) -> bool:
+    return encode(raw).decode("utf-8", "replace") == "\ufffd"

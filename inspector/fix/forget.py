@@ -1,0 +1,105 @@
+"""Which threads `forget` switches off, what rests on them, and whether they stayed off."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from inspector.codex.app_server import find_codex
+from inspector.codex.databases import read_threads
+from inspector.context import Context
+from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread
+from inspector.model.plan import ThreadChange
+
+_MAY_REST = (Kind.PREFERENCE, Kind.PROFILE, Kind.TIP, Kind.TOPIC, Kind.KNOWLEDGE, Kind.FAILURE)
+
+
+def known_threads(context: Context) -> dict[str, Thread]:
+    """As Codex's database has them this moment, which is the only place that holds a thread's mode."""
+    return {thread.id: thread for thread in read_threads(context.home)}
+
+
+def find_thread(context: Context, known: dict[str, Thread], prefix: str) -> Thread:
+    wanted = prefix.strip().casefold()
+    matches = [thread for thread in known.values() if wanted and thread.id.startswith(wanted)]
+    if len(matches) > 1:
+        raise InspectorError(f"The id {prefix!r} fits {len(matches)} threads. Give more of it.")
+    # Codex also finds a thread that is missing from its database, as long as the rollout is there.
+    thread = matches[0] if matches else context.conversations.thread(wanted)
+    if thread is None:
+        raise InspectorError(
+            f"Codex has no thread with the id {prefix!r} in {context.home.path}. `why ID` shows an entry's threads; "
+            "a memory whose thread is gone can still be demoted."
+        )
+    return thread
+
+
+def is_included(thread: Thread) -> bool:
+    return thread.memory_mode in (None, "enabled")
+
+
+def forks(context: Context, known: dict[str, Thread], thread_id: str) -> list[Thread]:
+    """Forks at any depth. Each starts out included in memory, with all that its parent said."""
+    found: dict[str, Thread] = {}
+    waiting = [thread_id]
+    while waiting:
+        for child in context.conversations.children(waiting.pop(), thorough=True):
+            if child.id not in found and child.id != thread_id:
+                found[child.id] = known.get(child.id, child)
+                waiting.append(child.id)
+    return [thread for thread in found.values() if not thread.is_subagent]  # Codex never extracts a sub-agent
+
+
+def resting_on(context: Context, thread_ids: set[str]) -> Iterator[tuple[Entry, bool]]:
+    """The entries that come from these threads, each with whether it has no other source."""
+    groups = {
+        position
+        for position, group in enumerate(context.store.groups)
+        if any(reference.thread_id in thread_ids for task in group.tasks for reference in task.references)
+    }
+    for entry in context.store.entries:
+        if entry.layer is Layer.INDEX and entry.kind in _MAY_REST and (entry.is_sent or entry.group in groups):
+            sources = {source.thread_id for source in context.tracer.trace(entry).sources}
+            if entry.thread_id:
+                sources = {entry.thread_id}
+            if sources & thread_ids:
+                yield entry, sources <= thread_ids
+
+
+def switch(thread: Thread, *, disable: bool) -> ThreadChange:
+    return ThreadChange(thread.id, thread.title, disable, thread.archived)
+
+
+def threads_to_include(
+    context: Context, decision: Decision, codex: str | None
+) -> tuple[tuple[ThreadChange, ...], str | None]:
+    """What undoing a decision switches back on, and the Codex to do it with.
+
+    A thread that another standing decision also forgot stays off until that one is undone too.
+    """
+    mine = decision.detail.get("threads", ())
+    if not mine:
+        return (), None
+    others = [made for made in context.ledger.decisions() if made.id != decision.id and not made.undone]
+    held = {thread_id for made in others for thread_id in made.detail.get("threads", ())}
+    known = known_threads(context)
+    threads = (known[thread_id] for thread_id in mine if thread_id in known and thread_id not in held)
+    changes = tuple(switch(thread, disable=False) for thread in threads if thread.memory_mode == "disabled")
+    return changes, users_codex(context, decision, codex) if changes else None
+
+
+def users_codex(context: Context, decision: Decision | None, named: str | None) -> str:
+    """The one named, else the one that made the decision if it is still there, else the one on the PATH."""
+    if named is None and decision is not None and (used := decision.detail.get("codex")):
+        try:
+            return find_codex(context.home, used)
+        except InspectorError:
+            pass
+    return find_codex(context.home, named)
+
+
+def switched_back_on(context: Context, known: dict[str, Thread], decision: Decision) -> list[Thread]:
+    """The forgotten threads that Codex includes again, and forks made since."""
+    own = [known[thread_id] for thread_id in decision.detail.get("threads", ()) if thread_id in known]
+    spared = {*decision.detail.get("threads", ()), *decision.detail.get("spared", ())}
+    new = [fork for fork in forks(context, known, decision.detail["thread"]) if fork.id not in spared]
+    return [thread for thread in (*own, *new) if thread.memory_mode == "enabled"]

@@ -1,0 +1,79 @@
+"""Plans taking one decision back, whatever was done after it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from inspector.context import Context
+from inspector.fix.changes import change, is_well_formed, store_of
+from inspector.fix.disk import read
+from inspector.fix.effects import OPEN_THREADS, reaches_next_task
+from inspector.fix.forget import threads_to_include
+from inspector.fix.validity import summary_warnings
+from inspector.fix.weave import Weave
+from inspector.fix.weaves import load_weaves
+from inspector.model import Decision, InspectorError
+from inspector.model.plan import Change, Plan
+
+
+def plan_undo(context: Context, decision: Decision | None, codex: str | None) -> Plan:
+    decision = decision or _latest(context)
+    if decision.undone:
+        raise InspectorError(f"The decision {decision.id} has already been undone.")
+    if decision.detail.get("purged"):
+        raise InspectorError(f"The decision {decision.id} was purged, so there is nothing left to put back.")
+    changes, _, warnings = unravel(context, decision)
+    threads, program = threads_to_include(context, decision, codex)
+    stores = {layout for each in changes if (layout := store_of(context.home, each.path))}
+    is_sent = reaches_next_task(context.home, changes)
+    return Plan(
+        f"Undo the {decision.action} of {decision.time.astimezone():%Y-%m-%d %H:%M}",
+        decision,
+        tuple(changes),
+        threads=threads,
+        now="The next new thread is sent the restored text." if is_sent else "",
+        open_threads=OPEN_THREADS if is_sent else "",
+        waits="Codex sees the change at its next consolidation." if stores or threads else "",
+        warnings=(*warnings, *summary_warnings(context.home, changes)),
+        undoes=True,
+        codex=program,
+        stores=tuple(sorted(stores)),
+    )
+
+
+def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Path, Weave], list[str]]:
+    """The changes that undo a decision, the weaves as they are after that, and remarks for the user."""
+    changes, warnings = [], []
+    weaves = load_weaves(context.ledger, decision.id)
+    for path, weave in weaves.items():
+        current = read(path)
+        if current is None and weave.content() is not None:
+            # A few restored lines would not make a valid file, and a missing store must not be created.
+            if weave.presence.base:
+                warnings.append(f"{path} no longer exists, so nothing is put back in it.")
+            weave.follow(None)
+            weave.settle(decision.id)
+            continue
+        weave.follow(current)
+        if current is None and not weave.presence.steps:
+            weave.settle(decision.id)
+        elif not weave.undo(decision.id):
+            warnings.append(f"What this decision wrote in {path.name} has been changed since. That change stays.")
+        restored = weave.content()
+        if is_well_formed(path, current) and not is_well_formed(path, restored):
+            raise InspectorError(
+                f"{path} has been changed since, and taking out only this decision's lines would break it. "
+                "Use the command that removes what it added, or edit the file by hand."
+            )
+        if restored != current:
+            changes.append(change(context.home, path, current, restored))
+    return changes, weaves, warnings
+
+
+def _latest(context: Context) -> Decision:
+    standing = [made for made in context.ledger.decisions() if not made.undone]
+    if not standing:
+        raise InspectorError("There is no decision to undo.")
+    if standing[-1].detail.get("purged"):
+        raise InspectorError("The latest decision was purged and cannot be undone. Name another by its id.")
+    return standing[-1]

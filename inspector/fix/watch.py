@@ -1,0 +1,137 @@
+"""How each decision stands today: pending, holding, came back or undone."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from inspector.codex.databases import Job, UnreadableDatabase, read_memory_database
+from inspector.context import Context
+from inspector.fix.disk import read, real
+from inspector.fix.forget import known_threads, switched_back_on
+from inspector.fix.weave import Weave
+from inspector.fix.weaves import load_weaves
+from inspector.model import HANDBOOK_FILE, MARK_ACTIONS, SUMMARY_FILE, Action, Decision, InspectorError, Layout, Thread
+from inspector.model.plan import Request, Standing, State
+from inspector.model.retired import Comeback, Retired
+from inspector.text.comebacks import comebacks
+
+_BASELINE = ".git/index"  # lists the files as they were after Codex's last good consolidation
+
+
+def has_baseline(store: Path) -> bool:
+    return (store / _BASELINE).is_file()
+
+
+def standings(context: Context) -> list[Standing]:
+    watch = _Watch(context)
+    return [watch.standing(decision) for decision in watch.decisions]
+
+
+def request_again(context: Context, prefix: str, codex: str | None) -> Request:
+    """The request that applies a fix again, by its id or by the id of an entry that came back."""
+    wanted = prefix.strip().casefold()
+    for standing in reversed(standings(context)) if wanted else ():
+        decision, detail = standing.decision, standing.decision.detail
+        if any(id_.startswith(wanted) for id_ in (decision.id, *(entry.id for entry in standing.returned))):
+            if standing.state is not State.CAME_BACK:
+                raise InspectorError(f"The decision {decision.id} is {standing.state}: nothing has come back.")
+            action = decision.action
+            if action is Action.FORGET and standing.returned:
+                action = Action.DEMOTE
+            return Request(
+                action,
+                standing.returned,
+                wording=detail.get("new_text", ""),
+                project=detail.get("project", ""),
+                target=Path(detail["target"]) if "target" in detail else None,
+                newer=detail.get("by_text", ""),
+                thread=detail.get("thread", ""),
+                codex=codex,
+                repeats=decision.id,
+            )
+    raise InspectorError(f"No decision, and no entry that came back, has the id {prefix!r}.")
+
+
+class _Watch:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.decisions = context.ledger.decisions()
+        self._jobs: dict[Layout, Job | None] = {}
+
+    def standing(self, decision: Decision) -> Standing:
+        if decision.undone:
+            return Standing(decision, State.UNDONE, f"Undone on {decision.undone.astimezone():%Y-%m-%d}.")
+        if decision.action in MARK_ACTIONS or decision.action is Action.EDIT:
+            return Standing(decision, State.HOLDING, "It does not depend on Codex.")
+        returned = tuple(dict.fromkeys(each.entry for each in self._comebacks if each.decision is decision))
+        if returned:
+            files = " and ".join(dict.fromkeys(entry.file for entry in returned))
+            return Standing(decision, State.CAME_BACK, f"The claim stands in {files} again.", returned)
+        if "thread" in decision.detail and (threads := switched_back_on(self._context, self._threads, decision)):
+            ids = ", ".join(thread.id for thread in threads)
+            return Standing(decision, State.CAME_BACK, f"Codex draws memory from the thread or a fork of it: {ids}.")
+        if not self._was_consolidated(decision):
+            state, reason = State.PENDING, "It is applied. Codex has not consolidated its memory since."
+        elif self._summary_remains(decision):
+            state, reason = State.PENDING, "The thread is excluded, but Codex has not yet deleted its summary."
+        elif "thread" in decision.detail:
+            state, reason = State.HOLDING, "Codex has consolidated its memory since, without this thread."
+        else:
+            state, reason = State.HOLDING, "Codex has consolidated its memory since, and the claim has not come back."
+        if decision.detail.get("purged"):
+            reason = "Its text was purged, so a comeback cannot be noticed."
+        elif Retired.of(decision) and decision.detail["left"]:
+            reason += f" {len(decision.detail['left'])} twin(s) were left in place, and do not count."
+        return Standing(decision, state, reason)
+
+    @cached_property
+    def _comebacks(self) -> list[Comeback]:
+        return list(comebacks(self.decisions, self._context.store.entries))
+
+    @cached_property
+    def _threads(self) -> dict[str, Thread]:
+        try:
+            return known_threads(self._context)
+        except UnreadableDatabase:
+            return {}
+
+    def _was_consolidated(self, decision: Decision) -> bool:
+        """A pass that finds nothing to do also sets `finished_at`, so there must be a trace of the agent too:
+        our note has entered Codex's baseline, or the files that only the agent writes have changed."""
+        layout = Layout(decision.store or self._context.home.layout)
+        store = self._context.home.store_path(layout)
+        with suppress(InspectorError):
+            # A first baseline is made of whatever is there, with no agent.
+            if decision.detail.get("baseline") and decision.detail["note_file"].encode() in (
+                read(store / _BASELINE) or b""
+            ):
+                return True
+        if layout not in self._jobs:
+            self._jobs[layout] = read_memory_database(self._context.home, layout, extractions=False).consolidation
+        job = self._jobs[layout]
+        if not (job and job.status == "done" and job.finished and job.finished >= decision.time.replace(microsecond=0)):
+            return False
+        return any(self._rewritten(decision, real(store) / name) for name in (SUMMARY_FILE, HANDBOOK_FILE))
+
+    def _rewritten(self, decision: Decision, path: Path) -> bool:
+        """Whether someone other than us has written the file since the decision."""
+        weave = self._weaves.get(path)
+        try:
+            if weave is not None and weave.eras.get(decision.id, weave.era) < weave.era:
+                return True
+            is_ours = weave is not None and weave.content() == read(path)
+            written = path.stat().st_mtime
+        except (OSError, InspectorError):
+            return False
+        undos = (made.undone.timestamp() for made in self.decisions if made.undone)
+        return not is_ours and written > decision.time.timestamp() and all(abs(written - at) > 2 for at in undos)
+
+    @cached_property
+    def _weaves(self) -> dict[Path, Weave]:
+        return load_weaves(self._context.ledger)
+
+    def _summary_remains(self, decision: Decision) -> bool:
+        threads = decision.detail.get("threads", ())
+        return any(each.on_disk and each.thread_id in threads for each in self._context.store.summaries)

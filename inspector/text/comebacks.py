@@ -1,0 +1,107 @@
+"""Whether a claim that a fix took out stands in memory again. The rule, the decisions and the guard all ask here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rapidfuzz import fuzz
+
+from inspector.model import Action, Decision, Entry, Kind, Layer, Span
+from inspector.model.retired import Comeback, Retired
+from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, untagged
+from inspector.text.cues import cues
+from inspector.text.paths import project_name, same_project
+from inspector.text.statements import Likeness, statements, terms
+
+_POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)
+_SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
+
+
+def is_watched(entry: Entry) -> bool:
+    return entry.layer is Layer.INDEX and entry.kind not in _POINTERS
+
+
+def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterator[Comeback]:
+    """For each standing fix, oldest first, the entries that state one of its claims again."""
+    standing = [made for made in decisions if not made.undone and made.detail.get("claims")]
+    watched = list(filter(is_watched, entries)) if standing else []
+    for position, decision in enumerate(standing):
+        for claim in Retired.of(decision):
+            for entry in watched:
+                spans = restated(decision, claim, entry)
+                if spans and not _was_left(decision, entry) and not _written_by(standing[position + 1 :], entry):
+                    yield Comeback(decision, claim, entry, spans)
+
+
+def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ...]:
+    """The words of an entry that undo what the decision did to the claim."""
+    gone, instead = withdrawn(decision.action, claim, decision.detail.get("by_text", ""))
+    if not terms(gone) & terms(entry.text) and gone not in entry.text and not claim.twins:
+        return ()
+    if decision.action is Action.RESTRICT and is_limited_to(entry, decision.detail["project"]):
+        return ()
+    if len(terms(gone)) < 2 and gone != claim.entry_text:  # a word or two is only a claim within its old entry
+        at = entry.text.find(gone)
+        return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
+    spans = [found.span for found in statements(gone, entry.text) if found.likeness >= Likeness.LIKELY]
+    for twin in () if spans else claim.twins:
+        spans += [found.span for found in statements(twin, entry.text) if found.likeness is Likeness.SURE]
+    return tuple(
+        span
+        for span in sorted(set(spans))
+        if not is_denial(gone, entry.text, span) and not follows(instead, gone, entry.text, span)
+    )
+
+
+def withdrawn(action: Action, claim: Retired, newer: str = "") -> tuple[str, str]:
+    """The words that a fix took out, and those that stand in their place. A reword takes out only what it changed."""
+    if action is not Action.REWORD:
+        return claim.text, newer
+    old, new = (_clauses(text) for text in (claim.text, claim.new_text))
+    gone = [clause for key, clause in old.items() if key not in new]
+    come = [clause for key, clause in new.items() if key not in old]
+    kept_terms = terms(" ".join(new.values()))
+    if not gone or len(gone) == len(old) or terms(claim.new_text) - kept_terms - terms(claim.text):
+        return untagged(claim.text), untagged(claim.new_text)  # all of it changed, or when it applies
+    return "; ".join(gone), "; ".join(come)
+
+
+def is_limited_to(entry: Entry, project: str) -> bool:
+    if entry.projects and all(same_project(folder, project) for folder in entry.projects):
+        return True
+    return project_name(project).casefold() in " ".join([entry.text, *entry.section]).casefold()
+
+
+def is_denial(claim: str, text: str, span: Span) -> bool:
+    """Whether the text mentions the claim only to take it back, as Codex does after reading our note."""
+    sentences = [(0, len(text))] if from_note(text) else sentence_spans(text.replace("\n", " "), skip_quotes=True)
+    around = " ".join(text[start:end] for start, end in sentences if start < span[1] and span[0] < end)
+    own = {claim[start:end].casefold() for start, end in cues.spans("denial", claim)}
+    return any(around[start:end].casefold() not in own for start, end in cues.spans("denial", around))
+
+
+def follows(instead: str, gone: str, text: str, span: Span) -> bool:
+    """Whether the text has the wording that the user put in the old one's place, or one like it."""
+    if not instead:
+        return False
+    if added := terms(instead) - terms(gone):
+        return len(added & terms(text)) * 2 >= len(added)
+    words = text[slice(*span)].casefold()
+    return fuzz.ratio(words, instead.casefold().rstrip(".")) >= fuzz.ratio(words, gone.casefold().rstrip("."))
+
+
+def _clauses(text: str) -> dict[str, str]:
+    spans = clause_spans(text) if plain(text).strip() else ()
+    return {" ".join(text[start:end].casefold().split()): text[start:end] for start, end in spans}
+
+
+def _was_left(decision: Decision, entry: Entry) -> bool:
+    """What stood there all along, and the user chose to leave, has not come back."""
+    return any(
+        (file, tuple(section)) == (entry.file, entry.section) and fuzz.ratio(text, entry.text) >= _SAME_ENTRY
+        for file, section, text in decision.detail.get("left", ())
+    )
+
+
+def _written_by(later: Sequence[Decision], entry: Entry) -> bool:
+    return any(claim.new_text and claim.new_text in entry.text for made in later for claim in Retired.of(made))

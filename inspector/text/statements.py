@@ -1,0 +1,177 @@
+"""Finds the words with which a text states a given claim."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache
+from math import sqrt
+
+from inspector.model import Span
+from inspector.text.claims import choices, names, opposed
+from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
+from inspector.text.cues import cues
+from inspector.text.tokens import LONGEST_TEXT, tokens
+from inspector.text.words import word_lines
+
+_LABEL = re.compile(r"(?:desc|learnings):\s*+|rollout_summaries/\S++\s++[—–-]\s++", re.IGNORECASE)
+_POINTER = re.compile(r";? ?\(?(?:thread_id|cwd)=")
+_PAUSE = re.compile(r",? (?:and|but|who|while) |, |，")
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    MAYBE = 1  # worth showing to the user
+    LIKELY = 2  # the same claim, in other words
+    SURE = 3  # and little else, so it can be taken out
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    span: Span
+    likeness: Likeness
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    text: str
+    terms: frozenset[str]
+    keys: frozenset[str]  # names and numbers, which a paraphrase keeps
+
+
+@lru_cache(maxsize=8192)
+def terms(text: str) -> frozenset[str]:
+    """Tokens, with near synonyms made one. Lower case first, so that `MongoDB` is one word and not two."""
+    kin = _kin()
+    return frozenset(kin.get(token, token) for token in tokens(text.lower())) - {""}
+
+
+def body(text: str) -> Span:
+    """The text without an index line's label and pointers, which belong to no one claim in it."""
+    label, pointer = _LABEL.match(text), _POINTER.search(text)
+    start = label.end() if label else 0
+    return start, max(start, pointer.start() if pointer else min(len(text), LONGEST_TEXT))
+
+
+def statements(claim: str, text: str) -> list[Statement]:
+    """The clauses of `text` that state `claim` or a clause of it. A sentence of which every clause does is returned
+    whole, with the words that say when it applies."""
+    if _bare(claim) == _bare(text):
+        return [Statement((0, len(text)), Likeness.SURE)]
+    if not terms(claim) & terms(text):
+        return []
+    found = []
+    for start, end in _sentences(text):
+        found += [
+            Statement((start + each.span[0], start + each.span[1]), each.likeness)
+            for each in _in_sentence(claim, text[start:end])
+        ]
+    return found
+
+
+def _sentences(text: str) -> list[Span]:
+    start, end = body(text)
+    inner = text[start:end]
+    is_one = any(arrow in plain(inner) for arrow in ("->", "→")) or ("\n" in inner.strip() and ". " not in inner)
+    spans = [(0, len(inner))] if is_one else sentence_spans(inner.replace("\n", " "), skip_quotes=True)
+    return [(start + first, start + last) for first, last in spans]
+
+
+def _in_sentence(claim: str, sentence: str) -> list[Statement]:
+    clauses = clause_spans(sentence)
+    found = [each for span in clauses for each in _in_clause(claim, sentence, span)]
+    whole = _likeness(claim, sentence[slice(*split_rule(sentence)[1])]) if clauses else Likeness.NONE
+    ceiling = Likeness.MAYBE if _other_occasion(claim, sentence) else Likeness.SURE
+    is_all = bool(clauses) and tuple(each.span for each in found) == clauses
+    if is_all and (len({each.likeness for each in found}) == 1 or whole is Likeness.SURE):
+        return [Statement(trim(plain(sentence), 0, len(sentence)), min(max(whole, found[0].likeness), ceiling))]
+    if not found and (spread := min(max(whole, _likeness(claim, sentence)), Likeness.LIKELY, ceiling)):
+        return [Statement(trim(plain(sentence), 0, len(sentence)), spread)]  # no one clause holds the claim
+    return [Statement(each.span, min(each.likeness, ceiling)) for each in found]
+
+
+def _in_clause(claim: str, sentence: str, span: Span) -> Iterator[Statement]:
+    """A clause such as "keeps bees and prefers MongoDB" is narrowed to the side that is about the claim."""
+    start, end = span
+    pauses = [found.span() for found in _PAUSE.finditer(plain(sentence), start, end)]
+    edges = [start, *(edge for pause in pauses for edge in pause), end]
+    pieces = list(zip(edges[::2], edges[1::2], strict=True))
+    about = [piece for piece in pieces if terms(sentence[slice(*piece)]) & terms(claim)]
+    if not about:
+        return
+    narrow = about[0][0], about[-1][1]
+    rest = terms(f"{sentence[start : narrow[0]]} {sentence[narrow[1] : end]}")
+    likeness = _likeness(claim, sentence[start:end])
+    if rest and (narrowed := _likeness(claim, sentence[slice(*narrow)])) >= max(likeness, Likeness.LIKELY):
+        # What stands beside it may be a claim of its own, or only the end of a list.
+        yield Statement(narrow, narrowed if len(rest) > 1 else Likeness.LIKELY)
+    elif likeness:
+        yield Statement(span, likeness)
+
+
+def _likeness(claim: str, clause: str) -> Likeness:
+    own = terms(clause)
+    explained = len(own & terms(claim)) / len(own) if own else 0.0
+    return max((_compare(part, clause, explained) for part in _parts(claim)), default=Likeness.NONE)
+
+
+def _compare(part: _Part, clause: str, explained: float) -> Likeness:
+    own = terms(clause)
+    shared = own & part.terms
+    if not shared or opposed(part.text, clause) or _insists(part.text, clause):
+        return Likeness.NONE
+    repeated = len(shared) / len(part.terms)
+    score = sqrt(repeated * explained)
+    if len(shared) < 2 and own != part.terms:
+        return Likeness.MAYBE if shared & part.keys and score >= 0.4 else Likeness.NONE
+    # "Port 80" is not "port 443": each has something that the other lacks, in a place where a paraphrase would not.
+    swapped = bool(part.keys - own) and (bool(_keys(clause) - part.terms) or not part.keys & own)
+    if not swapped and repeated >= 0.6 and explained >= 0.66:
+        return Likeness.SURE
+    if not swapped and score >= 0.58 and explained >= 0.5:
+        return Likeness.LIKELY
+    return Likeness.MAYBE if score >= 0.4 else Likeness.NONE
+
+
+def _insists(first: str, second: str) -> bool:
+    """ "Never skip the tests" against "skip the tests"."""
+    insisting = [cues.has("insistence", text) for text in (first, second)]
+    return insisting[0] != insisting[1] and cues.has("negation", second if insisting[0] else first)
+
+
+def _other_occasion(claim: str, sentence: str) -> bool:
+    """Both say when they apply, and share no word in that. Before an arrow stands a report, not a condition."""
+    if "->" in claim or "->" in sentence:
+        return False
+    mine, theirs = (terms(text[slice(*split_rule(text)[0])]) for text in (claim, sentence))
+    return bool(mine and theirs and not mine & terms(sentence) and not theirs & terms(claim))
+
+
+@lru_cache(maxsize=256)
+def _parts(claim: str) -> tuple[_Part, ...]:
+    texts = [claim[slice(*split_rule(claim)[1])]]
+    for start, end in _sentences(claim):
+        sentence = claim[start:end]
+        texts += [sentence[slice(*span)] for span in clause_spans(sentence)]
+    parts = [_Part(text, terms(text), _keys(text)) for text in dict.fromkeys(texts)]
+    # One word of a longer claim, such as "and ship", is no claim by itself.
+    return tuple(part for part in parts if len(part.terms) > 1 or (part.terms and len(parts) == 1))
+
+
+def _keys(text: str) -> frozenset[str]:
+    return terms(" ".join([*names(text), *choices(text), *filter(str.isdigit, terms(text))]))
+
+
+def _bare(text: str) -> list[str]:
+    return untagged(text).casefold().strip(" .。").split()
+
+
+@cache
+def _kin() -> dict[str, str]:
+    kin: dict[str, str] = {}
+    for line in word_lines("kin"):
+        head = "" if line[0] == "-" else min(tokens(" ".join(line[:2])))
+        kin.update((token, head) for word in line for token in tokens(word))
+    return kin
