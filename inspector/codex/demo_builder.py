@@ -219,6 +219,15 @@ class DemoBuilder:
                 database.executemany(f"INSERT INTO {table.split()[0]} VALUES ({','.join('?' * len(rows[0]))})", rows)
 
 
+def consolidate(home: Path, preference: str) -> None:
+    """Leave what a consolidation that adds one preference would leave."""
+    summary, heading = home / "memories" / SUMMARY_FILE, b"\n\n## General Tips"
+    summary.write_bytes(summary.read_bytes().replace(heading, f"\n- {preference}".encode() + heading))
+    now = int(datetime.now(UTC).timestamp()) + 1
+    with closing(sqlite3.connect(home / "memories_1.sqlite")) as database, database:
+        database.execute("UPDATE jobs SET started_at = ?, finished_at = ? WHERE job_key = 'global'", (now, now))
+
+
 def _source(name: str) -> str:
     return resource("demo", name).read_text(encoding="utf-8")
 

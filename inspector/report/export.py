@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from inspector.codex.home import default_home
 from inspector.model import SUMMARY_FILE, Audit, InspectorError, Progress
+from inspector.report.background import add_background
 from inspector.report.document import review_document
 from inspector.report.redact import mask_document
 from inspector.report.serialise import Json
@@ -73,6 +74,7 @@ def render(
     if format not in FORMATS:
         raise InspectorError(f"There is no report format called {format!r}. Use one of {', '.join(FORMATS)}.")
     document = review_document(workspace, audit or workspace.audit(progress))
+    add_background(document, workspace, progress)
     document = redacted(document, workspace, share=share, show_secrets=show_secrets)
     if format == "json":
         return (json.dumps({"schema": 1, **document}, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")

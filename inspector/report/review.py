@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.model import HARM_NAMES, Channel, Origin, Shelf, Speaker
+from inspector.report.background_words import background_sections, entry_facts
 from inspector.report.outline import Card, Objection, Outline, Passage, Section, date
 from inspector.report.serialise import Json
 from inspector.text.paths import project_name
@@ -56,7 +57,7 @@ def outline(document: Json) -> Outline:
         ),
         _tallies(*(len(shelves[shelf]) for shelf in Shelf), len(document["fine"])),
         tuple(document["notices"]),
-        tuple(section for section in sections if section.size),
+        (*(section for section in sections if section.size), *background_sections(document)),
         f"Codex Memory Inspector {document['version']}",
     )
 
@@ -80,6 +81,7 @@ class Cards:
     def __init__(self, document: Json) -> None:
         self._entries = {entry["id"]: entry for entry in document["entries"]}
         self._receipts = {receipt["entry"]: receipt for receipt in document["receipts"]}
+        self._facts = entry_facts(document)
         self._findings: dict[str, list[Json]] = {}
         for finding in document["findings"]:
             self._findings.setdefault(finding["entry"], []).append(finding)
@@ -111,7 +113,7 @@ class Cards:
             ),
             origin_sentence(receipt) if receipt else "",
             tuple(_witnesses(receipt["quotes"] if receipt else [], findings)),
-            (*notes, *repeats),
+            (*notes, *repeats, *(fact for each in (entry, *twins) for fact in self._facts.get(each["id"], ()))),
             flagged or bool(notes),
         )
 

@@ -15,8 +15,8 @@ QUOTE, PATH = "[quote hidden]", "[path hidden]"
 
 _PUBLIC_FILES = {SUMMARY_FILE, HANDBOOK_FILE, RAW_MEMORIES_FILE, "AGENTS.md", "SKILL.md", "config.toml", "Node.js"}
 _PUBLIC_FOLDERS = (SUMMARIES_FOLDER, NOTES_FOLDER, "skills", "sessions", "archived_sessions")
-# Fields that hold what somebody said, or a thread's title, which is its first words.
-_VERBATIM = frozenset({"details", "verbatim"})
+# Whole files, and the details of health checks, which hold the first words of threads.
+_VERBATIM = frozenset({"details", "summary", "cut", "instructions"})
 # An opening mark with no closing one hides the rest: real files have lost theirs to bad bytes.
 _QUOTED = re.compile(
     r'"[^"]*+"?|“[^”]*+”?|„[^“”]*+[“”]?|「[^」]*+」?|『[^』]*+』?|«[^»]*+»?|`[^`]*+`'

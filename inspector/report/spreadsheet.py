@@ -12,6 +12,7 @@ from inspector.report.serialise import Json
 COLUMNS = (
     *("status", "entry", "file", "line", "text", "rule", "confidence", "harm", "message", "consequence", "evidence"),
     *("origin", "quotes", "threads", "projects", "flagged", "notes"),
+    *("sent", "outside", "opened", "cited", "strength", "opinion"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _LONGEST_CELL = 32_000  # Excel spills a longer one into the next row, where it could start a formula
@@ -36,6 +37,12 @@ def _rows(document: Json) -> Iterator[Json]:
     for receipt in document["receipts"]:
         quotes = [f"{quote['speaker']}: {quote['text']}" for quote in receipt["quotes"]]
         rows[receipt["entry"]] |= {**receipt, "quotes": quotes}
+    for exposure in document.get("exposures", ()):
+        rows.get(exposure["entry"], {}).update(exposure)
+    for strength in document.get("strengths", ()):
+        rows.get(strength["entry"], {}).update(strength=strength["score"])
+    for opinion in document.get("opinions", ()):
+        rows.get(opinion["entry"], {}).update(opinion=[opinion["verdict"], opinion["reason"], opinion["label"]])
     for finding in document["findings"]:
         evidence = [": ".join(filter(None, (each["label"], each["text"]))) for each in finding["evidence"]]
         yield {**rows[finding["entry"]], **finding, "evidence": evidence}

@@ -90,9 +90,8 @@ def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Finding], bool
     words = {word.strip().lower() for word in wanted.split(",")}
     rules = [rule.name for rule in workspace.rules()]
     if unknown := words.difference(rules, "0123", Confidence, ["any"]):
-        raise InspectorError(
-            f"--fail-on does not know {min(unknown)!r}. Use any, a harm from 0 to 3, high, or one of {', '.join(rules)}."
-        )
+        choices = f"any, a harm from 0 to 3, high, or one of {', '.join(rules)}"
+        raise InspectorError(f"--fail-on does not know {min(unknown)!r}. Use {choices}.")
     least = 0 if words & {"any", Confidence.LOW} else min((int(word) for word in words & set("0123")), default=4)
     return lambda finding: finding.harm >= least or finding.rule in words or finding.confidence in words
 

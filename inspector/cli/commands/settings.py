@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,10 +33,18 @@ def _rule_names(typed: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _seconds(typed: str) -> int:
-    if not (typed.isascii() and typed.isdigit() and len(typed) < 6 and int(typed) > 0):
-        raise ValueError("a whole number of seconds, from 1 to 99999")
-    return int(typed)
+def _number(kind: type[float], least: float, most: float) -> Callable[[str], float]:
+    def parse(typed: str) -> float:
+        with suppress(ValueError):
+            if least <= (number := kind(typed)) <= most:
+                return number
+        raise ValueError(f"a {'whole ' * (kind is int)}number from {least} to {most}")
+
+    return parse
+
+
+def _set_by_recall(_typed: str) -> str:
+    raise ValueError("its value from `recall model`, which tries the model first")
 
 
 def _words(typed: str) -> str:
@@ -47,7 +56,12 @@ def _words(typed: str) -> str:
 KNOWN = {
     "rules.disabled": Setting([], "The rules that the audit skips.", _rule_names),
     "judge.command": Setting(None, "A command that gives second opinions in place of `codex exec`.", _words),
-    "judge.timeout": Setting(180, "How many seconds to wait for a second opinion.", _seconds),
+    "judge.timeout": Setting(180, "How many seconds to wait for a second opinion.", _number(int, 1, 86_400)),
+    "recall.model": Setting("Xenova/all-MiniLM-L6-v2", "The embedding model. `recall model` sets it.", _set_by_recall),
+    "recall.endpoint": Setting(None, "A server that embeds passages. `recall model` sets it.", _set_by_recall),
+    "recall.threshold": Setting(0.25, "The score that a passage needs to be recalled.", _number(float, 0, 1)),
+    "recall.budget": Setting(6000, "The most characters in one answer of recall.", _number(int, 1, 1_000_000)),
+    "curated.global_root": Setting(None, "The global root of curated memory, if not memory/ in the home.", _words),
 }
 
 

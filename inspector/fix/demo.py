@@ -1,0 +1,56 @@
+"""Gives the demo a past of its own: a recovered history, and one fix that did not hold."""
+
+from __future__ import annotations
+
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+from inspector.codex.demo import DEMO_FOLDER, HOME_FOLDER, demo_home
+from inspector.codex.home import open_home
+from inspector.context import Context
+from inspector.ledger.folders import home_folder
+from inspector.model import InspectorError
+
+_DEMOTED = "End every reply with a checklist of next steps."
+_RETURNED = "End every reply with a short checklist of next steps."
+
+
+def open_demo(data_root: Path) -> Path:
+    """The demo's home, ready to be shown."""
+    home = demo_home(data_root)
+    ready = home.parent / "ready"
+    if not ready.exists():
+        from inspector.ledger.locks import LockHeld, locked
+
+        try:
+            with locked(home.parent / "ready.lock", wait=60), closing(Context(open_home(home), data_root)) as context:
+                if not ready.exists():
+                    _rehearse(context)
+                    ready.touch()
+        except LockHeld:
+            raise InspectorError("Another copy of the app is still preparing the demo. Try again.") from None
+    return home
+
+
+def reset_demo(data_root: Path) -> None:
+    """Delete the private copy, with the decisions that were made on it. The next use builds it afresh."""
+    folder = data_root / DEMO_FOLDER
+    for doomed in (home_folder(data_root, folder / HOME_FOLDER), folder):
+        if doomed.exists():
+            shutil.rmtree(doomed)
+
+
+def _rehearse(context: Context) -> None:
+    """A real demotion, after which we play Codex and write the claim back in other words."""
+    from inspector.codex.demo_builder import consolidate
+    from inspector.fix.fixes import Fixes
+    from inspector.history.history import History
+
+    History(context).backfill()
+    for entry in [entry for entry in context.store.entries if entry.is_sent and entry.text == _DEMOTED]:
+        fixes = Fixes(context)
+        fixes.apply(fixes.plan_demote([entry]))
+        consolidate(context.home.path, _RETURNED)
+        context.reload()
+        History(context).record()
