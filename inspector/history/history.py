@@ -90,6 +90,12 @@ class History:
         """The changes along an entry's main line, oldest first."""
         return list(self.lineage(entry_id).steps)
 
+    def wordings(self) -> list[Wording]:
+        """The latest wording of every entry: today's in file order, then the dropped ones, the last to go first."""
+        from inspector.history.lineage import latest_wordings
+
+        return latest_wordings(self._graphs())
+
     def earlier(self) -> dict[str, list[Wording]]:
         """For each of the summary's entries that took over from another: its wordings, oldest first, itself last.
 

@@ -9,16 +9,15 @@ from inspector.history.citations import Citations
 from inspector.history.copies import from_rollout, read_copy
 from inspector.history.exposure import objects_to
 from inspector.history.graphs import Graphs
+from inspector.history.likeness import POINTERS
 from inspector.history.linking import text_key
 from inspector.history.signs import line_mark, signs_in
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARY_FILE, Channel, Entry, Kind, Layer, Thread, Turn
+from inspector.model import SUMMARY_FILE, Channel, Entry, Layer, Thread, Turn
 from inspector.model.usage import InPlay, MemoryInPlay, PushBack
 
 if TYPE_CHECKING:
     from inspector.context import Context
-
-_POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)
 
 
 def in_play(context: Context, graphs: Graphs, thread: Thread) -> InPlay:
@@ -64,7 +63,7 @@ def _known_entries(context: Context, graphs: Graphs) -> Iterator[Entry]:
     """Today's entries, then those that have gone, without the lines that only point elsewhere."""
     past = (node.entry for file in FILES for node in graphs.of(file).nodes)
     for entry in (*context.store.entries, *past):
-        if entry.kind not in _POINTERS and entry.layer is not Layer.RAW:
+        if entry.kind not in POINTERS and entry.layer is not Layer.RAW:
             yield entry
 
 

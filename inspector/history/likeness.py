@@ -10,7 +10,7 @@ from inspector.text.claims import conclusion
 from inspector.text.clauses import clause_spans
 from inspector.text.tokens import tokens
 
-_POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)  # these only ever become their own kind
+POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)  # lines that claim nothing; they only ever become their own kind
 _ELSEWHERE = 0.8  # another section
 _INTO_INDEX = 0.55  # the index describes the same work as the rules do, so it resembles them without being them
 _SAME_OCCASION = 0.6  # the two share their trigger, and nothing of what they ask for
@@ -41,7 +41,7 @@ class Likeness:
     def absorbs(self, old: int, new: int) -> bool:
         """Whether the new entry says most of what the old one said."""
         before, after = self._old[old], self._new[new]
-        if before.kind in (*_POINTERS, Kind.TOPIC) or after.kind is Kind.TOPIC or _group(before) != _group(after):
+        if before.kind in (*POINTERS, Kind.TOPIC) or after.kind is Kind.TOPIC or _group(before) != _group(after):
             return False
         mine, theirs = tokens(before.text), tokens(after.text)
         return len(mine & theirs) >= min(3, len(mine)) and self._weights.cover(mine, theirs) >= 0.6
@@ -54,7 +54,7 @@ class Likeness:
     def takes_rest(self, old: int, new: int, heirs: Iterable[int]) -> bool:
         """Whether the new entry holds a clause of the old one that its other heirs do not."""
         before, after = self._old[old], self._new[new]
-        if _placing(before, after) < _ELSEWHERE or before.kind in _POINTERS:
+        if _placing(before, after) < _ELSEWHERE or before.kind in POINTERS:
             return False
         return self._explains(after.text, before.text, [self._new[at].text for at in heirs])
 
@@ -71,7 +71,7 @@ class Likeness:
         before, after = tokens(old.text), tokens(new.text)
         shared = before & after
         score = self._weights.similarity(before, after) if placing else 0.0
-        if not score or old.kind in _POINTERS:
+        if not score or old.kind in POINTERS:
             return score * placing
         if len(shared) == 1:
             score *= 0.6
@@ -98,6 +98,6 @@ def _placing(old: Entry, new: Entry) -> float:
     factor = 1.0 if _group(old) == _group(new) else _ELSEWHERE
     if old.kind is new.kind:
         return factor
-    if old.kind in _POINTERS or new.kind in _POINTERS:
+    if old.kind in POINTERS or new.kind in POINTERS:
         return 0.0
     return factor * (_INTO_INDEX if Kind.TOPIC in (old.kind, new.kind) else _ELSEWHERE)

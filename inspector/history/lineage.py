@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from inspector.history.diff import word_diff
 from inspector.history.graph import Graph, Node
 from inspector.history.graphs import Graphs
+from inspector.history.likeness import POINTERS
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARY_FILE, Action, Entry, InspectorError
+from inspector.model import SUMMARY_FILE, Action, Entry, InspectorError, Span
 from inspector.model.history import Change, Lineage, Link, Relation, Step, Wording
 
 if TYPE_CHECKING:
@@ -51,8 +54,18 @@ def lineage_of(context: Context, graphs: Graphs, entry_id: str) -> Lineage:
         if edge.old in nodes
     ]
     links += [link for link in replacements if link.old in nodes and link.new in nodes]
-    wordings = tuple(_wording(graphs, nodes[key]) for key in sorted(nodes))
+    wordings = tuple(
+        replace(_wording(graphs, nodes[key]), spans=_new_words(graph, nodes[key])) for key in sorted(nodes)
+    )
     return Lineage(_wording(graphs, node), wordings, tuple(links), tuple(_steps(graphs, graph, node)))
+
+
+def latest_wordings(graphs: Graphs) -> list[Wording]:
+    nodes = [node for file in FILES for node in graphs.of(file).nodes if node.entry.kind not in POINTERS]
+    standing = sorted((node for node in nodes if node.ended is None), key=lambda node: node.entry.line)
+    dropped = [_wording(graphs, node) for node in nodes if node.dropped and not node.children]
+    dropped.sort(key=lambda wording: wording.until or wording.since, reverse=True)
+    return [_wording(graphs, node) for node in standing] + dropped
 
 
 def earlier_wordings(graphs: Graphs) -> dict[str, list[Wording]]:
@@ -91,6 +104,11 @@ def _family(graph: Graph, node: Node, replacements: list[Link]) -> dict[int, Nod
             keys.update(each.key for each in graph.descendants(graph.nodes[link.new]))
     keys.update(edge.new for each in ancestors for edge in each.children)
     return {key: graph.nodes[key] for key in keys}
+
+
+def _new_words(graph: Graph, node: Node) -> tuple[Span, ...]:
+    sources = [graph.nodes[edge.old].entry.text for edge in node.parents if edge.revision == node.born]
+    return word_diff("\n".join(sources), node.entry.text)[1] if sources else ()
 
 
 def _replacements(graphs: Graphs, graph: Graph) -> list[Link]:

@@ -74,6 +74,7 @@ class Wording:
     since: datetime
     until: datetime | None = None
     dropped: bool = False  # it left with no successor
+    spans: tuple[Span, ...] = ()  # in a Lineage, the words that the wordings it came from lack
 
 
 @dataclass(frozen=True, slots=True)

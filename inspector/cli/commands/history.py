@@ -105,9 +105,7 @@ def _show_versions(versions: Sequence[Version]) -> None:
     ]
     terminal.show(terminal.table(("Version", "Date", "Source", "Changes"), rows), "")
     last = len(versions)
-    hint = (
-        f"`history --diff {last - 1} {last}` shows the latest changes." if last > 1 else "More come with each change."
-    )
+    hint = f"`history --diff {last - 1} {last}` shows the latest changes." if last > 1 else "Each change adds one."
     terminal.show(terminal.text(f"{count(last, 'version')}. {hint}", "dim"))
 
 

@@ -1,0 +1,96 @@
+"""Jobs for the History page."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from inspector.gui.rows import Row, Tone
+from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Problem, Progress
+from inspector.model.history import Change, Diff, Difference, Lineage, Version, Wording
+from inspector.text.wording import count, day, dotted, one_line
+
+if TYPE_CHECKING:
+    from inspector.workspace import Workspace
+
+TONES = {
+    Change.ADDED: Tone.GOOD,
+    Change.DROPPED: Tone.DANGER,
+    Change.WIDENED: Tone.WARNING,
+    Change.RETURNED: Tone.WARNING,
+}
+_TITLE = 160
+
+
+class Overview(NamedTuple):
+    versions: list[Version]
+    entries: list[Row]
+
+
+class Comparison(NamedTuple):
+    diff: Diff
+    rows: list[Row]
+
+
+class Story(NamedTuple):
+    """`today` is the id of what the entry has become, if it is still in the store."""
+
+    lineage: Lineage
+    today: str | None
+
+
+def tone_of(change: Change) -> Tone:
+    return TONES.get(change, Tone.ACCENT)
+
+
+def backfill(workspace: Workspace, progress: Progress) -> list[Problem]:
+    return workspace.usage.update(progress)
+
+
+def overview(workspace: Workspace) -> Overview:
+    history = workspace.history
+    latest = history.wordings()
+    groups = [
+        ("In the summary", [each for each in latest if not each.until and each.file == SUMMARY_FILE], False),
+        (f"In {HANDBOOK_FILE}", [each for each in latest if not each.until and each.file == HANDBOOK_FILE], True),
+        ("Dropped", [each for each in latest if each.until], True),
+    ]
+    rows = [
+        Row(title, title, badge=f"{len(members):,}", children=tuple(map(_entry_row, members)), folded=folded)
+        for title, members, folded in groups
+        if members
+    ]
+    return Overview(history.versions(), rows)
+
+
+def compare(workspace: Workspace, old: int, new: int) -> Comparison:
+    diff = workspace.history.diff(old, new)
+    files: dict[str, list[Row]] = {}
+    for each in diff.differences:
+        files.setdefault(each.file, []).append(_change_row(each))
+    groups = [Row(file, file, badge=count(len(rows), "change"), children=tuple(rows)) for file, rows in files.items()]
+    return Comparison(diff, list(groups[0].children) if list(files) == [SUMMARY_FILE] else groups)
+
+
+def story(workspace: Workspace, entry_id: str) -> Story:
+    lineage = workspace.history.lineage(entry_id)
+    heirs = (each.entry for each in lineage.wordings if not each.until and each.text == lineage.steps[-1].text)
+    return Story(lineage, next((heir for heir in heirs if heir in workspace.store.by_id), None))
+
+
+def _entry_row(wording: Wording) -> Row:
+    change, time = (Change.DROPPED, wording.until) if wording.until else (wording.change, wording.since)
+    key = f"{wording.entry}:{wording.key}" if wording.until else wording.entry
+    return Row(key, one_line(wording.text), f"{change.capitalize()} {day(time)}", data=wording.entry)
+
+
+def _change_row(difference: Difference) -> Row:
+    shown = (difference.new or difference.old)[0]
+    is_rewording = bool(difference.old and difference.new)
+    return Row(
+        f"{difference.change}:{shown.entry}",
+        shown.text[:_TITLE].replace("\n", " "),
+        dotted(difference.change.capitalize(), one_line(difference.section.rpartition(" › ")[2], 60)),
+        tone=tone_of(difference.change),
+        spans=tuple((start, min(end, _TITLE)) for start, end in shown.spans if is_rewording and start < _TITLE),
+        data=difference,
+    )
