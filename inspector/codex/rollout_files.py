@@ -6,13 +6,14 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any
 
-from inspector.codex.files import cause, open_regular, walk
+from inspector.codex.files import MISSING, cause, open_regular, stamp, walk
 from inspector.codex.limits import MB, max_unpacked
 from inspector.model import Problem
 from inspector.text.unicode import well_formed
@@ -50,6 +51,15 @@ class RolloutFiles:
 
     def thread_of(self, key: str) -> str:
         return self._owners.get(key, key)
+
+    def follow(self, key: str) -> bool:
+        """Look for a file that has vanished where Codex moves rollouts to: compressed, or into the archive."""
+        folder, name = os.path.split(self.paths[key].removesuffix(".zst"))
+        for path in (f"{each}{os.sep}{name}{end}" for each in (folder, self._home / ARCHIVE) for end in ("", ".zst")):
+            if path != self.paths[key] and stamp(path) != MISSING:
+                self.paths[key] = path
+                return True
+        return False
 
     def newest_first(self) -> list[str]:
         """Every key, by the time in its file's name."""
@@ -108,6 +118,7 @@ class _Unpacked(RawIOBase):
     """Unpacks a little at a time, across frames. The library's own stream does not notice a file that is cut short."""
 
     _STEP = 1024  # packed bytes, which expand to at most 32 MB
+    _UNCHECKED = 8 * MB
 
     def __init__(self, file: BufferedReader) -> None:
         import zstandard
@@ -139,8 +150,20 @@ class _Unpacked(RawIOBase):
         buffer[: len(data)] = data
         return len(data)
 
+    @cached_property
+    def _is_within_limit(self) -> bool:
+        """Looks ahead, since unpacking alone is a hundred times faster than reading what comes out."""
+        resume, size = self._file.tell(), 0
+        self._file.seek(0)
+        stream = type(self._zstd)().stream_reader(self._file, read_across_frames=True, closefd=False)
+        with suppress(self._error):  # reading will come to the damage
+            while size <= self._limit and (piece := stream.read(MB)):
+                size += len(piece)
+        self._file.seek(resume)
+        return size <= self._limit
+
     def _take(self, most: int) -> memoryview:
-        if self._position > self._limit:
+        if self._position > self._UNCHECKED and not self._is_within_limit:
             raise OSError(f"It expands past the limit of {self._limit // MB} MB")
         while not self._ready:
             packed = (self._frame.unused_data if self._frame.eof else b"") or self._file.read(self._STEP)

@@ -125,7 +125,7 @@ class RolloutReader:
             state.lines += 1
             if length > MAX_LINE:
                 self._fault(f"is longer than the limit of {MAX_LINE // MB} MB and was skipped")
-            elif prefix and (is_output or name in _SILENT) and line.endswith((b"}\n", b"}\r\n"), -3):
+            elif prefix and (is_output or name in _SILENT) and line.endswith((b"}\n", b"}\r\n", b"}", b"}\r")):
                 if is_output:
                     self._output(prefix, length)
                 elif name == b"task_started" and state.copied_from:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from inspector.model import Channel, Citation, Layout, Speaker
@@ -154,13 +156,9 @@ def _memory_block(parts: list[str]) -> tuple[str, range]:
     begins, ends = whole.find(MEMORY_BEGINS), whole.rfind(MEMORY_ENDS)
     if not 0 <= begins < ends:
         return "", range(0)
-    first = last = offset = 0
-    for position, part in enumerate(parts):
-        if offset <= begins and (part.startswith("## Memory") or not parts[first].startswith("## Memory")):
-            first = position
-        if offset < ends + len(MEMORY_ENDS):
-            last = position
-        offset += len(part)
+    starts = [0, *accumulate(map(len, parts[:-1]))]
+    marked, last = (bisect_right(starts, offset) - 1 for offset in (begins, ends + len(MEMORY_ENDS) - 1))
+    first = next((n for n in range(marked, -1, -1) if whole.startswith("## Memory", starts[n])), marked)
     return whole[begins + len(MEMORY_BEGINS) : ends].strip(), range(first, last + 1)
 
 

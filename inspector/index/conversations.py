@@ -164,6 +164,7 @@ class ConversationCache:
     @recovering
     def index(self, progress: Progress | None = None) -> Coverage:
         """Read and index every rollout, newest first. Raising from `progress` cancels, and the next call resumes."""
+        self._threads.refresh()
         self._words.update(progress)
         return self.coverage()
 
@@ -208,7 +209,7 @@ class ConversationCache:
 
     @recovering
     def store_calls(self) -> list[Turn]:
-        """The tool calls that name the memory folder or one of its files, oldest first. `output_of` has their results."""
+        """The tool calls that name the memory folder or one of its files, oldest first."""
         return self._located(self._words.rows("turns.id, thread", "mentions_store"))
 
     # Parts

@@ -36,7 +36,8 @@ def load_store(home: Home, cache: Path) -> Store:
         with suppress(OSError):
             if abs(now - (store.root / name).stat().st_mtime) < _SETTLED_SECONDS:
                 del known[name]
-    if known.keys() != before.keys() or any(parsed is not before[name] for name, parsed in known.items()):
+    is_same = known.keys() == before.keys() and all(parsed is before[name] for name, parsed in known.items())
+    if not is_same or not path.exists():
         _save(path, known)
     return store
 

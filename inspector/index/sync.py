@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from io import BufferedReader
 
-from inspector.codex.files import MISSING, cause, stamp
+from inspector.codex.files import cause, stamp
 from inspector.codex.rollout_files import RolloutFiles, is_packed, open_rollout
 from inspector.codex.rollouts import Reading, RolloutReader
 from inspector.index import rows
@@ -52,17 +52,20 @@ class Rollouts:
 
     def sync(self, key: str, *, head_only: bool = False) -> Cached | None:
         """Read what is new in a file. None if it is gone or cannot be opened."""
+        self.unreadable.pop(key, None)
         while key in self.files.paths:
-            cached, now = self.cached(key), stamp(self.files.paths[key])
-            if cached and (cached.stamp == str(now) or head_only):
+            cached = self.cached(key)
+            if cached and (head_only or cached.stamp == self.stamp(key)):
                 return cached
             try:
                 return self._read(cached or Cached(key, Reading()), head_only)
             except _Overtaken:
                 continue
             except OSError as error:
-                if now != MISSING or not isinstance(error, FileNotFoundError):
+                if not isinstance(error, FileNotFoundError):
                     self.unreadable[key] = f"It cannot be read: {cause(error)}."
+                elif self.files.follow(key):
+                    continue
                 break
         return None
 

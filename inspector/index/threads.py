@@ -21,9 +21,13 @@ class Threads:
         self._home, self._rollouts = home, rollouts
         self._database, self._files = rollouts.database, rollouts.files
         self.problem: Problem | None = None
-        self.state_stamp = str(database_stamp(state_database(home)))
-        if self._database.fact("state") != self.state_stamp:
-            self._copy_state()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Copy what changed in the state database. An unchanged one is not opened."""
+        now = str(database_stamp(state_database(self._home)))
+        if self._database.fact("state") != now and not self.problem:
+            self._copy_state(now)
 
     def listed(self, thread_id: str) -> Any:
         """The thread's row from the state database, or None."""
@@ -97,7 +101,7 @@ class Threads:
             mode or read.memory_mode,
         )
 
-    def _copy_state(self) -> None:
+    def _copy_state(self, stamp: str) -> None:
         try:
             threads = read_threads(self._home)
         except UnreadableDatabase as error:
@@ -121,7 +125,7 @@ class Threads:
             }
             connection.executemany("DELETE FROM threads WHERE id = ?", [row[:1] for row in before - now])
             connection.executemany("INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", now - before)
-            self._database.set_fact("state", None if self.problem else self.state_stamp)
+            self._database.set_fact("state", None if self.problem else stamp)
         if {row[0] for row in before} - {each.id for each in threads}:
             self._database.empty_log()
 
