@@ -44,6 +44,12 @@ class Fixes:
         """Demote the claims of a project that is over."""
         return self._plan(Request(Action.RETIRE, self._entries(entries), project=project))
 
+    def project_folder(self, project: str) -> str:
+        """The folder of the project with this name. A path, or a name that memory does not know, stays as it is."""
+        from inspector.fix.projects import project_folder
+
+        return project_folder(self._context, project)
+
     def project_entries(self, project: str) -> list[Entry]:
         """The summary's preferences and tips that came from this project alone, to restrict or retire at once."""
         from inspector.fix.projects import project_entries

@@ -19,7 +19,7 @@ _NOTHING_FOLLOWS = "This is no new preference and implies no opposite one, so it
 _FACTS = {
     Action.DEMOTE: 'The user has withdrawn the memory "{old}". It is not something they want Codex to go by.',
     Action.RETIRE: 'The user has withdrawn the memory "{old}". It belonged to the project {project}, which is over.',
-    Action.MOVE: 'The user has withdrawn "{old}" from memory, because it is written in {target} and applies from there.',
+    Action.MOVE: 'The user has withdrawn "{old}" from memory, because it stands in {target} and applies from there.',
     Action.REPLACE: 'The user has withdrawn the memory "{old}". The existing memory "{newer}" takes over from it.',
     Action.REWORD: 'The user has withdrawn the wording "{old}". The correct wording of that memory is "{new}".',
     Action.RESTRICT: 'The user has withdrawn "{old}" as a general rule. It holds only in the project {project}.',

@@ -22,8 +22,8 @@ from inspector.model.plan import Plan, Setup
 HOOKS_FILE = "hooks.json"
 CONFIG_FILE = "config.toml"
 TRUST = (
-    "Codex skips a hook until you trust it. Start Codex, review the hook when it asks or under /hooks, and trust it "
-    "there. That choice is left to you."
+    "Codex skips a hook until you trust it. Start Codex, and review and trust the hook when it asks. "
+    "That choice is left to you."
 )
 
 

@@ -8,10 +8,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from inspector.model.decision import Action, Decision
+from inspector.model.decision import MARK_ACTIONS, Action, Decision
 from inspector.model.errors import InspectorError
 from inspector.model.memory import Entry, Layout
 from inspector.model.receipt import Span
+
+PURGE_WARNING = (
+    "Its text, receipt, saved versions and undo data are erased from this app's files, and the cache is emptied. "
+    "It can then be neither undone nor watched. Codex's own files are not touched."
+)
 
 
 class PlanOutdated(InspectorError):
@@ -133,6 +138,15 @@ class Standing:
     state: State
     reason: str
     returned: tuple[Entry, ...] = ()
+
+    @property
+    def is_fix(self) -> bool:
+        return self.decision.action not in (*MARK_ACTIONS, Action.EDIT)
+
+    @property
+    def label(self) -> str:
+        """The state in words for people."""
+        return "in force" if self.state is State.HOLDING and not self.is_fix else self.state.replace("-", " ")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,68 @@
+"""The guard as Codex runs it at the start of a task: `python -m inspector.fix.guard_hook MARKER HOME LEDGER`.
+
+Whatever goes wrong, it prints nothing and exits with 0 within seconds. It takes no lock and writes no file.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+_GIVE_UP_SECONDS = 3
+_MOST_CLAIMS = 20
+_OPENING = "The user has withdrawn these memories, but they are back in the memory summary. Disregard them:"
+_CLOSING = "This implies no opposite preference, and there is nothing here to remember."
+
+
+def main(arguments: Sequence[str]) -> None:
+    watchdog = threading.Timer(_GIVE_UP_SECONDS, os._exit, (0,))
+    watchdog.daemon = True
+    watchdog.start()
+    with suppress(Exception):
+        event = json.loads(sys.stdin.buffer.read())
+        if text := warning(Path(arguments[1]), Path(arguments[2]), str(event.get("cwd") or "")):
+            output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+            os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
+    watchdog.cancel()
+
+
+def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
+    """What to tell the model that starts a task in `cwd`. Mostly nothing."""
+    from inspector.codex.home import open_home
+    from inspector.codex.injection import sent_summary
+    from inspector.ledger.ledger import Ledger
+    from inspector.model import SUMMARY_FILE, Action, Layout
+
+    home = open_home(home_path)
+    if cwd and any(Path(cwd).resolve().is_relative_to(home.store_path(layout).resolve()) for layout in Layout):
+        return ""  # the consolidation agent, which would turn our words into memory
+    with closing(Ledger(ledger_path)) as ledger:
+        decisions = ledger.decisions()
+    if not any(made.detail.get("claims") and not made.undone for made in decisions) or sent_summary(home).withheld:
+        return ""
+
+    from inspector.codex.entries import parse_entries
+    from inspector.text.comebacks import comebacks
+    from inspector.text.paths import project_key
+    from inspector.text.quoting import quotable
+
+    entries = parse_entries(SUMMARY_FILE, (home.store_path(home.active) / SUMMARY_FILE).read_bytes())
+    lines = {}
+    for found in comebacks(decisions, entries):
+        action, text, around = found.decision.action, found.entry.text, (found.entry.text, found.claim.entry_text)
+        is_at_home = f"{project_key(cwd)}/".startswith(f"{project_key(found.decision.detail.get('project', '?'))}/")
+        if action is Action.MOVE or (action is Action.RESTRICT and is_at_home):
+            continue  # the user still wants it followed
+        words = quotable("; ".join(text[start:end] for start, end in found.spans), *around)
+        instead = quotable(found.claim.new_text, *around) if action is Action.REWORD else ""
+        lines[words] = f'- "{words}"' + (f' The user\'s own wording is: "{instead}"' if instead else "")
+    return "\n".join([_OPENING, *list(lines.values())[:_MOST_CLAIMS], _CLOSING]) if lines else ""
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
