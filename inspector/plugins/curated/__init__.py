@@ -1,5 +1,40 @@
 """Curated memory: lessons that need evidence and a reviewer. Every audit imports this file, so it stays light."""
 
-from inspector.extension.plugin import Plugin
+from __future__ import annotations
 
-plugin = Plugin("curated", "Lessons that need evidence and a reviewer.")
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from inspector.extension.plugin import Plugin
+from inspector.model import Entry, Problem
+from inspector.plugins.curated.places import global_folder
+from inspector.plugins.curated.unpromoted import RULE
+
+if TYPE_CHECKING:
+    import click
+
+    from inspector.gui.kit import PageSpec
+    from inspector.workspace import Workspace
+
+
+def _commands() -> click.Command:
+    from inspector.plugins.curated.commands import curated
+
+    return curated
+
+
+def _page() -> PageSpec:
+    from inspector.plugins.curated.page.spec import PAGE
+
+    return PAGE
+
+
+def _entries(workspace: Workspace) -> Iterable[Entry | Problem]:
+    if not global_folder(workspace).is_dir():
+        return ()
+    from inspector.plugins.curated.coverage import entries
+
+    return entries(workspace)
+
+
+plugin = Plugin("curated", "Lessons that need evidence and a reviewer.", _commands, None, (RULE,), _entries)

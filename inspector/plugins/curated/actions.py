@@ -1,0 +1,222 @@
+"""What a reviewer can do in one root. Each action only drafts its changes: `roots.files.plan` makes the plan."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from inspector.model import InspectorError
+from inspector.plugins.curated import markdown, templates
+from inspector.plugins.curated.inbox import Candidate
+from inspector.plugins.curated.lessons import Lesson, Promotions, lessons_in, read_lessons
+from inspector.plugins.curated.places import spelled
+from inspector.plugins.curated.records import Record, read_records
+from inspector.plugins.curated.roots import ARCHIVE, INDEX, Root, Roots, is_topic
+from inspector.plugins.curated.stamps import Stamp
+from inspector.text.secrets import find_secrets, mask_secrets
+
+_INDEX_LINE = re.compile(r"`[^`]{1,200}\.md`: .{0,200} \((.{1,200})\)$")
+
+
+class Refused(InspectorError):
+    """An action is not allowed for this candidate. Nothing of it was drafted."""
+
+
+class Curator:
+    def __init__(self, roots: Roots, root: Root, stamp: Stamp) -> None:
+        self._roots, self._files, self._root, self._stamp = roots, roots.files, root, stamp
+
+    def promote(self, candidate: Candidate, topic: str | None = None, replaces: Lesson | None = None) -> Path:
+        """Move a candidate to a topic file, and list it in the index."""
+        if candidate.is_blocked:
+            reasons = " ".join(fault.message for fault in candidate.faults if fault.blocks)
+            raise Refused(f"{candidate.id} cannot be promoted. {reasons}")
+        path, log = self._topic(topic), Promotions(self._files, self._root)
+        stamp = self._stamp.or_because(
+            "Accepted in spite of warnings." if candidate.faults else "A lesson with evidence."
+        )
+        taken = {lesson.id for lesson in read_lessons(self._files, self._root) if lesson != replaces}
+        if candidate.id in taken:
+            raise Refused(
+                f"A lesson already has the id {candidate.id}. Replace that lesson, or give this candidate another ID."
+            )
+        log.start(stamp)
+        if replaces:
+            successor = self._stamp.because(f"Replaced by {candidate.id}. {self._stamp.why}")
+            Curator(self._roots, self._root, successor).retire(replaces, "superseded")
+        self._append(path, self._take(candidate.record) + _line("Promoted", str(stamp)), templates.topic(path.name))
+        log.record("promoted", self._added(path, candidate.id), stamp)
+        self._list_in_index(path, candidate)
+        return path
+
+    def archive(self, candidate: Candidate) -> None:
+        stamp = self._stamp.or_because(candidate.objections or "Not worth keeping as a lesson.")
+        self._bury(self._take(candidate.record), "from the inbox", stamp)
+
+    def mark(self, candidate: Candidate, mark: str) -> None:
+        """Leave a candidate in the inbox as `left`, `stale` or `conflict`."""
+        conflict = candidate.fault("conflict")
+        reasons = {
+            "left": candidate.objections or "To be looked at again.",
+            "stale": "No longer true.",
+            "conflict": conflict.message if conflict else "It contradicts something that is known.",
+        }
+        self._add_status(candidate.record, f"{mark} {self._stamp.or_because(reasons[mark])}")
+
+    def forward(self, candidate: Candidate, to: str | None = None) -> Root:
+        """Append a marked copy to another inbox. The original stays, for this root may want the lesson too."""
+        record, target = candidate.record, self.target(candidate, to)
+        if candidate.fault("secret"):
+            raise Refused(f"{candidate.id} holds a secret, so it cannot be forwarded.")
+        waiting = self._files.read(target.inbox)
+        is_sent = any(status.startswith(f"forwarded to {target.name} on ") for status in record.all("status"))
+        if is_sent or any((each.id, each.lesson) == (record.id, record.lesson) for each in read_records(waiting)):
+            raise Refused(f"{candidate.id} has already been forwarded to {target.name}.")
+        stamp = self._stamp.or_because(
+            f"Its scope is {candidate.shown('scope')}." if to is None else "It applies there."
+        )
+        origin = f"from {self._root.name} (`{spelled(self._root.inbox)}`) {stamp}"
+        copy = self._written(record, without="status") + _line("Forwarded", origin)
+        start = waiting if self._files.exists(target.inbox) else templates.inbox()
+        self._files.write(target.inbox, with_section(start, copy, target.inbox), target.folder)
+        self._add_status(record, f"forwarded to {target.name} {stamp}")
+        return target
+
+    def target(self, candidate: Candidate, to: str | None = None) -> Root:
+        """Where a candidate would be forwarded to, if that is allowed."""
+        root, name = self._root, to or candidate.record.target
+        if name is None:
+            raise Refused(f"The scope of {candidate.id} names no other root. Name the target, with --to.")
+        target = self._roots.named(name)
+        if target is None:
+            raise Refused(f"The registry has no project called {name!r}, so nothing can be forwarded to it.")
+        if target.folder == root.folder:
+            raise Refused(f"{candidate.id} is already in the inbox of {root.name}.")
+        allowed = filter(None, map(self._roots.named, root.targets))
+        if all(each.folder != target.folder for each in allowed):
+            raise Refused(
+                f"{root.name} is not allowed to forward to {target.name}. "
+                f"Allow it with `curated allow {root.name} {target.name}`."
+            )
+        if not target.is_global and not target.folder.is_dir():
+            raise Refused(f"The root of {target.name}, {target.folder}, is gone.")
+        return target
+
+    def accept(self, lesson: Lesson) -> None:
+        """Vouch for a lesson that was written straight into a curated file."""
+        if find_secrets(self._files.read(lesson.path)[lesson.start : lesson.end].decode("utf-8", "replace")):
+            raise InspectorError(f"{lesson.id} holds a secret, so it cannot be accepted.")
+        log = Promotions(self._files, self._root)
+        log.start(self._stamp)
+        log.record("accepted", [lesson], self._stamp.or_because("Reviewed where it stands."))
+
+    def retire(self, lesson: Lesson, state: str) -> None:
+        """Move a lesson to the archive, where Codex does not read it."""
+        data = self._files.read(lesson.path)
+        text = _closed(data[lesson.start : lesson.end])
+        if lesson.record is None:
+            title = mask_secrets(lesson.title or lesson.text)[:80]
+            head = f"### {self._stamp.time:%Y-%m-%d} - {title}\n- ID: {lesson.id}\n- Lesson:\n".encode()
+            text = head + b"".join(b"  " + line for line in text.splitlines(keepends=True))
+        self._write(lesson.path, markdown.removed(data, lesson.start, lesson.end))
+        stamp = self._stamp.or_because("No longer true." if state == "stale" else "Not worth keeping as a lesson.")
+        self._bury(text, f"as {state}, from {lesson.path.name}", stamp)
+        index = self._root.file(INDEX)
+        for line in reversed(_index_lines(self._files.read(index), lesson.id)):
+            self._write(index, markdown.removed(self._files.read(index), line.start, line.end))
+
+    def _topic(self, name: str | None) -> Path:
+        name = name or templates.first_topics(self._root)[0]
+        relative = Path(name if Path(name).suffix else f"{name}.md")
+        if not is_topic(relative) or re.search(r"[\x00-\x1f`]", name) or len(name) > 120:
+            raise InspectorError(
+                f"{name!r} cannot be a topic file. Name a Markdown file of the root, such as project.md."
+            )
+        known = (path for path in self._root.topics() if str(path).casefold().endswith(f"/{relative}".casefold()))
+        path = self._root.folder / relative
+        path = path if path.exists() else next(known, path)
+        if path == self._root.inbox:
+            raise InspectorError(f"{name} is the inbox. Name a topic file, such as project.md.")
+        return path
+
+    def _written(self, record: Record, without: str = "") -> bytes:
+        """A candidate's own bytes, with a heading and with the id that it is known by."""
+        data = self._files.read(self._root.inbox)
+        edges = [*(each.start for each in record.fields), record.end]
+        head = data[record.start : edges[0]]
+        if not head:
+            head = f"### {record.day or self._stamp.time:%Y-%m-%d} - {record.title}\n".encode()
+        parts = [(each.key, data[start:end]) for each, start, end in zip(record.fields, edges, edges[1:], strict=False)]
+        if record.id not in record.get("id"):
+            parts = [("id", _line("ID", record.id)), *(part for part in parts if part[0] != "id")]
+        return b"".join(map(_closed, (head, *(text for key, text in parts if key != without))))
+
+    def _take(self, record: Record) -> bytes:
+        text = self._written(record)
+        self._write(self._root.inbox, markdown.removed(self._files.read(self._root.inbox), record.start, record.end))
+        return text
+
+    def _bury(self, text: bytes, origin: str, stamp: Stamp) -> None:
+        """The archive keeps everything but a secret."""
+        masked = mask_secrets(text.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+        self._append(self._root.file(ARCHIVE), masked + _line("Archived", f"{origin}, {stamp}"), templates.archive())
+
+    def _add_status(self, record: Record, status: str) -> None:
+        """Near the top: at the end, a candidate that Codex appends meanwhile could come in between."""
+        data = self._files.read(self._root.inbox)
+        line = f"- Status: {status}\n"
+        if not record.fields:
+            body = record.start + len(data[record.start : record.end].splitlines(keepends=True)[0])
+            data = markdown.inserted(markdown.inserted(data, record.end, line), body, "- Lesson:\n")
+        elif record.fields[-1].key == "status":
+            data = markdown.inserted(data, record.end, line)
+        else:
+            after = max((at for at, each in enumerate(record.fields) if each.key == "status"), default=0)
+            at = record.fields[min(after + 1, len(record.fields) - 1)].start
+            following = data[at : record.end]
+            data = markdown.inserted(data, at, following[: -len(following.lstrip(b" \t"))].decode() + line)
+        self._write(self._root.inbox, data)
+
+    def _added(self, path: Path, identity: str) -> list[Lesson]:
+        lessons = lessons_in(path, self._files.read(path), self._root)
+        first = max((at for at, lesson in enumerate(lessons) if lesson.id == identity), default=len(lessons) - 1)
+        return lessons[first:]
+
+    def _list_in_index(self, topic: Path, candidate: Candidate) -> None:
+        index = self._root.file(INDEX)
+        data = self._files.read(index) if self._files.exists(index) else templates.index(self._root)
+        line = f"- `{topic.relative_to(self._root.folder).as_posix()}`: {candidate.title[:100]} ({candidate.id})\n"
+        if listed := _index_lines(data):
+            self._write(index, markdown.inserted(data, listed[-1].end, line))
+        else:
+            has_heading = data.rstrip().endswith(b"## Lessons")
+            self._write(index, markdown.appended(data, (line if has_heading else f"## Lessons\n\n{line}").encode()))
+
+    def _append(self, path: Path, section: bytes, if_missing: bytes) -> None:
+        self._write(
+            path, with_section(self._files.read(path) if self._files.exists(path) else if_missing, section, path)
+        )
+
+    def _write(self, path: Path, data: bytes) -> None:
+        self._files.write(path, data, self._root.folder)
+
+
+def with_section(data: bytes, section: bytes, path: Path) -> bytes:
+    """An open fence or comment on either side could swallow the section, and it would seem to vanish."""
+    joined = markdown.appended(data, section)
+    if len(read_records(joined)) <= len(read_records(data)):
+        raise InspectorError(f"An unclosed code fence or comment in {path} would hide this entry. Close it first.")
+    return joined
+
+
+def _index_lines(data: bytes, identity: str | None = None) -> list[markdown.Line]:
+    matches = ((line, _INDEX_LINE.match(line.text)) for line in markdown.lines(data) if line.kind == "bullet")
+    return [line for line, found in matches if found and identity in (None, found[1])]
+
+
+def _line(label: str, value: str) -> bytes:
+    return markdown.encode(f"- {label}: {value}\n", b"")
+
+
+def _closed(text: bytes) -> bytes:
+    return text if text.endswith((b"\n", b"\r")) else text + b"\n"

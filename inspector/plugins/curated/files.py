@@ -1,0 +1,80 @@
+"""Reads curated files, and collects the changes to them until they become one plan."""
+
+from __future__ import annotations
+
+import codecs
+import stat
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inspector.model import InspectorError
+from inspector.plugins.curated.places import real
+from inspector.text.secrets import mask_secrets
+
+if TYPE_CHECKING:
+    from inspector.model.plan import Plan
+    from inspector.workspace import Workspace
+
+LARGEST_FILE = 8 << 20
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class Files:
+    """Each file is read once. `read` sees what `write` was given, and nothing reaches the disk but through a plan."""
+
+    def __init__(self) -> None:
+        self._found: dict[Path, bytes | None] = {}
+        self._changed: dict[Path, bytes | None] = {}
+
+    def exists(self, path: Path) -> bool:
+        return self._content(path) is not None
+
+    def read(self, path: Path) -> bytes:
+        """As UTF-8, and empty if there is no such file."""
+        data = self._content(path) or b""
+        if data.startswith(_UTF16):
+            return data.decode("utf-16", "replace").encode()
+        if b"\0" in data:
+            raise InspectorError(f"{path} is not plain text: it holds binary data or some UTF-16. Save it as UTF-8.")
+        return data
+
+    def write(self, path: Path, data: bytes | None, within: Path | None = None) -> None:
+        """`within` is the folder that the file must really be in, so that a link cannot lead a curator out of it."""
+        if within is not None and not real(path).is_relative_to(real(within)):
+            raise InspectorError(f"{path} leads out of {within}, and a curator edits only its own root.")
+        if (self._content(path) or b"").startswith(_UTF16):
+            raise InspectorError(f"{path} is UTF-16, which Codex cannot append to. Save it as UTF-8 first.")
+        self._changed[path] = data
+
+    def pretend(self, path: Path, data: bytes) -> None:
+        """Take `data` for what is on disk, for a dry run. Its plan must never be applied."""
+        self._found[path] = data
+
+    def plan(self, workspace: Workspace, title: str, *warnings: str) -> Plan:
+        """The preview shows no secret, not even one that it removes."""
+        before = {path: self._found[path] for path in self._changed}
+        plan = workspace.fixes.plan_files(mask_secrets(title), self._changed, before)
+        changes = tuple(replace(change, diff=mask_secrets(change.diff)) for change in plan.changes)
+        return replace(plan, changes=changes, warnings=(*plan.warnings, *warnings))
+
+    def _content(self, path: Path) -> bytes | None:
+        if path not in self._found:
+            self._found[path] = _from_disk(path)
+        return self._changed.get(path, self._found[path])
+
+
+def _from_disk(path: Path) -> bytes | None:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InspectorError(f"{path} is not an ordinary file.")
+        if status.st_size > LARGEST_FILE:
+            raise InspectorError(
+                f"{path} is larger than {LARGEST_FILE >> 20} MB. Move its older part to another folder."
+            )
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from error

@@ -1,0 +1,123 @@
+"""An inbox's candidates, each with its faults and its receipt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from inspector.model import InspectorError, Origin
+from inspector.plugins.curated.checks import Fault, Neighbours, faults_of
+from inspector.plugins.curated.evidence import Proof, check_evidence
+from inspector.plugins.curated.lessons import read_lessons
+from inspector.plugins.curated.records import Record, read_records
+from inspector.plugins.curated.roots import Root, Roots
+from inspector.text.secrets import mask_secrets
+
+
+class _Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+N = TypeVar("N", bound=_Named)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    record: Record
+    faults: tuple[Fault, ...]
+    proof: Proof | None
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def title(self) -> str:
+        return mask_secrets(self.record.title)
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(fault.blocks for fault in self.faults)
+
+    @property
+    def objections(self) -> str:
+        return " ".join(fault.message for fault in self.faults)
+
+    def fault(self, name: str) -> Fault | None:
+        return next((fault for fault in self.faults if fault.name == name), None)
+
+    def shown(self, key: str) -> str:
+        """A field for people to read."""
+        return mask_secrets(self.record.lesson if key == "lesson" else self.record.get(key))
+
+    def fields(self) -> dict[str, Any]:
+        """As a command prints it with `--json`."""
+        record, proof = self.record, self.proof
+        receipt = proof and {
+            "thread_id": proof.thread_id,
+            "origin": proof.origin,
+            "quotes": [
+                {"thread_id": q.thread_id, "speaker": q.speaker, "text": q.text, "time": q.time and q.time.isoformat()}
+                for q in proof.quotes
+            ],
+        }
+        return {
+            "id": self.id,
+            "title": self.title,
+            "problems": [fault.message for fault in self.faults],
+            "checks": [fault.name for fault in self.faults],
+            "promotable": not self.is_blocked,
+            "date": record.day and record.day.isoformat(),
+            "line": record.line,
+            **{key: self.shown(key) for key in ("source", "evidence", "lesson", "scope", "confidence")},
+            "status": record.mark or "new",
+            "forwarded": self.shown("forwarded") or None,
+            "receipt": receipt,
+        }
+
+
+def review(roots: Roots, root: Root, only: str | None = None, *, receipts: bool = True) -> list[Candidate]:
+    """The candidates of a root's inbox. With `only`, just the one with that id."""
+    data = roots.files.read(root.inbox)
+    records = read_records(data)
+    wanted = records if only is None else [record for record in records if record.id == only]
+    neighbours = Neighbours()
+    for other in ([root] if root.is_global else [root, roots.global_root]) if wanted else ():
+        for lesson in read_lessons(roots.files, other):
+            neighbours.add_lesson(lesson, lesson.path.name if other is root else f"the global {lesson.path.name}")
+    candidates = []
+    for record in records:
+        faults = list(faults_of(record, data))
+        is_blocked = any(fault.blocks for fault in faults)
+        if only in (None, record.id):
+            faults += neighbours.faults(record.lesson)
+            is_traceable = receipts and record.thread_id and not any(fault.name == "no-evidence" for fault in faults)
+            proof = check_evidence(roots.workspace.conversations, record) if is_traceable else None
+            if proof and proof.origin in (Origin.NOT_FOUND, Origin.ASSISTANT):
+                faults.append(Fault("unconfirmed", proof.verdict))
+            candidates.append(Candidate(record, tuple(faults), proof))
+        if record.id == only:
+            break
+        if not is_blocked:  # a second try that brings the evidence is no duplicate
+            neighbours.add_candidate(record)
+    return candidates
+
+
+def candidate(roots: Roots, root: Root, identity: str) -> Candidate:
+    record = pick(read_records(roots.files.read(root.inbox)), identity)
+    if record is None:
+        raise InspectorError(f"No candidate in {root.inbox} has the id {identity!r}. `curated inbox` shows the ids.")
+    return review(roots, root, only=record.id)[0]
+
+
+def pick(items: Sequence[N], identity: str, *, exact: bool = False) -> N | None:
+    """The item with this id, or with the only id that starts so."""
+    wanted = identity.strip().casefold()
+    if whole := [item for item in items if item.id.casefold() == wanted]:
+        return whole[0]
+    matches = [item for item in items if wanted and not exact and item.id.casefold().startswith(wanted)]
+    if len(matches) > 1:
+        raise InspectorError(f"The id {identity!r} fits {len(matches)} entries. Give more of it.")
+    return next(iter(matches), None)

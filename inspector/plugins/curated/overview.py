@@ -1,0 +1,155 @@
+"""How each root is doing: whether its project is alive, and how much of its inbox is junk."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from inspector.model import InspectorError
+from inspector.plugins.curated.checks import TITLES, faults_of
+from inspector.plugins.curated.inbox import review
+from inspector.plugins.curated.lessons import read_lessons
+from inspector.plugins.curated.records import Record, read_records
+from inspector.plugins.curated.roots import ARCHIVE, Root, Roots
+from inspector.text.paths import project_key, same_project
+
+IDLE_DAYS = 45
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One row of the registry. `state` is `ok`, `idle`, `gone` or `unreadable`, and `remark` explains it."""
+
+    project: str
+    folder: str
+    root: str
+    inbox: str
+    curator: str
+    status: str
+    cadence: str
+    last_run: str
+    targets: list[str]
+    waiting: int
+    state: str
+    remark: str
+
+
+@dataclass
+class Tally:
+    """`junk` counts candidates by their first fault."""
+
+    lessons: int = 0
+    junk: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def total(self) -> int:
+        return self.lessons + self.junk.total()
+
+    @property
+    def kinds(self) -> str:
+        return ", ".join(f"{TITLES[name]} ({count})" for name, count in self.junk.most_common())
+
+    def fields(self) -> dict[str, object]:
+        return {"lessons": self.lessons, "junk": self.junk.total(), "kinds": dict(self.junk)}
+
+    def add(self, fault: str | None) -> None:
+        if fault:
+            self.junk[fault] += 1
+        else:
+            self.lessons += 1
+
+
+@dataclass
+class Weekly:
+    """`waiting` is the inbox today. `weeks` counts all that was proposed in each week, under its Monday."""
+
+    project: str
+    waiting: Tally
+    weeks: dict[date, Tally]
+    problem: str = ""
+
+    def fields(self) -> dict[str, object]:
+        weeks = [{"week": monday.isoformat(), **tally.fields()} for monday, tally in self.weeks.items()]
+        return {"project": self.project, **self.waiting.fields(), "weeks": weeks, "problem": self.problem or None}
+
+
+def listings(roots: Roots) -> list[Listing]:
+    every = roots.all()
+    activity = roots.workspace.conversations.activity() if any(root.project for root in every) else {}
+    return [_listing(roots, root, activity) for root in every]
+
+
+def _listing(roots: Roots, root: Root, activity: dict[str, datetime]) -> Listing:
+    records: list[Record] = []
+    try:
+        inbox = root.inbox
+        records = read_records(roots.files.read(inbox))
+        state, remark = _state(root, records, activity)
+    except InspectorError as error:
+        inbox, state, remark = root.folder, "unreadable", str(error)
+    return Listing(
+        root.name,
+        root.key,
+        str(root.folder),
+        str(inbox),
+        root.setting("curator"),
+        "active" if root.is_active else "paused",
+        root.setting("cadence"),
+        root.setting("last_run") or "never",
+        root.targets,
+        len(records),
+        state,
+        remark,
+    )
+
+
+def _state(root: Root, records: list[Record], activity: dict[str, datetime]) -> tuple[str, str]:
+    """A curator's own edits are no sign of life, so the files' times count only where nothing else is known."""
+    if root.project is None:
+        return "ok", ""
+    if not root.folder.is_dir():
+        return "gone", f"The {'root' if root.project.is_dir() else 'project'} folder is gone."
+    days = [time.date() for folder, time in activity.items() if _is_within(folder, root.project)]
+    days += [record.day for record in records if record.day and not record.is_forwarded_copy]
+    last = max(days, default=datetime.fromtimestamp(root.project.stat().st_mtime, UTC).date())
+    idle = (datetime.now(UTC).date() - last).days
+    return ("idle", f"No thread or candidate for {idle} days.") if idle >= IDLE_DAYS else ("ok", "")
+
+
+def _is_within(folder: str, project: Path) -> bool:
+    return same_project(folder, str(project)) or project_key(folder).startswith(f"{project_key(str(project))}/")
+
+
+def weekly(roots: Roots, root: Root, weeks: int) -> Weekly:
+    """Candidates that were promoted or archived still count in their week."""
+    today = datetime.now(UTC).date()
+    mondays = [today - timedelta(today.weekday() + 7 * back) for back in range(weeks)]
+    result = Weekly(root.name, Tally(), {monday: Tally() for monday in mondays})
+    try:
+        candidates, archive = review(roots, root, receipts=False), roots.files.read(root.file(ARCHIVE))
+        promoted = [lesson.record for lesson in read_lessons(roots.files, root) if lesson.record]
+    except InspectorError as error:
+        result.problem = str(error)
+        return result
+    waiting = [(each.record, next((f.name for f in each.faults if f.is_junk), None)) for each in candidates]
+    archived = [(each, _archived_fault(each, archive)) for each in read_records(archive) if not _was_loose(each)]
+    for _, fault in waiting:
+        result.waiting.add(fault)
+    for record, fault in (*waiting, *archived, *((record, None) for record in promoted)):
+        if record.day and (tally := result.weeks.get(record.day - timedelta(record.day.weekday()))):
+            tally.add(fault)
+    return result
+
+
+def _was_loose(record: Record) -> bool:
+    """A plain bullet of a topic file was never proposed."""
+    return record.get("archived").startswith("as ") and not record.all("evidence")
+
+
+def _archived_fault(record: Record, archive: bytes) -> str | None:
+    if record.all("promoted"):
+        return None
+    named = (name for name in ("secret", "duplicate") if name in record.get("archived"))
+    return next(named, None) or next((fault.name for fault in faults_of(record, archive)), None)

@@ -1,0 +1,133 @@
+"""The schedulable curator. It settles the clear cases, and leaves the rest to a person."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inspector.model import InspectorError
+from inspector.plugins.curated.actions import Curator, Refused
+from inspector.plugins.curated.inbox import Candidate, review
+from inspector.plugins.curated.records import read_records
+from inspector.plugins.curated.roots import Root, Roots
+from inspector.plugins.curated.stamps import Stamp
+
+if TYPE_CHECKING:
+    from inspector.model.plan import Plan
+    from inspector.workspace import Workspace
+
+_CADENCE_DAYS = {"biweek": 14, "fortnight": 14, "week": 7, "month": 28, "dai": 1, "day": 1, "night": 1}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`action` is the name of the command that a person would have used."""
+
+    root: str
+    id: str
+    title: str
+    action: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Round:
+    """`skipped` says, for each root that was passed over, why."""
+
+    plan: Plan
+    steps: list[Step]
+    skipped: dict[str, str]
+
+
+def plan_round(workspace: Workspace, place: str | None, dry: bool = False, trial: Path | None = None) -> Round:
+    """For one root, or for all that are due. A `dry` one ignores a pause, and may take its candidates from `trial`."""
+    roots, stamp = Roots(workspace), Stamp.now("curator")
+    chosen = roots.all() if place is None else [roots.existing(place)]
+    steps, skipped = list[Step](), {}
+    for root in chosen:
+        if not root.is_active and not dry:
+            skipped[root.name] = "paused"
+        elif not root.folder.is_dir():
+            skipped[root.name] = "gone"
+        elif place is None and not dry and not _is_due(root, stamp.time.date()):
+            skipped[root.name] = "not due"
+        else:
+            if trial:
+                if not roots.files.exists(trial):
+                    raise InspectorError(f"{trial} does not exist.")
+                roots.files.pretend(root.inbox, roots.files.read(trial))
+            steps += _curate(roots, root, stamp)
+            if not dry:
+                roots.set_value(root, "last_run", stamp.when)
+    names = ", ".join(root.name for root in chosen if root.name not in skipped)
+    return Round(
+        roots.files.plan(workspace, f"Run the curator of {names}" if names else "Run no curator"), steps, skipped
+    )
+
+
+def _is_due(root: Root, today: date) -> bool:
+    cadence, last = root.setting("cadence").casefold(), re.search(r"\d{4}-\d\d-\d\d", root.setting("last_run"))
+    if re.search("manual|demand", cadence):
+        return False
+    days = next((days for word, days in _CADENCE_DAYS.items() if word in cadence), 0)
+    count = re.search(r"every (\d{1,3}) ", cadence)
+    with suppress(ValueError):
+        return not last or today - date.fromisoformat(last[0]) >= timedelta(days * (int(count[1]) if count else 1))
+    return True
+
+
+def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
+    """One candidate at a time, so that each is checked against what the earlier ones became."""
+    steps, passed = [], 0
+    while waiting := read_records(roots.files.read(root.inbox))[passed:]:
+        unseen = next((at for at, record in enumerate(waiting) if not record.mark), None)
+        if unseen is None:
+            break
+        (candidate,) = review(roots, root, only=waiting[unseen].id)
+        action, why = _verdict(candidate, root)
+        try:
+            _act(Curator(roots, root, stamp.because(why)), candidate, action)
+        except Refused as refusal:
+            action, why = "leave", str(refusal)
+            _act(Curator(roots, root, stamp.because(why)), candidate, action)
+        passed += unseen + (action not in ("promote", "archive"))
+        steps.append(Step(root.name, candidate.id, candidate.title, action, why))
+    return steps
+
+
+def _verdict(candidate: Candidate, root: Root) -> tuple[str, str]:
+    record = candidate.record
+    if record.is_forwarded_copy:
+        return "leave", "A forwarded candidate is never accepted automatically."
+    if secret := candidate.fault("secret"):
+        return "leave", secret.message
+    if rejection := candidate.fault("no-evidence") or candidate.fault("duplicate"):
+        return "archive", rejection.message
+    if conflict := candidate.fault("conflict"):
+        return "conflict", conflict.message
+    if candidate.faults:
+        return "leave", candidate.objections
+    if record.target and not (root.is_global and record.target.casefold() == root.name):
+        return "forward", f"Its scope is {candidate.shown('scope')}."
+    if "forward" in record.get("scope").casefold():
+        return "leave", "Its scope names no single place."
+    if candidate.proof and candidate.proof.is_confirmed and record.confidence != "low":
+        return "promote", "Its thread bears out its evidence, and no check objects."
+    if record.confidence == "high":
+        return "promote", "It has evidence and high confidence, and no check objects."
+    return "leave", f"Its confidence is {record.confidence or 'not given'}, so a person should decide."
+
+
+def _act(curator: Curator, candidate: Candidate, action: str) -> None:
+    if action == "promote":
+        curator.promote(candidate)
+    elif action == "archive":
+        curator.archive(candidate)
+    elif action == "forward":
+        curator.forward(candidate)
+    else:
+        curator.mark(candidate, "left" if action == "leave" else action)
