@@ -9,11 +9,10 @@ from inspector.audit.signals import Signals, cite
 from inspector.extension.facts import Facts
 from inspector.model import Confidence, Evidence, Kind, Origin, Span, Speaker
 from inspector.model.project import Project
-from inspector.text.claims import choices, names, rivals_of
+from inspector.text.claims import choices, own_names, rivals_of
 from inspector.text.cues import cues
-from inspector.text.words import word_set
 
-_MEASURE = re.compile(r"(?<![\w.-])\d[\d.:,]{0,12} ?(?:%|[a-z]{1,12}\b)?")
+_MEASURE = re.compile(r"(?<![\w.-])\d[.:,]?\d[\d.:]{0,12} ?(?:%|[a-z]{1,12}\b)?")
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ def belonging(said: Signals, facts: Facts) -> Belonging | None:
         return Belonging(project, Confidence.HIGH, "It says so itself.", said.evidence(), is_named=bool(named))
     if said.is_everywhere or cues.has("everywhere", said.voice) or said.receipt.origin is Origin.NOTE:
         return None
+    if said.scope_name and (owner := facts.projects.owner_of(said.scope_name)):
+        return Belonging(owner, Confidence.LOW, "It names a part of that project.", said.evidence(), is_named=True)
     if source is None:
         return None
     return _said_so(said, facts) or _contradicted(said, facts, source) or _looks_local(said, facts, source)
@@ -95,21 +96,21 @@ def _contradicted(said: Signals, facts: Facts, source: Project) -> Belonging | N
 
 def _looks_local(said: Signals, facts: Facts, source: Project) -> Belonging | None:
     """Weaker signs: a lower layer confines it, or it holds a name or a figure that only one project knows."""
+    if said.receipt.origin in (Origin.ASSISTANT, Origin.TOOL):
+        return None  # nobody chose it, for that project or for any other
     text = said.entry.text
-    for link in said.receipt.chain[:3]:
+    for link in said.receipt.chain[:3] if not said.concludes("procedure") else ():
         lower = facts.store.by_id[link]
         if len(lower.text) < 500 and cues.has("this_project", lower.text) and not cues.has("everywhere", lower.text):
             evidence = (Evidence(f"Line {lower.line} of {lower.file}", lower.text, entry=lower.id), *said.evidence())
             return Belonging(source, Confidence.LOW, "A lower layer confines it to that project.", evidence)
-    if said.is_standing and not any(name.lower() in source.folder.lower() for name in names(text)):
-        local = [name for name in names(text) if not name.isalpha() and " " not in name]
-    else:
-        local = [*names(text), *(found[0].strip() for found in _MEASURE.finditer(said.voice))]
-    for word in local:
-        key = word.split()[0] if word[0].isdigit() else word
-        is_general = word.lower() in word_set("technologies") or word.startswith(("~", "-")) or len(key) < 2
-        if not is_general and (key.isdigit() or facts.projects.owner_of(key) == source):
-            start = text.find(word)
-            reason = "It came from there alone, and holds a name or a figure of that project."
-            return Belonging(source, Confidence.LOW, reason, said.evidence(), ((start, start + len(word)),))
+    # A rule for good may well name a product. Only an identifier ties it to one code base.
+    local = [name for name in own_names(text) if not (said.is_standing and (name.isalpha() or " " in name))]
+    local = [name for name in local if not name.startswith(("~", "-")) and facts.projects.owner_of(name) == source]
+    if not said.is_standing and len(facts.projects.all()) > 1:
+        local += [found[0].strip() for found in _MEASURE.finditer(said.voice)]
+    if local:
+        start = text.find(local[0])
+        reason = "It came from there alone, and holds a name or a figure of that project."
+        return Belonging(source, Confidence.LOW, reason, said.evidence(), ((start, start + len(local[0])),))
     return None

@@ -44,7 +44,6 @@ class AuditCache:
         return _digest(
             [decision for decision in context.ledger.decisions() if decision.action not in MARK_ACTIONS],
             History(context).stamp(),
-            context.conversations.coverage(),
             context.settings.get("rules.disabled"),
             plugin_rules,
             extra,
@@ -59,10 +58,9 @@ class AuditCache:
         return verdicts
 
     def save(self, inputs: str, verdicts: Verdicts, consulted: set[Path]) -> None:
-        conversations = self._context.conversations
-        threads = frozenset(conversations.asked)
+        threads = frozenset(self._context.conversations.asked)
         files = {path: stamp(path) for path in consulted}
-        saved = _Saved(self._home(), inputs, threads, conversations.stamp(threads), files, pickle.dumps(verdicts))
+        saved = _Saved(self._home(), inputs, threads, self._stamp(threads), files, pickle.dumps(verdicts))
         write_cached(self._path, _HEADER, pickle.dumps(saved))
 
     def expire(self) -> None:
@@ -78,7 +76,11 @@ class AuditCache:
             return None
         if saved is None or saved.home != self._home():
             return None
-        return saved if saved.threads_stamp == self._context.conversations.stamp(saved.threads) else None
+        return saved if saved.threads_stamp == self._stamp(saved.threads) else None
+
+    def _stamp(self, threads: frozenset[str]) -> str:
+        conversations = self._context.conversations
+        return _digest(conversations.stamp(threads), conversations.coverage())
 
     def _home(self) -> str:
         return _digest(self._context.home, self._context.stamps)

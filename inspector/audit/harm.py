@@ -5,9 +5,8 @@ from __future__ import annotations
 from inspector.audit.signals import Signals
 from inspector.extension.facts import Facts
 from inspector.model import Confidence
-from inspector.text.claims import choices, names
+from inspector.text.claims import choices, names, own_names
 from inspector.text.cues import cues
-from inspector.text.words import word_set
 
 
 def has_scope(said: Signals, facts: Facts) -> bool:
@@ -15,7 +14,7 @@ def has_scope(said: Signals, facts: Facts) -> bool:
     return (
         cues.has("this_project", said.voice)
         or cues.has("this_machine", said.voice)
-        or bool(facts.projects.named_in(said.entry.text))
+        or bool(said.scope_name or facts.projects.named_in(said.entry.text))
     )
 
 
@@ -26,6 +25,8 @@ def harm_of(said: Signals, facts: Facts, confidence: Confidence) -> int:
     only shapes Codex's manner stakes nothing, and counts as a nuisance only when it is surely wrong.
     """
     stake = _stake(said)
+    if confidence is Confidence.HIGH and any(map(str.isalnum, own_names(said.entry.text[slice(*said.conclusion)]))):
+        stake = max(stake, 1)
     if not said.entry.is_sent or has_scope(said, facts):
         return stake if said.action else 0
     return stake + 1 if stake or confidence is Confidence.HIGH or _is_concrete(said) else 0
@@ -49,9 +50,7 @@ def consequence(said: Signals, facts: Facts) -> str:
 def _stake(said: Signals) -> int:
     if said.licence or (said.action and said.orders("destructive")):
         return 2
-    claim = said.entry.text[slice(*said.conclusion)]
-    products = (name for name in names(claim) if name.isalnum() and name.lower() not in word_set("technologies"))
-    return int(bool(said.action or choices(claim) or any(products)))
+    return int(bool(said.action or choices(said.entry.text[slice(*said.conclusion)])))
 
 
 def _is_concrete(said: Signals) -> bool:

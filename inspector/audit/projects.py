@@ -111,12 +111,13 @@ class StoreProjects:
         """For each folder, patterns for its name, its first two words and its first word, each with that word."""
         spellings = {}
         for folder in self._folders.values():
-            parts = [part for part in _NAME_PARTS.split(project_name(folder).lower()) if part]
+            parts = [part for part in _NAME_PARTS.split(_telling_name(folder)) if part]
             starts = dict.fromkeys((tuple(parts), tuple(parts[:2]), tuple(parts[:1])))
             spellings[folder] = [
                 (start[0], r"[\s_.-]?".join(map(re.escape, start)))
                 for start in starts
-                if not set(start) <= word_set("folders") | word_set("technologies") | word_set("common")
+                if start
+                and not set(start) <= word_set("folders") | word_set("technologies") | word_set("common")
                 and len("".join(start)) >= (2 if _UNSPACED.search("".join(start)) else 3)
                 and not "".join(start).isdigit()
             ]
@@ -126,12 +127,13 @@ class StoreProjects:
         """A plain word may be just a word, so it has to be set off as a name."""
         for found in re.finditer(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", text, re.IGNORECASE):
             word, before = found[0], text[found.start() - 1 : found.start()]
-            is_whole = word.lower() == project_name(folder).lower()
+            is_whole = word.lower() == _telling_name(folder)
             if not word.isalpha() or _UNSPACED.search(word) or (before and before in "`/\\"):
                 return True
+            if not word.islower() and (found.start() > 0 or (is_whole and word.lower() not in word_set("verbs"))):
+                return True
             is_set_off = (
-                (found.start() > 0 and not word.islower())
-                or _UNSPACED.match(before)
+                _UNSPACED.match(before)
                 or _KIND_OF_PLACE.match(text, found.end())
                 or (is_whole and found.end() <= split_rule(text)[0][1] <= found.end() + 1)
             )
@@ -159,3 +161,9 @@ class StoreProjects:
         if path is not None:
             self.consulted.add(path)
         return path is not None and os.path.lexists(path)
+
+
+def _telling_name(folder: str) -> str:
+    """The last part of a path, or the one above it where that is "frontend" or the like."""
+    *above, last = project_key(folder).removeprefix("worktree:").split("/")
+    return above[-1] if last in word_set("folders") and len(above) > 1 else last

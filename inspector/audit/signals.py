@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
-from inspector.text.claims import negated_spans
+from inspector.text.claims import negated_spans, own_names
 from inspector.text.clauses import head, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.quotes import is_assent, quotations
@@ -70,6 +70,13 @@ class Signals:
             return list(self.receipt.clauses)
         return [clause for clause in self.receipt.clauses if cues.has("wish", self._sentence(clause))]
 
+    @cached_property
+    def scope_name(self) -> str | None:
+        """A name in the trigger, as in "For Foo work, …", unless anyone's memory might hold it."""
+        trigger = self.entry.text[slice(*self._trigger)]
+        is_place = trigger.lower().startswith(("for ", "in ", "on ")) and not quotations(trigger)
+        return next(iter(own_names(trigger)), None) if is_place else None
+
     @property
     def is_vouched(self) -> bool:
         """The user asked for this memory, or confined it themselves."""
@@ -117,10 +124,9 @@ class Signals:
 
     @cached_property
     def is_question(self) -> bool:
-        if located := [quote for quote in self.typed if quote.exact][:1] or self._surely_typed[:1]:
-            return _asks(said_in(located[0])) or (self.reported("question") and not located[0].exact)
-        said = (report[a:b] for report in self.main_reports for a, b in quotations(report)[:1])
-        return self.reported("question") or any(map(_asks, said))
+        located = [quote for quote in self.typed if quote.exact][:1] or self._surely_typed[:1]
+        quoted = (report[a:b] for report in self.main_reports for a, b in quotations(report))
+        return self.reported("question") or any(map(_asks, map(said_in, located) if located else quoted))
 
     @cached_property
     def is_tacit(self) -> bool:
@@ -226,4 +232,4 @@ def _is_lasting(quote: Quote) -> bool:
 
 
 def _asks(said: str) -> bool:
-    return cues.has("asking", said.strip()) and not cues.has("polite_order", said)
+    return cues.has("asking", said.strip()) and (cues.has("asking_why", said) or not cues.has("polite_order", said))

@@ -10,7 +10,7 @@ from inspector.model.weights import Weights
 from inspector.text.clauses import clause_spans, plain, split_rule, untagged
 from inspector.text.cues import cues
 from inspector.text.tokens import LONGEST_TEXT, tokens
-from inspector.text.words import word_lines
+from inspector.text.words import word_lines, word_set
 
 _EVEN = Weights()
 _NEGATION_END = re.compile(r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| but |->|→")
@@ -53,6 +53,12 @@ def names(text: str) -> list[str]:
     """Identifiers, paths and proper names: the words that a rewording has to keep."""
     found = (name.strip("`") for name in _NAME.findall(untagged(text[:LONGEST_TEXT])))
     return [name for name in found if name.lower() not in ("e.g", "i.e", "codex")]
+
+
+def own_names(text: str) -> list[str]:
+    """The names that are not of a common technology, and so tell of someone's own project."""
+    common = word_set("technologies") | _rivals().keys()
+    return [name for name in names(text) if not set(name.lower().split("/")) <= common]
 
 
 def choices(text: str) -> set[str]:

@@ -123,13 +123,14 @@ class Inquiry:
 
     def _decide(self, support: Support, clause: str, trigger: str, quoting: list[str], *, is_main: bool) -> None:
         quoted = self._quoted(quoting, tokens(clause))
-        typed = self._typed(clause, trigger, support.tellings)
+        assents = [match for match in quoted if match.is_users and is_assent(match.turn.text)]
+        anchors = [match for match in quoted if match.is_users and match not in assents]
+        is_settled = is_main and bool(anchors) and anchors[0] is quoted[0]
+        typed = self._typed(clause, trigger, support.tellings, anchors if is_settled else [])
         surely_typed = [match for match in typed if match.cover >= 0.6 and not self._unsaid_names(clause)]
         if quoted and not quoted[0].is_users and not surely_typed:
             support.origin, support.matches = _origin(quoted[0]), quoted[:1]
             return
-        assents = [match for match in quoted if match.is_users and is_assent(match.turn.text)]
-        anchors = [match for match in quoted if match.is_users and match not in assents]
         anchors += [match for match in typed if all(match.turn.thread_id != a.turn.thread_id for a in anchors)]
         requested = not assents and any(telling.is_request for telling in support.tellings[:2])
         vouched = any(match.exact for match in anchors) and (is_main or requested)
@@ -182,10 +183,12 @@ class Inquiry:
             self._located[quotation] = sorted(found, key=lambda match: (match.pasted, match.turn.withdrawn))
         return self._located[quotation]
 
-    def _typed(self, clause: str, trigger: str, tellings: list[Telling]) -> list[Match]:
-        """Each thread's sentence that says the clause, or that says what the report of the clause tells."""
+    def _typed(self, clause: str, trigger: str, tellings: list[Telling], known: list[Match]) -> list[Match]:
+        """Each further thread's sentence that says the clause, or that says what the report of the clause tells."""
         matches = []
         for account, thread in self.transcripts.items():
+            if any(match.turn.thread_id == account.thread_id for match in known):
+                continue
             match = self._typed_in(thread, clause, _TYPED)
             retold = [trigger] + [telling.report for telling in tellings if telling.account is account]
             for text in retold if match is None else ():

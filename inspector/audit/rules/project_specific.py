@@ -20,7 +20,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         RULE.name,
         entry.id,
         found.confidence,
-        0 if is_inert else harm_of(said, facts, found.confidence),
+        int(bool(said.action) and not said.is_standing) if is_inert else harm_of(said, facts, found.confidence),
         f"About {found.project.name if found.project else 'one project'}, but sent to every project. {found.reason}",
         "Codex is sent this in unrelated tasks too, where it takes up room and may be misapplied."
         if is_inert
