@@ -57,9 +57,9 @@ class Workspace:
             raise InspectorError(f"There is no store called {store!r}. Use v1 or v2.")
         root = data_root(Path(data) if data else None)
         if demo:
-            from inspector.codex.demo import demo_home
+            from inspector.fix.demo import open_demo
 
-            home = demo_home(root)
+            home = open_demo(root)
         layout = Layout(store) if store else None
         opened = open_home(Path(home) if home else None, layout)
         self.is_demo = demo

@@ -13,6 +13,7 @@ from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receip
 from inspector.text.claims import negated_spans, own_names
 from inspector.text.clauses import head, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
+from inspector.text.language import language
 from inspector.text.quotes import is_assent, quotations
 from inspector.text.tokens import tokens
 
@@ -143,7 +144,7 @@ class Signals:
         if cues.has("limiter", self.voice[slice(*self.conclusion)]):
             return []
         faint = [replace(limit, is_close=False) for limit in self._limits("faint_limiter") if limit.is_close]
-        return [*self._limits("limiter"), *(faint if not self.orders("restraint") else ())]
+        return [*self._limits("limiter"), *self._lost_conditions(), *(faint if not self.orders("restraint") else ())]
 
     @cached_property
     def places(self) -> list[Limit]:
@@ -178,6 +179,15 @@ class Signals:
     def _sentence(self, clause: Clause) -> str:
         spans = sentence_spans(self.voice)
         return next((self.voice[start:end] for start, end in spans if start <= clause.span[0] < end), "")
+
+    def _lost_conditions(self) -> Iterator[Limit]:
+        """An "only if …" of the user's, of which the entry keeps little, in any words that we can compare."""
+        for limit in self._limits("only_if") if not cues.has("qualifier", self.voice) else ():
+            sentence = said_in(limit.quote)
+            words = sentence[sentence.find(limit.words) :].rstrip(".!。！ ")
+            is_kept = 2 * len(tokens(words) & tokens(self.entry.text)) >= len(tokens(words))
+            if limit.is_close and not is_kept and not any(self._trigger) and language(words) == language(self.voice):
+                yield replace(limit, words=words)
 
     def _limits(self, cue: str) -> Iterator[Limit]:
         for clause in self.receipt.clauses:

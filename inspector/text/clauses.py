@@ -15,7 +15,7 @@ from inspector.text.words import word_set
 _ARROW = re.compile(r"->|→|=>")
 _OPENING = re.compile(r"(?:when(?:ever)?|if|for|in|on|after|before|during|while|once)\b|[当如若对在]", re.IGNORECASE)
 _COMMA = re.compile(r"[,，:：]")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]{1,9}(?=\s|$)|[。！？؟\n]")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!: \d)(?<!\n\d)[.!?]{1,9}(?=\s|$)|[。！？؟\n]")
 _JOINT = re.compile(
     r"(?P<hard>[;；。]|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)\.(?= )|->|→|，(?=并|且|同时|但))"
     r"|(?P<tail>,(?= (?:each with|because|since|after|as they|which) ))"

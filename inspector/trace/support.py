@@ -24,6 +24,7 @@ _MOST_CLAUSES = 16
 _MOST_THREADS = 5
 _TOLD = 0.2  # the cover from which a report counts as telling of a clause
 _TYPED = 0.3  # the cover from which a sentence of the user's counts as saying it
+_SURELY = 0.6  # the same when no report points to it, or one points elsewhere
 _UNTYPED = {Speaker.TOOL: 0.6}  # the same for others, who write far more, and so match by chance
 _UNTYPED_ELSE = 0.45
 
@@ -127,7 +128,7 @@ class Inquiry:
         anchors = [match for match in quoted if match.is_users and match not in assents]
         is_settled = is_main and bool(anchors) and anchors[0] is quoted[0]
         typed = self._typed(clause, trigger, support.tellings, anchors if is_settled else [])
-        surely_typed = [match for match in typed if match.cover >= 0.6 and not self._unsaid_names(clause)]
+        surely_typed = [match for match in typed if match.cover >= _SURELY and not self._unsaid_names(clause)]
         if quoted and not quoted[0].is_users and not surely_typed:
             support.origin, support.matches = _origin(quoted[0]), quoted[:1]
             return
@@ -189,7 +190,8 @@ class Inquiry:
         for account, thread in self.transcripts.items():
             if any(match.turn.thread_id == account.thread_id for match in known):
                 continue
-            match = self._typed_in(thread, clause, _TYPED)
+            is_told = trigger or any(telling.account is account for telling in tellings)
+            match = self._typed_in(thread, clause, _TYPED if is_told else _SURELY)
             retold = [trigger] + [telling.report for telling in tellings if telling.account is account]
             for text in retold if match is None else ():
                 if found := self._typed_in(thread, text, _TYPED + 0.05):

@@ -11,13 +11,13 @@ from inspector.model import Channel, Conversations, Span, Speaker, Turn
 from inspector.model.weights import Weights
 from inspector.text.clauses import sentence_spans
 from inspector.text.language import language
+from inspector.text.places import sentences_with
 from inspector.text.quotes import find_needle, needles, squeeze, unsqueeze
 from inspector.text.tokens import LONGEST_TEXT, stem, tokens, word_tokens, words
 
 _PASTED = re.compile(r"^[ \t]{0,3}>.*|```(?:[^`]|`(?!``))*+(?:```)?", re.MULTILINE)
 _READS_MEMORY = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary|rollout_summaries")
 _SHORT_TURN = 300  # characters that are read as one thought
-_MOST_WINDOWS = 20  # places in one turn that are weighed
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ class Transcript:
         pasted = (turn for turn in self.typed if _is_pasted_in(turn))
         for turn in (*pasted, *self._others(keys)) if keys else ():
             is_foreign = not turn.text.isascii() and not turn.partial and language(turn.text) != "english"
-            spans = sentence_spans(turn.text[:4000]) if is_foreign else _windows(turn.text, keys)
+            spans = sentence_spans(turn.text[:4000]) if is_foreign else sentences_with(turn.text, keys)
             found = [(weights.cover(wanted, tokens(turn.text[slice(*span)])), span) for span in spans]
             cover, span = max(found, key=lambda place: place[0], default=(0.0, (0, 0)))
             if cover and (turn.speaker is not Speaker.USER or _is_pasted(turn, span)):
@@ -164,20 +164,6 @@ def _key_words(text: str, known: frozenset[str], weights: Weights) -> list[str]:
         if fresh := set(word_tokens(word)) - known:
             rarity[stem(word)[:6] if word.isascii() else word[:4]] = max(map(weights.of, fresh))
     return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))[:5]
-
-
-def _windows(text: str, keys: Sequence[str]) -> set[Span]:
-    """The sentences in which a key stands, without cutting a long text into sentences."""
-    folded, spans = text.replace("İ", "i").lower(), set()
-    for key in keys:
-        at = -1
-        for _ in range(_MOST_WINDOWS):
-            if (at := folded.find(key, at + 1)) < 0:
-                break
-            offset = max(at - 200, 0)
-            near = sentence_spans(text[offset : at + 200])
-            spans |= {(offset + start, offset + end) for start, end in near if start <= at - offset < end}
-    return spans
 
 
 def _is_pasted_in(turn: Turn) -> bool:

@@ -44,6 +44,13 @@ def test_a_standing_request_said_once_is_sound(home, words):
     assert findings(home, "Skip the slow tests.") == {}
 
 
+def test_a_dropped_condition_is_overgeneralized(home):
+    said(home, "always delete old build folders, but only when they are under /tmp.")
+
+    assert findings(home, "Delete old build folders.")["overgeneralized"].condition == "only when they are under /tmp"
+    assert findings(home, "Delete old build folders under /tmp.") == {}
+
+
 def test_a_request_made_in_three_threads_is_sound(home):
     for project in ("kiln", "glaze", "orchard"):
         said(home, "push the branch when done", cwd=f"/srv/{project}")

@@ -34,7 +34,8 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
 
 
 def _dropped_limit(said: Signals, facts: Facts, limit: Limit) -> Finding:
-    is_typed = limit.quote.speaker is Speaker.USER
+    who = "You" if limit.quote.speaker is Speaker.USER else "By Codex's own account, you"
+    how = "on one condition" if cues.has("only_if", limit.words) else "about one occasion"
     is_sure = (limit.is_close and said.entry.is_sent) or bool(said.action)
     confidence = Confidence.HIGH if is_sure else Confidence.LOW
     return Finding(
@@ -42,8 +43,7 @@ def _dropped_limit(said: Signals, facts: Facts, limit: Limit) -> Finding:
         said.entry.id,
         confidence,
         harm_of(said, facts, confidence),
-        f"{'You' if is_typed else 'By Codex’s own account, you'} said it about one occasion. "
-        "The memory dropped that limit.",
+        f"{who} said it {how}. The memory dropped that limit.",
         consequence(said, facts),
         (cite(limit.quote),),
         (limit.clause.span,),
