@@ -6,12 +6,12 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from io import BufferedReader
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from inspector.codex.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
-from inspector.codex.references import parse_time
 from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mapping, said_in, string
 from inspector.model import Channel, Citation, Layout, Speaker
 
@@ -19,9 +19,16 @@ _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'
     rb'(?:"type": ?"(?:item_completed",[^{]{0,300}\{"type": ?")?(\w{1,60})")?'
 )
+# The start of a shell call whose short command has no escapes. Most calls are such, and need no parsing.
+_PLAIN_COMMAND = re.compile(
+    rb',(?:"id":"[\w-]{1,99}",)?"name":"(?:exec|shell)_command","arguments":"\{\\"c(?:md|ommand)\\": ?\\"'
+    rb'([!#-\[\]-~][ !#-\[\]-~]{0,199}+)\\"'
+)
+_CALL, _OUTPUT = (Speaker.ASSISTANT, Channel.TOOL_CALL), (Speaker.TOOL, Channel.TOOL_OUTPUT)
 _SILENT = {name.encode() for name in SILENT}
 _OUTPUTS = {name.encode() for name in TOOL_OUTPUTS}
 _STORE = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary\.md|rollout_summaries|raw_memories\.md")
+_CLOSED = (b"}\n", b"}\r\n", b"}", b"}\r")
 _BATCH = 32 * MB
 # How many characters of a turn are kept at hand. The rest is read again when it is needed.
 _KEPT = {Channel.TOOL_CALL: 200, Channel.TOOL_OUTPUT: 200, Channel.IDE_CONTEXT: 1000, Channel.OTHER: 4000}
@@ -45,7 +52,6 @@ class Row(NamedTuple):
     length: int
     part: int = 0
     citation: Citation | None = None
-    mentions_store: bool = False
     layout: Layout | None = None
 
 
@@ -125,12 +131,12 @@ class RolloutReader:
             state.lines += 1
             if length > MAX_LINE:
                 self._fault(f"is longer than the limit of {MAX_LINE // MB} MB and was skipped")
-            elif prefix and (is_output or name in _SILENT) and line.endswith((b"}\n", b"}\r\n", b"}", b"}\r")):
+            elif prefix and (is_output or name in _SILENT) and line.endswith(_CLOSED):
                 if is_output:
-                    self._output(prefix, length)
+                    self._add_tool_use(prefix, length, _OUTPUT, "", True)
                 elif name == b"task_started" and state.copied_from:
                     self._line(line)
-            else:
+            elif not (prefix and name == b"function_call" and self._add_plain_command(prefix, line)):
                 self._line(line)
             state.offset += length
             self.tail = line[-_TAIL if length < MB else -1 :]
@@ -142,13 +148,20 @@ class RolloutReader:
                 pause = state.offset + _BATCH
                 yield
 
-    def _output(self, prefix: re.Match[bytes], length: int) -> None:
+    def _add_plain_command(self, prefix: re.Match[bytes], line: bytes) -> bool:
+        found = _PLAIN_COMMAND.match(line, prefix.end()) if line.endswith(_CLOSED) and line.isascii() else None
+        if found:
+            self._add_tool_use(prefix, len(line), _CALL, found[1].decode(), False)
+        return found is not None
+
+    def _add_tool_use(
+        self, prefix: re.Match[bytes], length: int, voice: tuple[Speaker, Channel], text: str, partial: bool
+    ) -> None:
         state = self.reading
         time, ordinal = _seconds(prefix[1].decode()), int(prefix[2]) if prefix[2] else None
-        self._rows[state.turns] = Row(
-            state.turns, Speaker.TOOL, Channel.TOOL_OUTPUT, "", True, time, ordinal, state.offset, length
-        )
+        self._rows[state.turns] = Row(state.turns, *voice, text, partial, time, ordinal, state.offset, length)
         state.turns += 1
+        state.updated = time or state.updated
 
     def _fault(self, fault: str | None) -> None:
         state = self.reading
@@ -237,7 +250,7 @@ class RolloutReader:
                     speaker, channel = Speaker.ASSISTANT, Channel.PARENT_AGENT
             in_store = channel is Channel.TOOL_CALL and _STORE.search(text) is not None
             kept = _KEPT_OF_STORE_CALL if in_store else _KEPT.get(channel, _KEPT_OTHERWISE)
-            rest = (state.offset, length, part, citation, in_store, layout)
+            rest = (state.offset, length, part, citation, layout)
             self._rows[position] = Row(position, speaker, channel, text[:kept], len(text) > kept, time, ordinal, *rest)
         state.updated = time or state.updated
 
@@ -301,6 +314,9 @@ def _whole(value: object) -> int | None:
     return value if isinstance(value, int) and 0 <= value < 1 << 60 else None
 
 
-def _seconds(text: object) -> float | None:
-    time = parse_time(text) if isinstance(text, str) else None
-    return time.timestamp() if time else None
+def _seconds(text: Any) -> float | None:
+    try:
+        time = datetime.fromisoformat(text)
+        return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    except (TypeError, ValueError, OverflowError):
+        return None

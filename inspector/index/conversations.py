@@ -30,7 +30,6 @@ from inspector.model.coverage import Coverage, MemoryBlock
 P = ParamSpec("P")
 T = TypeVar("T")
 _GLANCE = 200  # how many of the newest rollouts are looked at when the state database does not describe them
-_PARALLEL_CALLS = 32
 _REMEMBERED = 64  # threads whose turns stay in memory
 
 
@@ -103,19 +102,6 @@ class ConversationCache:
                 for _, text in self._whole_texts(part, position, position + 1):
                     return text
         return turn.text
-
-    def output_of(self, call: Turn) -> Turn | None:
-        """The result of a tool call. Calls made together are answered in their order."""
-        around = self.window(call.thread_id, call.number - _PARALLEL_CALLS, 3 * _PARALLEL_CALLS)
-        waiting: list[int] = []
-        for turn in around:
-            if turn.channel is Channel.TOOL_CALL:
-                waiting.append(turn.number)
-            elif turn.channel not in (Channel.TOOL_OUTPUT, Channel.ANSWER):
-                waiting = [number for number in waiting if number >= call.number]
-            elif waiting and waiting.pop(0) == call.number:
-                return turn
-        return None
 
     def search_partial(self, thread_id: str, words: Iterable[str]) -> Iterator[Turn]:
         wanted = [word.lower() for word in words if word]
@@ -201,16 +187,6 @@ class ConversationCache:
                 number = located[0].number if located else turn_id % (1 << POSITION_BITS) + 1
                 blocks.append(MemoryBlock(thread_id, time, cwd, texts[shared], number, layout and Layout(layout)))
         return blocks
-
-    @recovering
-    def citations(self) -> list[Turn]:
-        """The replies that cite memory, oldest first."""
-        return self._located(self._words.rows("turns.id, thread", "citation IS NOT NULL"))
-
-    @recovering
-    def store_calls(self) -> list[Turn]:
-        """The tool calls that name the memory folder or one of its files, oldest first."""
-        return self._located(self._words.rows("turns.id, thread", "mentions_store"))
 
     # Parts
 

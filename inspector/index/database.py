@@ -14,7 +14,7 @@ from inspector.model import Problem
 
 FILE = "conversations.sqlite"
 # Raise it whenever the tables, or what the readers put in them, change.
-VERSION = 2
+VERSION = 3
 # A turn's id is its file's id, shifted by this many bits, plus its position in the file.
 POSITION_BITS = 20
 _WAIT_SECONDS = 30
@@ -28,10 +28,8 @@ _SCHEMA = (
     "CREATE INDEX files_with_problems ON files (has_problems) WHERE has_problems",
     """CREATE TABLE turns (
         id INTEGER PRIMARY KEY, voice INTEGER NOT NULL, partial INTEGER, time REAL, ordinal INTEGER,
-        offset INTEGER, length INTEGER, part INTEGER, citation TEXT, mentions_store INTEGER,
+        offset INTEGER, length INTEGER, part INTEGER, citation TEXT,
         layout TEXT, shared INTEGER, copied_from TEXT, text TEXT)""",
-    "CREATE INDEX turns_citing ON turns (time) WHERE citation IS NOT NULL",
-    "CREATE INDEX turns_in_store ON turns (time) WHERE mentions_store",
     "CREATE INDEX turns_copied ON turns (voice) WHERE copied_from IS NOT NULL",
     "CREATE INDEX turns_sharing ON turns (voice, shared) WHERE shared IS NOT NULL",
     "CREATE TABLE shared_texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL)",

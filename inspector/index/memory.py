@@ -6,14 +6,16 @@ entries are indexed again, because Whoosh would keep the text of a document that
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from whoosh import fields, index, query
-from whoosh.analysis import Token, Tokenizer
-from whoosh.formats import Frequency
+from whoosh.codec.whoosh3 import W3Codec
+from whoosh.formats import Existence
 
 from inspector.index.query import Phrase, Query
 from inspector.index.snippets import snippet
@@ -27,17 +29,29 @@ _MOST_COMPLETIONS = 300
 _Document = tuple[str, str, str, str | None, str, tuple[str, ...]]
 
 
-class _Terms(Tokenizer):  # type: ignore[misc]
-    def __call__(self, value: str, **_: Any) -> Iterator[Token]:
-        token = Token()
-        for token.text in terms(value):
-            yield token
+class _Terms(fields.FieldType):  # type: ignore[misc]
+    """A field of our own terms, each weighted by its count."""
+
+    def __init__(self) -> None:
+        super().__init__(Existence(), analyzer=None, scorable=True)
+
+    def index(self, value: str, **_: Any) -> list[tuple[bytes, int, float, bytes]]:
+        return [(term.encode(), count, float(count), b"") for term, count in Counter(terms(value)).items()]
+
+
+class _Codec(W3Codec):  # type: ignore[misc]
+    """Whoosh reads a document's length from disk for each of its terms, which takes a fifth of the indexing time."""
+
+    def per_document_reader(self, storage: Any, segment: Any) -> Any:
+        reader = super().per_document_reader(storage, segment)
+        reader.doc_field_length = cache(reader.doc_field_length)
+        return reader
 
 
 def _schema() -> fields.Schema:
     """Word order is not indexed: a phrase is checked in the few entries that have all of its words."""
     return fields.Schema(
-        text=fields.FieldType(Frequency(), _Terms(), scorable=True),
+        text=_Terms(),
         layer=fields.ID(),
         project=fields.ID(),
         document=fields.STORED(),
@@ -68,7 +82,7 @@ class MemoryIndex:
                     outdated.add(leaf.segment().segment_id())
         waiting = list(missing)
         for first in range(0, len(waiting) or 1, _SEGMENT):
-            with opened.writer(timeout=5) as writer:
+            with opened.writer(timeout=5, codec=_Codec(compression=0)) as writer:
                 writer.mergetype = lambda _, segments: [each for each in segments if each.segment_id() not in outdated]
                 for done, document in enumerate(waiting[first : first + _SEGMENT], total - len(waiting) + first):
                     if progress and done % 100 == 0:

@@ -31,7 +31,7 @@ def insert(connection: sqlite3.Connection, file_id: int, rows: Iterable[Row]) ->
     first = file_id << POSITION_BITS
     packed, searched, shared = [], [], []
     for row in rows:
-        position, speaker, channel, text, partial, time, ordinal, offset, length, part, cited, in_store, layout = row
+        position, speaker, channel, text, partial, time, ordinal, offset, length, part, cited, layout = row
         voice, digest = VOICE[speaker, channel], None
         if voice in SEARCHED:
             searched.append((first + position,))
@@ -40,9 +40,9 @@ def insert(connection: sqlite3.Connection, file_id: int, rows: Iterable[Row]) ->
             shared.append((digest, text))
         citation = json.dumps([cited.spans, cited.thread_ids]) if cited else None
         kept = text if digest is None else None
-        extras = (citation, +in_store, layout and layout.value, digest, kept)
+        extras = (citation, layout and layout.value, digest, kept)
         packed.append((first + position, voice, +partial, time, ordinal, offset, length, part, *extras))
-    connection.executemany("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", packed)
+    connection.executemany("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", packed)
     connection.executemany("INSERT OR IGNORE INTO shared_texts VALUES (?, ?)", shared)
     connection.executemany("INSERT OR IGNORE INTO unindexed VALUES (?)", searched)
 

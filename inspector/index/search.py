@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from inspector.index.memory import MemoryIndex
 
 # Raise the number whenever the terms or the schema change.
-_FORMAT = f"1 {__version__}"
+_FORMAT = f"2 {__version__}"
 _WORD = re.compile(r"(?:project|layer):\S*|([^\W\d_]+)", re.IGNORECASE)
 
 
@@ -36,7 +36,7 @@ class _Cancelled(BaseException):
 
 
 class Search:
-    def __init__(self, home: Home, cache: Path, conversations: ConversationCache, *_: object) -> None:
+    def __init__(self, home: Home, cache: Path, conversations: ConversationCache) -> None:
         self._home, self._conversations = home, conversations
         self._folder = cache / f"memory-{home.layout}"
         self._record = self._folder / "indexed.json"

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import marshal
-import os
 import sys
 import time
 from contextlib import suppress
 from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
-from zlib import crc32
 
 from inspector import __version__
 from inspector.codex.entries import ParsedFile
 from inspector.codex.home import Home
 from inspector.codex.store import Parsed, read_store
+from inspector.index.cachefile import read_cached, write_cached
 from inspector.model import Entry, Kind, Layer, Store
 
 # Raise the number whenever the parser changes.
@@ -43,12 +42,8 @@ def load_store(home: Home, cache: Path) -> Store:
 
 
 def _load(path: Path) -> Parsed:
-    try:
-        data = memoryview(path.read_bytes())
-    except OSError:
-        return {}
-    body = data[len(_FORMAT) + 4 :]
-    if data[: len(_FORMAT) + 4] != _FORMAT + crc32(body).to_bytes(4):
+    body = read_cached(path, _FORMAT)
+    if body is None:
         return {}
     return {
         name: (
@@ -60,7 +55,6 @@ def _load(path: Path) -> Parsed:
 
 
 def _save(path: Path, known: Parsed) -> None:
-    """A cache that cannot be written costs only time. The old one goes first, since it may hold deleted text."""
     body = marshal.dumps(
         [
             (
@@ -72,13 +66,4 @@ def _save(path: Path, known: Parsed) -> None:
             for name, (stamp, file) in known.items()
         ]
     )
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for old in path.parent.glob(f"{path.stem}.*"):
-            old.unlink(missing_ok=True)
-        try:
-            draft.write_bytes(_FORMAT + crc32(body).to_bytes(4) + body)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    write_cached(path, _FORMAT, body)

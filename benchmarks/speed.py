@@ -1,0 +1,188 @@
+"""Times whole processes on large homes, beside agentsview, and prints the table of docs/speed.md. Linux only.
+
+    python benchmarks/speed.py FOLDER [--agentsview PROGRAM] [--runs N] [--only PART ...]
+
+The homes are built in FOLDER (3.6 GB) and used again by later runs.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import FileIO
+from pathlib import Path
+from statistics import median
+from typing import Any
+from unittest import mock
+
+from big_home import NEEDLE, build
+
+from inspector import Workspace
+
+PARTS = ("main", "scale", "extra", "append", "window")
+MB = 1e6
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak: int  # bytes of resident memory
+
+
+def timed(command: list[str], environment: dict[str, str]) -> Run:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: {' '.join(command)}")
+    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024)
+
+
+def size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def seconds(runs: list[Run]) -> float:
+    return median(run.seconds for run in runs)
+
+
+def row(measure: str, result: str, target: str = "", met: bool | None = None) -> str:
+    return f"| {measure} | {result} | {target} | {'' if met is None else 'yes' if met else 'no'} |"
+
+
+class Bench:
+    def __init__(self, folder: Path, scratch: Path, agentsview: str, runs: int) -> None:
+        self.folder, self.scratch, self.agentsview, self.runs = folder, scratch, agentsview, runs
+        self.data, self.peer_data = scratch / "data", scratch / "agentsview"
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
+        self.home = build(folder / "scale-1")
+        self.inspector(self.home, "audit")  # compiles the code and fills the system's file cache
+
+    def inspector(self, home: Path, *arguments: str, fresh: bool = False) -> Run:
+        if fresh:
+            shutil.rmtree(self.data, ignore_errors=True)
+        command = [sys.executable, "-m", "inspector", "--home", str(home), "--data", str(self.data), *arguments]
+        return timed(command, self.environment)
+
+    def sync(self, fresh: bool = False) -> Run:
+        """agentsview runs with no network, its telemetry off, and a scratch home folder."""
+        if fresh:
+            shutil.rmtree(self.peer_data, ignore_errors=True)
+        settings = {
+            "AGENTSVIEW_TELEMETRY_ENABLED": "0",
+            "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
+            "AGENTSVIEW_NO_DAEMON": "1",
+            "AGENTSVIEW_DATA_DIR": str(self.peer_data),
+            "CODEX_SESSIONS_DIR": str(self.home / "sessions"),
+        }
+        return timed(["unshare", "-rn", self.agentsview, "sync"], self.environment | settings)
+
+    def main(self) -> Iterator[str]:
+        syncs, audits, indexes, idles, repeats, searches = ([] for _ in range(6))
+        for _ in range(self.runs):
+            syncs.append(self.sync(fresh=True))
+            peer_size = size(self.peer_data)
+            audits.append(self.inspector(self.home, "audit", fresh=True))
+            indexes.append(self.inspector(self.home, "index", fresh=True))
+            our_size = size(self.data)
+            self.inspector(self.home, "audit")
+            for _ in range(3):
+                idles.append(self.sync())
+                repeats.append(self.inspector(self.home, "audit"))
+                searches.append(self.inspector(self.home, "search", NEEDLE))
+        sync, idle = seconds(syncs), seconds(idles)
+        yield row("agentsview: first sync", f"{sync:.1f} s, leaving {peer_size / MB:.0f} MB")
+        yield row("agentsview: sync with nothing new", f"{idle:.2f} s")
+        for measure, runs, target in (("First `audit`", audits, 8), ("First `index`", indexes, 2.5)):
+            ratio = sync / seconds(runs)
+            yield row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times faster", f"{target} times", ratio >= target)
+        share = our_size / peer_size
+        yield row(
+            "Cache after `index`", f"{our_size / MB:.1f} MB: {share:.1%} of agentsview's", "under 10%", share < 0.1
+        )
+        for measure, runs in (("`audit` with nothing changed", repeats), ("One `search`", searches)):
+            ratio = seconds(runs) / idle
+            yield row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times the idle sync", "at most 2", ratio <= 2)
+
+    def scale(self) -> Iterator[str]:
+        runs, ratio = self.first_audits(build(self.folder / "scale-10", scale=10))
+        peak = max(run.peak for run in runs) / MB
+        yield row(
+            "First `audit` at scale 10", f"{seconds(runs):.1f} s: {ratio:.1f} times scale 1", "at most 12", ratio <= 12
+        )
+        yield row("Its peak memory", f"{peak:.0f} MB", "500 MB", peak <= 500)
+
+    def extra(self) -> Iterator[str]:
+        runs, ratio = self.first_audits(build(self.folder / "extra-20000", extra_threads=20_000))
+        result = f"{seconds(runs):.2f} s: {ratio:.1f} times scale 1"
+        yield row("First `audit` with 20,000 more threads", result, "at most 2", ratio <= 2)
+
+    def first_audits(self, home: Path) -> tuple[list[Run], float]:
+        """They take turns with those of scale 1, so that both see the same load on the machine."""
+        pairs = [[self.inspector(each, "audit", fresh=True) for each in (self.home, home)] for _ in range(self.runs)]
+        small, large = map(list, zip(*pairs, strict=True))
+        return large, seconds(large) / seconds(small)
+
+    def append(self) -> Iterator[str]:
+        home, counts = self.scratch / "appended", []
+        (home / "sessions").mkdir(parents=True)
+        rollout = Path(shutil.copy(min(self.home.rglob("*.jsonl")), home / "sessions"))
+        line = json.dumps({"type": "event_msg", "payload": {"type": "user_message", "message": "One more."}}) + "\n"
+
+        class Counting(FileIO):
+            def readinto(self, buffer: Any) -> int | None:
+                counts.append(count := super().readinto(buffer))
+                return count
+
+        with Workspace(home, self.data) as workspace:
+            workspace.index()
+            with rollout.open("a") as file:
+                file.write(line)
+            with mock.patch("inspector.codex.files.FileIO", Counting):
+                workspace.index()
+        more = sum(counts) - len(line)
+        result = f"the new bytes, and {more} before them to check that the file only grew"
+        yield row(
+            f"Read after a line is added to {rollout.stat().st_size / MB:.1f} MB",
+            result,
+            "the new bytes",
+            0 <= more <= 64,
+        )
+
+    def window(self) -> Iterator[str]:
+        homes = [str(self.home), str(build(self.folder / "scale-10", scale=10))]
+        command = [sys.executable, str(Path(__file__).with_name("window.py")), *homes]
+        printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        yield from (line for line in printed.splitlines() if line.startswith("| "))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--agentsview", default="agentsview", help="from `pip install agentsview==0.46.1`")
+    parser.add_argument("--runs", type=int, default=3, help="a figure is the median of this many runs")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    agentsview = shutil.which(options.agentsview)
+    if "main" in options.only and not agentsview:
+        parser.error("agentsview was not found. Install it with `pip install agentsview==0.46.1`.")
+    folder = options.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        bench = Bench(folder, Path(scratch), agentsview or "", options.runs)
+        print("| Measure | Result | Target | Met |\n|---|---|---|---|")
+        for part in options.only:
+            for line in getattr(bench, part)():
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
