@@ -78,6 +78,8 @@ def prepare(extras: set[str]) -> None:
     say(f"Setting up {VENV}. This takes a minute or two, once.")
     create_environment()
     install(wanted)
+    # Where Python is told not to write bytecode, every start would compile the whole package.
+    quietly(PYTHON, "-m", "compileall", "-q", ROOT / "inspector")
     STAMP.write_text(json.dumps({"digest": digest, "extras": wanted}))
 
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 SECTIONS = {
     "Review": ("audit", "why", "list", "search", "rules", "flag", "unflag", "keep", "note"),
-    "Fix": ("demote", "reword", "restrict", "move", "forget", "undo", "decisions", "guard"),
+    "Fix": ("demote", "reword", "restrict", "move", "retire", "replace", "forget"),
+    "Follow up": ("decisions", "undo", "reapply", "purge", "guard"),
     "Look deeper": ("history", "exposure", "strength", "health", "sees", "judge"),
     "Housekeeping": ("index", "settings", "demo", "erase", "completion"),
 }

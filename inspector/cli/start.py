@@ -6,6 +6,7 @@ import click
 
 from inspector.cli import system
 from inspector.cli.commands._home import has_home
+from inspector.codex.home import default_home
 from inspector.extension.commands import Invocation
 from inspector.workspace import Workspace
 
@@ -14,7 +15,7 @@ def start(context: click.Context) -> None:
     call: Invocation[Workspace] = context.obj
     if not has_home(call):
         call.demo = True
-        call.tell("No Codex home was found, so this is the demo. Name a home with --home or CODEX_HOME.")
+        call.tell(f"There is no Codex home at {default_home()}, so this is the demo. Name yours with --home.")
     if not call.json and _window_can_open(call):
         call.workspace.close()  # a bad --home is refused here, where the user typed it
         from inspector.gui.app import run

@@ -3,50 +3,53 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from collections.abc import Iterator
 from itertools import pairwise
 
 from inspector.model import Span
 
 MASK = "[secret]"
 
-_PREFIXED = (
-    r"sk-(?:proj-|svcacct-|admin-|ant-|or-)[\w-]{20,}+",
-    r"sk-(?=[A-Za-z]{0,40}+\d)[A-Za-z0-9]{20,}+",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}+",
-    r"whsec_[A-Za-z0-9]{24,}+",
-    r"gh[pousr]_[A-Za-z0-9]{20,}+",
-    r"github_pat_\w{22,}+",
-    r"glpat-[\w-]{20,}+",
-    r"xox[abeprs]-\d[A-Za-z0-9-]{9,}+",
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    r"AIza[\w-]{35,}+",
-    r"ya29\.[\w-]{20,}+",
-    r"(?:hf|npm|gsk)_[A-Za-z0-9]{30,}+",
-    r"pypi-AgE[\w-]{40,}+",
-    r"SG\.[\w-]{20,64}+\.[\w-]{20,}+",
-    r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+",
-)
-_NAMES = (
-    r"(?i:pass(?:word|wd|phrase)|secret|(?:api|access|secret|private|license)[ _-]?key|token|credentials?)"
-    r"|(?<=_)(?:PASS|PWD)|密码|密碼|口令|密钥|パスワード|비밀번호"
-)
-_VALUE = r"""[^\s"'`,;<>()\[\]{}\\\x80-\U0010ffff]{6,}+"""
-_EVIDENT = (
-    rf"(?<![\w-])({'|'.join(_PREFIXED)})",
+# Each pattern comes with pieces of lower-case text, one of which any match holds. Looking for those first is many
+# times quicker than running the pattern. Group 1 is the secret.
+_KEYS = {
+    "sk-": r"sk-(?:proj-|svcacct-|admin-|ant-|or-)[\w-]{20,}+|sk-(?=[A-Za-z]{0,40}+\d)[A-Za-z0-9]{20,}+",
+    "k_live_ k_test_": r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}+",
+    "whsec_ hf_ npm_ gsk_": r"(?:whsec|hf|npm|gsk)_[A-Za-z0-9]{30,}+",
+    "ghp_ gho_ ghu_ ghs_ ghr_": r"gh[pousr]_[A-Za-z0-9]{20,}+",
+    "github_pat_ glpat-": r"(?:github_pat_|glpat-)[\w-]{20,}+",
+    "xox": r"xox[abeprs]-\d[A-Za-z0-9-]{9,}+",
+    "akia asia": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "aiza ya29.": r"(?:AIza|ya29\.)[\w-]{35,}+",
+    "pypi-age": r"pypi-AgE[\w-]{40,}+",
+    "sg.": r"SG\.[\w-]{20,64}+\.[\w-]{20,}+",
+    ".eyj": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+",
+}
+_EVIDENT = {
+    **{signs: rf"(?<![\w-])({key})" for signs, key in _KEYS.items()},
     # A key that was cut off has no END line, so the body is taken for as long as it looks like one.
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    "-----begin": r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:\s|\\[rn])*+(?:(?:Proc-Type|DEK-Info): [\w,-]++|[A-Za-z0-9+/=]{16,}+))++"
     r"(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=\s]{0,30}+(?:\\[rn])*+-----END [A-Z ]{0,30}-----)?)",
-    r"hooks\.slack\.com/services/(T\w{6,20}+/B\w{6,20}+/\w{16,}+)",
-)
-_IN_URL = r"://[^\s:/@]{0,128}+:([^\s/@]{3,256}+)@(?=[\w\[])"
-_ASSIGNED = (
-    rf"""(?:{_NAMES})["'`*]{{0,2}}(?: {{0,3}}(?::=|=>|[:=：]|是|为|は) {{0,3}}| is )["'`*]{{0,2}}({_VALUE})(?![(\[])""",
-    rf"""--(?:password|token|api-key|secret) ["']?({_VALUE})""",
-    rf"""(?:{_NAMES}) ["'`]({_VALUE})["'`]""",
-    r"\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,}+)",
-)
+    "hooks.slack": r"hooks\.slack\.com/services/(T\w{6,20}+/B\w{6,20}+/\w{16,}+)",
+}
+_IN_URL = {"@": r"://[^\s:/@]{0,128}+:([^\s/@]{3,256}+)@(?=[\w\[])"}
+_NAMES = {
+    "passw passp": r"(?i:pass(?:word|wd|phrase))",
+    "_pass _pwd": r"_(?:PASS|PWD)",
+    "secret token credential": r"(?i:secret|token|credentials?)",
+    "key": r"(?i:key)(?i:(?<=apikey)|(?<=api.key)|(?<=(?:access|secret).key)|(?<=(?:access|secret)key)"
+    r"|(?<=(?:private|license).key))",
+    "密码 密碼 口令 密钥 パスワード 비밀번호": "(?:密码|密碼|口令|密钥|パスワード|비밀번호)",
+}
+_JOINT = r"""(?:["'`*]{0,2}(?: {0,3}(?::=|=>|[:=：]|是|为|は)\*{0,2} {0,3}| is )["'`*]{0,2}| ["'`])"""
+_VALUE = r"""([^\s"'`,;<>()\[\]{}\\\x80-\U0010ffff]{6,}+)"""
+_ASSIGNED = {
+    **{signs: rf"{name}{_JOINT}{_VALUE}(?![(\[])" for signs, name in _NAMES.items()},
+    "--password --token --api-key --secret": rf"--(?:password|token|api-key|secret) {_VALUE}",
+    "bearer authorization:": r"(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,}+)",
+}
+_SIGNS = " ".join([*_EVIDENT, *_IN_URL, *_ASSIGNED]).split()
 _STAND_IN = re.compile(
     r"^[$%<{\[*]|^(?:pass(?:word|wd)?|pwd|secret|token)$|\.\.\.|…|\*\*\*|xxxx"
     r"|redacted|example|placeholder|change[_-]?(?:me|this)|your[_-]|dummy",
@@ -62,11 +65,13 @@ _REFERENCE = re.compile(
 
 def find_secrets(text: str) -> list[Span]:
     """The spans of keys, tokens and passwords, in order and without overlaps. A name like `API_KEY=` is left out."""
-    evident, in_url, assigned = _patterns()
-    spans = [_span(match) for match in evident.finditer(text) if "xxxxxx" not in match[0].lower()]
-    spans += [match.span(1) for match in in_url.finditer(text) if not _STAND_IN.search(match[1])]
-    for match in assigned.finditer(text):
-        start, end = _span(match)
+    lowered = text.lower()
+    if not any(map(lowered.__contains__, _SIGNS)):
+        return []
+    spans = [match.span(1) for match in _matches(_EVIDENT, text, lowered) if "xxxxxx" not in match[1].lower()]
+    spans += [match.span(1) for match in _matches(_IN_URL, text, lowered) if not _STAND_IN.search(match[1])]
+    for match in _matches(_ASSIGNED, text, lowered):
+        start, end = match.span(1)
         value = text[start:end].rstrip(".:*")
         if _looks_secret(value):
             spans.append((start, start + len(value)))
@@ -88,14 +93,11 @@ def mask_secrets(text: str) -> str:
     return "".join([*parts, text[position:]])
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], ...]:
-    # ASCII mode, so that a key is also found straight after a Chinese or Japanese word.
-    return tuple(re.compile("|".join(group), re.ASCII) for group in (_EVIDENT, (_IN_URL,), _ASSIGNED))
-
-
-def _span(match: re.Match[str]) -> Span:
-    return match.span(match.lastindex or 0)
+def _matches(patterns: dict[str, str], text: str, lowered: str) -> Iterator[re.Match[str]]:
+    for signs, pattern in patterns.items():
+        if any(map(lowered.__contains__, signs.split())):
+            # ASCII mode, so that a key is also found straight after a Chinese or Japanese word.
+            yield from re.finditer(pattern, text, re.ASCII)
 
 
 def _looks_secret(value: str) -> bool:
