@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from inspector.audit.cache import AuditCache
 from inspector.context import Context
@@ -32,7 +34,8 @@ def audit(
     if verdicts is None:
         from inspector.audit.runner import run_rules
 
-        verdicts, consulted = run_rules(context, rules(), extra, progress)
+        with _no_collection():
+            verdicts, consulted = run_rules(context, rules(), extra, progress)
         cache.save(inputs, verdicts, consulted)
     marks = MarkBook(context).current()
     entries, receipts = dict(verdicts.entries), dict(verdicts.receipts)
@@ -50,6 +53,18 @@ def audit(
         verdicts.problems,
         verdicts.notices,
     )
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Judging makes millions of objects and no cycles. Looking for cycles among them takes a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _claims(verdicts: Verdicts, entries: Mapping[str, Entry], marks: Mapping[str, Marks]) -> list[Claim]:

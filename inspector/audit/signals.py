@@ -190,16 +190,15 @@ class Signals:
                 yield replace(limit, words=words)
 
     def _limits(self, cue: str) -> Iterator[Limit]:
-        for clause in self.receipt.clauses:
+        for clause in (clause for clause in self.receipt.clauses if not clause.unsupported):
             quotes = [quote for quote in self.quotes_of(clause) if quote.speaker in (Speaker.USER, Speaker.REPORTED)]
-            if clause.unsupported or ("limiter" in cue and any(map(_is_lasting, quotes))):
-                continue
-            for quote in quotes[:1]:
+            anywhere = cues.find(cue, quotes[0].text) if quotes else None
+            if anywhere and not ("limiter" in cue and any(map(_is_lasting, quotes))):
+                quote = quotes[0]
                 sentence = said_in(quote) if quote.speaker is Speaker.USER else quote.text
-                for text in (sentence, quote.text):
-                    if found := cues.find(cue, text):
-                        yield Limit(text[slice(*found)], quote, clause, is_close=text is sentence)
-                        break
+                close = cues.find(cue, sentence)
+                words = sentence[slice(*close)] if close else quote.text[slice(*anywhere)]
+                yield Limit(words, quote, clause, is_close=bool(close))
 
 
 @lru_cache(maxsize=1)
@@ -208,6 +207,7 @@ def signals(entry: Entry, receipt: Receipt) -> Signals:
     return Signals(entry, receipt)
 
 
+@lru_cache(maxsize=16)
 def said_in(quote: Quote) -> str:
     """The sentences of a quote in which the match stands."""
     first, last = quote.span or (0, len(quote.text))
@@ -230,6 +230,7 @@ def cite(quote: Quote) -> Evidence:
     return Evidence.of(labels[quote.speaker], quote)
 
 
+@lru_cache(maxsize=16)
 def _is_lasting(quote: Quote) -> bool:
     """A limit in the request's own sentence outweighs a rule in the next one."""
     if quote.speaker is Speaker.REPORTED:

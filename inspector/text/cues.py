@@ -28,20 +28,18 @@ class Cues:
 
     def find(self, name: str, text: str) -> Span | None:
         """The first place where a cue of the class stands."""
-        return next(self.spans(name, text), None)
+        folded = _fold(text)
+        found = self._pattern(name, folded.isascii()).search(folded)
+        return found.span() if found else None
 
     def spans(self, name: str, text: str) -> Iterator[Span]:
-        # U+0130 is the one letter whose lower case is longer, which would shift the spans.
-        folded = text[:LONGEST_TEXT].replace("İ", "i").lower().replace("’", "'")
+        folded = _fold(text)
         return (found.span() for found in self._pattern(name, folded.isascii()).finditer(folded))
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:
-        classes: dict[str, list[str]] = {}
-        for path in sorted(resource("cues").glob("*.toml")):
-            for name, phrases in tomllib.loads(path.read_text(encoding="utf-8")).items():
-                classes.setdefault(name, []).extend(phrases)
-        return classes
+        files = (tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(resource("cues").glob("*.toml")))
+        return {name: phrases for classes in files for name, phrases in classes.items()}
 
     def _pattern(self, name: str, is_ascii: bool) -> re.Pattern[str]:
         if (name, is_ascii) not in self._compiled:
@@ -51,6 +49,11 @@ class Cues:
             bounded = rf"\b(?:{whole})\b" if is_ascii else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
             self._compiled[name, is_ascii] = re.compile("|".join([bounded, *loose]))
         return self._compiled[name, is_ascii]
+
+
+def _fold(text: str) -> str:
+    # U+0130 is the one letter whose lower case is longer, which would shift the spans.
+    return text[:LONGEST_TEXT].replace("İ", "i").lower().replace("’", "'")
 
 
 def _opens_with_word(phrase: str) -> bool:

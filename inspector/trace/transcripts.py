@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from inspector.model import Channel, Conversations, Span, Speaker, Turn
 from inspector.model.weights import Weights
@@ -171,7 +173,9 @@ def _is_pasted_in(turn: Turn) -> bool:
 
 
 def _is_pasted(turn: Turn, span: Span) -> bool:
-    return any(start <= span[0] < end for start, end in _pasted_spans(turn.text))
+    pasted = _pasted_spans(turn.text)
+    before = bisect_right(pasted, span[0], key=itemgetter(0))
+    return before > 0 and span[0] < pasted[before - 1][1]
 
 
 @lru_cache(maxsize=16)
