@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import cached_property, wraps
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from inspector.codex.databases import database_stamp, from_seconds, state_database
 from inspector.codex.files import stamp
@@ -27,9 +27,13 @@ from inspector.index.words import Words
 from inspector.model import Channel, Layout, Problem, Progress, Speaker, Thread, Turn
 from inspector.model.coverage import Coverage, MemoryBlock
 
+if TYPE_CHECKING:
+    from inspector.index.ahead import ReadAhead
+
 P = ParamSpec("P")
 T = TypeVar("T")
 _GLANCE = 200  # how many of the newest rollouts are looked at when the state database does not describe them
+_WORTH_A_PROCESS = 50 << 20  # unread bytes
 _REMEMBERED = 64  # threads whose turns stay in memory
 
 
@@ -62,9 +66,12 @@ class ConversationCache:
         self.home = home
         self.asked: set[str] = set()
         self._database = Database(cache_dir)
+        self._ahead: ReadAhead | None = None
         self._turns: dict[str, tuple[list[Stretch], list[Turn]]] = {}
 
     def close(self) -> None:
+        if self._ahead:
+            self._ahead.stop()
         self._database.close()
         self._forget()
 
@@ -119,6 +126,28 @@ class ConversationCache:
         return list(filter(None, map(self._glanced.one, self._glanced.child_ids(thread_id))))
 
     # All threads
+
+    @recovering
+    def typed_in(self, thread_ids: Iterable[str], keep: Callable[[str], bool] | None = None) -> list[Turn]:
+        """The user's turns of some threads, or those whose text passes `keep`. Far cheaper than all their `turns`."""
+        return [
+            turn
+            for thread_id in thread_ids
+            for part in self._stretches(thread_id)
+            for turn in self._lineage.turns(thread_id, part, voices=rows.TYPED)
+            if keep is None or keep(turn.text)
+        ]
+
+    @recovering
+    def prefetch(self, thread_ids: Iterable[str]) -> None:
+        """Say which threads will be asked for. If much is unread, a second process reads it, from the last back."""
+        read = self._read_keys()
+        unread = [key for each in dict.fromkeys(thread_ids) for key in self._files.keys(each) if key not in read]
+        size = sum(stamp(self._files.paths[key])[0] for key in unread)
+        if size > _WORTH_A_PROCESS and not (self._ahead or self._database.problem):
+            from inspector.index.ahead import ReadAhead
+
+            self._ahead = ReadAhead(self.home.path, self._database.path.parent, unread[::-1])
 
     @recovering
     def threads(self) -> list[Thread]:

@@ -23,7 +23,7 @@ def erase(data_root: Path, *, everything: bool = False) -> None:
         homes = list(_home_folders(data_root))
         if everything and (unfinished := [folder for folder in homes if (folder / _JOURNAL).exists()]):
             raise InspectorError(
-                f"Nothing was erased: {unfinished[0]} holds a fix that is not finished. Open that home once, then erase."
+                f"Nothing was erased: {unfinished[0]} holds a fix that is not finished. Open that home first."
             )
         for path in [*homes, *_shared(data_root)] if everything else [folder / "cache" for folder in homes]:
             if path.is_dir() and not path.is_symlink():

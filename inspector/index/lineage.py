@@ -67,12 +67,14 @@ class Lineage:
                 self._comparing.remove(key)
         return file
 
-    def turns(self, thread_id: str, stretch: Stretch, start: int = 0, stop: int = _ALL) -> list[Turn]:
+    def turns(
+        self, thread_id: str, stretch: Stretch, start: int = 0, stop: int = _ALL, voices: tuple[int, ...] = ()
+    ) -> list[Turn]:
         """The turns of a stretch, from position `start` up to `stop`."""
         first = rows.id_range(stretch.file.id)[0]
         found = self._database.execute(
             f"SELECT id, voice, {rows.TEXT}, time, ordinal, copied_from, partial, citation FROM turns "
-            "WHERE id >= ? AND id < ?",
+            f"WHERE id >= ? AND id < ? {f'AND voice IN {voices}' if voices else ''}",
             first + max(start, 0),
             first + min(stop, stretch.count),
         )

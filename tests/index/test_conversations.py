@@ -177,3 +177,22 @@ def test_typed_words_after_a_time(home):
     cache.index()
     assert [turn.text for turn in cache.typed(["npm"], datetime(2026, 3, 4, tzinfo=UTC))] == ["use pnpm, not npm"]
     assert (len(cache.typed(["npm", "pnpm"])), len(cache.typed(["npm", "pnpm"], every=True))) == (2, 1)
+
+
+def test_the_typed_turns_of_some_threads(home):
+    ids = [home.thread(user("use npm"), tool("npm", "npm"), assistant("npm"), user("thanks")) for _ in range(3)]
+    cache = conversations(home)
+    assert cache.typed_in(ids[:1]) == [cache.turns(ids[0])[0], cache.turns(ids[0])[4]]
+    assert [turn.thread_id for turn in cache.typed_in(ids[1:], lambda text: "npm" in text)] == ids[1:]
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs a second core")
+def test_a_second_process_reads_the_announced_threads_and_no_others(home, opened, monkeypatch):
+    monkeypatch.setattr("inspector.index.conversations._WORTH_A_PROCESS", 0)
+    ids = [home.thread(user(f"turn {number}")) for number in range(5)]
+    cache = conversations(home)
+    cache.prefetch(ids[:4])
+    assert cache._ahead._process.wait() == 0
+    assert ([turn.text for turn in cache.typed_in(ids[:4])], opened) == ([f"turn {number}" for number in range(4)], [])
+    assert cache.coverage().indexed == 4
+    cache.close()
