@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+from multiprocessing import freeze_support
 from pathlib import Path
 
-from inspector.gui.worker.messages import Target
+from inspector.gui.jobs.review import queue
+from inspector.gui.worker.messages import Request, Target
+from inspector.gui.worker.process import WorkerProcess
 
 
 def run(home: Path | None, data: Path | None, store: str | None, demo: bool) -> int:
     """Show the window until it is closed, and return the exit code."""
-    from PySide6.QtWidgets import QApplication
+    freeze_support()
+    target = Target(home, data, store, demo)
+    worker = WorkerProcess(target, first=Request(queue))  # it audits while Qt is being imported
+    from inspector.gui.frame.application import show_window
 
-    from inspector.gui.frame.window import MainWindow
-    from inspector.gui.kit.theme import apply_theme
-
-    app = QApplication(["codex-inspector"])
-    apply_theme(app, "system")
-    window = MainWindow(Target(home, data, store, demo))
-    window.show()
-    return app.exec()
+    return show_window(target, worker)

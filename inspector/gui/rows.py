@@ -35,3 +35,20 @@ class Row(NamedTuple):
     children: tuple[Row, ...] = ()
     folded: bool = False
     data: Any = None
+
+
+class Style(StrEnum):
+    CODE = "code"
+    STRONG = "strong"
+    EMPHASIS = "emphasis"
+
+
+class Passage(NamedTuple):
+    """The `data` of a row that a `Reader` shows in full. `styles` index the row's title."""
+
+    headings: tuple[tuple[int, str], ...] = ()  # the level and text of each heading just above it
+    bullet: int = 0  # how deeply it is nested in a list
+    styles: tuple[tuple[Span, Style], ...] = ()
+    ground: Tone | None = None
+    brief: bool = False  # only the caption and the start of the text, on one line
+    struck: bool = False

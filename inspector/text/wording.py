@@ -1,11 +1,12 @@
-"""How the window, the command line and the reports write dates, counts and speakers."""
+"""How the window, the command line and the reports write dates, counts, speakers and places."""
 
 from __future__ import annotations
 
 from datetime import datetime
 
-from inspector.model import Channel, Origin, Speaker
+from inspector.model import SUMMARIES_FOLDER, Channel, Entry, Layer, Origin, Span, Speaker
 
+_AROUND_MATCH = 200
 SPEAKERS = {
     Speaker.USER: "You",
     Speaker.ASSISTANT: "Codex",
@@ -68,3 +69,23 @@ def clip(text: str, length: int) -> str:
 
 def one_line(text: str, length: int = 160) -> str:
     return clip(" ".join(text[: length * 4].split()), length)
+
+
+def excerpt(text: str, span: Span | None) -> tuple[str, list[Span]]:
+    """The part of a long text around `span`, and where the span is within it."""
+    if span is None:
+        return clip(text, 2 * _AROUND_MATCH), []
+    start, end = max(0, span[0] - _AROUND_MATCH), span[1] + _AROUND_MATCH
+    before, after = "…" if start else "", "…" if end < len(text) else ""
+    shift = len(before) - start
+    return before + text[start:end] + after, [(span[0] + shift, span[1] + shift)]
+
+
+def place(entry: Entry) -> str:
+    """Where an entry stands, without the long generated file names."""
+    heading = one_line(entry.section[0].removeprefix("Task Group:"), 60) if entry.section else ""
+    if entry.is_sent:
+        return dotted("Summary", heading)
+    if entry.layer is Layer.NOTES:
+        return "Ad-hoc note"
+    return dotted("Rollout summary" if entry.file.startswith(SUMMARIES_FOLDER) else entry.file, heading)

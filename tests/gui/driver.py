@@ -6,7 +6,7 @@ Outside tests/gui/: `from tests.gui.driver import open_window  # noqa: F401`, be
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QEvent, Qt, qInstallMessageHandler
+from PySide6.QtCore import QEvent, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -90,12 +90,17 @@ class Driver:
 
     def settle(self):
         for _ in range(2):
-            self.wait(lambda: not self.host.jobs)
+            self.wait(self._idle)
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         if self.top.isVisible() and not self.top.isActiveWindow():
             self.top.activateWindow()
             self.wait(self.top.isActiveWindow)
+
+    def _idle(self):
+        """Short timers are pauses before a request, such as the one after typing."""
+        pauses = [each for each in self.window.findChildren(QTimer) if each.isSingleShot() and each.interval() <= 200]
+        return not self.host.jobs and not any(each.isActive() for each in pauses)
 
     def wait(self, condition):
         """For what follows a timer or a change on disk."""

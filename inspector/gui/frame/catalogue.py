@@ -9,6 +9,7 @@ from pkgutil import iter_modules
 
 from inspector.extension.loader import Plugins
 from inspector.gui import pages
+from inspector.gui.entries.page import ENTRY_COMMANDS, as_command
 from inspector.gui.kit import Host, Page, PageSpec, StateView, vbox
 from inspector.model import Problem
 
@@ -27,7 +28,12 @@ def find_pages() -> tuple[list[PageSpec], list[Problem]]:
             problems.append(Problem(spec.name, "A plugin's page was skipped: another page has its name."))
         else:
             specs.append(replace(spec, order=max(spec.order, PLUGIN_ORDER)))
-    return sorted(specs, key=lambda spec: spec.order), [*problems, *plugins.problems]
+    specs.sort(key=lambda spec: spec.order)
+    added = tuple(as_command(command) for spec in specs for command in spec.entry_commands)
+    specs = [
+        replace(spec, commands=ENTRY_COMMANDS + added) if spec.commands is ENTRY_COMMANDS else spec for spec in specs
+    ]
+    return specs, [*problems, *plugins.problems]
 
 
 def message_page(title: str, advice: str, host: Host) -> Page:

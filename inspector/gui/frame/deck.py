@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from inspector.gui.frame.catalogue import message_page
@@ -34,6 +34,21 @@ class Sheet(QWidget):
             rows.chosen.connect(self.commands.update)
             rows.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             rows.customContextMenuRequested.connect(lambda point, rows=rows: self._offer(rows.mapToGlobal(point)))
+
+    def take_focus(self) -> None:
+        """A page that is still loading gets the focus when its content appears."""
+        proxy = self.page.focusProxy()
+        if proxy and proxy.isVisible():
+            proxy.setFocus()
+        else:
+            self.setFocus()
+            if proxy:
+                proxy.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self.window().focusWidget() is self:
+            self.page.setFocus()
+        return False
 
     def _offer(self, point: QPoint) -> None:
         if self.commands.actions:

@@ -44,9 +44,6 @@ class SavedLayout:
         for panes in within.findChildren(Panes):
             self._values[f"panes/{panes.objectName()}"] = panes.saveState()
 
-    def forget(self) -> None:
-        self._values.clear()
-
     def save(self, window: QWidget) -> None:
         with suppress(InspectorError):  # a layout is not worth keeping the window open for
             private_folder(self._path.parent)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel
 
 from inspector.bundled import resource
 from inspector.gui.frame.catalogue import PLUGIN_ORDER
-from inspector.gui.kit import Label, PageSpec, colors, hbox, vbox
+from inspector.gui.kit import Label, PageSpec, colors, hbox, tooltip, vbox
 from inspector.gui.kit.icons import paint_icon
 
 _WIDTH_IN_LETTERS = 27
@@ -83,6 +83,11 @@ class Sidebar(QFrame):
         layout.addWidget(self.home)
         layout.setContentsMargins(8, 14, 9, 10)
         self.setLayout(layout)
+
+    def show_home(self, name: str, store: str, about: str) -> None:
+        self.home.setText(name)
+        self.home.set_badge(f"store {store}" if store else "")
+        self.home.setToolTip(tooltip(about))
 
     def mark(self, name: str) -> None:
         for each, button in self.buttons.items():

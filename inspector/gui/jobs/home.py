@@ -5,25 +5,61 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from inspector.model import Layout, Problem
+from inspector.model import Layout, Problem, Progress
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
 
 class Overview(NamedTuple):
+    """The first of `notices` says which store is shown."""
+
     path: Path
+    bare: bool
     layout: Layout
     active: Layout
     layouts: list[Layout]
     notices: list[str]
     recovered: list[str]
-    problems: list[Problem]
+
+
+class RuleSummary(NamedTuple):
+    name: str
+    title: str
+    finds: str
 
 
 def overview(workspace: Workspace) -> Overview:
     home = workspace.home
-    problems = [*home.problems, *workspace.store.problems]
-    return Overview(
-        home.path, home.layout, home.active, home.layouts, workspace.notices(), list(workspace.recovered), problems
-    )
+    notices, recovered = workspace.notices(), list(workspace.recovered)
+    return Overview(home.path, home.bare, home.layout, home.active, home.layouts, notices, recovered)
+
+
+def catch_up(workspace: Workspace, progress: Progress) -> list[Problem]:
+    """All the slow work that nothing waits for. Each part resumes where a cancelled run stopped."""
+    progress("Indexing", 0, 0)
+    workspace.history.record()
+    workspace.index(progress)
+    return [*workspace.usage.update(progress), *workspace.conversations.problems]
+
+
+def rules(workspace: Workspace) -> list[RuleSummary]:
+    return [RuleSummary(rule.name, rule.title, rule.finds) for rule in workspace.rules()]
+
+
+def save_settings(workspace: Workspace, values: dict[str, object]) -> None:
+    for key, value in values.items():
+        workspace.settings.set(key, value)
+
+
+def erase(workspace: Workspace, everything: bool) -> None:
+    workspace.erase(everything=everything)
+
+
+def export_report(
+    workspace: Workspace, path: Path, format: str, share: bool, show_secrets: bool, progress: Progress
+) -> Path:
+    from inspector.report.export import export
+
+    progress("Writing the report", 0, 0)
+    return export(workspace, path, format, share=share, show_secrets=show_secrets, progress=progress)

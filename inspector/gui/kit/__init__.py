@@ -36,7 +36,7 @@ A page is a module or package in gui/pages/ that defines `PAGE`, or the PageSpec
 
 The window supplies the title, the margins, and a button, menu item and key for each command. To change files, pass a
 job that returns a Plan to `host.preview`; for any other change use `host.write`. An `EntryCommand` in the spec appears
-on the entries of Review and Memory. Write no style sheet and no colour: use roles, `Tone`, and `colors()` when painting.
+on the entries of Review and Memory. Write no style sheet or colour: use roles, `Tone`, and `colors()` to paint.
 
 A test drives the real window and the real worker. Outside tests/gui/, import the fixture from `tests.gui.driver`:
 
@@ -49,25 +49,27 @@ A test drives the real window and the real worker. Outside tests/gui/, import th
 """
 
 from inspector.gui.kit.commands import ActionBar, Commands
-from inspector.gui.kit.dialogs import Dialog, ask_file, ask_folder, ask_text, confirm, show_message
+from inspector.gui.kit.dialogs import ChoiceDialog, Dialog, ask_file, ask_folder, ask_text, confirm, show_message
 from inspector.gui.kit.diff import DiffView
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.icons import Icon
-from inspector.gui.kit.labels import Badge, Button, ElidedLabel, Label, tooltip
+from inspector.gui.kit.labels import Badge, Button, ElidedLabel, Label, Link, tooltip
 from inspector.gui.kit.lane import Job
 from inspector.gui.kit.layout import Card, Column, Flow, Item, Panel, Panes, boxed, hbox, vbox
 from inspector.gui.kit.page import Command, EntryCommand, Page, PageSpec, Selection
+from inspector.gui.kit.picker import Picker
+from inspector.gui.kit.reader import Reader
 from inspector.gui.kit.row_list import RowList
 from inspector.gui.kit.states import StateView
 from inspector.gui.kit.text import HighlightedText, QuoteCard, mark_format
 from inspector.gui.kit.theme import colors, mono_font
 from inspector.gui.rows import Row, Tone
-from inspector.gui.wording import count, day, dotted, one_line, who
+from inspector.text.wording import count, day, dotted, one_line, who
 
 __all__ = [
-    "ActionBar", "Badge", "Button", "Card", "Column", "Command", "Commands", "Dialog", "DiffView", "ElidedLabel",
-    "EntryCommand", "Flow", "HighlightedText", "Host", "Icon", "Item", "Job", "Label", "Page", "PageSpec", "Panel",
-    "Panes", "QuoteCard", "Row", "RowList", "Selection", "StateView", "Tone", "ask_file", "ask_folder", "ask_text",
-    "boxed", "colors", "confirm", "count", "day", "dotted", "hbox", "mark_format", "mono_font", "one_line",
-    "show_message", "tooltip", "vbox", "who",
+    "ActionBar", "Badge", "Button", "Card", "ChoiceDialog", "Column", "Command", "Commands", "Dialog", "DiffView",
+    "ElidedLabel", "EntryCommand", "Flow", "HighlightedText", "Host", "Icon", "Item", "Job", "Label", "Link", "Page",
+    "PageSpec", "Panel", "Panes", "Picker", "QuoteCard", "Reader", "Row", "RowList", "Selection", "StateView", "Tone",
+    "ask_file", "ask_folder", "ask_text", "boxed", "colors", "confirm", "count", "day", "dotted", "hbox",
+    "mark_format", "mono_font", "one_line", "show_message", "tooltip", "vbox", "who",
 ]  # fmt: skip

@@ -10,9 +10,11 @@ from PySide6.QtGui import QKeyEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainTextEdit, QWidget
 
 from inspector.gui.kit.labels import Button, Label
-from inspector.gui.kit.layout import Item, hbox, vbox
+from inspector.gui.kit.layout import Item, Panel, hbox, vbox
+from inspector.gui.kit.row_list import RowList
 from inspector.gui.kit.text import HighlightedText
-from inspector.gui.wording import clip
+from inspector.gui.rows import Row
+from inspector.text.wording import clip
 
 
 class Dialog(QDialog):
@@ -27,8 +29,9 @@ class Dialog(QDialog):
         self.ok = Button(ok or "Close", self.accept if ok else self.reject, "primary" if ok else "normal")
         buttons = QDialogButtonBox()
         buttons.addButton(self.ok, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.cancel = Button("Cancel", self.reject)
         if ok:
-            buttons.addButton(Button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
+            buttons.addButton(self.cancel, QDialogButtonBox.ButtonRole.RejectRole)
         self.ok.setDefault(True)
         self.footer = hbox(buttons)
         layout = vbox(self.heading, self.body, self.footer, gap=14, grow=self.body)
@@ -81,14 +84,35 @@ class TextDialog(Dialog):
         self.ok.setEnabled(bool(self.text()))
 
 
+class ChoiceDialog(Dialog):
+    """Asks for one of some rows, and passes its key on."""
+
+    def __init__(
+        self, parent: QWidget, title: str, advice: str, rows: list[Row], then: Callable[[str], object]
+    ) -> None:
+        super().__init__(parent, title, "Preview", 560)
+        self.rows = RowList(title)
+        self.rows.set_rows(rows)
+        self.rows.opened.connect(self.accept)
+        self.rows.setFixedHeight(self.rows.line_height(2) * max(2, min(len(rows), 6)) + 2)
+        self.add(Label(advice, "muted"), Panel("", self.rows))
+        self.ok.setEnabled(bool(rows))
+        self.rows.setFocus()
+        self.accepted.connect(lambda: then((self.rows.current() or rows[0]).key))
+
+
 def show_message(parent: QWidget, title: str, message: str) -> None:
     dialog = Dialog(parent, title)
     dialog.add(HighlightedText(clip(message, 1500)))
     dialog.open()
 
 
-def confirm(parent: QWidget, title: str, message: str, ok: str, then: Callable[[], object]) -> None:
+def confirm(
+    parent: QWidget, title: str, message: str, ok: str, then: Callable[[], object], *, grave: bool = False
+) -> None:
+    """If it is `grave`, Enter cancels."""
     dialog = Dialog(parent, title, ok)
+    (dialog.cancel if grave else dialog.ok).setFocus()
     dialog.add(HighlightedText(message))
     dialog.accepted.connect(then)
     dialog.open()

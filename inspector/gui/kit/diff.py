@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from inspector.gui.kit.theme import colors, mono_font
 from inspector.gui.rows import Tone
-from inspector.gui.wording import clip, count
+from inspector.text.wording import clip, count
 
 _MOST_LINES = 600
 _LONGEST_LINE = 1500

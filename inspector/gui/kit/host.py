@@ -39,6 +39,7 @@ class Host(QObject):
     stepped = Signal(object)  # a Step, or None when nothing is under way
     navigated = Signal(str, object)
     waiting_changed = Signal()
+    audited = Signal(object)  # Review's queue, for the sidebar's count and the notices
 
     def __init__(self, target: Target, window: QWidget) -> None:
         super().__init__(window)
@@ -143,6 +144,14 @@ class Host(QObject):
     def jobs(self) -> list[Job]:
         """All that wait or run."""
         return [job for lane in (self.lane, *self._apart.values()) for job in lane.jobs]
+
+    def is_running(self, key: str) -> bool:
+        return any(job.key == key for job in self.jobs)
+
+    def cancel(self, key: str) -> None:
+        for job in self.jobs:
+            if job.key == key:
+                job.cancel()
 
     def close(self) -> None:
         for lane in (self.lane, *self._apart.values()):

@@ -8,10 +8,10 @@ from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QStyle, QStyleOptionButton, QWidget
 
 from inspector.gui.rows import Tone
-from inspector.gui.wording import clip
+from inspector.text.wording import clip
 
 Role = Literal["body", "title", "heading", "strong", "section", "muted", "small", "badge", "key"]
 _LONGEST_LABEL = 2000
@@ -107,3 +107,20 @@ class Button(QPushButton):
             self.click()
         else:
             super().keyPressEvent(event)
+
+
+class Link(Button):
+    """A link on a line of its own, shortened to fit."""
+
+    def __init__(self, text: str, clicked: Callable[[], object], tip: str = "") -> None:
+        super().__init__(text, clicked, "link")
+        self._words = text
+        self.setToolTip(tooltip(tip))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        shown = self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, self.width() - 6)
+        option.text = shown.replace("&", "&&")
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)

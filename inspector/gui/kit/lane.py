@@ -52,6 +52,7 @@ class Lane(QObject):
         self.target = target
         self.process: WorkerProcess | None = None
         self._brief, self._polite = brief, polite
+        self._closed = False
         self._reader: Thread | None = None
         self._waiting: deque[Job] = deque()
         self._running: Job | None = None
@@ -67,6 +68,8 @@ class Lane(QObject):
         self._reader.start()
 
     def submit(self, job: Job) -> Job:
+        if self._closed:
+            return job
         older = [other for other in self.jobs if job.key is not None and other.key == job.key]
         self._waiting.append(job)
         for other in older:
@@ -89,6 +92,7 @@ class Lane(QObject):
             self.process.cancel()
 
     def close(self) -> None:
+        self._closed = True
         self._waiting.clear()
         self._running = None
         self._stop()

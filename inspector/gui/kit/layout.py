@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.gui.kit.labels import Label, restyle
+from inspector.gui.kit.labels import ElidedLabel, restyle
 from inspector.gui.rows import Tone
 
 GAP = 10
@@ -62,9 +62,9 @@ class Panel(QFrame):
 
     def __init__(self, title: str, body: QWidget, *tools: QWidget) -> None:
         super().__init__()
-        self.title = Label(title, "section", wrap=False)
+        self.title = ElidedLabel(title, "section")
         self.setAccessibleName(title)
-        head = hbox(self.title, None, *tools)
+        head = hbox(self.title, *tools, grow=self.title)
         head.setContentsMargins(PAD - 4, 8, PAD - 4, 6)
         layout = vbox(head, body, gap=0, grow=body) if title or tools else vbox(body)
         layout.setContentsMargins(4, 4, 4, 4)

@@ -11,8 +11,8 @@ from inspector.gui.kit.labels import ElidedLabel, Label, tooltip
 from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, boxed, vbox
 from inspector.gui.kit.states import StateView
 from inspector.gui.rows import Tone
-from inspector.gui.wording import count, one_line
 from inspector.model.plan import Plan, Twin
+from inspector.text.wording import count, one_line
 
 
 class PlanDialog(Dialog):

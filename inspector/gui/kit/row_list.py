@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from inspector.gui.kit.row_model import RowModel
@@ -44,12 +44,17 @@ class RowList(QTableView):
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self._height(2 if subtitles else 1))
+        self.verticalHeader().setDefaultSectionSize(self.line_height(2 if subtitles else 1))
         self.selectionModel().selectionChanged.connect(self._announce)
         self.clicked.connect(self._toggle)
         self.doubleClicked.connect(self._open)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self.row_model.rowsInserted.connect(lambda _, first, last: self._fit_groups(first, last + 1))
+        self.row_model.rowsInserted.connect(lambda _, first, last: self.fit_rows(first, last + 1))
+
+    def open_on_click(self) -> None:
+        """For rows that are links: one click opens them."""
+        self.doubleClicked.disconnect(self._open)
+        self.clicked.connect(self._open)
 
     def rows(self) -> list[Row]:
         """The rows that are not folded away, groups included."""
@@ -63,14 +68,22 @@ class RowList(QTableView):
         ranges = sorted((part.top(), part.bottom()) for part in self.selectionModel().selection().toList())
         return [row for top, bottom in ranges for row, _ in self.row_model.lines[top : bottom + 1]]
 
-    def set_rows(self, rows: Sequence[Row], *, choose: bool = True) -> None:
-        """If the current row has gone, its successor is chosen; at first, unless `choose` is off, the first leaf."""
+    def set_rows(self, rows: Sequence[Row], *, choose: bool = True, fresh: bool = False) -> None:
+        """If the current row has gone, its successor is chosen; at first, unless `choose` is off, the first leaf.
+
+        With `fresh` these are other things altogether, and nothing of the user's place is kept.
+        """
+        if fresh:
+            self.row_model.folds.clear()
+            self.row_model.set_rows([])
+            self.verticalScrollBar().setValue(0)
         current, position = self.current(), self.currentIndex().row()
         selected, scroll = {row.key for row in self.selected()}, self.verticalScrollBar().value()
         following = self.rows()[position:] if current else []
         self._quiet = True
         self.row_model.set_rows(rows)
-        self._fit_groups(0, len(self.row_model.lines))
+        self.verticalHeader().setDefaultSectionSize(self.verticalHeader().defaultSectionSize())  # forget old heights
+        self.fit_rows(0, len(self.row_model.lines))
         places = {row.key: number for number, row in enumerate(self.rows())}
         heirs = (places[row.key] for row in following if row.key in places and (row is current or not row.children))
         place = next(heirs, None)
@@ -118,6 +131,8 @@ class RowList(QTableView):
         row, key, position = self.current(), event.key(), self.currentIndex().row()
         if row is None:
             super().keyPressEvent(event)
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            QGuiApplication.clipboard().setText("\n".join(each.title for each in self.selected()))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._toggle(self.currentIndex())
             self._open(self.currentIndex())
@@ -138,14 +153,15 @@ class RowList(QTableView):
         if not had_current and not self.selectionModel().hasSelection():
             self.selectionModel().clearCurrentIndex()
 
-    def _height(self, lines: int) -> int:
+    def line_height(self, lines: int) -> int:
         return self.fontMetrics().height() * lines + 12 + 2 * lines
 
-    def _fit_groups(self, first: int, last: int) -> None:
+    def fit_rows(self, first: int, last: int) -> None:
+        """Give these rows their heights."""
         if self._subtitles:
             for number, (row, _) in enumerate(self.row_model.lines[first:last], first):
                 if row.children and not row.subtitle:
-                    self.setRowHeight(number, self._height(1) + 2)
+                    self.setRowHeight(number, self.line_height(1) + 2)
 
     def _choose(self, position: int) -> None:
         self.selectionModel().setCurrentIndex(self.row_model.index(position), _Select.ClearAndSelect)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistent
 
 from inspector.gui.kit.labels import tooltip
 from inspector.gui.rows import Row
-from inspector.gui.wording import dotted
+from inspector.text.wording import dotted
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.gui.kit.icons import paint_icon
 from inspector.gui.kit.row_model import Index, RowModel
-from inspector.gui.kit.text import mark_format
+from inspector.gui.kit.text import mark_format, utf16_length
 from inspector.gui.kit.theme import colors
 from inspector.gui.rows import Row, Tone
+from inspector.model import Span
 
 INDENT = 12
 MARK = 16
@@ -28,7 +29,7 @@ class RowPainter(QStyledItemDelegate):
         row, depth = self._model.lines[index.row()]
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._paint_ground(painter, option, index)
+        self.paint_ground(painter, option, index, option.rect)
         area = option.rect.adjusted(10 + depth * INDENT, 0, -10, 0)
         small = QFont(option.font)
         small.setPointSizeF(small.pointSizeF() * 0.9)
@@ -42,15 +43,15 @@ class RowPainter(QStyledItemDelegate):
         metrics = painter.fontMetrics()
         if row.subtitle:
             below = QRect(line.x(), line.bottom() + 2, line.width(), lower)
-            painter.drawText(below, _LEFT, _elided(metrics, row.subtitle, below.width()))
+            painter.drawText(below, _LEFT, elided(metrics, row.subtitle, below.width()))
         if row.badge:
-            badge = _elided(metrics, row.badge, line.width() // 2)
+            badge = elided(metrics, row.badge, line.width() // 2)
             painter.drawText(line, _RIGHT, badge)
             line.setRight(line.right() - metrics.horizontalAdvance(badge) - 10)
         self._paint_title(painter, QFont(option.font), row, line, heading=bool(row.children) and not depth)
         painter.restore()
 
-    def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, index: Index, area: QRect) -> None:
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         focused = self._view.hasFocus() and self._view.currentIndex() == index
         if selected or focused or option.state & QStyle.StateFlag.State_MouseOver:
@@ -58,7 +59,7 @@ class RowPainter(QStyledItemDelegate):
             outline.setAlphaF(0.55 if focused else 0)
             painter.setPen(outline)
             painter.setBrush(QColor(colors().accent_wash if selected else colors().hover))
-            painter.drawRoundedRect(QRectF(option.rect).adjusted(2.5, 1.5, -2.5, -1.5), 7, 7)
+            painter.drawRoundedRect(QRectF(area).adjusted(2.5, 1.5, -2.5, -1.5), 7, 7)
 
     def _marks(self, row: Row) -> list[tuple[str, str]]:
         marks = [("folded" if self._model.is_folded(row) else "unfolded", colors().muted)] if row.children else []
@@ -71,12 +72,12 @@ class RowPainter(QStyledItemDelegate):
             font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(QColor(colors().text))
-        title = _elided(painter.fontMetrics(), row.title, line.width() - 4 * len(row.spans))
+        title = elided(painter.fontMetrics(), row.title, line.width() - 4 * len(row.spans))
         if not row.spans:
             painter.drawText(line, _LEFT, title)
             return
         layout = QTextLayout(title, font)
-        layout.setFormats([_highlight(title, start, end) for start, end in row.spans])
+        layout.setFormats([format_range(title, span, mark_format(Tone.ACCENT)) for span in row.spans])
         layout.beginLayout()
         layout.createLine()
         layout.endLayout()
@@ -84,14 +85,12 @@ class RowPainter(QStyledItemDelegate):
         layout.draw(painter, QPointF(line.x(), line.y() + (line.height() - layout.boundingRect().height()) / 2))
 
 
-def _elided(metrics: QFontMetrics, text: str, width: int) -> str:
+def elided(metrics: QFontMetrics, text: str, width: int) -> str:
     return metrics.elidedText(text[:_LONGEST_TITLE].replace("\n", " "), Qt.TextElideMode.ElideRight, width)
 
 
-def _highlight(text: str, start: int, end: int) -> QTextLayout.FormatRange:
+def format_range(text: str, span: Span, look: QTextCharFormat) -> QTextLayout.FormatRange:
     part = QTextLayout.FormatRange()
-    part.start, part.length = (
-        len(each.encode("utf-16-le", "replace")) // 2 for each in (text[:start], text[start:end])
-    )
-    part.format = mark_format(Tone.ACCENT)
+    part.start, part.length = utf16_length(text[: span[0]]), utf16_length(text[span[0] : span[1]])
+    part.format = look
     return part

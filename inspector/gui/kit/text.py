@@ -14,13 +14,17 @@ from inspector.gui.kit.labels import Button, Label
 from inspector.gui.kit.layout import Card, hbox
 from inspector.gui.kit.theme import colors, mono_font
 from inspector.gui.rows import Tone
-from inspector.gui.wording import clip, day, who
 from inspector.model import Quote, Span, Speaker
 from inspector.text.paths import project_name
+from inspector.text.wording import clip, day, excerpt, who
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
-_AROUND_MATCH = 240
+
+
+def utf16_length(text: str) -> int:
+    """Qt's measure of a string."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def spaced_block() -> QTextBlockFormat:
@@ -34,13 +38,14 @@ def mark_format(tone: Tone = Tone.WARNING) -> QTextCharFormat:
     look = QTextCharFormat()
     if tone is Tone.WARNING:
         look.setBackground(QColor(colors().mark))
+        look.setUnderlineColor(QColor(colors().warning))
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
     elif tone is Tone.DANGER:
         look.setBackground(QColor(colors().danger_wash))
         look.setFontStrikeOut(True)
     else:
         look.setFontWeight(QFont.Weight.DemiBold)
-        look.setForeground(QColor(colors().ink(tone)))
+        look.setForeground(QColor(colors().text if tone is Tone.NEUTRAL else colors().ink(tone)))
     return look
 
 
@@ -78,7 +83,7 @@ class HighlightedText(QTextEdit):
         self._render()
 
     def selected_span(self) -> Span | None:
-        """What the user has selected. Qt counts UTF-16 units, and Python characters."""
+        """What the user has selected."""
         cursor = self.textCursor()
         if not cursor.hasSelection():
             return None
@@ -88,6 +93,13 @@ class HighlightedText(QTextEdit):
             for position in (cursor.selectionStart(), cursor.selectionEnd())
         )
         return start, end
+
+    def select_span(self, span: Span | None) -> None:
+        cursor = self.textCursor()
+        start, end = (utf16_length(self._text[:edge]) for edge in span or (0, 0))
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
 
     def heightForWidth(self, width: int) -> int:
         if width not in self._heights:
@@ -135,7 +147,8 @@ class QuoteCard(Card):
     """Who said it, when and where, then the words. Only what the user typed gets the accent colour."""
 
     def __init__(self, quote: Quote, open_turn: Callable[[str, int | None], object] | None = None) -> None:
-        super().__init__(tone=Tone.ACCENT if quote.speaker is Speaker.USER else Tone.NEUTRAL, gap=4)
+        tone = Tone.ACCENT if quote.speaker is Speaker.USER else Tone.NEUTRAL
+        super().__init__(tone=tone, gap=4)
         where = f"in {project_name(quote.project)}" if quote.project else ""
         caption = ", ".join(part for part in (who(quote.speaker, quote.channel), day(quote.time), where) if part)
         label = Label(caption, "section")
@@ -146,7 +159,7 @@ class QuoteCard(Card):
             link.setAccessibleName(f"Open the conversation at turn {quote.turn}")
             head.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
         self.body.addLayout(head)
-        self.body.addWidget(HighlightedText(*excerpt(quote.text, quote.span), Tone.ACCENT))
+        self.body.addWidget(HighlightedText(*excerpt(quote.text, quote.span), tone))
         for applies, remark in (
             (quote.withdrawn, "This turn was later withdrawn."),
             (quote.pasted, "Pasted from somewhere else."),
@@ -154,13 +167,3 @@ class QuoteCard(Card):
         ):
             if applies:
                 self.body.addWidget(Label(remark, "small"))
-
-
-def excerpt(text: str, span: Span | None) -> tuple[str, list[Span]]:
-    """The part of a long text around `span`, and where the span is within it."""
-    if span is None:
-        return clip(text, 2 * _AROUND_MATCH), []
-    start, end = max(0, span[0] - _AROUND_MATCH), span[1] + _AROUND_MATCH
-    before, after = "…" if start else "", "…" if end < len(text) else ""
-    shift = len(before) - start
-    return before + text[start:end] + after, [(span[0] + shift, span[1] + shift)]

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 from inspector.bundled import resource
 from inspector.gui.rows import Tone
 
-THEMES = ("system", "light", "dark")
+THEME_KEY = "window.theme"
+THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
 
 @dataclass(frozen=True)

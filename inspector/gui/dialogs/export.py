@@ -1,0 +1,88 @@
+"""Export the audit as a report."""
+
+from __future__ import annotations
+
+import os
+from datetime import date
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from inspector.gui.jobs.home import export_report
+from inspector.gui.kit import Button, Dialog, Host, Label, Picker, Tone, ask_file, hbox
+
+
+def export(host: Host) -> None:
+    ExportDialog(host).open()
+
+
+class ExportDialog(Dialog):
+    """It stays open until the report is written, so that a refused path can be corrected."""
+
+    def __init__(self, host: Host) -> None:
+        from inspector.report.export import FORMATS
+
+        super().__init__(host.window, "Export the audit", "Export", 560)
+        self._host, self._suffixes = host, {name: suffix for name, (_, suffix) in FORMATS.items()}
+        self._format = Picker("Format", {name: label for name, (label, _) in FORMATS.items()})
+        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+        self._path = QLineEdit(
+            str((documents if documents.is_dir() else Path.home()) / f"codex-memory-{date.today()}.html")
+        )
+        self._path.setAccessibleName("File")
+        self._share = QCheckBox("Hide quotes and paths, for sharing")
+        self._secrets = QCheckBox("Show secrets (they are masked otherwise)")
+        self._remark = Label(tone=Tone.WARNING)
+        self.add(
+            Label("Every finding with its receipt, and your flags and notes.", "muted"),
+            Label("Format", "section"),
+            self._format,
+            Label("File", "section"),
+            hbox(self._path, Button("Browse…", self._browse)),
+            self._share,
+            self._secrets,
+            self._remark,
+        )
+        self._format.activated.connect(self._follow_format)
+        self._path.textChanged.connect(self._follow_path)
+        self._share.toggled.connect(self._secrets.setDisabled)
+        self._share.toggled.connect(lambda _: self._secrets.setChecked(False))
+        self.ok.clicked.disconnect()
+        self.ok.clicked.connect(self._export)
+        self.rejected.connect(lambda: host.cancel("export"))
+        self._follow_path()
+
+    def _file(self) -> Path:
+        return Path(os.path.expanduser(self._path.text().strip()))  # noqa: PTH111 - Path raises on a half-typed "~name"
+
+    def _browse(self) -> None:
+        ask_file(self, "Save the report as", lambda path: self._path.setText(str(path)), self._file(), save=True)
+
+    def _follow_format(self) -> None:
+        if self._file().name:
+            self._path.setText(str(self._file().with_suffix(self._suffixes[self._format.value()])))
+
+    def _follow_path(self) -> None:
+        path = self._file()
+        for name, suffix in self._suffixes.items():
+            if suffix == path.suffix.lower():
+                self._format.set_value(name)
+        exists = os.path.isfile(path)  # noqa: PTH113 - Path raises on a name that is too long
+        self._remark.setText("That file exists, and will be replaced." if exists else "")
+        self.ok.setText("Replace" if exists else "Export")
+        self.ok.setEnabled(bool(path.name))
+
+    def _export(self) -> None:
+        self.ok.setEnabled(False)
+        arguments = (self._file(), self._format.value(), self._share.isChecked(), self._secrets.isChecked())
+        self._host.run_apart(export_report, *arguments, key="export", done=self._finish, failed=self._refuse)
+
+    def _finish(self, path: Path) -> None:
+        self._host.tell(f"The report is at {path}.")
+        self.accept()
+
+    def _refuse(self, error: Exception) -> None:
+        self._remark.setText(str(error))
+        self.ok.setEnabled(True)
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))

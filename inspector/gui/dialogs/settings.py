@@ -1,0 +1,92 @@
+"""The settings: the same `settings.toml` that the command line uses."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTabWidget
+
+from inspector.gui.jobs import home
+from inspector.gui.jobs.home import RuleSummary
+from inspector.gui.kit import Button, Column, Dialog, Host, Item, Label, Picker, ask_file, hbox, vbox
+from inspector.gui.kit.theme import THEME_KEY, THEMES, apply_theme
+from inspector.model import InspectorError
+
+
+def open_settings(host: Host) -> None:
+    try:
+        SettingsDialog(host).open()
+    except InspectorError as error:
+        host.show_error(error)
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, host: Host) -> None:
+        saved = {key: host.settings.get(key) for key in (THEME_KEY, "codex.binary", "judge.command", "rules.disabled")}
+        super().__init__(host.window, "Settings", "Save", 620)
+        self._host, self._saved = host, saved
+        self._disabled = saved["rules.disabled"] if isinstance(saved["rules.disabled"], list) else []
+        self._theme = Picker("Theme", THEMES, str(saved[THEME_KEY]))
+        self._codex = _field("Codex program", saved["codex.binary"], "codex, from your PATH")
+        self._judge = _field("Judge", saved["judge.command"], "Your own codex exec, with memory off")
+        self._boxes: dict[str, QCheckBox] = {}
+        self._rules = Column(Label("Reading the rules…", "muted"), margin=0)
+        general = Column(
+            _row("Theme", self._theme),
+            _row(
+                "Codex program",
+                hbox(self._codex, Button("Browse…", self._browse)),
+                "Run only to forget a conversation, or to ask for a second opinion.",
+            ),
+            _row(
+                "Judge for second opinions",
+                self._judge,
+                "A command that reads the question on its standard input. Nothing is sent until you ask.",
+            ),
+            margin=0,
+        )
+        tabs = QTabWidget()
+        tabs.addTab(general, "General")
+        tabs.addTab(self._rules, "Rules")
+        self.add(tabs, grow=tabs)
+        self.resize(620, 520)
+        self.accepted.connect(self._save)
+        host.run(home.rules, done=self._show_rules)
+
+    def _browse(self) -> None:
+        ask_file(self, "Your Codex program", lambda path: self._codex.setText(str(path)))
+
+    def _show_rules(self, rules: list[RuleSummary]) -> None:
+        items: list[Item] = []
+        for rule in rules:
+            box = self._boxes[rule.name] = QCheckBox(rule.title.replace("&", "&&"))
+            box.setChecked(rule.name not in self._disabled)
+            finds = Label(rule.finds, "small")
+            finds.setContentsMargins(24, 0, 12, 0)
+            items.append(vbox(box, finds, gap=1))
+        self._rules.fill(*items)
+
+    def _save(self) -> None:
+        off = [name for name in self._disabled if name not in self._boxes]
+        off += [name for name, box in self._boxes.items() if not box.isChecked()]
+        values = {
+            THEME_KEY: None if self._theme.value() == "system" else self._theme.value(),
+            "codex.binary": self._codex.text().strip() or None,
+            "judge.command": self._judge.text().strip() or None,
+            "rules.disabled": off or None,
+        }
+        if changed := {key: value for key, value in values.items() if value != self._saved[key]}:
+            self._host.write(home.save_settings, changed, reload=False)
+        if isinstance(app := QApplication.instance(), QApplication):
+            apply_theme(app, self._theme.value())
+
+
+def _field(name: str, value: object, default: str) -> QLineEdit:
+    field = QLineEdit(str(value or ""))
+    field.setAccessibleName(name)
+    field.setPlaceholderText(default)
+    return field
+
+
+def _row(title: str, control: Item, advice: str = "") -> Item:
+    row = vbox(Label(title, "strong"), control, *([Label(advice, "small")] if advice else []), gap=6)
+    row.setContentsMargins(0, 4, 0, 6)
+    return row

@@ -1,0 +1,223 @@
+"""A page with a list of entries, and the selected one in detail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from inspector.gui.entries.claim import badges, doubtful_spans, remarks
+from inspector.gui.entries.fixes import AGAIN, FIXES
+from inspector.gui.entries.reach import reach_view
+from inspector.gui.entries.receipt import first_turn, receipt_items, section
+from inspector.gui.jobs import entries, marks
+from inspector.gui.jobs.entries import Detail, Reach
+from inspector.gui.kit import (
+    Column,
+    Command,
+    EntryCommand,
+    HighlightedText,
+    Host,
+    Item,
+    Label,
+    Page,
+    RowList,
+    Selection,
+    Tone,
+    ask_text,
+    boxed,
+    count,
+    one_line,
+    vbox,
+)
+from inspector.gui.kit.layout import GAP
+from inspector.model import InspectorError, Span
+
+_REACH_DELAY_MS = 150
+_MOST_LISTED = 12
+
+
+class EntryPage(Page):
+    """`claim` shows the entry, and `source` where it came from. They may be one and the same column."""
+
+    def __init__(self, host: Host, rows: RowList, claim: Column, source: Column) -> None:
+        super().__init__(host)
+        self.rows, self._claim, self._source = rows, claim, source
+        self._detail: Detail | None = None
+        self._text: HighlightedText | None = None
+        self._reach: Reach | None = None
+        self._reach_slot = vbox()
+        self._reach_timer = QTimer(self, singleShot=True, interval=_REACH_DELAY_MS)
+        self._reach_timer.timeout.connect(self._ask_reach)
+        self.setFocusProxy(rows)
+        rows.chosen.connect(self._choose)
+
+    def selected_ids(self) -> list[str]:
+        """The entries that a command would be about."""
+        return [row.key for row in self.rows.selected()]
+
+    def describe(self) -> list[Item]:
+        """What to show when the selection is not exactly one entry."""
+        chosen = self.rows.selected()
+        if not chosen:
+            return [Label("Select an entry to see where it came from.", "muted")]
+        return [
+            Label(count(len(self.selected_ids()), "entry", "entries"), "heading"),
+            Label("An action applies to all of them.", "muted"),
+            *(Label(f"•  {one_line(row.title)}") for row in chosen[:_MOST_LISTED] if not row.children),
+        ]
+
+    def is_single(self) -> bool:
+        return len(self.selected_ids()) == 1
+
+    # Commands
+
+    def allows(self, command: EntryCommand) -> bool:
+        """While the detail is on its way every command is allowed, and `perform` has the last word."""
+        selection = self._selection()
+        return command.enabled(selection) if selection else bool(self.selected_ids())
+
+    def perform(self, command: EntryCommand) -> None:
+        def run(selection: Selection) -> None:
+            if command.enabled(selection):
+                command.run(self.host, selection)
+
+        if selection := self._selection():
+            run(selection)
+        else:
+            self.host.run(entries.detail, self.selected_ids(), done=lambda found: run(self._of(found)), key="command")
+
+    def mark(self, job: Callable[..., str], *arguments: object, ids: list[str] | None = None) -> None:
+        """A mark needs only ids, so it moves on at once and keys can follow each other at any speed."""
+        self.host.write(job, ids or self.selected_ids(), *arguments, done=self.host.tell, reload=False)
+        self.rows.advance()
+
+    def annotate(self) -> None:
+        ids = self.selected_ids()
+        about = Label("Notes are yours. Codex never sees them.", "muted")
+        title = "Add a note" if len(ids) == 1 else f"Add a note to {len(ids):,} entries"
+        ask_text(self, title, lambda text: self.mark(marks.add_note, text, ids=ids), about)
+
+    def next_clause(self) -> None:
+        """Select the entry's clauses one after another, then none."""
+        if self._text and self._detail and self._detail.receipt:
+            spans = [clause.span for clause in self._detail.receipt.clauses]
+            current = self._text.selected_span()
+            self._text.select_span(next((span for span in spans if current is None or span[0] > current[0]), None))
+
+    def open_turn(self) -> None:
+        self.host.run(entries.detail, self.selected_ids(), done=self._open_turn, key="command")
+
+    def _open_turn(self, detail: Detail) -> None:
+        if detail.receipt and (turn := first_turn(detail.receipt)):
+            self.host.go_to_turn(*turn)
+        else:
+            self.host.tell("No conversation is left behind this entry.", Tone.NEUTRAL)
+
+    def _selection(self) -> Selection | None:
+        if self._detail is None or [entry.id for entry in self._detail.entries] != self.selected_ids():
+            return None
+        return replace(self._of(self._detail), span=self._span())
+
+    def _of(self, detail: Detail) -> Selection:
+        return Selection(detail.entries, None, detail.findings, detail.project, partial(self._advance, detail))
+
+    def _span(self) -> Span | None:
+        span = self._text.selected_span() if self._text else None
+        return None if self._detail and span == (0, len(self._detail.entries[0].text)) else span
+
+    def _advance(self, detail: Detail) -> None:
+        if [entry.id for entry in detail.entries] == self.selected_ids():
+            self.rows.advance()
+
+    # The detail
+
+    def _choose(self) -> None:
+        self._reach_timer.stop()
+        if not self.is_single():
+            self._show_nothing(self.describe())
+        if ids := self.selected_ids():
+            self.host.run(entries.detail, ids, done=self._show, failed=self._fail, key=f"detail {id(self)}")
+
+    def _show_nothing(self, items: list[Item]) -> None:
+        self._detail = self._text = self._reach = None
+        self._source.fill()
+        self._claim.fill(*items)
+
+    def _fail(self, error: InspectorError) -> None:
+        self._show_nothing([Label(str(error), "muted")])
+
+    def _show(self, detail: Detail) -> None:
+        if [entry.id for entry in detail.entries] != self.selected_ids():
+            return
+        before, self._detail = self._detail, detail
+        if self.is_single():
+            if detail != before:
+                self._draw(detail, same=before is not None and before.entries[0].id == detail.entries[0].id)
+            self._reach_timer.start()
+        self.commands_changed.emit()
+
+    def _draw(self, detail: Detail, *, same: bool) -> None:
+        span = self._text.selected_span() if same and self._text else None
+        scale = 1.05 if self._source is self._claim or len(detail.entries[0].text) > 300 else 1.25
+        self._text = text = HighlightedText(detail.entries[0].text, doubtful_spans(detail), scale=scale)
+        text.setAccessibleName("The memory")
+        hint = Label("Demote, Reword, Restrict and Move apply to the selected words only.", "small", Tone.ACCENT)
+        hint.hide()
+        text.copyAvailable.connect(hint.setVisible)
+        self._reach, self._reach_slot = None, vbox()
+        claim = [badges(detail), text, hint, *remarks(self.host, detail, partial(self.perform, AGAIN))]
+        source = receipt_items(self.host, detail)
+        if self._source is self._claim:
+            source = section("Where it came from", source, GAP)
+            self._claim.fill(*claim, *source, boxed(self._reach_slot), keep_scroll=same)
+        else:
+            self._claim.fill(*claim, boxed(self._reach_slot), keep_scroll=same)
+            self._source.fill(*source, keep_scroll=same)
+        text.select_span(span)
+
+    def _ask_reach(self) -> None:
+        if self._detail:
+            self.host.run(entries.reach, self._detail.entries[0].id, done=self._show_reach, key="reach")
+
+    def _show_reach(self, reach: Reach | None) -> None:
+        if reach and reach != self._reach and self._text and [reach.exposure.entry] == self.selected_ids():
+            if (old := self._reach_slot.takeAt(0)) and (widget := old.widget()):
+                widget.deleteLater()
+            self._reach = reach
+            self._reach_slot.addWidget(reach_view(self.host, reach))
+
+
+def as_command(command: EntryCommand) -> Command:
+    return Command(
+        command.text,
+        command.key,
+        lambda page: page.perform(command),
+        command.tip,
+        lambda page: page.allows(command),
+        command.button,
+    )
+
+
+def _any(page: EntryPage) -> bool:
+    return bool(page.selected_ids())
+
+
+def _open_history(page: EntryPage) -> None:
+    page.host.go_to_page("history", page.selected_ids()[0])
+
+
+ENTRY_COMMANDS = (
+    *(as_command(fix) for fix in FIXES if fix.button),
+    Command("Keep", "K", lambda page: page.mark(marks.toggle_keep), "Accept it as it is, or stop keeping it.", _any),
+    Command("Flag", "F", lambda page: page.mark(marks.toggle_flag), "Mark it for later, or remove the flag.", _any),
+    Command("Note…", "N", EntryPage.annotate, "Write a note of your own on it.", _any),
+    *(as_command(fix) for fix in FIXES if not fix.button),
+    Command("Select a clause", "C", EntryPage.next_clause, "Make a fix apply to one part.", EntryPage.is_single, False),
+    Command(
+        "Open its conversation", "O", EntryPage.open_turn, "Read the turn it came from.", EntryPage.is_single, False
+    ),
+    Command("Show its history", "H", _open_history, "See how its wording came about.", EntryPage.is_single, False),
+)

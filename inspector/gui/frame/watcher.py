@@ -1,0 +1,82 @@
+"""Tells the window when the home changes on disk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+
+from PySide6.QtCore import QObject, QStorageInfo, Signal
+
+_NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "v9fs", "drvfs", "afp", "webdav", "davfs", "fuse.sshfs", "fuse.rclone")
+_STORES = ("memories", "memories_v2")
+_SESSIONS = ("sessions", "archived_sessions")
+_QUIET_MS = 300
+_POLL_MS = 3000
+
+
+def needs_polling(folder: Path) -> bool:
+    """Network folders send no change events. watchfiles itself polls when it runs under WSL."""
+    system = bytes(QStorageInfo(str(folder)).fileSystemType().data()).decode(errors="replace").lower()
+    return str(folder).startswith("\\\\") or system.startswith(_NETWORK_SYSTEMS)
+
+
+class Watcher(QObject):
+    """A home may hold whole checkouts, so only its top, its stores and its rollouts are watched."""
+
+    memory_changed = Signal()
+    conversations_changed = Signal()
+
+    def __init__(self, parent: QObject, home: Path, *, bare: bool) -> None:
+        super().__init__(parent)
+        self._home, self._bare, self._polling = home, bare, needs_polling(home)
+        self._stop = Event()
+        self.folders = self.present_folders()
+        self._start(self.folders, recursive=True)
+        if not bare:
+            self._start([home], recursive=False)
+
+    def present_folders(self) -> list[Path]:
+        """When this differs from `folders`, a new watcher is needed. Polling 50,000 rollouts would never rest."""
+        names = _STORES if self._polling else (*_STORES, *_SESSIONS)
+        return [self._home] if self._bare else [self._home / name for name in names if (self._home / name).is_dir()]
+
+    def close(self) -> None:
+        self._stop.set()
+
+    def _start(self, folders: list[Path], *, recursive: bool) -> None:
+        if folders:
+            Thread(target=self._watch, args=(folders, recursive)).start()
+
+    def _watch(self, folders: list[Path], recursive: bool) -> None:
+        from watchfiles import watch
+
+        # Polling is also the way out when the system has no watches left to give.
+        for polling in (self._polling or None, True):
+            with suppress(OSError, RuntimeError):
+                for changes in watch(
+                    *folders,
+                    watch_filter=None,
+                    step=_QUIET_MS,
+                    stop_event=self._stop,
+                    rust_timeout=0,
+                    force_polling=polling,
+                    poll_delay_ms=_POLL_MS,
+                    recursive=recursive,
+                    ignore_permission_denied=True,
+                ):
+                    for emit in {self._meaning(Path(path)) for _, path in changes}:
+                        if emit and not self._stop.is_set():
+                            emit()
+                return
+
+    def _meaning(self, path: Path) -> Callable[[], None] | None:
+        top = path.relative_to(self._home).parts[0] if self._home in path.parents else ""
+        if ".git" in path.parts[len(self._home.parts) :] or path.name.endswith(("-shm", ".lock")):
+            return None
+        if top in _SESSIONS or (top.startswith(("state_", "memories_")) and ".sqlite" in top):
+            return self.conversations_changed.emit
+        if self._bare or not top or top in (*_STORES, "config.toml", "hooks.json") or top.startswith("AGENTS"):
+            return self.memory_changed.emit
+        return None

@@ -1,0 +1,116 @@
+"""Memory: every layer as a tree and as text, with the way up and down from each entry."""
+
+from __future__ import annotations
+
+from inspector.gui.entries.page import ENTRY_COMMANDS, EntryPage
+from inspector.gui.jobs import memory
+from inspector.gui.jobs.memory import Filter, Part, Tree
+from inspector.gui.kit import (
+    Button,
+    Column,
+    Host,
+    PageSpec,
+    Panel,
+    Panes,
+    Picker,
+    Reader,
+    Row,
+    RowList,
+    StateView,
+    Tone,
+    boxed,
+    hbox,
+    vbox,
+)
+
+
+class MemoryPage(EntryPage):
+    def __init__(self, host: Host) -> None:
+        detail, self._reader = Column(), Reader("Entries", multiple=True)
+        super().__init__(host, self._reader, detail, detail)
+        self.tree = RowList("Layers and files", subtitles=False)
+        self._pickers = (
+            Picker("Project", {"": "Any project"}),
+            Picker("Kind", {"": "Any kind"}),
+            Picker("Flag", {"": "Any flag", **{state: state for state in memory.STATES}}),
+        )
+        self._clear = Button("Clear filters", self._clear_filters, "link")
+        self._clear.hide()
+        self._part = ""
+        self._revealing = False
+        self._text_panel = Panel("Text", self._reader)
+        self._state = StateView(
+            Panes("memory", (Panel("Layers", self.tree), 24), (self._text_panel, 44), (Panel("The entry", detail), 32))
+        )
+        self.setLayout(vbox(boxed(hbox(*self._pickers, self._clear, None)), self._state, grow=self._state))
+        for picker in self._pickers:
+            picker.activated.connect(self.refresh)
+        self.tree.chosen.connect(self._open_part)
+        self.tree.opened.connect(self._enter)
+
+    def refresh(self) -> None:
+        self._clear.setVisible(any(self._filter()))
+        self.host.run(memory.tree, self._filter(), done=self._show_tree, failed=self._state.show_error, key="tree")
+
+    def reveal(self, target: str) -> None:
+        if any(self._filter()):
+            self._clear_filters()
+        self._revealing = True
+        self.host.run(memory.part_with, target, done=self._show_entry, failed=self._miss, key="part")
+
+    def _filter(self) -> Filter:
+        return Filter(*(picker.value() for picker in self._pickers))
+
+    def _clear_filters(self) -> None:
+        for picker in self._pickers:
+            picker.set_value("")
+        self.refresh()
+
+    def _show_tree(self, tree: Tree) -> None:
+        self._pickers[0].set_choices({"": "Any project", **tree.projects})
+        self._pickers[1].set_choices({"": "Any kind", **{kind: kind.capitalize() for kind in tree.kinds}})
+        self.tree.set_rows(tree.rows)
+        if not tree.entries:
+            offer = "Open Health", lambda: self.host.go_to_page("health")
+            self._state.show_empty("No memories yet", "Health says why Codex has written none.", offer, icon="memory")
+        elif not tree.rows:
+            self._state.show_empty(
+                "No entry fits these filters", "", ("Clear filters", self._clear_filters), icon="search"
+            )
+        else:
+            self._state.show_content()
+
+    def _open_part(self, row: Row | None) -> None:
+        while row and row.children:
+            row = row.children[0]
+        if self._revealing:
+            return
+        self.host.run(memory.part, row.key if row else "", self._filter(), done=self._show_part, key="part")
+
+    def _enter(self, row: Row) -> None:
+        if row.key == memory.CONVERSATIONS:
+            self.host.go_to_page("conversations")
+        else:
+            self._reader.setFocus()
+
+    def _show_part(self, part: Part) -> None:
+        rollouts = part.key == memory.CONVERSATIONS
+        self._text_panel.title.setText("Press Enter to read them under Conversations" if rollouts else part.file)
+        self._reader.set_rows(part.rows, fresh=part.key != self._part)
+        self._part = part.key
+
+    def _show_entry(self, found: tuple[Part, str]) -> None:
+        part, entry_id = found
+        self.tree.select(part.key)
+        self._revealing = False
+        self._show_part(part)
+        self._state.show_content()
+        self._reader.show_row(entry_id)
+
+    def _miss(self, error: Exception) -> None:
+        self._revealing = False
+        self.host.tell("That entry is no longer in the store.", Tone.WARNING)
+        self._open_part(self.tree.current())
+
+
+PAGE = PageSpec("memory", "Memory", MemoryPage, "Everything Codex has stored, layer by layer.", 20, ENTRY_COMMANDS)
