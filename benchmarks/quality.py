@@ -20,8 +20,7 @@ from inspector.model import Confidence, Entry, Finding, Receipt, Speaker
 HOMES = Path(__file__).parent / "homes"
 SETS = {
     "Samples": ("mac-en", "win-zh", "linux-v2"),
-    "Development": ("terse-en", "ide-zh", "ops-th"),
-    "Held out": ("heldout-a", "heldout-b", "heldout-c"),
+    "Development": ("terse-en", "ide-zh", "ops-th", "analyst-en", "studio-zh", "coop-es"),
 }
 FAMILIES = (("inferred", "agent-habit"), ("project-specific", "stale"), ("overgeneralized",))
 

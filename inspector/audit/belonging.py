@@ -47,7 +47,7 @@ def belonging(said: Signals, facts: Facts) -> Belonging | None:
         return Belonging(project, Confidence.HIGH, "It says so itself.", said.evidence(), is_named=bool(named))
     if said.is_everywhere or cues.has("everywhere", said.voice) or said.receipt.origin is Origin.NOTE:
         return None
-    if said.scope_name and (owner := facts.projects.owner_of(said.scope_name)):
+    if said.scope_name and not said.is_standing and (owner := facts.projects.owner_of(said.scope_name)):
         return Belonging(owner, Confidence.LOW, "It names a part of that project.", said.evidence(), is_named=True)
     if source is None:
         return None
@@ -104,12 +104,10 @@ def _looks_local(said: Signals, facts: Facts, source: Project) -> Belonging | No
         if len(lower.text) < 500 and cues.has("this_project", lower.text) and not cues.has("everywhere", lower.text):
             evidence = (Evidence(f"Line {lower.line} of {lower.file}", lower.text, entry=lower.id), *said.evidence())
             return Belonging(source, Confidence.LOW, "A lower layer confines it to that project.", evidence)
-    # A rule for good may well name a product. Only an identifier ties it to one code base.
-    local = [name for name in own_names(text) if not (said.is_standing and (name.isalpha() or " " in name))]
-    local = [name for name in local if not name.startswith(("~", "-")) and facts.projects.owner_of(name) == source]
-    if not said.is_standing and len(facts.projects.all()) > 1:
+    local = [name for name in own_names(text) if name[0] not in "~-" and facts.projects.owner_of(name) == source]
+    if len(facts.projects.all()) > 1:
         local += [found[0].strip() for found in _MEASURE.finditer(said.voice)]
-    if local:
+    if local and not said.is_standing:
         start = text.find(local[0])
         reason = "It came from there alone, and holds a name or a figure of that project."
         return Belonging(source, Confidence.LOW, reason, said.evidence(), ((start, start + len(local[0])),))

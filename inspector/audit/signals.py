@@ -116,7 +116,8 @@ class Signals:
             return True
         if any(limit.quote.speaker is Speaker.USER and limit.is_close for limit in self.limits):
             return False
-        return any(cues.has("standing", report) for report in self.reports)
+        quoted = (report[a:b] for report in self.reports for a, b in quotations(report))
+        return any(cues.has("standing", report) for report in self.reports) or any(map(_sets_rule, quoted))
 
     @cached_property
     def is_everywhere(self) -> bool:
@@ -135,8 +136,15 @@ class Signals:
         words = [quote.text for quote in self.typed] or [r[a:b] for r in self.main_reports for a, b in quotations(r)]
         if words and all(map(is_assent, words)):
             return True
+        if self.reported("firm"):
+            return False
         is_unasked = not words and not self.reported("request")
-        return (is_unasked and self.reported("agent_did")) or (self.reported("let_pass") and not self.reported("firm"))
+        is_brief = all(len(tokens(text)) <= 2 and not cues.has("negation", text) for text in words)
+        return (
+            self.reported("let_pass")
+            or (is_unasked and self.reported("agent_did"))
+            or (is_brief and self.reported("agent_first") and not self.is_standing)
+        )
 
     @cached_property
     def limits(self) -> list[Limit]:
@@ -234,12 +242,17 @@ def cite(quote: Quote) -> Evidence:
 def _is_lasting(quote: Quote) -> bool:
     """A limit in the request's own sentence outweighs a rule in the next one."""
     if quote.speaker is Speaker.REPORTED:
-        return any(cues.has("standing", quote.text[a:b]) for a, b in quotations(quote.text))
+        return any(_sets_rule(quote.text[a:b]) for a, b in quotations(quote.text))
     sentence = said_in(quote)
     if cues.has("sarcasm", sentence):
         return False
     texts = (sentence,) if cues.has("limiter", sentence) else (sentence, quote.text)
     return any(cues.has("lasting", text) or cues.has("everywhere", text) for text in texts)
+
+
+def _sets_rule(quotation: str) -> bool:
+    """Codex quotes the words that matter, so here a bare "every time" is aimed at the agent too."""
+    return cues.has("standing", quotation) or cues.has("lasting", quotation)
 
 
 def _asks(said: str) -> bool:

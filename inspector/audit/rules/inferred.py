@@ -93,6 +93,9 @@ def _not_meant(said: Signals) -> _Case | None:
 
 def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     """The kind of act behind a rule predicts a bad one better than missing words do, which may be a paraphrase."""
+    if said.reported("third_party"):
+        message = "By Codex's own account, these are the words of a document or of someone else."
+        return _Case(2 if said.typed else 3, message, said.evidence(), (said.conclusion,))
     if said.is_standing:
         return None
     text = said.entry.text
@@ -108,6 +111,8 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
         - 2 * said.reported("firm")
         - is_retold
     )
+    if said.action and not (said.is_tacit or said.is_question or is_shown):
+        points = min(points, 1)  # the user gave an order; how far it reaches is another rule's matter
     if unfound:  # it may yet be a paraphrase, so alone it is never sure
         points = max(points + 1, 2 if is_invented or len(tokens(unfound[0].text)) >= 4 else 0)
     if said.is_tacit:
