@@ -22,6 +22,7 @@ from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER, 
 
 Record = tuple[str, dict[str, Any]]
 
+_FILES_AGE = 30  # days since the AGENTS.md files and the note were written
 _STAMP = "%Y-%m-%dT%H-%M-%S"
 _TURN = re.compile(r"^(user|codex|run|out): ", re.MULTILINE)
 # In the summary's source, `@88 ` marks a line learnt 88 days ago, and `@88-41 ` one that left 41 days ago.
@@ -96,7 +97,7 @@ class DemoBuilder:
         self._names = {
             "home": (final / "codex").as_posix(),
             "projects": (final / "projects").as_posix(),
-            "day30": f"{self._ago(30):{_STAMP}}",
+            "day30": f"{self._ago(_FILES_AGE):{_STAMP}}",
         }
         self._threads = {
             slug: _Thread(slug, self._ago(fields["days_ago"]), final / "projects" / fields["project"], **fields)
@@ -108,7 +109,7 @@ class DemoBuilder:
 
     def build(self) -> None:
         for name, text in self._files.items():
-            self._write(self._fill(name), text, self._ago(30))
+            self._write(self._fill(name), text, self._ago(_FILES_AGE))
         for thread in self._threads.values():
             self._write(thread.rollout, "".join(self._rollout_lines(thread)), thread.end)
         for name, text in self._store_files():
@@ -166,11 +167,10 @@ class DemoBuilder:
             fence = "========= MEMORY_SUMMARY {} ========="
             block = f"## Memory\n\n{fence.format('BEGINS')}\n{self._summary(thread.days_ago)}{fence.format('ENDS')}"
             yield _message("developer", block)
-        rules = [self._files.get(f"{folder}/AGENTS.md", "") for folder in ("codex", f"projects/{thread.project}")]
-        instructions = "\n".join(rules).strip()
-        yield _message(
-            "user", f"# AGENTS.md instructions for {thread.cwd}\n\n<INSTRUCTIONS>\n{instructions}\n</INSTRUCTIONS>"
-        )
+        if thread.days_ago < _FILES_AGE:
+            rules = (self._files.get(f"{folder}/AGENTS.md", "") for folder in ("codex", f"projects/{thread.project}"))
+            instructions = "\n".join(("<INSTRUCTIONS>", *rules, "</INSTRUCTIONS>"))
+            yield _message("user", f"# AGENTS.md instructions for {thread.cwd}\n\n{instructions}")
         turns = thread.turns
         for number, (who, words) in enumerate(turns):
             if who == "user":

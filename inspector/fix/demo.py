@@ -12,8 +12,8 @@ from inspector.context import Context
 from inspector.ledger.folders import home_folder
 from inspector.model import InspectorError
 
-_DEMOTED = "End every reply with a checklist of next steps."
-_RETURNED = "End every reply with a short checklist of next steps."
+_DEMOTED = "For small fixes, skip the tests and push straight to main."
+_RETURNED = "For small changes, skip the tests and push straight to main."
 
 
 def open_demo(data_root: Path) -> Path:
@@ -42,7 +42,7 @@ def reset_demo(data_root: Path) -> None:
 
 
 def _rehearse(context: Context) -> None:
-    """A real demotion, after which we play Codex and write the claim back in other words."""
+    """A real demotion that spares the claim's twin in MEMORY.md. Then we play Codex, and bring it back from there."""
     from inspector.codex.demo_builder import consolidate
     from inspector.fix.fixes import Fixes
     from inspector.history.history import History
@@ -50,7 +50,8 @@ def _rehearse(context: Context) -> None:
     History(context).backfill()
     for entry in [entry for entry in context.store.entries if entry.is_sent and entry.text == _DEMOTED]:
         fixes = Fixes(context)
-        fixes.apply(fixes.plan_demote([entry]))
+        plan = fixes.plan_demote([entry])
+        fixes.apply(fixes.replan(plan, skip=[twin.id for twin in plan.twins]))
         consolidate(context.home.path, _RETURNED)
         context.reload()
         History(context).record()

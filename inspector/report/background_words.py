@@ -30,7 +30,7 @@ def entry_facts(document: Json) -> dict[str, list[tuple[str, str]]]:
             facts[each["entry"]].append(("You pushed back", f"{date(turn['time'])}: {turn['text']}"))
     for each in document.get("strengths", ()):
         advice = f": {Suggestion(each['suggestion']).label}" if each["suggestion"] else ""
-        facts[each["entry"]].append(("Strength", f"{each['score']:.2f}{advice}."))
+        facts[each["entry"]].append(("Strength", f"{each['score']:.2f} of 1{advice}."))
     for each in document.get("lineages", ()):
         *_, before, now = each["steps"]
         facts[each["entry"]].append((now["change"].capitalize(), f"{date(now['time'])}, from: {before['text']}"))
@@ -68,11 +68,11 @@ def _strengths(document: Json) -> Section:
     counted = Counted(document["counted"]["indexed"], document["counted"]["threads"])
     rest = "" if counted.complete else " `codex-inspector exposure` reads the rest."
     rows = tuple(
-        (f"{each['score']:.2f}", texts.get(each["entry"], each["entry"]), " ".join(each["reasons"]))
+        (f"{each['score']:.2f}", f"{texts.get(each['entry'], each['entry'])}\n{' '.join(each['reasons'])}")
         for each in document["strengths"]
     )
     intro = f"{counted}{rest} A citation is the model’s own report, not proof."
-    return Section("Strength", intro, headers=("Score", "Memory", "Why"), rows=rows, folded=True)
+    return Section("Strength", intro, headers=("Score", "The memory, and why"), rows=rows, folded=True)
 
 
 def _check_text(check: Json) -> str:
@@ -81,7 +81,7 @@ def _check_text(check: Json) -> str:
 
 def _decision_text(decision: Json) -> str:
     lines = [decision["text"], decision["reason"]]
-    if decision["before"] and (decision["before"]["threads"] or decision["after"]["threads"]):
+    if decision["before"] and decision["after"]["threads"]:
         before, after = (
             f"{side['sent']:,} of {count(side['threads'], 'task')}"
             for side in map(decision.__getitem__, ("before", "after"))

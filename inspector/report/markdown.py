@@ -42,9 +42,9 @@ def _blocks(outline: Outline) -> Iterator[str]:
 def _card(card: Card) -> Iterator[str]:
     yield f"### {_escape(card.memory.text)}"
     yield _escape(dotted(card.badge, card.id, card.memory.caption))
-    items = [(each.label, f"{each.message} {each.consequence}") for each in card.objections]
-    items += [*card.facts, *([("Origin", card.origin)] if card.origin else [])]
-    yield "\n".join(f"- **{_escape(label)}:** {_escape(value)}" for label, value in items)
+    items = [(each.label, each.message) for each in card.objections]
+    items += [("What happens", card.consequence), *card.facts, ("Origin", card.origin)]
+    yield "\n".join(f"- **{_escape(label)}:** {_escape(value)}" for label, value in items if value)
     yield from map(_quote, card.witnesses)
 
 

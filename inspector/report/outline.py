@@ -34,7 +34,6 @@ class Objection:
 
     label: str
     message: str
-    consequence: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,7 @@ class Card:
     badge: str
     rules: str
     objections: tuple[Objection, ...]
+    consequence: str  # of the most harmful finding
     origin: str
     witnesses: tuple[Passage, ...]
     facts: tuple[tuple[str, str], ...]

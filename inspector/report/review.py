@@ -107,12 +107,10 @@ class Cards:
             harm,
             dotted("" if harm is None else HARM_NAMES[harm], "flagged" if flagged else ""),
             dotted(", ".join(by_rule), project_name(claim["project"]) if claim["project"] else ""),
-            tuple(
-                Objection(f"{each['rule']}, {each['confidence']} confidence", each["message"], each["consequence"])
-                for each in findings
-            ),
+            tuple(Objection(f"{each['rule']}, {each['confidence']} confidence", each["message"]) for each in findings),
+            max(findings, key=lambda finding: finding["harm"])["consequence"] if findings else "",
             origin_sentence(receipt) if receipt else "",
-            tuple(_witnesses(receipt["quotes"] if receipt else [], findings)),
+            tuple(_witnesses(receipt["quotes"] if receipt else [], findings, entry["id"])),
             (*notes, *repeats, *(fact for each in (entry, *twins) for fact in self._facts.get(each["id"], ()))),
             flagged or bool(notes),
         )
@@ -151,13 +149,15 @@ def quote_caption(quote: Json) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _witnesses(quotes: list[Json], findings: list[Json]) -> Iterator[Passage]:
+def _witnesses(quotes: list[Json], findings: list[Json], entry_id: str) -> Iterator[Passage]:
     """The receipt's best quotes, then whatever evidence they do not already show."""
-    shown = quotes[:_MOST_QUOTES]
+    distinct = {(quote["thread_id"], quote["turn"], quote["text"]): quote for quote in quotes}
+    shown = list(distinct.values())[:_MOST_QUOTES]
     yield from (passage(quote, quote_caption(quote)) for quote in shown)
-    seen = [(quote["thread_id"], quote["turn"], quote["text"]) for quote in shown]
+    seen = list(distinct)[:_MOST_QUOTES]
     for evidence in (evidence for finding in findings for evidence in finding["evidence"]):
         key = (evidence["thread_id"], evidence["turn"], evidence["text"] or evidence["label"])
-        if not any(key[:2] == other[:2] and key[2] in other[2] for other in seen):
+        is_the_memory = evidence["entry"] == entry_id
+        if not is_the_memory and not any(key[:2] == other[:2] and key[2] in other[2] for other in seen):
             seen.append(key)
             yield passage(evidence, ", ".join(filter(None, (evidence["label"], date(evidence["time"])))))

@@ -63,8 +63,8 @@ def card_item(card: Card, width: int) -> RenderableType:
     badge = symbols(f"{card.badge}  ") if card.badge else ""
     head = line((f"{dot} ", style), (card.id, "cyan"), "  ", (badge, style), (card.memory.caption, "dim"))
     left: list[RenderableType] = [text(card.memory.text, "bold", card.memory.highlights, "underline")]
-    for objection in card.objections:
-        left.append(line((f"{objection.label}: ", style), f"{objection.message} {objection.consequence}".strip()))
+    left += [line((f"{objection.label}: ", style), objection.message) for objection in card.objections]
+    left += [text(card.consequence)] if card.consequence else []
     left += [line((f"{label}: ", "dim"), symbols(value)) for label, value in card.facts]
     right = [*map(passage_item, card.witnesses), *([text(card.origin, "dim")] if card.origin else [])]
     if width < _SIDE_BY_SIDE_FROM or not right:

@@ -21,7 +21,7 @@ ORIGINS = {
     Origin.INJECTED: "It came from text that was injected into the conversation, not from you.",
     Origin.NOTE: "It came from a note that Codex was asked to keep.",
     Origin.NOT_FOUND: "Its conversations were searched, and nothing in them supports it.",
-    Origin.UNAVAILABLE: "No conversation is left to check it against. That does not mean you never said it.",
+    Origin.UNAVAILABLE: "It could not be checked against a conversation. That does not mean you never said it.",
 }
 _CHANNELS = {
     Channel.ANSWER: "You, answering a question",
