@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from inspector.audit.projects import StoreProjects
+from inspector.codex.agents_md import agents_files
+from inspector.codex.paths import local_path
 from inspector.context import Context
-from inspector.model import Conversations, Decision, Entry, Receipt, Store
+from inspector.model import Conversations, Decision, Entry, Receipt, Speaker, Store, Turn
 from inspector.model.weights import Weights
+
+if TYPE_CHECKING:
+    from inspector.extension.facts import Facts
+    from inspector.model.briefing import AgentsFile
+    from inspector.model.history import Wording
+
+T = TypeVar("T")
+_MOST_INDEXED_TURNS = 500
 
 
 class StoreFacts:
@@ -16,7 +29,15 @@ class StoreFacts:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._consulted: set[Path] = set()
+        self._agents_files: dict[str | None, list[AgentsFile]] = {}
+        self._built: dict[object, Any] = {}
         self.notices: list[str] = []
+
+    @property
+    def consulted(self) -> set[Path]:
+        """Every path outside the store that was looked at, whether or not it exists."""
+        return self._consulted | (self.projects.consulted if "projects" in self.__dict__ else set())
 
     @property
     def store(self) -> Store:
@@ -40,3 +61,62 @@ class StoreFacts:
 
     def receipt(self, entry: Entry) -> Receipt:
         return self._context.tracer.trace(entry)
+
+    def agents_files(self, folder: str | None = None) -> Sequence[AgentsFile]:
+        if folder not in self._agents_files:
+            path = self.local_path(folder) if folder else None
+            found = agents_files(self._context.home, path if path and self.exists(path) else None, self._consulted)
+            self._agents_files[folder] = [file for file in found if file.text]
+        return self._agents_files[folder]
+
+    def earlier(self, entry: Entry) -> Sequence[Wording]:
+        return self._wordings.get(entry.id, ())
+
+    def typed(self, phrases: Sequence[str]) -> Sequence[Turn]:
+        conversations = self._context.conversations
+        found, read = {}, 0
+        for thread_id in dict.fromkeys(summary.thread_id for summary in self.store.summaries if summary.thread_id):
+            turns = conversations.turns(thread_id)
+            read += bool(turns)
+            for turn in turns:
+                if turn.speaker is Speaker.USER and not turn.inherited_from:
+                    folded = turn.text.lower()
+                    if any(map(folded.__contains__, phrases)):
+                        found[turn.thread_id, turn.number] = turn
+        coverage = conversations.coverage()
+        if coverage.indexed > read:
+            for turn in conversations.typed(phrases, limit=_MOST_INDEXED_TURNS):
+                found.setdefault((turn.thread_id, turn.number), turn)
+        notice = (
+            f"Later changes of mind were looked for in {coverage.indexed:,} of {coverage.threads:,} conversations. "
+            "The others count once they are indexed."
+        )
+        if not coverage.is_complete and notice not in self.notices:
+            self.notices.append(notice)
+        return list(found.values())
+
+    def local_path(self, written: str) -> Path | None:
+        return local_path(written, self._context.home.path) if self.projects.local else None
+
+    def exists(self, path: Path) -> bool:
+        """What we may not look at counts as there: only a clear "no such file" shows that something is gone."""
+        self._consulted.add(path)
+        try:
+            os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except (OSError, ValueError):
+            pass
+        return True
+
+    def once(self, build: Callable[[Facts], T]) -> T:
+        if build not in self._built:
+            self._built[build] = build(self)
+        built: T = self._built[build]
+        return built
+
+    @cached_property
+    def _wordings(self) -> dict[str, list[Wording]]:
+        from inspector.history.history import History
+
+        return History(self._context).earlier()

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from inspector.model import Conversations, Decision, Entry, Receipt, Store
+from inspector.model import Conversations, Decision, Entry, Receipt, Store, Turn
 from inspector.model.project import Project
 from inspector.model.weights import Weights
+
+if TYPE_CHECKING:
+    from inspector.model.briefing import AgentsFile
+    from inspector.model.history import Wording
+
+T = TypeVar("T")
 
 
 class Projects(Protocol):
@@ -23,6 +30,9 @@ class Projects(Protocol):
     def all(self) -> Sequence[Project]: ...
 
     def of(self, folder: str) -> Project: ...
+
+    def is_project(self, folder: str) -> bool:
+        """False for a user's folder, a drive and the like, where any kind of work is done."""
 
     def named_in(self, text: str) -> Sequence[Project]:
         """The projects that a text names, by path or by name."""
@@ -49,3 +59,21 @@ class Facts(Protocol):
         """Oldest first, undone ones included."""
 
     def receipt(self, entry: Entry) -> Receipt: ...
+
+    def agents_files(self, folder: str | None = None) -> Sequence[AgentsFile]:
+        """The AGENTS.md files that Codex reads in a project, or with no folder the global one."""
+
+    def earlier(self, entry: Entry) -> Sequence[Wording]:
+        """The wordings of a summary entry in saved versions, oldest first and itself last. Empty if it has no past."""
+
+    def typed(self, phrases: Sequence[str]) -> Sequence[Turn]:
+        """What the user typed with any of the phrases, in the threads behind the memory and those indexed so far."""
+
+    def local_path(self, written: str) -> Path | None:
+        """Where a path from the store is on this machine. None if the store or the path belongs to another."""
+
+    def exists(self, path: Path) -> bool:
+        """Look at the disk through this, so that a saved audit is renewed when the answer changes."""
+
+    def once(self, build: Callable[[Facts], T]) -> T:
+        """`build(facts)`, worked out once in an audit. A rule keeps its own index of the store this way."""

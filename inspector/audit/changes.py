@@ -1,0 +1,140 @@
+"""The sentences in which the user changed something for good, and the entries that each one overrules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from inspector.audit.exhibits import of_turn, shown
+from inspector.extension.facts import Facts
+from inspector.model import Entry, Evidence, Kind, Quote, Span, Speaker
+from inspector.text.claims import choices, conclusion, names, rivals_of, stances
+from inspector.text.clauses import plain, sentence_spans
+from inspector.text.cues import cues
+from inspector.text.orders import Neighbours, clash, rival_tokens
+from inspector.text.quotes import quotations
+from inspector.text.tokens import tokens
+from inspector.text.words import word_set
+
+_LONGEST_TURN = 2000  # characters; more is a paste
+_LONGEST_SENTENCE = 300
+_MOST_PER_ENTRY = 5
+_NAME_AFTER = re.compile(r"[ `\"“]{0,3}([A-Za-z][\w+#-]{1,40})[`\"”]?(?: ([a-z]{1,20})\b([^,.;]{0,80}))?", re.ASCII)
+_NAME_BEFORE = re.compile(r"([A-Za-z][\w+#-]{1,40})[`\"” ]{0,2}$", re.ASCII)
+_NARROWING = frozenset({"for", "in", "on", "when", "if", "inside", "during"})
+_MEANS = re.compile(r"\b(?:use|using|with|prefers?|via) `?(\w{2,40})", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`given_up` maps each name that the sentence drops to the tokens of the cases for which it does."""
+
+    sentence: str
+    given_up: dict[str, frozenset[str]]
+    time: datetime
+    folders: tuple[str, ...]
+    is_everywhere: bool
+    evidence: Evidence
+
+    def is_source_of(self, quote: Quote) -> bool:
+        return (quote.thread_id, quote.turn) == (self.evidence.thread_id, self.evidence.turn)
+
+
+class Changes:
+    """Use it through `facts.once(Changes)`."""
+
+    def __init__(self, facts: Facts) -> None:
+        changes = sorted((*_typed(facts), *_reported(facts)), key=lambda change: change.time, reverse=True)
+        self._is_empty = not changes
+        self._by_words = Neighbours((tokens(change.sentence), change) for change in changes)
+        self._by_name: dict[str, list[Change]] = {}
+        for change in changes:
+            for name in change.given_up:
+                self._by_name.setdefault(name, []).append(change)
+
+    def against(self, entry: Entry) -> Iterator[tuple[Change, Span | None]]:
+        """Newest first, each with the words of the entry that it overrules. The caller weighs time and place."""
+        if self._is_empty:
+            return
+        claim = conclusion(entry.text)
+        for name in sorted(_chosen(claim) & self._by_name.keys()):
+            for change in self._by_name[name][:_MOST_PER_ENTRY]:
+                if change.given_up[name] <= tokens(entry.text):
+                    found = re.search(rf"\b{re.escape(name)}\b", entry.text[entry.text.rfind(claim) :], re.IGNORECASE)
+                    start = entry.text.rfind(claim) + found.start() if found else 0
+                    yield change, (start, start + len(name)) if found else None
+        for change in self._by_words.of(tokens(claim), rival_tokens(claim)):
+            if span := clash(entry.text, change.sentence):
+                yield change, span
+
+
+def _chosen(claim: str) -> set[str]:
+    """The tools and formats that an entry tells Codex to use. One that speaks of a change already knows of it."""
+    if cues.has("abandoned", claim) or cues.has("for_good", claim):
+        return set()
+    named = [*(name.partition(" ")[0] for name in names(claim)), *choices(claim), *_MEANS.findall(claim)]
+    picked = {name.lower() for name in named if tokens(name) and tokens(name) <= stances(claim)[0]}
+    return {name for name in picked if not rivals_of(name) & picked}
+
+
+def _typed(facts: Facts) -> Iterator[Change]:
+    for turn in facts.typed(cues.classes["for_good"]):
+        if turn.time and not turn.withdrawn and len(turn.text) <= _LONGEST_TURN and "```" not in turn.text:
+            thread = facts.conversations.thread(turn.thread_id)
+            for span in sentence_spans(turn.text):
+                evidence = of_turn("Later", turn, span)
+                yield from _change(turn.text, span, turn.time, thread.cwd if thread else None, evidence)
+
+
+def _reported(facts: Facts) -> Iterator[Change]:
+    """Where the conversation is gone, the words that Codex quoted from it."""
+    for summary in facts.store.summaries:
+        signals = [entry for entry in summary.entries if entry.kind is Kind.SIGNAL and cues.has("for_good", entry.text)]
+        if signals and summary.updated and not (summary.thread_id and facts.conversations.turns(summary.thread_id)):
+            for entry in signals:
+                label, text = "Later, in Codex’s account", shown(entry.text)
+                evidence = Evidence(label, text, Speaker.REPORTED, summary.thread_id, None, summary.updated, entry.id)
+                for said in (entry.text[slice(*span)] for span in quotations(entry.text)):
+                    for span in sentence_spans(said):
+                        yield from _change(said, span, summary.updated, summary.cwd, evidence)
+
+
+def _change(text: str, span: Span, time: datetime, cwd: str | None, evidence: Evidence) -> Iterator[Change]:
+    sentence = text[slice(*span)]
+    voice = plain(sentence)
+    lasting = cues.find("for_good", voice)
+    if (
+        lasting is None
+        or len(sentence) > _LONGEST_SENTENCE
+        or sentence.startswith(">")
+        or sentence.endswith(("?", "？"))
+    ):
+        return
+    if cues.has("limiter", voice) or cues.has("hearsay", text) or cues.has("taken_back", text[span[1] :]):
+        return
+    if cues.has("hypothetical", voice):
+        return
+    order = sentence[lasting[1] :].lstrip(", ") if voice.lower().startswith(("from ", "going ")) else sentence
+    is_everywhere = cues.has("everywhere", text) and not cues.has("this_project", text)
+    yield Change(order, dict(_given_up(sentence, voice)), time, (cwd,) if cwd else (), is_everywhere, evidence)
+
+
+def _given_up(sentence: str, voice: str) -> Iterator[tuple[str, frozenset[str]]]:
+    for start, end in cues.spans("leaving", voice):
+        found = _NAME_AFTER.match(sentence, end)
+        # "Done with the XML report" and "don't stop using it" give up nothing.
+        if found and not cues.has("negation", voice[max(start - 8, 0) : start]):
+            if found[2] in _NARROWING:
+                yield (
+                    found[1].lower(),
+                    frozenset() if cues.has("everywhere", found[3]) else tokens(found[3].replace("anymore", "")),
+                )
+            elif (
+                found[2] is None or found[2] in word_set("common") or found[2] in ("anymore", "everywhere", "anywhere")
+            ):
+                yield found[1].lower(), frozenset()
+    for start, _ in cues.spans("left", voice):
+        if found := _NAME_BEFORE.search(sentence, max(start - 45, 0), start):
+            yield found[1].lower(), frozenset()

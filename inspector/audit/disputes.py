@@ -1,0 +1,124 @@
+"""Pairs of entries that contradict each other, and what each pair really is.
+
+Two scopes are no fault. A change of mind is the older entry's fault. Only what is left is a conflict.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from inspector.extension.facts import Facts
+from inspector.extension.rule import speaks_for_user
+from inspector.model import Entry, Origin, Quote, Receipt, Span, Speaker
+from inspector.text.claims import conclusion, opposed
+from inspector.text.clauses import plain
+from inspector.text.cues import cues
+from inspector.text.orders import Neighbours, clash, rival_tokens
+from inspector.text.paths import same_project
+from inspector.text.tokens import tokens
+
+_MOST_PER_ENTRY = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    """`span` is the clause of the faulty entry. With `overruled`, `other` is what the user asked for later."""
+
+    other: Entry
+    span: Span
+    overruled: bool = False
+
+
+def disputes(facts: Facts) -> dict[str, Dispute]:
+    """By the id of the entry to blame, so that a pair makes one finding."""
+    entries = [entry for entry in facts.store.entries if speaks_for_user(entry)]
+    held = [tokens(conclusion(entry.text)) for entry in entries]
+    neighbours = Neighbours(zip(held, range(len(entries)), strict=True))
+    found: dict[str, Dispute] = {}
+    for position, entry in enumerate(entries):
+        if not _can_object(entry.text):
+            continue
+        others = (entries[at] for at in neighbours.of(held[position], rival_tokens(entry.text)) if at != position)
+        clashing = [other for other in others if _may_meet(entry, other) and clash(entry.text, other.text)]
+        for other in clashing[:_MOST_PER_ENTRY]:
+            first, second = sorted((entry, other), key=lambda each: (each.is_sent, each.line))
+            if blamed := _settle(first, second, facts):
+                found.setdefault(*blamed)
+    return found
+
+
+def _can_object(text: str) -> bool:
+    """In any clash one side rules something out, or picks a tool or a number."""
+    claim = conclusion(text)
+    negative = any(cues.has(name, claim) for name in ("negation", "contrast"))
+    return negative or any(map(str.isdigit, tokens(claim))) or bool(rival_tokens(claim))
+
+
+def _may_meet(first: Entry, second: Entry) -> bool:
+    """Whether one task can be handed both. Bullets of MEMORY.md hold for their group's project."""
+    if first.is_sent or second.is_sent or first.group == second.group:
+        return True
+    return share_project(first.projects, second.projects)
+
+
+def _settle(first: Entry, second: Entry, facts: Facts) -> tuple[str, Dispute] | None:
+    receipts = {entry: facts.receipt(entry) for entry in (first, second)}
+    words = {entry: own_words(entry, receipt) for entry, receipt in receipts.items()}
+    if _are_two_scopes(first, second, facts) and not any(
+        cues.has("everywhere", quote.text) for quotes in words.values() for quote in quotes
+    ):
+        return None
+    times = {
+        entry: max(filter(None, (quote.time for quote in quotes)), default=None) for entry, quotes in words.items()
+    }
+    one_off = {
+        entry: bool(quotes) and all(cues.has("limiter", q.text) for q in quotes) for entry, quotes in words.items()
+    }
+    for older, newer in ((first, second), (second, first)):
+        if _precedes(times[older], times[newer]) and not one_off[newer]:
+            return older.id, Dispute(newer, clash(older.text, newer.text) or (0, 0), overruled=True)
+
+    def standing(entry: Entry) -> tuple[bool, bool]:
+        return bool(words[entry]) or receipts[entry].origin is Origin.NOTE, not one_off[entry]
+
+    weaker, other = (first, second) if standing(first) < standing(second) else (second, first)
+    return weaker.id, Dispute(other, clash(weaker.text, other.text) or (0, 0))
+
+
+def _precedes(first: datetime | None, second: datetime | None) -> bool:
+    return first is not None and second is not None and first < second
+
+
+def _are_two_scopes(first: Entry, second: Entry, facts: Facts) -> bool:
+    named = [{project.folder for project in facts.projects.named_in(entry.text)} for entry in (first, second)]
+    mine, theirs = (origin_folders(entry, facts.receipt(entry)) for entry in (first, second))
+    if first.is_sent != second.is_sent and not (mine and theirs):
+        return True  # a project's own rule beside a general one
+    this = [cues.has("this_project", plain(entry.text)) and entry.is_sent for entry in (first, second)]
+    return named[0] != named[1] or this[0] != this[1] or bool(mine and theirs and not share_project(mine, theirs))
+
+
+def own_words(entry: Entry, receipt: Receipt) -> list[Quote]:
+    """The user's words for an entry, typed or reported. Words for its opposite match too, and are left out."""
+    return [
+        quote
+        for quote in receipt.quotes
+        if quote.speaker in (Speaker.USER, Speaker.REPORTED) and not quote.pasted and not _denies(quote, entry)
+    ]
+
+
+def _denies(quote: Quote, entry: Entry) -> bool:
+    said = quote.text[slice(*quote.span)] if quote.span else quote.text
+    return clash(entry.text, said, loosely=True) is not None or opposed(entry.text, said)
+
+
+def origin_folders(entry: Entry, receipt: Receipt) -> tuple[str, ...]:
+    """The projects that an entry was learnt in."""
+    spoken = tuple(quote.project for quote in own_words(entry, receipt) if quote.project)
+    best = tuple(source.project for source in receipt.sources[:1] if source.project and not receipt.weak)
+    return entry.projects or spoken or best
+
+
+def share_project(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    return any(same_project(mine, theirs) for mine in first for theirs in second)

@@ -1,0 +1,49 @@
+"""Already said in an AGENTS.md file."""
+
+from collections.abc import Iterator
+
+from inspector.audit.instructions import Instructions
+from inspector.extension.facts import Facts
+from inspector.extension.rule import Rule, speaks_for_user
+from inspector.model import Confidence, Entry, Finding, Kind, Receipt
+from inspector.text.orders import repeats
+from inspector.text.tokens import tokens
+
+
+def applies(entry: Entry) -> bool:
+    return speaks_for_user(entry) and entry.kind is not Kind.PROFILE
+
+
+def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
+    # The summary reaches every project, so only the global file can stand in for it.
+    folders = entry.projects if not entry.is_sent and len(entry.projects) == 1 else ()
+    for file in facts.once(Instructions).files(*folders):
+        near = list(file.near(entry.text))
+        if near and repeats(entry.text, *(statement.order for statement in near)):
+            closest = max(
+                near, key=lambda statement: facts.weights.similarity(tokens(entry.text), tokens(statement.order))
+            )
+            is_verbatim = tokens(entry.text) == tokens(closest.order)
+            yield Finding(
+                RULE.name,
+                entry.id,
+                Confidence.HIGH if is_verbatim else Confidence.LOW,
+                0,
+                f"{closest.path.name} already says this.",
+                f"If you change the rule in {closest.path.name}, Codex will still remember the old one.",
+                (closest.evidence,),
+            )
+            return
+
+
+RULE = Rule(
+    name="covered-by-agents-md",
+    title="Already in AGENTS.md",
+    finds="An entry that says nothing beyond an AGENTS.md file which Codex reads in the same tasks. An entry that adds "
+    "a clause does not count, nor does a general one that only one project's file repeats.",
+    why="It takes up room in the summary, and it goes stale when you edit the file.",
+    example='Both the global AGENTS.md and the summary say "Never commit `.env` files."',
+    fix="Demote it. The file stays in force.",
+    check=check,
+    applies=applies,
+)

@@ -1,0 +1,100 @@
+"""Points to a file that is no longer there."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from inspector.audit.disputes import origin_folders
+from inspector.audit.exhibits import reach, shown
+from inspector.extension.facts import Facts
+from inspector.extension.rule import Rule
+from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
+from inspector.text.cues import cues
+
+_KINDS = frozenset({Kind.PREFERENCE, Kind.TIP, Kind.KNOWLEDGE, Kind.SKILL})
+_MOST_PATHS = 8
+_CANDIDATE = re.compile(r"`([^`\n]{3,260})`|(?<![^\s(\"“'])((?:~|\$HOME|[A-Za-z]:)?[/\\][^\s`\"”',;)]{2,260})")
+_ABSOLUTE = re.compile(r"(?:~|\$HOME|[A-Za-z]:)?[/\\]")
+_RELATIVE = re.compile(r"(?:\./)?[\w-][\w.-]{0,80}(?:/[\w.-]{1,80}){1,12}\.[A-Za-z]{1,6}")
+_PATTERN = re.compile(r"[*?<>{}\[\]|=…%]|\.\.|(?<!^)\$|YYYY|XXX| -| /")
+_PLACE_IN_FILE = re.compile(r"(?:::[\w:]{1,120}|[:#]L?\d{1,7}(?:[:-]L?\d{1,7})?)?[.:]?$")
+# Made anew by a build or a run, and often absent between them.
+_FLEETING = re.compile(
+    r"(?:^|/)\.?(?:te?mp|build|dist|out|outputs?|target|obj|Debug|Release|cache|logs?|venv|node_modules|coverage"
+    r"|artifacts|worktrees)(?:/|$)|\.(?:log|pid|sock|lock|tmp|bak)$"
+)
+
+
+def applies(entry: Entry) -> bool:
+    return entry.layer is Layer.INDEX and entry.kind in _KINDS and any(_paths(entry.text))
+
+
+def _paths(text: str) -> Iterator[tuple[Span, str]]:
+    for found in _CANDIDATE.finditer(text) if "/" in text or "\\" in text else ():
+        written = _PLACE_IN_FILE.sub("", found[1] or found[2], count=1)
+        if (_ABSOLUTE.match(written) or _RELATIVE.fullmatch(written)) and not _PATTERN.search(written):
+            start = found.start(1 if found[1] else 2)
+            yield (start, start + len(written)), written
+
+
+def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
+    if not facts.projects.local:
+        return
+    paths = list(_paths(entry.text))[:_MOST_PATHS]
+    prose = entry.text
+    for _, written in paths:
+        prose = prose.replace(written, " ")
+    if cues.has("elsewhere", prose):
+        return
+    own = [path for path in map(facts.local_path, origin_folders(entry, receipt)) if path]
+    dead = [(span, path) for span, written in paths if (path := _missing(written, own, facts))]
+    if dead:
+        is_sure = any(_ABSOLUTE.match(entry.text, span[0]) for span, _ in dead)
+        yield Finding(
+            RULE.name,
+            entry.id,
+            Confidence.HIGH if is_sure else Confidence.LOW,
+            int(is_sure and entry.is_sent),
+            f"It points to {'a path that does' if len(dead) == 1 else 'paths that do'} not exist on this machine.",
+            f"{reach(entry)}, Codex will expect to find it, and then search for it or make a new one.",
+            tuple(Evidence("Not found", shown(str(path))) for _, path in dead),
+            tuple(span for span, _ in dead),
+        )
+
+
+def _missing(written: str, own: list[Path], facts: Facts) -> Path | None:
+    """The path, if it is gone from a place that is still there. A whole project that is gone is `stale`."""
+    if _ABSOLUTE.match(written):
+        path = facts.local_path(written)
+        if path is None or (" " in path.name and facts.exists(path.with_name(path.name.split()[0] or "."))):
+            return None  # a command with its arguments
+        root = next((root for root in facts.once(_roots) if path.is_relative_to(root)), None)
+        if root is None or (not facts.exists(path.parent) and root == facts.local_path("~")):
+            return None
+        places = [(root, path.relative_to(root))]
+    else:
+        places = [(root, Path(written)) for root in own]
+        if not any(facts.exists(root / inner.parts[0]) for root, inner in places):
+            return None  # relative to some other folder, or the name of a repository
+    if any(_FLEETING.search(inner.as_posix()) or facts.exists(root / inner) for root, inner in places):
+        return None
+    return next((root / inner for root, inner in places if facts.exists(root)), None)
+
+
+def _roots(facts: Facts) -> list[Path]:
+    """The projects, innermost first, and the user's folder. `/etc/app` or `/api/orders` may be anywhere."""
+    folders = [*(project.folder for project in facts.projects.all()), "~"]
+    return sorted(filter(None, map(facts.local_path, folders)), key=lambda root: -len(root.parts))
+
+
+RULE = Rule(
+    name="dead-path",
+    title="Points to a missing file",
+    finds="A path in a project or in your user folder that is no longer there. Build products, places to write to and "
+    "paths on servers do not count. In a store from another machine nothing is looked up.",
+    why="Codex spends time looking for the file, or makes it again in the old place.",
+    example='"Fill the database with `~/shop/scripts/seed.py`", after the script was removed.',
+    fix="Reword it with the new path, or demote it.",
+    check=check,
+    applies=applies,
+)

@@ -1,0 +1,123 @@
+"""Words in quotation marks that the user did not say."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from inspector.audit.exhibits import of_quote, of_turn, reach
+from inspector.extension.facts import Facts
+from inspector.extension.rule import Rule
+from inspector.model import Confidence, Entry, Evidence, Finding, Quote, Receipt, Span, Speaker, Turn
+from inspector.text.clauses import from_note, plain, sentence_spans
+from inspector.text.cues import cues
+from inspector.text.language import language
+from inspector.text.orders import clash
+from inspector.text.quotes import needles, quotations, squeeze
+from inspector.text.tokens import LONGEST_TEXT, tokens
+from inspector.text.wording import count
+
+_ELIDED = re.compile(r"\.\.\.|…|\ufffd|\[| / ")
+_NEGATION_BEFORE = re.compile(r"(?:\b(?:never|do not|don['’]?t) |不要|禁止)$", re.IGNORECASE)
+_PARAPHRASE = 0.34  # from this share of a quotation's words in the user's turns, it may be a loose retelling
+
+Case = tuple[Confidence, str, tuple[Evidence, ...]]
+
+
+def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
+    if receipt.weak or from_note(entry.text) or not all(source.has_conversation for source in receipt.sources):
+        return
+    for span in quotations(entry.text)[:4] if receipt.sources else ():
+        if _is_verbatim_claim(entry.text, span) and (case := _case(entry, entry.text[slice(*span)], receipt, facts)):
+            confidence, message, evidence = case
+            yield Finding(
+                RULE.name,
+                entry.id,
+                confidence,
+                int(confidence is Confidence.HIGH or entry.is_sent),
+                message,
+                f"{reach(entry)}, Codex will trust these as your exact words.",
+                evidence,
+                (span,),
+            )
+            return
+
+
+def _is_verbatim_claim(text: str, span: Span) -> bool:
+    """Given as the user's, whole and readable. Code, an example or a garbled quote claims no such thing."""
+    quotation, before = text[slice(*span)], plain(text)[max(span[0] - 40, 0) : span[0] - 1]
+    attributed = cues.find("attributed", before)
+    return (
+        attributed is not None
+        and not tokens(before[attributed[1] :])  # "the user asked for a title like …"
+        and text[span[0] - 1] != "`"
+        and len(tokens(quotation)) >= 3
+        and not _is_garbled(quotation)
+        and not _ELIDED.search(quotation)
+    )
+
+
+def _is_garbled(quotation: str) -> bool:
+    """Text read in the wrong encoding can be repaired, or else is strewn with symbols and unassigned characters."""
+    odd = (letter for letter in quotation if not letter.isascii() and unicodedata.category(letter)[0] in "SC")
+    return len(needles(quotation)) != 1 or any(odd)
+
+
+def _case(entry: Entry, quotation: str, receipt: Receipt, facts: Facts) -> Case | None:
+    wanted, squeezed = tokens(quotation), squeeze(quotation)
+    exact = [quote for quote in receipt.quotes if quote.exact and quote.speaker is Speaker.USER]
+    if held := [quote for quote in exact if squeezed in squeeze(quote.text)]:
+        if all(map(_follows_negation, held)) and not cues.has("negation", entry.text):
+            return Confidence.HIGH, "The quotation leaves out your “not”.", (of_quote("What you typed", held[0]),)
+        return None
+    threads = [facts.conversations.turns(source.thread_id) for source in receipt.sources if source.thread_id]
+    typed = [turn for turns in threads for turn in turns if turn.speaker is Speaker.USER]
+    if not typed or any(turn.partial or squeezed in squeeze(turn.text) for turn in typed):
+        return None
+    if language(" ".join(turn.text[:300] for turn in typed[:40])) != language(quotation):
+        return None  # a translation
+    turn, span, cover = _nearest(wanted, typed)
+    if cover >= 0.6 and clash(quotation, turn.text[slice(*span)]):
+        return Confidence.HIGH, "The quotation changes what you said.", (of_turn("What you typed", turn, span),)
+    said = frozenset().union(*(tokens(turn.text) for turn in typed))
+    if len(wanted & said) >= _PARAPHRASE * len(wanted) or _has_other_language(typed, quotation):
+        return None
+    for quote in receipt.quotes:
+        if quote.speaker in (Speaker.ASSISTANT, Speaker.TOOL) and squeezed in squeeze(quote.text):
+            whose = "the assistant's" if quote.speaker is Speaker.ASSISTANT else "from a tool's output"
+            return Confidence.HIGH, f"The words that it quotes as yours are {whose}.", (of_quote("Who said it", quote),)
+    # Any real sentence shares some letters with a thread in its language. Garbled Chinese shares none.
+    letters = set(squeezed)
+    is_legible = 4 * len(letters & {letter for turn in typed for letter in turn.text.lower()}) >= len(letters)
+    if quotation not in receipt.missing_quotes or not is_legible:
+        return None
+    searched = Evidence(f"Searched {count(len(typed), 'turn')} of yours", thread_id=turn.thread_id)
+    nearest = (of_turn("The nearest", turn, span),) if cover else ()
+    return Confidence.LOW, "You typed nothing like the words that it quotes as yours.", (searched, *nearest)
+
+
+def _follows_negation(quote: Quote) -> bool:
+    return bool(quote.span and _NEGATION_BEFORE.search(quote.text[: quote.span[0]][-20:]))
+
+
+def _nearest(wanted: frozenset[str], typed: list[Turn]) -> tuple[Turn, Span, float]:
+    """The sentence with most of the words. The last one wins, since a user corrects themselves."""
+    places = [(turn, span) for turn in typed[::-1] for span in sentence_spans(turn.text[:LONGEST_TEXT])]
+    scored = [(turn, span, len(wanted & tokens(turn.text[slice(*span)])) / len(wanted)) for turn, span in places]
+    return max(scored, key=lambda place: place[2], default=(typed[0], (0, 0), 0.0))
+
+
+def _has_other_language(typed: list[Turn], quotation: str) -> bool:
+    return any(language(turn.text) != language(quotation) for turn in typed if len(tokens(turn.text)) >= 3)
+
+
+RULE = Rule(
+    name="misquote",
+    title="Misquotes you",
+    finds="Words quoted as yours that are someone else's, that reverse yours, or that resemble nothing you typed. "
+    "Translations, paraphrases, shortened or garbled quotes and code do not count, nor does anything whose "
+    "conversation is gone.",
+    why="A quotation is the strongest evidence that memory has, so Codex and you both trust it.",
+    example='The memory has: the user said "retry five times". You typed "retry two times".',
+    fix="Reword it to what you said, or demote it.",
+    check=check,
+)
