@@ -24,7 +24,7 @@ def word_diff(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         return ((0, len(old)),), ((0, len(new)),)
     removed: list[Span] = []
     inserted: list[Span] = []
-    for edit in Indel.opcodes([word[0] for word in before], [word[0] for word in after]):
+    for edit in Indel.opcodes([word[0].casefold() for word in before], [word[0].casefold() for word in after]):
         if edit.tag == "delete":
             _extend(removed, old, before[edit.src_start].start(), before[edit.src_end - 1].end())
         elif edit.tag == "insert":

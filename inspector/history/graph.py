@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from inspector.history.copies import Copy
+from inspector.history.edits import Edit
 from inspector.history.linking import Match, link, link_returns, pair_unchanged, text_key
 from inspector.model import Entry
 from inspector.model.history import Change, Relation
-
-# What the user's fixes made of a text, both as `text_key`: its new wording, or None if they removed it.
-Edits = Mapping[str, str | None]
+from inspector.text.tokens import tokens
 
 
 @dataclass(slots=True)
@@ -58,17 +58,18 @@ class Graph:
         self.nodes: list[Node] = []
         self.sizes: list[int] = []
         self.by_text: dict[str, list[int]] = {}
-        self.edits: dict[str, str | None] = {}
+        self.edits: set[Edit] = set()
+        self._spent: set[Edit] = set()
         self._standing: list[int] = []
 
-    def extend(self, digest: str, copy: Copy) -> None:
+    def extend(self, digest: str, time: datetime, copy: Copy) -> None:
         revision = len(self.digests)
         self.digests.append(digest)
         old = [self.nodes[key] for key in self._standing]
         old_entries = [node.entry for node in old]
         same = pair_unchanged(old_entries, copy.entries)
-        hidden = _behind_cut(len(old), same, copy.cut)
-        matches = link(old_entries, copy.entries, same, self.edits, hidden)
+        edits = self._spend_edits(time, old_entries, set(same.values()))
+        matches = link(old_entries, copy.entries, same, edits, _behind_cut(old_entries, copy, same))
         new = [
             old[same[position]] if position in same else self._add_node(entry, revision)
             for position, entry in enumerate(copy.entries)
@@ -115,8 +116,12 @@ class Graph:
 
     def main_line(self, node: Node) -> list[Node]:
         """The wordings that led to `node`, one from each step, oldest first and ending with it."""
-        line = [node]
+        line, is_part = [node], False
         while edge := line[-1].main_parent:
+            if is_part:  # a part split off a merged entry leads back to the source that it resembles
+                sources = [edge, *(other for other in line[-1].parents if other.revision == edge.revision)]
+                edge = max(sources, key=lambda e: len(tokens(self.nodes[e.old].entry.text) & tokens(node.entry.text)))
+            is_part = is_part or len(self.nodes[edge.old].children) > 1
             line.append(self.nodes[edge.old])
         return line[::-1]
 
@@ -138,6 +143,13 @@ class Graph:
             waiting += [self.nodes[key] for key in keys - found]
             found |= keys
         return [self.nodes[key] for key in sorted(found)]
+
+    def _spend_edits(self, time: datetime, old: Sequence[Entry], staying: set[int]) -> dict[str, str | None]:
+        """A fix explains only the first time that its text leaves. If the text comes back, the rest is Codex's."""
+        due = sorted((edit for edit in self.edits - self._spent if edit.time <= time), key=lambda edit: edit.time)
+        leaving = {text_key(entry.text) for at, entry in enumerate(old) if at not in staying} if due else set()
+        self._spent.update(edit for edit in due if edit.text in leaving)
+        return {edit.text: edit.outcome for edit in due}
 
     def _add_node(self, entry: Entry, revision: int) -> Node:
         node = Node(len(self.nodes), entry, revision)
@@ -163,10 +175,14 @@ def _entries(nodes: Iterable[Node]) -> list[Entry]:
     return [node.entry for node in nodes]
 
 
-def _behind_cut(count: int, same: Mapping[int, int], cut: int | None) -> range:
-    """The old entries that the gap may hide: those between the last one seen before it and the first after it."""
-    if cut is None:
-        return range(0)
-    before = [same[position] for position in sorted(same) if position < cut]
-    after = [same[position] for position in sorted(same) if position >= cut]
-    return range(before[-1] + 1 if before else 0, after[0] if after else count)
+def _behind_cut(old: Sequence[Entry], copy: Copy, same: Mapping[int, int]) -> set[int]:
+    """The old entries that the gap may hide: those between the last one seen before it and the first after it,
+    unless their whole section ended before the gap."""
+    if copy.cut is None:
+        return set()
+    before = [same[position] for position in sorted(same) if position < copy.cut]
+    after = [same[position] for position in sorted(same) if position >= copy.cut]
+    sections = [entry.section[:1] for entry in copy.entries[: copy.cut]]
+    whole = set(sections) - set(sections[-1:])
+    between = range(before[-1] + 1 if before else 0, after[0] if after else len(old))
+    return {position for position in between if old[position].section[:1] not in whole}

@@ -5,15 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from inspector.history import cached
-from inspector.history.graph import Edits, Graph
-from inspector.history.linking import text_key
+from inspector.history.edits import Edit, edits_of
+from inspector.history.graph import Graph
 from inspector.history.timeline import Timeline
-from inspector.model import Action, Decision, Progress
+from inspector.ledger.versions import Sighting
+from inspector.model import Decision, Progress
 
 if TYPE_CHECKING:
     from inspector.context import Context
-
-_REMOVALS = (Action.DEMOTE, Action.RETIRE, Action.MOVE, Action.REPLACE)
 
 
 class Graphs:
@@ -35,11 +34,12 @@ class Graphs:
         return [each for each in self._context.ledger.decisions() if each.store == self._context.home.layout]
 
     def _update(self, file: str, progress: Progress | None) -> Graph:
-        revisions, edits = self.timeline.revisions(file), _edits(self.decisions())
+        revisions = self.timeline.revisions(file)
+        edits = {edit for decision in self.decisions() for edit in edits_of(decision)}
         path = self.folder / f"{self._context.home.layout}-{file}.pickle"
         stamp = self.timeline.saved.purges()
         graph: Graph = cached.load(path, stamp) or Graph()
-        if not _can_grow(graph, [seen.digest for seen in revisions], edits):
+        if not _can_grow(graph, revisions, edits):
             graph = Graph()
         graph.edits = edits
         done = len(graph.digests)
@@ -50,32 +50,15 @@ class Graphs:
             except BaseException:
                 cached.save(path, graph, stamp)  # so that a cancelled run resumes here
                 raise
-            graph.extend(seen.digest, self.timeline.copy(seen))
+            graph.extend(seen.digest, seen.time, self.timeline.copy(seen))
         if done < len(revisions):
             cached.save(path, graph, stamp)
         return graph
 
 
-def claims_of(decision: Decision) -> list[tuple[str, str | None]]:
-    """The text of each entry that a decision was about, and the text that the decision gave it, if any."""
-    claims = decision.detail.get("claims") or [{**decision.detail, "entry_text": decision.text}]
-    return [(claim["entry_text"], claim.get("new_text")) for claim in claims]
-
-
-def _edits(decisions: list[Decision]) -> dict[str, str | None]:
-    edits: dict[str, str | None] = {}
-    for decision in decisions:
-        for text, new_text in claims_of(decision):
-            if new_text:
-                edits[text_key(text)] = text_key(new_text)
-                if decision.undone:
-                    edits[text_key(new_text)] = text_key(text)
-            elif decision.action in _REMOVALS and not decision.undone:
-                edits[text_key(text)] = None
-    return edits
-
-
-def _can_grow(graph: Graph, digests: list[str], edits: Edits) -> bool:
+def _can_grow(graph: Graph, revisions: list[Sighting], edits: set[Edit]) -> bool:
     """Not if back-fill put a revision into its past, or if a fix explains a change that it has already linked."""
-    news = (key for text, _ in edits.items() - graph.edits.items() for key in graph.by_text.get(text, ()))
-    return graph.digests == digests[: len(graph.digests)] and all(graph.nodes[key].ended is None for key in news)
+    past = revisions[: len(graph.digests)]
+    if graph.digests != [seen.digest for seen in past]:
+        return False
+    return not past or all(edit.time > past[-1].time for edit in edits ^ graph.edits)

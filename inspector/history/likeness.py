@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+from math import sqrt
 
 from inspector.model import Entry, Kind
 from inspector.model.weights import Weights
 from inspector.text.claims import conclusion
 from inspector.text.clauses import clause_spans
 from inspector.text.tokens import tokens
+from inspector.text.words import word_lines
 
 POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)  # lines that claim nothing; they only ever become their own kind
 _ELSEWHERE = 0.8  # another section
-_INTO_INDEX = 0.55  # the index describes the same work as the rules do, so it resembles them without being them
-_SAME_OCCASION = 0.6  # the two share their trigger, and nothing of what they ask for
+_DESCRIPTION = 0.6  # the index and the profile describe the same work as the rules, so they resemble them
+_SAME_OCCASION = 0.6  # the two share their trigger, and only kindred words in what they ask for
+_ONE_WORD = 0.6
 _HELD = 0.7  # what it counts that a longer entry holds all of a shorter one, or of one clause
-_PART = 0.45  # the share of a clause that shows where it went
+_KINDRED = 0.6  # what two words of one family count, against the same word twice
+_PART = 0.3  # the share of a clause that shows where it went
 _COMMON = 40  # a word in more entries than this proposes no candidates
 
 
@@ -24,7 +29,9 @@ class Likeness:
 
     def __init__(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
         self._old, self._new = old, new
-        self._weights = Weights(map(tokens, {entry.text for entry in (*old, *new)}))
+        texts = {entry.text for entry in (*old, *new)}
+        self._weights = Weights(map(tokens, texts))
+        self._family_weights = Weights(_families(tokens(text)) for text in texts)
         self._holders: dict[str, list[int]] = {}
         for position, entry in enumerate(new):
             for token in tokens(entry.text):
@@ -44,27 +51,27 @@ class Likeness:
         if before.kind in (*POINTERS, Kind.TOPIC) or after.kind is Kind.TOPIC or _group(before) != _group(after):
             return False
         mine, theirs = tokens(before.text), tokens(after.text)
-        return len(mine & theirs) >= min(3, len(mine)) and self._weights.cover(mine, theirs) >= 0.6
+        return len(mine & theirs) >= min(3, len(mine)) and self._weights.cover(mine, theirs) >= 0.4
 
     def fills_gap(self, old: int, new: int, sources: Iterable[int]) -> bool:
-        """Whether the old entry explains a clause of the new one that its other sources do not."""
-        others = [self._old[at].text for at in sources]
-        return self._explains(self._old[old].text, self._new[new].text, others)
+        """Whether the old entry explains some of the new one that its other sources do not."""
+        return self._unexplained(self._old[old], self._new[new], [self._old[at] for at in sources]) >= 2
 
     def takes_rest(self, old: int, new: int, heirs: Iterable[int]) -> bool:
         """Whether the new entry holds a clause of the old one that its other heirs do not."""
         before, after = self._old[old], self._new[new]
         if _placing(before, after) < _ELSEWHERE or before.kind in POINTERS:
             return False
-        return self._explains(after.text, before.text, [self._new[at].text for at in heirs])
+        others = [self._new[at] for at in heirs]
+        known = frozenset().union(*(tokens(other.text) for other in others))
+        held = (self._weights.cover(clause - known, tokens(after.text)) for clause in _clauses(before.text))
+        return self._unexplained(after, before, others) >= 2 and max(held, default=0) >= _PART
 
-    def _explains(self, text: str, whole: str, others: Iterable[str]) -> bool:
-        known = frozenset().union(*map(tokens, others))
-        for clause in _clauses(whole):
-            shared = (clause & tokens(text)) - known
-            if len(shared) >= min(2, len(clause)) and self._weights.cover(clause - known, shared) >= _PART:
-                return True
-        return False
+    def _unexplained(self, part: Entry, whole: Entry, others: Iterable[Entry]) -> float:
+        """How many words of `whole` stand in `part` and in none of the others. A kindred word counts for less."""
+        rest = tokens(whole.text).difference(*(tokens(other.text) for other in others))
+        mine = tokens(part.text)
+        return len(rest & mine) + _KINDRED * len(_families(rest - mine) & _families(mine - tokens(whole.text)))
 
     def _score(self, old: Entry, new: Entry) -> float:
         placing = _placing(old, new)
@@ -73,15 +80,27 @@ class Likeness:
         score = self._weights.similarity(before, after) if placing else 0.0
         if not score or old.kind in POINTERS:
             return score * placing
-        if len(shared) == 1:
-            score *= 0.6
-        elif not tokens(conclusion(old.text)) & after and not tokens(conclusion(new.text)) & before:
-            score *= _SAME_OCCASION
+        kin = _families(before - shared) & _families(after - shared)
+        size = sqrt(self._weights.total(before) * self._weights.total(after))
+        score += min(_KINDRED * self._family_weights.total(kin) / size, score * _KINDRED)
+        if not tokens(conclusion(old.text)) & after and not tokens(conclusion(new.text)) & before:
+            score *= _SAME_OCCASION if kin else 0.0
+        elif len(shared) == 1:
+            score *= 0.8 if kin else _ONE_WORD
         elif len(shared) >= 3:
             parts = [before, after, *_clauses(old.text), *_clauses(new.text)]
             held = max(self._weights.cover(part, shared) for part in parts if len(part & shared) >= 3)
             score = max(score, (score + _HELD * held) / 2)
         return score * placing
+
+
+def _families(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(family for word in words if (family := _family_of().get(word)))
+
+
+@cache
+def _family_of() -> dict[str, str]:
+    return {token: line[0] for line in reversed(word_lines("kindred")) for word in line for token in tokens(word)}
 
 
 def _clauses(text: str) -> list[frozenset[str]]:
@@ -100,4 +119,4 @@ def _placing(old: Entry, new: Entry) -> float:
         return factor
     if old.kind in POINTERS or new.kind in POINTERS:
         return 0.0
-    return factor * (_INTO_INDEX if Kind.TOPIC in (old.kind, new.kind) else _ELSEWHERE)
+    return factor * (_DESCRIPTION if {old.kind, new.kind} & {Kind.TOPIC, Kind.PROFILE} else _ELSEWHERE)

@@ -84,9 +84,8 @@ def changed_since(graphs: Graphs, time: datetime) -> dict[str, Change]:
     for file in FILES:
         graph, then = graphs.of(file), graphs.timeline.revision_at(file, time)
         known = {text_key(node.entry.text) for node in graph.standing(then)}
-        known.update(filter(None, graph.edits.values()))  # the user wrote these
         for node in graph.standing(len(graph.digests) - 1):
-            if text_key(node.entry.text) not in known:
+            if text_key(node.entry.text) not in known and not any(edge.by_user for edge in node.parents):
                 steps = [each.change for each in graph.main_line(node) if each.born > then]
                 telling = (change for change in (Change.ADDED, Change.RETURNED, Change.WIDENED) if change in steps)
                 changed[node.entry.id] = next(telling, node.change)

@@ -6,17 +6,18 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
-from inspector.history.likeness import Likeness
-from inspector.model import Entry
+from inspector.history.likeness import POINTERS, Likeness
+from inspector.model import Entry, Kind
 from inspector.model.history import Change, Relation
 from inspector.model.weights import Weights
 from inspector.text.scope import breadth_change
 from inspector.text.tokens import TAG, tokens
 
 _SURE = 0.3  # a best candidate with this score is linked on its own
-_LIKELY = 0.18  # between the two, it must also stand out, or stand in the old entry's place
+_LIKELY = 0.2  # between the two, it must also stand out, or stand in the old entry's place
 _IN_PLACE = 0.1
-_MARGIN = 1.5
+_CLEAR = 1.2  # times the next candidate's score
+_MARGIN = 1.5  # times the best fresh entry's score, for an unchanged entry to be preferred
 _STRICT = 0.55  # for a link that would be a coincidence: across a cut, a gap in time, or into an unchanged entry
 _RETURNS_SEARCHED = 300  # the latest dropped wordings that may come back in other words
 
@@ -63,7 +64,7 @@ def link(
 ) -> list[Match]:
     """Successors for the old entries that are not in `same`.
 
-    `edits` holds what the user's fixes did, which needs no guess. `hidden` entries may merely be out of sight.
+    `edits` holds the outcome of each `Edit` by its text. `hidden` entries may merely be out of sight.
     """
     staying = set(same.values())
     left = [position for position in range(len(old)) if position not in staying]
@@ -73,7 +74,7 @@ def link(
     told: dict[tuple[int, int], float] = {}
     for position in list(left):
         outcome = edits.get(text_key(old[position].text), "")
-        if outcome is None or outcome in fresh:
+        if outcome is None or (outcome and outcome in fresh):
             left.remove(position)
             if outcome is not None:
                 told[position, fresh[outcome]] = 1.0
@@ -81,7 +82,7 @@ def link(
     scores = {position: likeness.scores(position) for position in left}
     pairs = _successors(scores, same, hidden, likeness)
     pairs |= _other_parts(pairs, scores, same, likeness)
-    return _describe(pairs | told, told, old, new, same)
+    return _describe(pairs | told, edits, old, new, same)
 
 
 def link_returns(lost: Sequence[Entry], fresh: Sequence[Entry], has_parent: Sequence[bool]) -> list[Match]:
@@ -130,7 +131,7 @@ def _successors(
         if old in hidden:
             if score >= _STRICT:
                 pairs[old, new] = score
-        elif home is not None and row[home] > score * _MARGIN and likeness.absorbs(old, home):
+        elif home is not None and row[home] >= max(_SURE, score * _MARGIN) and likeness.absorbs(old, home):
             pairs[old, home] = row[home]
         elif score >= _SURE:
             pairs[old, new] = score
@@ -140,9 +141,8 @@ def _successors(
     taken = set(places.values())
     for old, ranked in sorted(doubtful.items(), key=lambda item: item[1][0], reverse=True):
         score, new = ranked[0]
-        rivals = [*(other for other, at in ranked[1:] if at not in taken), 0.0]
-        claims = [row.get(new, 0.0) for other, row in scores.items() if other != old and other not in places]
-        stands_out = score >= _LIKELY and score >= _MARGIN * max(rivals[0], *claims, 0.0)
+        runner_up = next((other for other, at in ranked[1:] if at not in taken), 0.0)
+        stands_out = score >= _LIKELY and (score >= _CLEAR * runner_up or likeness.takes_rest(old, ranked[1][1], [new]))
         in_place = score >= _IN_PLACE and places.get(old - 1) == new - 1 and places.get(old + 1) == new + 1
         if (stands_out or in_place) and (new not in taken or likeness.fills_gap(old, new, _sources(pairs, new))):
             pairs[old, new], places[old] = score, new
@@ -173,7 +173,7 @@ def _sources(pairs: Mapping[tuple[int, int], float], new: int) -> list[int]:
 
 def _describe(
     pairs: Mapping[tuple[int, int], float],
-    told: Container[tuple[int, int]],
+    edits: Container[str],
     old: Sequence[Entry],
     new: Sequence[Entry],
     same: Container[int],
@@ -190,9 +190,12 @@ def _describe(
             change = Change.MERGED
         elif heirs[before] > 1:
             change = Change.SPLIT
+        elif old[before].kind in (*POINTERS, Kind.TOPIC, Kind.PROFILE):
+            change = Change.REWORDED
         else:
             breadth = breadth_change(old[before].text, new[after].text)
             change = Change.WIDENED if breadth > 0 else Change.NARROWED if breadth < 0 else Change.REWORDED
         relation = Relation.TOOK_OVER if is_main else Relation.CONTRIBUTED
-        matches.append(Match(before, after, change, relation, round(min(score, 1.0), 3), (before, after) in told))
+        by_user = text_key(old[before].text) in edits
+        matches.append(Match(before, after, change, relation, round(min(score, 1.0), 3), by_user))
     return matches

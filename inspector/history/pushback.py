@@ -18,7 +18,6 @@ from inspector.text.tokens import tokens
 
 _LONGEST_TURN = 600  # characters that are read; what follows in a long turn is a paste or a new task
 _PHRASE_END = re.compile(r"[,;!?，；。！？\n—]|\.(?= |$)| but | instead| because| when | if ")
-_SENTENCE_END = re.compile(r"[!?。！？\n]|\.(?= |$)")
 _VERB_LAST = re.compile("[\u3040-\u30ff\uac00-\ud7af]")  # Japanese and Korean name the thing before the objection
 _RULE_END = re.compile(r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| but ")
 
@@ -29,6 +28,7 @@ class Objection:
 
     subject: frozenset[str]
     disowns: bool
+    omission: bool  # the agent left something out, which only a memory that says to leave it out can have caused
 
 
 def objections_in(turn: str) -> tuple[Objection, ...]:
@@ -39,14 +39,16 @@ def objections_in(turn: str) -> tuple[Objection, ...]:
             if plain(text)[start:end].lower() != text[start:end].lower():
                 continue  # inside a quotation
             disowns = name == "disowning"
-            subject = _subject(text, start, end, _SENTENCE_END if disowns else _PHRASE_END)
-            if subject or disowns:
-                found.append(Objection(subject, disowns))
+            subject = _subject(text, start, end, disowns)
+            if tokens(subject) or disowns:
+                found.append(Objection(tokens(subject), disowns, not disowns and cues.has("omitting", subject)))
     return tuple(found)
 
 
 def is_against(objection: Objection, memory: str, weights: Weights) -> bool:
     """Whether most of what the user objects to is something that the memory asks for."""
+    if objection.omission and not cues.has("omitting", memory):
+        return False
     said = tokens(memory) if objection.disowns else _asked_for(memory)
     shared = objection.subject & said
     if len(shared) >= 2:
@@ -55,13 +57,14 @@ def is_against(objection: Objection, memory: str, weights: Weights) -> bool:
     return weights.cover(objection.subject, said) >= 0.5 and (is_name or weights.cover(said, shared) >= 0.3)
 
 
-def _subject(text: str, start: int, end: int, boundary: re.Pattern[str]) -> frozenset[str]:
-    before = tokens(boundary.split(text[:start].rstrip(" ,.?!，。？！"))[-1])
+def _subject(text: str, start: int, end: int, disowns: bool) -> str:
+    """The phrase after the cue or, as in "Redis? I never said that", the one before it."""
+    before = _PHRASE_END.split(text[:start].rstrip(" ,.?!，。？！"))[-1]
     if _VERB_LAST.search(text, start, end):
         return before
     deed = text[start:end].rpartition(" ")[2]  # "stop pushing": the verb is part of the subject
-    after = tokens(f"{deed if deed.endswith('ing') else ''} {boundary.split(text[end:].lstrip(' ,，'), 1)[0]}")
-    return after or (before if boundary is _SENTENCE_END else frozenset())
+    after = f"{deed if deed.endswith('ing') else ''} {_PHRASE_END.split(text[end:].lstrip(' ,，'), maxsplit=1)[0]}"
+    return before if disowns and not tokens(after) else after
 
 
 @lru_cache(maxsize=1024)

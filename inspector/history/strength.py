@@ -13,7 +13,6 @@ from inspector.text.wording import count
 
 MOVE_ABOVE, DEMOTE_BELOW = 0.7, 0.3
 _HALF_LIFE_DAYS = 90
-_STRESSED, _COSTLY = 3, 2  # how many times longer the half-life is
 _UNSUPPORTED_CEILING = 0.6  # a wish that the user never voiced is not one for AGENTS.md, however often it is used
 _PUSH_BACK = 0.6
 _THEIRS = (Origin.USER, Origin.NOTE)
@@ -47,7 +46,7 @@ def strength_of(
         score = _UNSUPPORTED_CEILING
         reasons.append(f"No words of yours support it: at most {score:.2f}.")
     times = [time for time in (receipt.last_seen, *(use.time for use in (*opened, *cited))) if time]
-    fading, why = _fading(max(times, default=None), today, stressed, _was_costly(entry, receipt))
+    fading, why = _fading(max(times, default=None), today, *_half_life(entry, receipt, stressed))
     score *= fading * _PUSH_BACK**push_backs
     reasons.append(why)
     if push_backs:
@@ -69,12 +68,10 @@ def _support(receipt: Receipt, unsupported: bool) -> tuple[float, str]:
     return receipt.threads * each, f"It comes from {threads}, {_FROM_WHOM[receipt.origin]}"
 
 
-def _fading(last: datetime | None, today: datetime, stressed: bool, costly: bool) -> tuple[float, str]:
+def _fading(last: datetime | None, today: datetime, half_life: int, because: str) -> tuple[float, str]:
     if last is None:
         return 1.0, "It has no date, so it has not faded."
     days = max((today - last).days, 0)
-    half_life = _HALF_LIFE_DAYS * (_STRESSED if stressed else _COSTLY if costly else 1)
-    because = ", as you stressed it" if stressed else ", as it cost a failure" if costly else ""
     factor = 0.5 ** (days / half_life)
     since = f"Last said or used {count(days, 'day')} before the newest activity"
     return factor, f"{since}. It halves every {half_life} days{because}: ×{factor:.2f}."
@@ -91,6 +88,13 @@ def _is_stressed(receipt: Receipt) -> bool:
     return any(cues.has(name, text) for name in ("standing", "insisting") for text in reports)
 
 
-def _was_costly(entry: Entry, receipt: Receipt) -> bool:
+def _half_life(entry: Entry, receipt: Receipt, stressed: bool) -> tuple[int, str]:
+    """In days, with the reason if it is longer than usual. A safeguard that works leaves no sign of use."""
+    if stressed:
+        return 3 * _HALF_LIFE_DAYS, ", as you stressed it"
+    if cues.has("guarding", entry.text) and not cues.has("licence", entry.text):
+        return 3 * _HALF_LIFE_DAYS, ", as it guards against damage"
     told = (report.text for report in receipt.reports[:1])
-    return entry.kind is Kind.FAILURE or any(cues.has("mishap", text) for text in (entry.text, *told))
+    if entry.kind is Kind.FAILURE or any(cues.has("mishap", text) for text in (entry.text, *told)):
+        return 2 * _HALF_LIFE_DAYS, ", as it cost a failure"
+    return _HALF_LIFE_DAYS, ""

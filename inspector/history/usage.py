@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from inspector.history.backfill import save_injected
+from inspector.history.edits import edits_of
 from inspector.history.exposure import Tally, Trail, after_reaching, periods
-from inspector.history.graphs import Graphs, claims_of
+from inspector.history.graphs import Graphs
 from inspector.history.history import History
 from inspector.history.in_play import in_play
 from inspector.history.lineage import locate
@@ -18,7 +19,6 @@ from inspector.history.strength import strength_of
 from inspector.history.survey import Survey
 from inspector.history.timeline import FILES
 from inspector.model import (
-    MARK_ACTIONS,
     SUMMARY_FILE,
     Decision,
     Entry,
@@ -29,6 +29,7 @@ from inspector.model import (
     Receipt,
     Speaker,
 )
+from inspector.model.retired import Retired
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
 from inspector.text.cues import cues
 from inspector.text.paths import project_key, same_project
@@ -70,7 +71,7 @@ class Usage:
 
     def effect(self, decision: Decision) -> FixEffect:
         """How often the text that a fix removed or reworded reached a task, before the fix and after it."""
-        texts = [text for text, _ in claims_of(decision)]
+        texts = [text for claim in Retired.of(decision) for text in (claim.entry_text, *claim.twins)]
         wordings = {wording for file in FILES for text in texts for wording in self._wordings(file, text)}
         trail = Trail(tuple(sorted(wordings)), in_summary=True)
         return FixEffect(decision.id, decision.time, *periods(self._tally, trail, decision.time))
@@ -163,11 +164,11 @@ class Usage:
 
     @cached_property
     def _fixes(self) -> list[Decision]:
-        return [each for each in self._graphs.decisions() if each.action not in MARK_ACTIONS and not each.undone]
+        return [each for each in self._graphs.decisions() if not each.undone]
 
     def _last_fix(self, wordings: Sequence[str]) -> Decision | None:
         keys = set(map(text_key, wordings))
-        about = (fix for fix in reversed(self._fixes) if any(text_key(text) in keys for text, _ in claims_of(fix)))
+        about = (fix for fix in reversed(self._fixes) if any(edit.text in keys for edit in edits_of(fix)))
         return next(about, None)
 
 

@@ -17,7 +17,7 @@ class VersionSource(StrEnum):
 
     @property
     def label(self) -> str:
-        return {"seen": "read from the store", "rollout": "sent to a task", "git": "from git"}[self]
+        return {"seen": "in the store", "rollout": "sent to a task", "git": "in git"}[self]
 
 
 class Change(StrEnum):

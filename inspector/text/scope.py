@@ -7,6 +7,7 @@ from inspector.text.clauses import plain, split_rule, trim
 from inspector.text.cues import cues
 from inspector.text.tokens import tokens
 
+_MOSTLY = 0.6
 _PHRASE_END = ",;:.，；。：("
 
 
@@ -24,28 +25,32 @@ def limits(text: str) -> list[Span]:
 
 def lost_limits(old: str, new: str) -> list[Span]:
     """The limits of `old` that `new` has neither in the same words nor in the form of another limit."""
-    held = tokens(new)
-    missing = [span for span in limits(old) if not _holds(new, held, old[slice(*span)])]
-    others = [span for span in limits(new) if not _holds(old, tokens(old), new[slice(*span)])]
+    missing = [span for span in limits(old) if not _holds(new, old[slice(*span)]) and _is_telling(span, old, new)]
+    others = [span for span in limits(new) if not _holds(old, new[slice(*span)])]
     # A limit that names something can only be kept by naming it. Any other may have been put in other words.
-    named = [span for span in missing if "`" in old[slice(*span)]]
+    named = [span for span in missing if not _names(old[slice(*span)]) <= tokens(new)]
     return missing if len(missing) > len(others) else named
 
 
 def breadth_change(old: str, new: str) -> int:
     """Above zero if `new` applies more widely than `old`, below zero if more narrowly."""
-    return _widening(old, new) - _widening(new, old)
-
-
-def _widening(old: str, new: str) -> int:
+    went_everywhere = cues.has("everywhere", new) and not cues.has("everywhere", old)
     became_rule = cues.has("one_occasion", plain(old)) and not cues.has("one_occasion", plain(new))
-    became_absolute = any(cues.has(name, new) and not cues.has(name, old) for name in ("everywhere", "universal"))
-    return len(lost_limits(old, new)) + became_rule + became_absolute
+    return len(lost_limits(old, new)) - len(lost_limits(new, old)) + became_rule + went_everywhere
 
 
-def _holds(text: str, held: frozenset[str], limit: str) -> bool:
+def _holds(text: str, limit: str) -> bool:
     if (qualifier := cues.find("qualifier", limit)) and not qualifier[0] and not cues.has("qualifier", text):
         return False
-    wanted = tokens(limit)
-    names = tokens(" ".join(limit.split("`")[1::2]))
-    return names <= held and len(wanted & held) * 2 >= len(wanted)
+    wanted, held = tokens(limit.partition(",")[0]), tokens(text)
+    return _names(limit) <= held and len(wanted & held) * 2 >= len(wanted)
+
+
+def _is_telling(span: Span, old: str, new: str) -> bool:
+    """A rewrite from scratch loses an "only" or a "when" by chance. A trigger or a name is never lost by chance."""
+    rest = tokens(f"{old[: span[0]]} {old[span[1] :]}")
+    return not span[0] or bool(_names(old[slice(*span)])) or len(rest & tokens(new)) >= _MOSTLY * len(rest)
+
+
+def _names(limit: str) -> frozenset[str]:
+    return tokens(" ".join(limit.split("`")[1::2]))
