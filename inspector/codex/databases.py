@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from inspector.codex.files import Stamp, cause, open_regular, stamp
 from inspector.codex.home import Home
@@ -229,7 +229,7 @@ def _columns(database: sqlite3.Connection, table: str) -> set[str]:
     return {row["name"] for row in database.execute(f"PRAGMA table_info({table})")}
 
 
-def _rows(database: sqlite3.Connection, table: str, wanted: Mapping[str, int]) -> list[Any]:
+def _rows(database: sqlite3.Connection, table: str, wanted: Mapping[str, int]) -> Iterable[sqlite3.Row]:
     """Rows with the wanted types. Columns come and go between versions: a missing one reads as NULL."""
     present = _columns(database, table)
 
@@ -239,7 +239,7 @@ def _rows(database: sqlite3.Connection, table: str, wanted: Mapping[str, int]) -
         return f"substr(CAST({name} AS TEXT), 1, {most}) AS {name}" if most else f"CAST({name} AS INTEGER) AS {name}"
 
     names = ", ".join(column(*item) for item in wanted.items())
-    return database.execute(f"SELECT {names} FROM {table}").fetchall() if present else []
+    return database.execute(f"SELECT {names} FROM {table}") if present else []
 
 
 def from_seconds(seconds: float | None) -> datetime | None:

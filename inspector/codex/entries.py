@@ -106,7 +106,7 @@ def _past_limit(block: Block) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _heading_kind(heading: str) -> Kind | None:
-    name = heading.strip("*_:：# ").casefold() if len(heading) < 80 else ""
+    name = " ".join(heading.split()).strip("*_:：# ").casefold() if len(heading) < 80 else ""
     return next((kind for kind, pattern in _HEADING_KINDS if pattern.fullmatch(name)), None)
 
 

@@ -90,7 +90,7 @@ def _require_folder(path: Path) -> None:
     try:
         os.scandir(path).close()
     except (OSError, ValueError) as error:
-        known = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}
+        known: dict[type, str] = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}
         fault = known.get(type(error), f"cannot be read: {cause(error)}")
         raise InspectorError(f"The Codex home {path} {fault}. Name one with --home, or try --demo.") from error
 

@@ -38,7 +38,7 @@ def parse_reference(text: str) -> Reference | None:
 
 
 def cwd_folders(text: str) -> tuple[str, ...]:
-    found = _CWD.search(text)
+    found = _CWD.match(text, max(text.find("cwd="), 0))
     return folders(found[1]) if found else ()
 
 

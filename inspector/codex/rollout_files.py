@@ -33,7 +33,7 @@ class RolloutFiles:
     def __init__(self, home: Path) -> None:
         self.paths: dict[str, str] = {}
         self.problems: list[Problem] = []
-        self._home = home
+        self.home = home
         self._owners: dict[str, str] = {}
         self._segments: dict[str, list[str]] = {}
         for top in ("sessions", ARCHIVE):
@@ -55,7 +55,7 @@ class RolloutFiles:
     def follow(self, key: str) -> bool:
         """Look for a file that has vanished where Codex moves rollouts to: compressed, or into the archive."""
         folder, name = os.path.split(self.paths[key].removesuffix(".zst"))
-        for path in (f"{each}{os.sep}{name}{end}" for each in (folder, self._home / ARCHIVE) for end in ("", ".zst")):
+        for path in (f"{each}{os.sep}{name}{end}" for each in (folder, self.home / ARCHIVE) for end in ("", ".zst")):
             if path != self.paths[key] and stamp(path) != MISSING:
                 self.paths[key] = path
                 return True
@@ -67,10 +67,10 @@ class RolloutFiles:
 
     def shown(self, path: str) -> str:
         """A path as a Problem names it."""
-        return well_formed(path.removeprefix(f"{self._home}{os.sep}").replace(os.sep, "/"))
+        return well_formed(path.removeprefix(f"{self.home}{os.sep}").replace(os.sep, "/"))
 
     def is_archived(self, path: str) -> bool:
-        return path.startswith(f"{self._home}{os.sep}{ARCHIVE}{os.sep}")
+        return path.startswith(f"{self.home}{os.sep}{ARCHIVE}{os.sep}")
 
     def _add(self, path: str, thread_id: str, segment: str | None) -> None:
         key = segment or thread_id

@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from io import BufferedReader
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 from inspector.codex.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
+from inspector.codex.reading import Reading, Row
 from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mapping, said_in, string
-from inspector.model import Channel, Citation, Layout, Speaker
+from inspector.model import Channel, Speaker
 
 _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'
@@ -36,64 +36,6 @@ _KEPT_OF_STORE_CALL = 4000
 _KEPT_OTHERWISE = 200_000
 _ROLLBACK_DEPTH = 200
 _TAIL = 64
-
-
-class Row(NamedTuple):
-    """A turn as its own file has it. It is the `part`-th thing said in the `length` bytes at `offset`."""
-
-    position: int
-    speaker: Speaker
-    channel: Channel
-    text: str
-    partial: bool
-    time: float | None
-    ordinal: int | None
-    offset: int
-    length: int
-    part: int = 0
-    citation: Citation | None = None
-    layout: Layout | None = None
-
-
-@dataclass
-class Reading:
-    """What is known of a file so far, and all that is needed to go on. Plain JSON values only."""
-
-    offset: int = 0
-    lines: int = 0
-    turns: int = 0
-    id: str | None = None
-    cwd: str | None = None
-    source: str = ""
-    title: str = ""
-    created: float | None = None
-    updated: float | None = None
-    parent_id: str | None = None
-    forked_from: str | None = None
-    memory_mode: str | None = None
-    base: str | None = None  # the key of the file that holds its past, up to the ordinal `base_end`
-    base_end: int = 0
-    copied_from: str | None = None  # the thread whose lines open this file
-    own_start: int | None = None  # the first ordinal that is no copy
-    own_offset: int | None = None  # where the first task began that is younger than the thread
-    withdrawn: list[list[int]] = field(default_factory=list)  # ranges of positions
-    prompts: list[int] = field(default_factory=list)  # where the latest exchanges begin
-    unpaired: dict[str, int] = field(default_factory=dict)  # messages of which one copy has been seen
-    replying: bool = False
-    questions: list[str] = field(default_factory=list)  # calls that the user has yet to answer
-    bad_lines: int = 0
-    faults: dict[str, list[int]] = field(default_factory=dict)  # what is wrong: its first line, and how many
-    stopped: str | None = None  # why the rest of the file was refused
-
-    def problems(self) -> list[str]:
-        found = [
-            f"Line {first} {fault}{f', like {count - 1} more' if count > 1 else ''}. The rest was read."
-            for fault, (first, count) in self.faults.items()
-        ]
-        if self.stopped:
-            what = f"It was read only up to line {self.lines:,}" if self.lines else "It was skipped"
-            found.append(f"{what}: {self.stopped}.")
-        return found
 
 
 def whole_text(line: bytes, part: int) -> str | None:
@@ -125,8 +67,8 @@ class RolloutReader:
             if length == MB and not ended:
                 line, length, ended = _long_line(file, line, keep=not (is_output or name in _SILENT))
             if not ended and length <= MAX_LINE and _parsed(line) is None:
-                if not state.lines and not line.lstrip(b"\xef\xbb\xbf").startswith(b"{"):
-                    state.stopped = "it is not a rollout"
+                if not state.lines and (b"}\r{" in line or not line.lstrip(b"\xef\xbb\xbf").startswith(b"{")):
+                    state.stopped = "it is not a rollout, which has one JSON record a line"
                 return  # Codex is still writing this line
             state.lines += 1
             if length > MAX_LINE:

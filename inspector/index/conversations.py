@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from inspector.codex.databases import database_stamp, from_seconds, state_database
 from inspector.codex.files import stamp
 from inspector.codex.home import Home
+from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import RolloutFiles
-from inspector.codex.rollouts import Reading
 from inspector.index import rows
 from inspector.index.database import POSITION_BITS, Database
 from inspector.index.lineage import Lineage, Stretch

@@ -14,7 +14,7 @@ from inspector.model import Problem
 
 FILE = "conversations.sqlite"
 # Raise it whenever the tables, or what the readers put in them, change.
-VERSION = 3
+VERSION = 4
 # A turn's id is its file's id, shifted by this many bits, plus its position in the file.
 POSITION_BITS = 20
 _WAIT_SECONDS = 30

@@ -110,22 +110,24 @@ class Lineage:
             first,
             last,
         ).fetchall()
+        if state.own_offset is not None:
+            own = [row for row in own if row[5] < state.own_offset]
         if state.own_start is not None:
             copies = [(parent, row[3], row[1], row[0]) for row in own if (row[4] or 0) < state.own_start]
         elif stretches := self.stretches(parent):
             copies = list(_matching(own, [turn for part in stretches for turn in self.turns(parent, part)], parent))
         else:
-            copies = [(parent, row[3], row[1], row[0]) for row in own if _looks_copied(file, row[3], row[5])]
+            copies = [(parent, row[3], row[1], row[0]) for row in own if _looks_copied(file, row[3])]
         with self._database.writing() as connection:
             connection.executemany("UPDATE turns SET copied_from = ?, time = ?, voice = ? WHERE id = ?", copies)
             connection.execute("UPDATE files SET compared = 1 WHERE id = ? AND reading = ?", (file.id, file.saved))
 
 
-def _looks_copied(file: Cached, time: float | None, offset: int) -> bool:
+def _looks_copied(file: Cached, time: float | None) -> bool:
     """All we can go by when the parent is gone."""
     state = file.reading
     if state.own_offset is not None:
-        return offset < state.own_offset
+        return True
     return bool(time and state.created and time - state.created < _COPYING_SECONDS)
 
 

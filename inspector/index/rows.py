@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from itertools import product
 
-from inspector.codex.rollouts import Row
+from inspector.codex.reading import Row
 from inspector.index.database import POSITION_BITS
 from inspector.model import Channel, Citation, Speaker
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import re
 import shutil
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
@@ -112,8 +114,13 @@ class Search:
 
     @property
     def _memory(self) -> MemoryIndex:
-        from inspector.index.memory import MemoryIndex
-
+        # Whoosh wants one decorator from this package, which would load all of asyncio. functools has the same one.
+        is_lent = sys.modules.setdefault("cached_property", functools) is functools
+        try:
+            from inspector.index.memory import MemoryIndex
+        finally:
+            if is_lent:
+                del sys.modules["cached_property"]
         return MemoryIndex(self._folder)
 
     def _update_memory(self, progress: Progress | None) -> int:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from io import BufferedReader
 
 from inspector.codex.files import cause, stamp
+from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import RolloutFiles, is_packed, open_rollout
-from inspector.codex.rollouts import Reading, RolloutReader
+from inspector.codex.rollouts import RolloutReader
 from inspector.index import rows
 from inspector.index.database import Database
 from inspector.text.terms import terms
@@ -48,7 +49,8 @@ class Rollouts:
         return Cached(key, Reading(**json.loads(row[4])), *row) if row else None
 
     def stamp(self, key: str) -> str:
-        return str(stamp(self.files.paths[key]))
+        """Stays the same when the file is archived."""
+        return str(stamp(self.files.paths[key])[:3])
 
     def sync(self, key: str, *, head_only: bool = False) -> Cached | None:
         """Read what is new in a file. None if it is gone or cannot be opened."""
@@ -73,6 +75,7 @@ class Rollouts:
         """Remove every trace of the rollouts that are no longer in the home."""
         gone = {key for (key,) in self.database.execute("SELECT key FROM files")} - self.files.paths.keys()
         if gone:
+            gone -= RolloutFiles(self.files.home).paths.keys()  # another process may know of newer ones than we do
             with self.database.writing():
                 self._drop(filter(None, map(self.cached, gone)))
         if self.database.fact("dropped"):
@@ -102,7 +105,7 @@ class Rollouts:
                     self.on_pause()
             except OSError as error:
                 cached.reading.stopped = cause(error)
-            cached.stamp = None if head_only else str(now)
+            cached.stamp = None if head_only else str(now[:3])
             self._save(cached, reader)
         return cached
 
@@ -116,11 +119,11 @@ class Rollouts:
         saved = json.dumps({name: value for name, value in vars(state).items() if value != _UNREAD[name]})
         cached.tail = reader.tail or cached.tail
         about = (state.cwd, state.updated or state.created, state.parent_id, state.forked_from, bool(state.problems()))
-        resume = (cached.inode, cached.tail, saved)
+        resume = (state.copied_from is None, cached.inode, cached.tail, saved)
         with self.database.writing() as connection:
             self._check(cached)
             cursor = connection.execute(
-                "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
+                "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (cached.id or None, cached.key, self.files.thread_of(cached.key), cached.stamp, *about, *resume),
             )
             cached.id, cached.saved = cursor.lastrowid or cached.id, saved

@@ -28,7 +28,7 @@ class Words:
         self._database, self._files = rollouts.database, rollouts.files
 
     def update(self, progress: Progress | None) -> None:
-        stamps = dict(self._database.execute("SELECT key, stamp FROM files WHERE compared OR forked_from IS NULL"))
+        stamps = dict(self._database.execute("SELECT key, stamp FROM files WHERE compared"))
         stale = {key for key in self._files.paths if stamps.get(key) != self._rollouts.stamp(key)}
         total = len(self._files.paths)
         done = total - len(stale)

@@ -15,8 +15,8 @@ from typing import Literal
 
 from inspector.text.decoding import utf16_codec
 
-_HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
+_HEADING = re.compile(r"(#{1,6})[ \t\xa0\u3000]+(?=\S)")
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0\u3000]+|$)")
 _FIELD = re.compile(r"\*{0,2}[A-Za-z][\w /-]{0,48}\*{0,2}:\*{0,2}(?:\s|$)")
 _RULER = re.compile(r"(?:-{3,}+|\*{3,}+|_{3,}+)$")
 _FENCES = ("```", "~~~")

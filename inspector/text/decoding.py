@@ -37,7 +37,7 @@ def without_binary(data: bytes) -> bytes:
     """The same bytes, with spaces for the lines that are no text, so that the others keep their places."""
 
     def cleaned(line: bytes) -> bytes:
-        text = line.strip(b"\0")
+        text = line.strip(b"\0").replace(b"\0", b" ")
         is_junk = len(text) < 8 and not text.startswith((b"v1", b"# ", b"## ", b"- "))
         if is_junk or _CONTROL.search(text) or first_invalid_line(text):
             return b" " * len(line)

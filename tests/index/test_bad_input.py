@@ -109,11 +109,12 @@ def test_bad_lines_in_the_middle(home, middle, cause):
     [
         (".jsonl", random.Random(1).randbytes(50_000), "not a JSON record"),
         (".jsonl", bytes(500), "not a rollout"),
+        (".jsonl", lines(meta(A), user("one")).replace(b"\n", b"\r"), "not a rollout"),
         (".jsonl", b"\n" * 1_000_000, "no records"),
         (".jsonl.zst", b"this is not zstd", "damaged"),
         (".jsonl.zst", packed(lines(meta(A), user("one")))[:-9], "cut short"),
     ],
-    ids=["junk", "zeros", "blank", "not-zstd", "cut-zstd"],
+    ids=["junk", "zeros", "cr", "blank", "not-zstd", "cut-zstd"],
 )
 def test_a_damaged_rollout(home, suffix, data, cause):
     write(home, A, data, suffix=suffix)

@@ -21,7 +21,8 @@ def refuse(event, arguments):
         raise PermissionError(event)
 
 sys.addaudithook(refuse)
-for command in ["list"], ["audit"], ["index"], ["search", "tests"], ["audit", "--format", "html", "--output", sys.argv[2]]:
+export = ["audit", "--format", "html", "--output", sys.argv[2]]
+for command in ["list"], ["audit"], ["index"], ["search", "tests"], export:
     assert run(["--home", sys.argv[1], *command]) == 0
 """
 

@@ -11,6 +11,7 @@ from inspector.text.blocks import scan
         ("---\ncwd: /srv\n---\n# T", [("paragraph", 0, "cwd: /srv"), ("heading", 1, "T")]),
         ("```\n# Task Group: x\n```", [("code", 0, "```\n# Task Group: x\n```")]),
         ("```sh\n\n- still read", [("paragraph", 0, "```sh"), ("bullet", 1, "still read")]),
+        ("##\xa0T\n-\u3000a", [("heading", 2, "T"), ("bullet", 1, "a")]),
         ("- a\u2028b\x0cc", [("bullet", 1, "a\u2028b\x0cc")]),
     ],
 )
