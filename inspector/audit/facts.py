@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from inspector.audit.projects import StoreProjects
 from inspector.codex.agents_md import agents_files
 from inspector.codex.paths import local_path
 from inspector.context import Context
-from inspector.model import Conversations, Decision, Entry, Receipt, Speaker, Store, Turn
+from inspector.model import Conversations, Decision, Entry, Receipt, Store, Turn
 from inspector.model.weights import Weights
 
 if TYPE_CHECKING:
@@ -74,17 +75,12 @@ class StoreFacts:
 
     def typed(self, phrases: Sequence[str]) -> Sequence[Turn]:
         conversations = self._context.conversations
-        found, read = {}, 0
-        for thread_id in dict.fromkeys(summary.thread_id for summary in self.store.summaries if summary.thread_id):
-            turns = conversations.turns(thread_id)
-            read += bool(turns)
-            for turn in turns:
-                if turn.speaker is Speaker.USER and not turn.inherited_from:
-                    folded = turn.text.lower()
-                    if any(map(folded.__contains__, phrases)):
-                        found[turn.thread_id, turn.number] = turn
+        thread_ids = list(dict.fromkeys(summary.thread_id for summary in self.store.summaries if summary.thread_id))
+        pattern = re.compile("|".join(map(re.escape, phrases)))
+        typed = conversations.typed_in(thread_ids, lambda text: bool(pattern.search(text.lower())))
+        found = {(turn.thread_id, turn.number): turn for turn in typed if not turn.inherited_from}
         coverage = conversations.coverage()
-        if coverage.indexed > read:
+        if coverage.indexed > sum(bool(conversations.turn_count(thread_id)) for thread_id in thread_ids):
             for turn in conversations.typed(phrases, limit=_MOST_INDEXED_TURNS):
                 found.setdefault((turn.thread_id, turn.number), turn)
         notice = (
