@@ -24,6 +24,14 @@ from inspector.model.weights import Weights
 from inspector.text.tokens import tokens
 
 HOMES = Path(__file__).parent / "homes"
+COLUMNS = {
+    "Have a successor": ("linkable", "changed"),
+    "Linked": ("linked", "changed"),
+    "Links right": ("right", "links"),
+    "Links found": ("right", "labelled"),
+    "Invented": ("invented", "changed"),
+    "Kind right": ("kind", "named"),
+}
 Links = dict[tuple[int, int], str]  # old line and new line, to the kind of change
 Linker = Callable[[Sequence[Entry], Sequence[Entry]], Links]
 
@@ -91,20 +99,12 @@ def main() -> None:
     parser.add_argument("histories", nargs="*", type=Path, default=sorted(HOMES.glob("*-history")))
     parser.add_argument("--misses", action="store_true", help="print each wrong or missed link")
     arguments = parser.parse_args()
-    row = "{:18} {:9} {:>16} {:>16} {:>16} {:>16} {:>14} {:>14}"
-    print(
-        row.format(
-            "History", "Linker", "Have a successor", "Linked", "Links right", "Links found", "Invented", "Kind right"
-        )
-    )
+    row = "{:18} {:9}" + " {:>16}" * len(COLUMNS)
+    print(row.format("History", "Linker", *COLUMNS))
     for history in arguments.histories:
         for linker in (baseline, ours):
             total = score(history, linker, arguments.misses and linker is ours)
-            shares = ("linkable", "changed"), ("linked", "changed"), ("right", "links"), ("right", "labelled")
-            cells = [
-                _share(total[part], total[whole])
-                for part, whole in (*shares, ("invented", "changed"), ("kind", "named"))
-            ]
+            cells = [_share(total[part], total[whole]) for part, whole in COLUMNS.values()]
             print(row.format(history.name, linker.__name__, *cells))
 
 

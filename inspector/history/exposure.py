@@ -13,12 +13,13 @@ from inspector.history.citations import Citations
 from inspector.history.copies import from_rollout
 from inspector.history.linking import text_key
 from inspector.history.pushback import is_against
-from inspector.history.signs import Objecting, Signs, line_mark
+from inspector.history.signs import Objecting, line_mark
 from inspector.history.survey import Survey
 from inspector.history.timeline import Timeline
 from inspector.model.coverage import MemoryBlock
 from inspector.model.usage import Period, PushBack, Use
 from inspector.text.blocks import scan
+from inspector.text.tokens import tokens
 
 if TYPE_CHECKING:
     from inspector.context import Context
@@ -47,7 +48,7 @@ class Tally:
     def __init__(self, context: Context, timeline: Timeline, survey: Survey) -> None:
         self._context, self.survey = context, survey
         self._citations = Citations(context.store, timeline)
-        self._signs: dict[str, Signs] = survey.signs()
+        self._signs = {thread_id: thread.signs for thread_id, thread in survey.threads.items() if thread.signs}
 
     def sent(self, trail: Trail) -> list[Use]:
         texts = {text for wording in trail.wordings for text in self._sent_texts.get(text_key(wording), ())}
@@ -65,13 +66,25 @@ class Tally:
     def objections(self, trail: Trail) -> list[PushBack]:
         """Every turn that objects to the claim, newest first, whether or not the claim had reached that thread."""
         marks, found = trail.marks, []
+        words = frozenset().union(*map(tokens, trail.wordings))
+        for subject, turns in self._objectings.items():
+            if subject and subject.isdisjoint(words):
+                continue
+            for thread_id, turn in turns:
+                if objects_to(turn, trail.wordings, marks, self._cited_in(thread_id, turn.answers), self._context):
+                    cwd = self.survey.threads[thread_id].cwd
+                    found.append(PushBack(thread_id, turn.turn, turn.time, cwd, turn.text))
+        return sorted(found, key=_when, reverse=True)
+
+    @cached_property
+    def _objectings(self) -> dict[frozenset[str], list[tuple[str, Objecting]]]:
+        """By all the tokens that they object to, or by none if one objection is bare."""
+        turns: dict[frozenset[str], list[tuple[str, Objecting]]] = {}
         for thread_id, signs in self._signs.items():
             for turn in signs.objectings:
-                if objects_to(turn, trail.wordings, marks, self._cited_in(thread_id, turn.answers), self._context):
-                    found.append(
-                        PushBack(thread_id, turn.turn, turn.time, self.survey.threads[thread_id].cwd, turn.text)
-                    )
-        return sorted(found, key=_when, reverse=True)
+                subjects = [objection.subject for objection in turn.objections]
+                turns.setdefault(frozenset().union(*subjects if all(subjects) else ()), []).append((thread_id, turn))
+        return turns
 
     @cached_property
     def _blocks(self) -> list[MemoryBlock]:
@@ -157,7 +170,8 @@ def periods(tally: Tally, trail: Trail, time: datetime) -> tuple[Period, Period]
     Afterwards every objection counts: the point is whether the trouble went on without the memory.
     """
     sent, opened, cited = tally.sent(trail), tally.opened(trail), tally.cited(trail)
-    uses, objections, started = [*sent, *opened, *cited], tally.objections(trail), tally.survey.started()
+    uses, objections = [*sent, *opened, *cited], tally.objections(trail)
+    started = {thread_id: thread.created for thread_id, thread in tally.survey.threads.items() if thread.created}
     first = min(map(_when, uses), default=time)
     earlier = {use.thread_id for use in uses if _when(use) < time}
     earlier.update(thread_id for thread_id, start in started.items() if first <= start < time)

@@ -47,10 +47,10 @@ def objections_in(turn: str) -> tuple[Objection, ...]:
 
 def is_against(objection: Objection, memory: str, weights: Weights) -> bool:
     """Whether most of what the user objects to is something that the memory asks for."""
-    if objection.omission and not cues.has("omitting", memory):
-        return False
     said = tokens(memory) if objection.disowns else _asked_for(memory)
     shared = objection.subject & said
+    if not shared or (objection.omission and not cues.has("omitting", memory)):
+        return False
     if len(shared) >= 2:
         return max(weights.cover(objection.subject, said), weights.cover(said, shared)) >= 0.5
     is_name = bool(shared & tokens(" ".join(names(memory))))
