@@ -6,12 +6,13 @@ Whatever passes through here stays text: it is never read as markup, and control
 
 from __future__ import annotations
 
+import io
 import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from inspector.model import Progress, Span
 
@@ -27,6 +28,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 _ASCII = str.maketrans({"●": "*", "○": "o", "▸": ">", "·": "-", "→": "->", "…": "...", "✓": "+", "✗": "x", "⚑": "!"})
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 _QUIET_SECONDS = 0.5
+_UNBROKEN = 1_000_000
 
 
 def clean(value: str) -> str:
@@ -92,20 +94,19 @@ def diff(unified: str) -> Text:
 
 
 def show(*items: str | RenderableType, err: bool = False) -> None:
-    """Print each item on its own line; no item prints an empty one. In a pipe, a line of text is never broken."""
-    from rich.text import Text
-
-    console = _console(err)
-    with console.capture() as captured:
-        for item in items or ("",):
-            piece = text(item) if isinstance(item, str) else item
-            console.print(piece, soft_wrap=isinstance(piece, Text) and not console.is_terminal)
-    console.file.write("\n".join(row.rstrip(" ") for row in captured.get().split("\n")))
+    """Print each item on its own line; no item prints an empty one. In a pipe only tables wrap, so grep works."""
+    console = _console(sys.stderr if err else sys.stdout)
+    console.file.write(_rendered(console, items or ("",)))
     console.file.flush()
 
 
+def plain(items: Iterable[str | RenderableType]) -> str:
+    """What `show` would print into a pipe."""
+    return _rendered(_console(io.StringIO(), force_terminal=False), items)
+
+
 def width() -> int:
-    return _console(err=False).width
+    return _console(sys.stdout).width
 
 
 def is_screen() -> bool:
@@ -139,10 +140,21 @@ def progress() -> Iterator[Progress]:
             sys.stderr.write(f"\r{'':<{width}}\r")
 
 
-def _console(err: bool) -> Console:
+def _console(stream: IO[str], force_terminal: bool | None = None) -> Console:
     from rich.console import Console
 
-    stream = sys.stderr if err else sys.stdout
-    console = Console(file=stream, markup=False, emoji=False, highlight=False)
+    console = Console(file=stream, force_terminal=force_terminal, markup=False, emoji=False, highlight=False)
     console.width = min(console.width, 160) if console.is_terminal else 120
     return console
+
+
+def _rendered(console: Console, items: Iterable[str | RenderableType]) -> str:
+    from rich.table import Table
+
+    usual = console.width
+    with console.capture() as captured:
+        for item in items:
+            is_table = isinstance(getattr(item, "renderable", item), Table)
+            console.width = usual if console.is_terminal or is_table else _UNBROKEN
+            console.print(text(item) if isinstance(item, str) else item)
+    return "\n".join(row.rstrip(" ") for row in captured.get().split("\n"))

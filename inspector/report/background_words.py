@@ -44,8 +44,8 @@ def background_sections(document: Json) -> Iterator[Section]:
         intro = "Memory is working." if healthy else "Something keeps Codex from remembering."
         yield Section("Health", intro, headers=("State", "Check", "Result"), rows=rows, folded=healthy)
     if decisions := document.get("decisions"):
-        rows = tuple((date(each["time"]), each["action"], each["state"], _decision_text(each)) for each in decisions)
-        yield Section("Decisions", headers=("Date", "Fix", "State", "Memory"), rows=rows)
+        fixes = tuple((date(each["time"]), each["action"], each["state"], _decision_text(each)) for each in decisions)
+        yield Section("Decisions", headers=("Date", "Fix", "State", "Memory"), rows=fixes)
     if document.get("strengths"):
         yield _strengths(document)
     if versions := document.get("versions"):

@@ -10,7 +10,8 @@ from inspector.report.outline import Card, Outline, Passage
 from inspector.text.wording import dotted
 
 # Markup anywhere, a list marker at the start, and what some renderers turn into a link unasked.
-_ACTIVE = re.compile(r"[\\`*\[\]#|~$@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=[Ww]{3})\.")
+_ACTIVE = re.compile(r"[\\`*\[\]#|~$@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=//)|(?<=[Ww]{3})\.")
+_NUMBERED = re.compile(r"^\d{1,9}(?=[.)](?: |$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -54,4 +55,5 @@ def _quote(passage: Passage) -> str:
 
 
 def _escape(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", " ".join(clean(text).split())).translate(_ENTITIES)
+    escaped = _ACTIVE.sub(r"\\\g<0>", " ".join(clean(text).split())).translate(_ENTITIES)
+    return _NUMBERED.sub(r"\g<0>\\", escaped)

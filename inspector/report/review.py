@@ -55,14 +55,15 @@ def outline(document: Json) -> Outline:
             f"{document['store']} store",
             f"{created.day} {created:%B %Y}",
         ),
-        _tallies(*(len(shelves[shelf]) for shelf in Shelf), len(document["fine"])),
+        _tallies(shelves, len(document["fine"])),
         tuple(document["notices"]),
         (*(section for section in sections if section.size), *background_sections(document)),
         f"Codex Memory Inspector {document['version']}",
     )
 
 
-def _tallies(urgent: int, project: int, harmless: int, kept: int, fine: int) -> tuple[str, ...]:
+def _tallies(shelves: dict[Shelf, list[Json]], fine: int) -> tuple[str, ...]:
+    urgent, project, harmless, kept = (len(shelves[shelf]) for shelf in _SHELVES)
     if not (urgent or project or harmless or kept or fine):
         return ("There is no memory to audit",)
     rest = (

@@ -22,9 +22,9 @@ _QUOTED = re.compile(
     r'"[^"]*+"?|“[^”]*+”?|„[^“”]*+[“”]?|「[^」]*+」?|『[^』]*+』?|«[^»]*+»?|`[^`]*+`'
     r"|(?<![A-Za-z0-9])['‘](?!\s)(?:[^'‘’]|(?<=[A-Za-z])['’](?=[A-Za-z]))++['’]"
 )
-_WORD = re.compile(r"[^\s,;()\[\]<>`*=，。；、！？（）：]++")
+_WORD = re.compile(r"(?:[^\s,;()\[\]<>`*=，。；、！？（）：]|\[secret\]|(?<=\S)[(\[]\w++[)\]](?=[\\/]))++")
 _FILE_NAME = re.compile(r"[^.]{2}\.[a-z][a-z0-9]{0,6}$|^\.[a-z]{2}", re.IGNORECASE)
-_NO_PATH = re.compile(r"and/or|/|\d++(?:/\d++)++|[A-Z]{1,4}/[A-Z]{1,4}")
+_NO_PATH = re.compile(r"and/or|/|memories(?:_v2)?/|\d++(?:/\d++)++|[A-Z]{1,4}/[A-Z]{1,4}")
 _USER_FOLDER = re.compile(r"[\\/](?:home|users)[\\/]+([^\\/\s`\"',;]++(?: [^\\/\s]++(?=[\\/]))?)", re.IGNORECASE)
 _SHORTEST_QUOTE = 16
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterator
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 
-from inspector.extension.terminal import indent, line, shorten, symbols, table, text
+from inspector.extension.terminal import indent, line, plain, shorten, symbols, table, text
 from inspector.report.outline import Card, Outline, Passage, Section
 
 _HARM_STYLES = {3: "bold red", 2: "bold yellow", 1: "yellow"}
@@ -17,13 +16,11 @@ _SIDE_BY_SIDE_FROM = 100
 
 
 def render_text(outline: Outline) -> str:
-    console = Console(file=io.StringIO(), width=100, color_system=None, markup=False, emoji=False, highlight=False)
-    with console.capture() as captured:
-        console.print(*terminal_items(outline, 100, unfold=True), "", text(outline.footer), sep="\n")
-    return "\n".join(row.rstrip() for row in captured.get().split("\n"))
+    return plain([*terminal_items(outline, None, unfold=True), "", outline.footer])
 
 
-def terminal_items(outline: Outline, width: int, *, unfold: bool) -> Iterator[RenderableType]:
+def terminal_items(outline: Outline, width: int | None, *, unfold: bool) -> Iterator[RenderableType]:
+    """`width` is the screen's, or None for a pipe or a file."""
     yield line((outline.title, "bold"), "  ", (symbols(outline.subtitle), "dim"))
     yield text(symbols(" · ").join(outline.tallies), "bold")
     yield from (text(notice, "dim") for notice in outline.notices)
@@ -38,7 +35,7 @@ def terminal_items(outline: Outline, width: int, *, unfold: bool) -> Iterator[Re
             yield indent(section.verbatim, 4)
 
 
-def _cards(section: Section, width: int, unfold: bool) -> Iterator[RenderableType]:
+def _cards(section: Section, width: int | None, unfold: bool) -> Iterator[RenderableType]:
     """Cards that are not shown whole get one row each, and past a few rows only a count."""
     whole = len(section.cards) if unfold else 0 if section.folded else _MOST_CARDS
     for card in section.cards[:whole]:
@@ -50,14 +47,14 @@ def _cards(section: Section, width: int, unfold: bool) -> Iterator[RenderableTyp
         yield text("")
     for card in listed:
         remark = symbols(f"  {card.rules}") if card.rules else ""
-        memory = shorten(card.memory.text, max(width - len(card.id) - len(remark) - 5, 40))
+        memory = shorten(card.memory.text, max(width - len(card.id) - len(remark) - 5, 40) if width else 160)
         yield line("  ", (card.id, "cyan"), "  ", memory, (remark, "dim"))
         yield from (indent(line((f"{label}: ", "dim"), note), 4) for label, note in card.facts if label == "Your note")
     if len(rest) > len(listed):
         yield text(f"  and {len(rest) - len(listed):,} more", "dim")
 
 
-def card_item(card: Card, width: int) -> RenderableType:
+def card_item(card: Card, width: int | None) -> RenderableType:
     style = _HARM_STYLES.get(card.harm or 0, "dim")
     dot = symbols("●" if (card.harm or 0) >= 2 else "○")
     badge = symbols(f"{card.badge}  ") if card.badge else ""
@@ -67,7 +64,7 @@ def card_item(card: Card, width: int) -> RenderableType:
     left += [text(card.consequence)] if card.consequence else []
     left += [line((f"{label}: ", "dim"), symbols(value)) for label, value in card.facts]
     right = [*map(passage_item, card.witnesses), *([text(card.origin, "dim")] if card.origin else [])]
-    if width < _SIDE_BY_SIDE_FROM or not right:
+    if not width or width < _SIDE_BY_SIDE_FROM or not right:
         return Group(head, indent(Group(*left)), indent(Group(*right), 4))
     grid = Table.grid(padding=(0, 3), expand=True)
     grid.add_column(ratio=11, overflow="fold")

@@ -133,6 +133,8 @@ def test_a_rule_can_be_switched_off_and_on(shop):
         ["judge.timeout", "0"],
         ["recall.threshold", "nan"],
         ["recall.endpoint", "anywhere"],
+        ["window.theme", "pink"],
+        ["codex.binary", "no-such-program"],
         ["--reset"],
     ],
 )

@@ -101,7 +101,8 @@ def _show(workspace: Workspace, audit: Audit, unfold: bool, share: bool, show_se
     from inspector.report.text import terminal_items
 
     document = redacted(review_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
-    terminal.show(*terminal_items(outline(document), terminal.width(), unfold=unfold))
+    width = terminal.width() if terminal.is_screen() else None
+    terminal.show(*terminal_items(outline(document), width, unfold=unfold))
     if audit.claims:
         hint = "Next: `why ID` shows a whole receipt, `demote ID` retires a memory, and `keep ID` accepts it."
         terminal.show("", terminal.text(hint + ("" if unfold else " --all unfolds."), "dim"))

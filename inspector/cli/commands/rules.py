@@ -39,9 +39,9 @@ def command(call: Invocation[Workspace], names: tuple[str, ...]) -> None:
     def show() -> None:
         labels = [terminal.line((rule.name, "cyan"), (" (off)" * (rule.name in disabled), "dim")) for rule in rules]
         if not names:
-            terminal.show(terminal.table(("", ""), zip(labels, (rule.finds for rule in rules), strict=True)))
+            terminal.show(terminal.table(("", ""), zip(labels, (rule.title for rule in rules), strict=True)))
             terminal.show(
-                "", terminal.text("`rules NAME` says why it hurts, with an example and the usual fix.", "dim")
+                "", terminal.text("`rules NAME` says what a rule finds, why that hurts, and the usual fix.", "dim")
             )
             return
         for label, rule in zip(labels, rules, strict=True):

@@ -49,4 +49,4 @@ def _place(hit: Hit) -> str:
     if hit.speaker is None:
         return hit.file or ""
     project = hit.project and f"in {project_name(hit.project)}"
-    return ", ".join(filter(None, (who(hit.speaker), day(hit.time), project, hit.turn and f"turn {hit.turn}")))
+    return ", ".join(filter(None, (who(hit.speaker), day(hit.time), project, f"turn {hit.turn}" if hit.turn else "")))

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
@@ -43,6 +45,19 @@ def _number(kind: type[float], least: float, most: float) -> Callable[[str], flo
     return parse
 
 
+def _theme(typed: str) -> str:
+    if typed not in ("system", "light", "dark"):
+        raise ValueError("system, light or dark")
+    return typed
+
+
+def _program(typed: str) -> str:
+    found = shutil.which(str(Path(_words(typed)).expanduser().absolute())) or shutil.which(typed)
+    if found is None:
+        raise ValueError("the path of a program that can be run")
+    return found
+
+
 def _set_by_recall(_typed: str) -> str:
     raise ValueError("its value from `recall model`, which tries the model first")
 
@@ -55,6 +70,8 @@ def _words(typed: str) -> str:
 
 KNOWN = {
     "rules.disabled": Setting([], "The rules that the audit skips.", _rule_names),
+    "window.theme": Setting("system", "The window's colours: system, light or dark.", _theme),
+    "codex.binary": Setting(None, "Your own Codex, for `forget` and `judge`, if it is not on the PATH.", _program),
     "judge.command": Setting(None, "A command that gives second opinions in place of `codex exec`.", _words),
     "judge.timeout": Setting(180, "How many seconds to wait for a second opinion.", _number(int, 1, 86_400)),
     "recall.model": Setting("Xenova/all-MiniLM-L6-v2", "The embedding model. `recall model` sets it.", _set_by_recall),
