@@ -49,7 +49,8 @@ def expect(holds: object, what: str, *, quietly: bool = False) -> None:
 def check_commands(installed: Installed) -> None:
     words = set(installed.output("--help").decode().split())
     expected = {"recall", "curated", *(name for names in SECTIONS.values() for name in names)}
-    expect(expected <= words and "skipped:" not in words, "every command and plugin is found")
+    expect(expected <= words, f"the help lists {sorted(expected - words)}", quietly=True)
+    expect("skipped:" not in words, "every command and plugin is found")
     audit = installed.json("--demo", "audit")
     fired = {finding["rule"] for finding in audit["findings"]}
     expect(fired >= {rule.name for rule in built_in_rules()} and not audit["problems"], "every rule fires on the demo")

@@ -1,9 +1,14 @@
 """The command line: a thin face of the facade."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # A command is short and makes few cycles, so looking for them while it imports and exits is a tenth of its time.
+    gc.set_threshold(200_000)
     from inspector.cli.app import run
 
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

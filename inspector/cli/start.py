@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 from inspector.cli import system
@@ -20,6 +22,7 @@ def start(context: click.Context) -> None:
         call.workspace.close()  # a bad --home is refused here, where the user typed it
         from inspector.gui.app import run
 
+        gc.set_threshold(2000)  # the window lives long, and needs its collections short
         context.exit(run(call.home, call.data, call.store, call.demo))
     from inspector.cli.commands.audit import command
 

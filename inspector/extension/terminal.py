@@ -150,11 +150,17 @@ def _console(stream: IO[str], force_terminal: bool | None = None) -> Console:
 
 def _rendered(console: Console, items: Iterable[str | RenderableType]) -> str:
     from rich.table import Table
+    from rich.text import Text
 
-    usual = console.width
-    with console.capture() as captured:
-        for item in items:
-            is_table = isinstance(getattr(item, "renderable", item), Table)
-            console.width = usual if console.is_terminal or is_table else _UNBROKEN
-            console.print(text(item) if isinstance(item, str) else item)
-    return "\n".join(row.rstrip(" ") for row in captured.get().split("\n"))
+    usual, printed = console.width, []
+    for item in items:
+        piece = text(item) if isinstance(item, str) else item
+        if isinstance(piece, Text) and not console.is_terminal:
+            printed.append(f"{piece.plain}\n")
+            continue
+        is_table = isinstance(getattr(piece, "renderable", piece), Table)
+        console.width = usual if console.is_terminal or is_table else _UNBROKEN
+        with console.capture() as captured:
+            console.print(piece)
+        printed += [f"{row.rstrip(' ')}\n" for row in captured.get().removesuffix("\n").split("\n")]
+    return "".join(printed)
