@@ -7,10 +7,13 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from inspector.codex.entries import parse_entries
-from inspector.fix.disk import decode, encode
+from inspector.codex.entries import layer_of, parse_entries
+from inspector.codex.home import Home
+from inspector.codex.store import memory_files
+from inspector.fix.disk import decode, encode, read, real
 from inspector.fix.phrasing import Hunk, hunks, splice
-from inspector.model import Entry, InspectorError, Layout
+from inspector.model import OWN_NOTE_SLUG, Entry, InspectorError, Layer, Layout
+from inspector.text.decoding import utf16_codec
 
 
 class MemoryText:
@@ -62,6 +65,27 @@ class MemoryText:
     def _indent(self, entry: Entry) -> int:
         line = self.data[entry.start : min(entry.end, entry.start + 1000)].expandtabs(4)
         return len(line) - len(line.lstrip(b" "))
+
+
+def editable_files(home: Home) -> tuple[list[MemoryText], list[str]]:
+    """The files whose edits last, the shown store's first, and remarks on those that cannot be edited."""
+    texts: dict[object, MemoryText] = {}
+    remarks = []
+    for layout in sorted(home.layouts, key=lambda each: each is not home.layout):
+        root = home.store_path(layout)
+        for file in memory_files(root):
+            if layer_of(file) is Layer.SUMMARIES or OWN_NOTE_SLUG in file:
+                continue
+            try:
+                data = read(root / file)
+            except InspectorError as error:
+                remarks.append(str(error))
+                continue
+            if data is not None and utf16_codec(data):
+                remarks.append(f"{root / file} is not saved as UTF-8, so it cannot be edited.")
+            elif data is not None:
+                texts.setdefault(real(root / file), MemoryText(layout, file, root / file, data))
+    return list(texts.values()), remarks
 
 
 def _offsets(raw: str, text: str) -> list[int]:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from inspector.fix.editing import MemoryText
-from inspector.fix.phrasing import splice
-from inspector.fix.twins import remainder
+from inspector.fix.phrasing import cut, splice
 from inspector.model import Entry, InspectorError, Span
 from inspector.text.clauses import split_rule, untagged
-from inspector.text.statements import body
+from inspector.text.statements import body, is_report
 from inspector.text.tokens import TAG
 
 _LONGEST_WORDING = 4000
@@ -45,6 +44,15 @@ class Edits:
         return {source: source.edited(edited) for source, edited in by_file.items()}
 
 
+def remainder(text: str, spans: Sequence[Span]) -> str:
+    """What is left of an entry without these spans. Empty if that says nothing, such as a lone `learnings:`."""
+    start, end = body(text)
+    inside = [(max(first, start) - start, min(last, end) - start) for first, last in spans]
+    if all(start <= first and last <= end for first, last in spans) and not cut(text[start:end], inside):
+        return "" if not text.startswith("rollout_summaries/") else cut(text, spans)
+    return cut(text, spans)
+
+
 def limited(text: str, spans: Sequence[Span], project: str) -> str:
     """The condition goes first for a whole entry, and after a clause, where it cannot be read into the next one."""
     if not remainder(text, spans):
@@ -65,7 +73,7 @@ def reworded(text: str, span: Span, wording: str) -> str:
 def twin_reworded(text: str, spans: Sequence[Span], instead: str) -> str:
     """The new wording takes the place of the first match. A report of what the user said stays as it is."""
     start, end = spans[0]
-    if "->" in text or "→" in text:
+    if is_report(text):
         start = max(start, split_rule(text)[1][0])
     end = len(untagged(text[:end]).rstrip(".。")) if text[:end].strip() == text[:end] else end
     wording = instead.rstrip(".。")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from inspector.codex.home import Home
 from inspector.codex.injection import sent_summary
@@ -11,9 +11,12 @@ from inspector.model import SUMMARY_FILE, Action
 from inspector.model.plan import Change
 
 OPEN_THREADS = "Threads that are open, or that you resume, keep the old text until they compact."
-WAITS = (
+_WAITS = (
     "Codex reads our note at its next consolidation, which starts with a task and at most every six hours. "
-    "It wrote the memory from its own summaries of your threads, so the fix stays pending until then."
+    "It could still write the claim back, so the fix is pending until then."
+)
+_FORGET_WAITS = (
+    "At its next consolidation Codex deletes its summary of the thread, and is told to drop what rests on it alone."
 )
 _NOW = {
     Action.REWORD: "The next new thread is sent the new wording.",
@@ -26,12 +29,16 @@ def reaches_next_task(home: Home, changes: Iterable[Change]) -> bool:
     return any(real(change.path) == real(home.store_path(home.active) / SUMMARY_FILE) for change in changes)
 
 
-def takes_effect(home: Home, action: Action, changes: Iterable[Change]) -> tuple[str, str]:
-    """What happens now, and what happens to open threads."""
+def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple[str, str, str]:
+    """What happens now, what happens to open threads, and what must wait for Codex."""
     if home.bare:
-        return "This folder is outside any Codex home, so no thread is sent it.", ""
+        return "This folder is outside any Codex home, so no thread is sent it.", "", ""
     if not reaches_next_task(home, changes):
-        return "The summary that every thread is sent does not change. Codex finds this only by searching.", ""
-    if withheld := sent_summary(home).withheld:
-        return f"Codex sends no summary at present. {withheld}", ""
-    return _NOW.get(action, "The next new thread is no longer sent this."), OPEN_THREADS
+        now, open_threads = "The summary that every thread is sent does not change.", ""
+    elif withheld := sent_summary(home).withheld:
+        now, open_threads = f"No new thread is sent this. Codex sends no summary at present: {withheld}", OPEN_THREADS
+    else:
+        now, open_threads = _NOW.get(action, "The next new thread is no longer sent this."), OPEN_THREADS
+    if action is Action.FORGET:
+        return f"Codex stops drawing memory from the thread. {now}", open_threads, _FORGET_WAITS
+    return now, open_threads, _WAITS

@@ -90,7 +90,7 @@ def _likeness(first: str, second: str) -> float:
 def places(pieces: Sequence[str]) -> list[Place]:
     """For each piece of Markdown, the headings and the parent bullets that it stands under."""
     above: list[tuple[int, str]] = []
-    found = []
+    found: list[Place] = []
     for piece in pieces:
         if not piece.strip() or piece == BOM:
             found.append(())

@@ -125,7 +125,7 @@ def _with_server(text: str, name: str, table: dict[str, Any] | None) -> str:
             text = text.replace(ending + block if ending * 2 + block in text else block, "")
         else:
             document = tomlkit.parse(text)
-            del document["mcp_servers"][name]  # type: ignore[union-attr]
+            del document["mcp_servers"][name]
             text = tomlkit.dumps(document)
     if table is None:
         return text

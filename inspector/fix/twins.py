@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from inspector.codex.entries import layer_of
 from inspector.codex.home import Home
-from inspector.codex.store import memory_files
-from inspector.fix.disk import read, real
 from inspector.fix.editing import MemoryText
-from inspector.fix.phrasing import cut
-from inspector.model import OWN_NOTE_SLUG, Entry, InspectorError, Kind, Layer, Span
+from inspector.fix.edits import remainder
+from inspector.model import Entry, Kind, Layer, Receipt, Span
 from inspector.model.plan import Request, Twin
-from inspector.text.comebacks import follows, is_denial
-from inspector.text.statements import Likeness, body, statements
+from inspector.text.claims import opposed
+from inspector.text.clauses import clause_spans
+from inspector.text.comebacks import follows, is_denial, makes_claims
+from inspector.text.statements import Likeness, Statement, is_report, statements, terms
 
-_POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)
 _MOST_UNCERTAIN = 12  # for one claim; a longer list would not be read
-_UTF16 = (b"\xff\xfe", b"\xfe\xff")
 
 
 @dataclass(frozen=True)
@@ -52,64 +49,53 @@ def names_twin(name: str, twin_id: str) -> bool:
     return bool(name) and any(id_.startswith(name.casefold()) for id_ in (twin_id, twin_id.rpartition(":")[2]))
 
 
-def editable_files(home: Home) -> tuple[list[MemoryText], list[str]]:
-    """The files whose edits last, the shown store's first, and remarks on those that cannot be edited."""
-    texts: dict[object, MemoryText] = {}
-    remarks = []
-    for layout in sorted(home.layouts, key=lambda each: each is not home.layout):
-        root = home.store_path(layout)
-        for file in memory_files(root):
-            if layer_of(file) is Layer.SUMMARIES or OWN_NOTE_SLUG in file:
-                continue
-            try:
-                data = read(root / file)
-            except InspectorError as error:
-                remarks.append(str(error))
-                continue
-            if data is not None and data.startswith(_UTF16):
-                remarks.append(f"{root / file} is not saved as UTF-8, so it cannot be edited.")
-            elif data is not None:
-                texts.setdefault(real(root / file), MemoryText(layout, file, root / file, data))
-    return list(texts.values()), remarks
-
-
-def remainder(text: str, spans: Sequence[Span]) -> str:
-    """What is left of an entry without these spans. Empty if that says nothing, such as a lone `learnings:`."""
-    start, end = body(text)
-    inside = [(max(first, start) - start, min(last, end) - start) for first, last in spans]
-    if all(start <= first and last <= end for first, last in spans) and not cut(text[start:end], inside):
-        return "" if not text.startswith("rollout_summaries/") else cut(text, spans)
-    return cut(text, spans)
-
-
-def find_twins(texts: Sequence[MemoryText], gone: str, instead: str, chain: Set[str]) -> list[Found]:
-    """The entries that state `gone`. `chain` holds the ids of those that the claim's receipt passes through."""
-    found = sorted(_search(texts, gone, instead, chain), key=lambda each: -each[0])
+def find_twins(texts: Sequence[MemoryText], gone: str, instead: str, receipt: Receipt | None) -> list[Found]:
+    """The entries that state `gone`, likeliest first: those in the receipt's chain, and those that a search finds."""
+    found = sorted(_search(texts, gone, instead, receipt), key=lambda each: -each[0])
     doubtful = [each for likeness, each in found if likeness is Likeness.MAYBE]
     return [each for likeness, each in found if likeness > Likeness.MAYBE] + doubtful[:_MOST_UNCERTAIN]
 
 
-def _search(texts: Sequence[MemoryText], gone: str, instead: str, chain: Set[str]) -> Iterator[tuple[Likeness, Found]]:
+def _search(
+    texts: Sequence[MemoryText], gone: str, instead: str, receipt: Receipt | None
+) -> Iterator[tuple[Likeness, Found]]:
     for source in texts:
-        for entry in source.entries:
-            if entry.kind in _POINTERS:
-                continue
+        for entry in filter(makes_claims, source.entries):
+            chained = receipt is not None and entry.id in receipt.chain
+            stated = statements(gone, entry.text)
+            if receipt is not None and chained:
+                stated = _with_receipt(gone, entry.text, stated, receipt.weak)
             stated = [
                 each
-                for each in statements(gone, entry.text)
+                for each in stated
                 if not is_denial(gone, entry.text, each.span) and not follows(instead, gone, entry.text, each.span)
             ]
-            if not stated:
-                continue
-            # The receipt is a second witness, so it lifts a likely match to a sure one.
-            enough = Likeness.LIKELY if entry.id in chain else Likeness.SURE
-            best = max(each.likeness for each in stated)
-            spans = tuple(each.span for each in stated if each.likeness >= min(best, enough))
-            certain, reason = _verdict(source, entry, spans, best >= enough, entry.id in chain)
-            yield (
-                max(best, Likeness.LIKELY) if entry.id in chain else best,
-                Found(source, entry, spans, certain, reason),
-            )
+            if stated:
+                best = max(each.likeness for each in stated)
+                spans = tuple(each.span for each in stated if each.likeness is best)
+                yield best, Found(source, entry, spans, *_verdict(source, entry, spans, best is Likeness.SURE, chained))
+
+
+def _with_receipt(claim: str, text: str, stated: list[Statement], weak: bool) -> list[Statement]:
+    """For a line that the claim was drawn from. The receipt is a second witness, so fewer shared words will do."""
+    wanted, whole = terms(claim), (0, len(text))
+    clauses = {span: terms(text[slice(*span)]) for span in clause_spans(text)}
+    foreign = [span for span, own in clauses.items() if len(own) > 1 and len(own & wanted) * 3 < len(own)]
+    is_one_claim = not foreign or (len(clauses) == 1 and bool(wanted & clauses[foreign[0]]))
+    is_covered = len(wanted & terms(text)) >= max(2, len(wanted) / 3)
+    if not weak and is_report(text) and is_one_claim and is_covered and not opposed(claim, text):
+        return [Statement(whole, Likeness.SURE)]
+    sure = [
+        Statement(each.span, Likeness.SURE)
+        for each in stated
+        if each.likeness is Likeness.SURE
+        or (each.likeness is Likeness.LIKELY and not weak and not any(_holds(each.span, span) for span in foreign))
+    ]
+    return sure or [Statement(whole, Likeness.LIKELY)]
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
 
 
 def _verdict(source: MemoryText, entry: Entry, spans: tuple[Span, ...], sure: bool, chained: bool) -> tuple[bool, str]:

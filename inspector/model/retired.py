@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from inspector.model.decision import Decision
 from inspector.model.memory import Entry
@@ -14,7 +16,8 @@ class Retired:
     """One item of a fix's `detail["claims"]`.
 
     `text` is the claim, which may be a part of `entry_text`. `new_text` is what a reword or a restrict made of it.
-    `twins` holds its other wordings, as they were taken out.
+    `twins` holds its other wordings, as they were taken out. `receipt` is where it came from: its `origin`, and the
+    first `quotes` behind it.
     """
 
     text: str
@@ -22,6 +25,7 @@ class Retired:
     file: str
     new_text: str = ""
     twins: tuple[str, ...] = ()
+    receipt: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, decision: Decision) -> list[Retired]:

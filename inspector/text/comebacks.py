@@ -17,8 +17,16 @@ _POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
 
 
+def makes_claims(entry: Entry) -> bool:
+    """False for a line that only leads to claims, such as "Harvest table: MongoDB, schema, crates" in the index."""
+    title, _, keywords = entry.text.partition(": ")
+    items = keywords.split(", ")
+    is_list = len(items) > 2 and all(item.count(" ") < 4 for item in items) and title not in ("desc", "learnings")
+    return entry.kind not in _POINTERS and not (entry.kind is Kind.TOPIC and is_list)
+
+
 def is_watched(entry: Entry) -> bool:
-    return entry.layer is Layer.INDEX and entry.kind not in _POINTERS
+    return entry.layer is Layer.INDEX and makes_claims(entry)
 
 
 def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterator[Comeback]:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import pairwise
 from math import sqrt
 
 from inspector.model import Span
-from inspector.text.claims import choices, names, opposed
+from inspector.text.claims import choices, names, negated_spans, opposed
 from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
 from inspector.text.cues import cues
 from inspector.text.tokens import LONGEST_TEXT, tokens
@@ -55,6 +56,11 @@ def body(text: str) -> Span:
     return start, max(start, pointer.start() if pointer else min(len(text), LONGEST_TEXT))
 
 
+def is_report(text: str) -> bool:
+    """Whether it has the shape "when the user said … -> do this": one account, and what Codex drew from it."""
+    return any(arrow in plain(text) for arrow in ("->", "→"))
+
+
 def statements(claim: str, text: str) -> list[Statement]:
     """The clauses of `text` that state `claim` or a clause of it. A sentence of which every clause does is returned
     whole, with the words that say when it applies."""
@@ -74,21 +80,21 @@ def statements(claim: str, text: str) -> list[Statement]:
 def _sentences(text: str) -> list[Span]:
     start, end = body(text)
     inner = text[start:end]
-    is_one = any(arrow in plain(inner) for arrow in ("->", "→")) or ("\n" in inner.strip() and ". " not in inner)
-    spans = [(0, len(inner))] if is_one else sentence_spans(inner.replace("\n", " "), skip_quotes=True)
+    spans = [(0, len(inner))] if is_report(inner) else sentence_spans(inner.replace("\n", " "), skip_quotes=True)
     return [(start + first, start + last) for first, last in spans]
 
 
 def _in_sentence(claim: str, sentence: str) -> list[Statement]:
-    clauses = clause_spans(sentence)
+    clauses, everything = clause_spans(sentence), trim(plain(sentence), 0, len(sentence))
     found = [each for span in clauses for each in _in_clause(claim, sentence, span)]
-    whole = _likeness(claim, sentence[slice(*split_rule(sentence)[1])]) if clauses else Likeness.NONE
+    grades = {each.likeness for each in found}
+    conclusion = _likeness(claim, sentence[slice(*split_rule(sentence)[1])])
+    spread = min(max(conclusion, _likeness(claim, sentence)), Likeness.LIKELY)
+    if spread > max(grades, default=Likeness.NONE):  # no one clause holds the claim
+        found = [Statement(everything, spread)]
+    elif found and tuple(each.span for each in found) == clauses and (len(grades) == 1 or conclusion is Likeness.SURE):
+        found = [Statement(everything, max(grades))]
     ceiling = Likeness.MAYBE if _other_occasion(claim, sentence) else Likeness.SURE
-    is_all = bool(clauses) and tuple(each.span for each in found) == clauses
-    if is_all and (len({each.likeness for each in found}) == 1 or whole is Likeness.SURE):
-        return [Statement(trim(plain(sentence), 0, len(sentence)), min(max(whole, found[0].likeness), ceiling))]
-    if not found and (spread := min(max(whole, _likeness(claim, sentence)), Likeness.LIKELY, ceiling)):
-        return [Statement(trim(plain(sentence), 0, len(sentence)), spread)]  # no one clause holds the claim
     return [Statement(each.span, min(each.likeness, ceiling)) for each in found]
 
 
@@ -114,36 +120,56 @@ def _in_clause(claim: str, sentence: str, span: Span) -> Iterator[Statement]:
 def _likeness(claim: str, clause: str) -> Likeness:
     own = terms(clause)
     explained = len(own & terms(claim)) / len(own) if own else 0.0
-    return max((_compare(part, clause, explained) for part in _parts(claim)), default=Likeness.NONE)
+    parts = _parts(claim)
+    best = max((_compare(part, clause, explained) for part in parts), default=Likeness.NONE)
+    # A few words of a long claim are also found by chance, unless they are exactly one of its clauses.
+    is_slight = len(own & terms(claim)) < min(4, len(terms(claim)) / 3) and all(own != part.terms for part in parts)
+    return min(best, Likeness.MAYBE) if is_slight else best
 
 
 def _compare(part: _Part, clause: str, explained: float) -> Likeness:
     own = terms(clause)
     shared = own & part.terms
-    if not shared or opposed(part.text, clause) or _insists(part.text, clause):
+    if not shared or contradicts(part.text, clause):
         return Likeness.NONE
     repeated = len(shared) / len(part.terms)
     score = sqrt(repeated * explained)
     if len(shared) < 2 and own != part.terms:
-        return Likeness.MAYBE if shared & part.keys and score >= 0.4 else Likeness.NONE
+        if not shared & part.keys or score < 0.4:
+            return Likeness.NONE
+        return Likeness.LIKELY if own == shared and repeated >= 0.5 else Likeness.MAYBE
     # "Port 80" is not "port 443": each has something that the other lacks, in a place where a paraphrase would not.
     swapped = bool(part.keys - own) and (bool(_keys(clause) - part.terms) or not part.keys & own)
     if not swapped and repeated >= 0.6 and explained >= 0.66:
         return Likeness.SURE
-    if not swapped and score >= 0.58 and explained >= 0.5:
+    if not swapped and repeated >= 0.5 and score >= 0.58 and explained >= (0.5 if len(shared) > 2 else 0.6):
         return Likeness.LIKELY
     return Likeness.MAYBE if score >= 0.4 else Likeness.NONE
 
 
-def _insists(first: str, second: str) -> bool:
-    """ "Never skip the tests" against "skip the tests"."""
+def contradicts(first: str, second: str) -> bool:
+    """Whether two texts on one subject pull opposite ways. `opposed` weighs words, and so misjudges short ones."""
     insisting = [cues.has("insistence", text) for text in (first, second)]
-    return insisting[0] != insisting[1] and cues.has("negation", second if insisting[0] else first)
+    if insisting[0] != insisting[1] and cues.has("negation", second if insisting[0] else first):
+        return True  # "never skip the tests" against "skip the tests"
+    ruled_out = _ruled_out(first), _ruled_out(second)
+    if ruled_out[0] & ruled_out[1]:
+        return False
+    for one, other in ((0, second), (1, first)):
+        if ruled_out[one] & terms(other) and not cues.has("negation", other) and not cues.has("contrast", other):
+            return True
+    return opposed(first, second)
+
+
+def _ruled_out(text: str) -> frozenset[str]:
+    edges = [0, *(edge for span in negated_spans(text) for edge in span), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(edges)]
+    return terms(" ".join(pieces[1::2])) - terms(" ".join(pieces[::2]))
 
 
 def _other_occasion(claim: str, sentence: str) -> bool:
     """Both say when they apply, and share no word in that. Before an arrow stands a report, not a condition."""
-    if "->" in claim or "->" in sentence:
+    if is_report(claim) or is_report(sentence):
         return False
     mine, theirs = (terms(text[slice(*split_rule(text)[0])]) for text in (claim, sentence))
     return bool(mine and theirs and not mine & terms(sentence) and not theirs & terms(claim))

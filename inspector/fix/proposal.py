@@ -1,0 +1,149 @@
+"""The edits of one plan, gathered entry by entry."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from inspector.codex.home import Home
+from inspector.fix.editing import MemoryText, editable_files
+from inspector.fix.edits import Edits, limited, one_line, remainder, reworded, twin_reworded
+from inspector.fix.twins import Found, find_twins
+from inspector.model import Action, Entry, InspectorError, Layer, Receipt, Span
+from inspector.model.plan import Request, Twin
+from inspector.model.retired import Retired
+from inspector.text.comebacks import is_limited_to, withdrawn
+from inspector.text.quoting import secrets_in
+
+_KEPT_QUOTES, _LONGEST_QUOTE = 5, 1000
+
+
+def with_receipt(claim: Retired, receipt: Receipt) -> Retired:
+    """The entry can no longer be traced once it is gone, so its decision keeps the gist."""
+    quotes = [
+        {
+            "speaker": quote.speaker.value,
+            "text": quote.text[:_LONGEST_QUOTE],
+            "thread_id": quote.thread_id,
+            "turn": quote.turn,
+            "time": quote.time and quote.time.isoformat(),
+            "project": quote.project,
+        }
+        for quote in receipt.quotes[:_KEPT_QUOTES]
+    ]
+    return replace(claim, receipt={"origin": receipt.origin.value, "quotes": quotes})
+
+
+class Proposal:
+    """Reads the files afresh, because the workspace's store may be older than the disk.
+
+    `moving` holds each claim as it would stand in an AGENTS.md.
+    """
+
+    def __init__(self, home: Home, request: Request) -> None:
+        self.home, self.request = home, request
+        self.texts, self.warnings = editable_files(home)
+        self.edits = Edits()
+        self.claims: list[Retired] = []
+        self.moving: list[str] = []
+        self.twins: dict[str, Twin] = {}
+        self._targets: set[tuple[MemoryText, Entry]] = set()
+        self._has_wording: set[MemoryText] = set()
+
+    def target(self, wanted: Entry) -> tuple[MemoryText, Entry]:
+        """Find an entry on disk, and from here on never list it as a twin."""
+        found = self.locate(wanted)
+        self._targets.add(found)
+        return found
+
+    def locate(self, wanted: Entry) -> tuple[MemoryText, Entry]:
+        if wanted.layer in (Layer.SUMMARIES, Layer.RAW):
+            raise InspectorError(
+                f"The entry {wanted.id} is part of Codex's record of a thread, which it restores from its database. "
+                "Fix the memory that rests on it, or `forget` the thread."
+            )
+        if wanted.is_own_note:
+            raise InspectorError(f"The entry {wanted.id} is the note of an earlier fix. Undo that fix to remove it.")
+        for source in self.texts:
+            if (source.layout, source.file) == (self.home.layout, wanted.file):
+                for entry in source.entries:
+                    if (entry.id, entry.text) == (wanted.id, wanted.text):
+                        return source, entry
+                raise InspectorError(f"The entry {wanted.id} is no longer in {wanted.file} as it was. Look again.")
+        causes = [remark for remark in self.warnings if wanted.file.rpartition("/")[2] in remark]
+        raise InspectorError(causes[0] if causes else f"{wanted.file} is not, or no longer, a file of Codex's store.")
+
+    def edit(self, source: MemoryText, entry: Entry) -> Retired:
+        """Do to an entry what the request asks."""
+        request, span = self.request, self._span(entry)
+        text, is_whole, new_text = entry.text[slice(*span)], not remainder(entry.text, [span]), ""
+        if request.action is Action.REWORD:
+            new_text = one_line(request.wording, "new wording")
+            if new_text == " ".join(text.split()):
+                raise InspectorError("The new wording is the same as the old one.")
+            if secrets_in(new_text):
+                self.warnings.append("The new wording seems to hold a secret, which Codex would send to its model.")
+            self.edits.write(source, entry, reworded(entry.text, span, new_text))
+            self._has_wording.add(source)
+        elif request.action is Action.RESTRICT:
+            if entry.text.startswith(limited("x", [(0, 1)], request.project)[:-1]):
+                raise InspectorError(f"The entry {entry.id} is already restricted to {request.project}.")
+            new_text = limited(text, [(0, len(text))], request.project) if is_whole else ""
+            self.edits.limit(source, entry, [span], request.project)
+        else:
+            under = source.children(entry) if is_whole else []
+            if under:
+                self.warnings.append(f"What stands under the entry {entry.id} belongs to it, and goes with it.")
+            nested = ("  " * max(each.depth - entry.depth, 1) + "- " + " ".join(each.text.split()) for each in under)
+            self.moving.append("\n".join([" ".join(text.split()), *nested]))
+            self.edits.cut(source, entry, [span])
+        return Retired(text, entry.text, entry.file, new_text)
+
+    def add(self, claim: Retired, receipt: Receipt | None = None, returned: Sequence[Found] = ()) -> None:
+        """Record a claim and edit its ticked twins. What has `returned` is edited like a twin."""
+        request = self.request
+        gone, instead = withdrawn(request.action, claim, request.newer)
+        if returned and claim.new_text:
+            self._has_wording.update(
+                source for source in self.texts if any(claim.new_text in entry.text for entry in source.entries)
+            )
+        others = find_twins(self.texts, gone, instead, receipt)
+        taken = list(claim.twins)
+        for found in (*returned, *(each for each in others if (each.source, each.entry) not in self._targets)):
+            if self._is_in_order(found.entry) or not self.offer(found):
+                continue
+            source, entry, spans = found.source, found.entry, found.spans
+            taken += [entry.text[slice(*span)] for span in spans]
+            if request.action is Action.RESTRICT:
+                self.edits.limit(source, entry, spans, request.project)
+            elif request.action is Action.REWORD and instead and not (entry.is_sent and source in self._has_wording):
+                self.edits.write(source, entry, twin_reworded(entry.text, spans, instead))
+                self._has_wording.add(source)  # the summary has little room, so it gets the wording only once
+            else:
+                self.edits.cut(source, entry, spans)
+        claim = replace(claim, twins=tuple(dict.fromkeys(taken)))
+        self.claims.append(claim if receipt is None else with_receipt(claim, receipt))
+
+    def offer(self, found: Found) -> bool:
+        """List a twin, and say whether these words of it are to be edited. It may be the twin of several claims."""
+        twin = found.twin(self.home, self.request)
+        listed = self.twins.get(twin.id)
+        if listed is None or twin.ticked > listed.ticked:
+            self.twins[twin.id] = twin
+        elif twin.ticked == listed.ticked:
+            self.twins[twin.id] = replace(listed, spans=tuple(sorted({*listed.spans, *twin.spans})))
+        return twin.ticked
+
+    def _is_in_order(self, entry: Entry) -> bool:
+        """Whether an entry already says what the user wants it to."""
+        request = self.request
+        return entry.text == request.newer or (
+            request.action is Action.RESTRICT and is_limited_to(entry, request.project)
+        )
+
+    def _span(self, entry: Entry) -> Span:
+        start, end = self.request.span or (0, len(entry.text))
+        words = entry.text[start:end]
+        if not 0 <= start < end <= len(entry.text) or not words.strip():
+            raise InspectorError("The chosen words are not a part of the entry.")
+        return start + len(words) - len(words.lstrip()), start + len(words.rstrip())
