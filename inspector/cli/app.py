@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -47,9 +48,9 @@ def root(context: click.Context) -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code: 0, 1 for `audit --fail-on`, 2 for bad input or a refusal, 3 when Codex is busy."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
+    if arguments and arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     # A usage error can come before click has read --json.
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
     call: Invocation[Workspace] = Invocation(_open, json="--json" in options)
@@ -59,6 +60,16 @@ def run(arguments: Sequence[str]) -> int:
         # The reader, such as `head`, has seen enough. Python must not flush into the pipe again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def _prepare_streams() -> None:
+    """A stream may be closed, as under a scheduler, or unable to show every character."""
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8", errors="replace"))  # noqa: SIM115
+        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
 
 
 def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:

@@ -18,6 +18,8 @@ W = TypeVar("W")
 F = TypeVar("F", bound=Callable[..., Any])
 
 SCHEMA = 1
+# The `context_settings` of a command that takes free text, which may start with a dash.
+FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 @dataclass

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from inspector.report.serialise import Json
-from inspector.text.secrets import MASK, find_secrets
+from inspector.text.secrets import MASK, find_secrets, mask_secrets
 
 Edit = Callable[[str, str, Json], str]
 
@@ -20,6 +20,7 @@ _STRUCTURE = frozenset(
     | {"time", "first_seen", "last_seen", "created", "version"}
 )
 _SHORTEST_REPEAT = 8
+_MOST_REPEATS = 1000  # each costs a pass over the report
 
 
 def mask_document(document: Json) -> Json:
@@ -38,9 +39,8 @@ def mask_document(document: Json) -> Json:
     repeats = sorted((value for value in values if len(value) >= _SHORTEST_REPEAT), key=len, reverse=True)
 
     def mask(text: str, _key: str, _owner: Json) -> str:
-        for start, end in reversed(found.get(text, ())):
-            text = text[:start] + MASK + text[end:]
-        for value in repeats:
+        text = mask_secrets(text) if text in found else text
+        for value in repeats[:_MOST_REPEATS]:
             text = text.replace(value, MASK)
         return text
 

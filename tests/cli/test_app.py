@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from inspector import CodexBusy, Workspace
-from inspector.cli.app import root
+from inspector.cli.app import root, run
 from tests.commandline import cli
 
 
@@ -17,6 +17,7 @@ def process(*arguments, **environment):
 def test_help_groups_every_command():
     words = cli("--help").out.split()
     assert {"Review:", "Fix:", "Plugins:", "curated", "recall", *root.modules} <= set(words)
+    assert cli("help", "audit").out == cli("audit", "--help").out
 
 
 def test_common_options_work_before_and_after_the_command(home):
@@ -97,6 +98,12 @@ def test_a_closed_pipe_is_no_error(shop, arguments):
     result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_closed_streams_are_no_crash(shop, monkeypatch):
+    for name in ("stdin", "stdout", "stderr"):
+        monkeypatch.setattr(sys, name, None)
+    assert (run(["list"]), run(["erase", "--all"])) == (0, 2)
 
 
 def test_a_json_audit_loads_no_heavy_library(shop):

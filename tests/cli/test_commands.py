@@ -86,6 +86,7 @@ def test_flags_and_notes_last_and_outlive_their_entry(shop):
     assert "Flagged" in cli("flag", dates).out
     assert cli("note", dates, "ask the accountant", "--json").json["decision"]["note"] == "ask the accountant"
     assert (entry("Write dates")["flagged"], entry("Write dates")["notes"]) == (True, ["ask the accountant"])
+    assert cli("note", dates, "- check this", "--json").json["decision"]["note"] == "- check this"
     cli("unflag", dates)
     assert not entry("Write dates")["flagged"]
     assert cli("note", dates, " ").code == 2

@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from inspector.cli.commands._marks import report_mark
-from inspector.extension.commands import Invocation
+from inspector.extension.commands import FREE_TEXT, Invocation
 from inspector.workspace import Workspace
 
 
-@click.command("note")
+@click.command("note", context_settings=FREE_TEXT)
 @click.argument("entry", metavar="ID")
 @click.argument("text")
 @click.pass_obj

@@ -3,18 +3,15 @@ from __future__ import annotations
 import click
 
 from inspector.extension import terminal
-from inspector.extension.commands import Invocation
+from inspector.extension.commands import FREE_TEXT, Invocation
 from inspector.model import Hit, SearchResult
 from inspector.report.serialise import hit_json
 from inspector.text.paths import project_name
 from inspector.text.wording import day, who
 from inspector.workspace import Workspace
 
-# No query is a syntax error, so one that starts with a dash is not taken for an option.
-_DASHES = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
-
-@click.command("search", context_settings=_DASHES)
+@click.command("search", context_settings=FREE_TEXT)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1, 100_000), default=50, metavar="N", help="At most this many hits [50].")
 @click.pass_obj
