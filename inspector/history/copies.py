@@ -24,7 +24,8 @@ class Copy:
 def plain(data: bytes | str) -> str:
     """One spelling for a file on disk, in git and in a rollout, where Codex trims it."""
     raw = data.encode("utf-8", "replace") if isinstance(data, str) else data
-    text = raw.decode(utf16_codec(raw) or "utf-8", "replace").replace("\r\n", "\n").strip().lstrip("\ufeff \n")
+    text = raw.decode(utf16_codec(raw) or "utf-8", "replace")
+    text = text.replace("\r\n" if "\n" in text else "\r", "\n").strip().lstrip("\ufeff \n")
     return f"{text}\n" if text else ""
 
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from inspector.context import Context
 
 FILES = (SUMMARY_FILE, HANDBOOK_FILE)
+_NOTHING = digest_of("")
+_LONGEST_CONSOLIDATION = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,9 @@ class Timeline:
         if file not in self._revisions:
             runs: list[Sighting] = []
             for seen in self.saved.sightings(file):
+                refilled = bool(runs) and runs[-1].digest == _NOTHING != seen.digest
+                if refilled and seen.time - runs[-1].time < _LONGEST_CONSOLIDATION:
+                    runs.pop()  # we caught Codex between deleting the file and writing it anew
                 if not runs or not self._repeats(seen, runs[-1]):
                     runs.append(seen)
             self._revisions[file] = runs

@@ -33,6 +33,8 @@ def test_a_version_is_saved_only_when_the_text_changes(home):
     stamp = history.stamp()
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert not history.record()
+    path.write_bytes(path.read_bytes().replace(b"\n", b""))
+    assert not history.record()
     home.write("MEMORY.md", "# Task Group: orchard\n\n## Reusable knowledge\n\n- The press needs oil.\n")
     assert [version.files for version in history.versions()] == [("memory_summary.md",), ("MEMORY.md",)]
     assert history.stamp() != stamp
@@ -197,3 +199,11 @@ def test_an_entry_of_a_file_without_versions_has_one_step(home):
     home.write("extensions/ad_hoc/notes/2026-03-02-units.md", UNITS)
     workspace = home.open()
     assert [step.change for step in workspace.history.steps(workspace.entries()[0].id)] == [Change.ADDED]
+
+
+def test_a_file_caught_missing_in_mid_consolidation_drops_nothing(home):
+    workspace = through(home, [TESTS])
+    (home.store / "memory_summary.md").unlink()
+    assert workspace.history.versions()[-1].changes == {Change.DROPPED: 2}
+    workspace = through(home, ["Commit only after pytest passes."])
+    assert [change for change, _ in steps(workspace, "pytest")][1:] in ([Change.REWORDED], [Change.NARROWED])
