@@ -21,7 +21,6 @@ from pathlib import Path
 from statistics import mean
 
 from inspector import Workspace
-from inspector.plugins.recall.imports import identity, read_passages
 from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.search.answer import Query
 from inspector.plugins.recall.search.fusion import Method
@@ -52,7 +51,7 @@ def imported(folder, lines):
     home.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
     recall = Recall(Workspace(home, folder / "data"), consent=lambda _: True)
-    recall.add_all(read_passages(file), identity)
+    recall.import_from(file)
     return recall
 
 

@@ -9,6 +9,8 @@ from inspector.extension.plugin import Plugin
 if TYPE_CHECKING:
     import click
 
+    from inspector.gui.kit import PageSpec
+
 
 def _commands() -> click.Command:
     from inspector.plugins.recall.commands import recall
@@ -16,4 +18,10 @@ def _commands() -> click.Command:
     return recall
 
 
-plugin = Plugin("recall", "A small embedding memory that can change its mind.", _commands)
+def _page() -> PageSpec:
+    from inspector.plugins.recall.page.actions import PAGE
+
+    return PAGE
+
+
+plugin = Plugin("recall", "A small embedding memory that can change its mind.", _commands, _page)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from math import log
@@ -16,7 +16,7 @@ from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import Passage, Tier, now
 from inspector.plugins.recall.search.corpus import Corpus
 from inspector.plugins.recall.search.terms import terms
-from inspector.text.claims import opposed
+from inspector.text.claims import opposed, overlap
 from inspector.text.tokens import tokens
 
 # Cosines, counted up from what unrelated texts score with the model in use.
@@ -50,12 +50,12 @@ def moves(recall: Recall, at: datetime) -> list[Move]:
     return [move for move in due if move.tier is not move.passage.tier]
 
 
-def apply_moves(recall: Recall, previewed: Sequence[Move]) -> None:
+def apply_moves(recall: Recall, agreed: Mapping[str, Tier]) -> None:
     """Make the previewed moves that are still due: a passage may have been used since."""
-    agreed, at = {(move.passage.id, move.tier) for move in previewed}, now()
+    at = now()
     with recall.transaction():
         for move in moves(recall, at):
-            if (move.passage.id, move.tier) in agreed:
+            if agreed.get(move.passage.id) is move.tier:
                 recall.store.update(move.passage.id, tier=move.tier, strength=move.strength, touched=at)
 
 
@@ -110,7 +110,10 @@ def _similarities(vectors: Floats) -> Iterator[tuple[int, Floats]]:
 def _agree(first: Passage, second: Passage) -> bool:
     """Vectors barely notice a changed number or a "not", and either makes two passages different."""
     numbers = [{token for token in tokens(each.text) if token.isdigit()} for each in (first, second)]
-    return first.private == second.private and numbers[0] == numbers[1] and not opposed(first.text, second.text)
+    alike = overlap(first.text, second.text) >= 0.4 or first.text == second.text
+    return (
+        alike and first.private == second.private and numbers[0] == numbers[1] and not opposed(first.text, second.text)
+    )
 
 
 def _clusters(vectors: Floats, closeness: float) -> list[list[int]]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,21 @@ def read_passages(path: Path, *, private: bool = False, importance: int = USUAL_
     return list(_markdown(path, text, usual))
 
 
-def identity(passage: Passage) -> object:
-    """What makes a passage the same one in a second import. A time counts only if the file gave it."""
+def unknown_to(stored: Iterable[Passage], passages: Iterable[Passage]) -> list[Passage]:
+    """Those of `passages` that no earlier import brought."""
+    known, new = Counter(map(_identity, stored)), []
+    for passage in passages:
+        identity = _identity(passage)
+        known[identity] -= 1
+        if known[identity] < 0:
+            new.append(passage)
+    return new
+
+
+def _identity(passage: Passage) -> object:
+    """A time counts only if the file gave it. Codex moves its bullets about, so their place does not count."""
+    if passage.writer is Writer.CODEX_MEMORY:
+        return passage.text
     is_dated = passage.occasion == _occasion(passage.time)
     return passage.text, json.dumps(passage.source), is_dated and passage.occasion
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +9,13 @@ from typing import Self
 
 from inspector.model import InspectorError, Progress
 from inspector.plugins.recall import ageing
-from inspector.plugins.recall.codex.own_memory import demoted_passages
+from inspector.plugins.recall.codex.own_memory import codex_passages, demoted_passages
 from inspector.plugins.recall.database import Database
 from inspector.plugins.recall.embedding.embedder import Embedder
 from inspector.plugins.recall.embedding.files import ModelMissing, fetch, hub_folder
+from inspector.plugins.recall.imports import read_passages, unknown_to
 from inspector.plugins.recall.options import Options
-from inspector.plugins.recall.passages import Link, Passage, Relation, Tier, check_importance, now
+from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Link, Passage, Relation, Tier, check_importance, now
 from inspector.plugins.recall.scopes import Scopes
 from inspector.plugins.recall.search.answer import Answer, Match, Query, select
 from inspector.plugins.recall.search.engine import Engine, load_embedder
@@ -188,24 +188,22 @@ class Recall:
                 self.scopes.participating(scope, drawn_on, "remember")
         return passage
 
-    def add_all(self, passages: Sequence[Passage], identity: Callable[[Passage], object]) -> list[Passage]:
-        """Store, all or none, those that an earlier import has not. Returns them."""
-
-        def fresh(candidates: Sequence[Passage]) -> list[Passage]:
-            known, found = Counter(map(identity, self.store.all())), []
-            for passage in candidates:
-                known[identity(passage)] -= 1
-                if known[identity(passage)] < 0:
-                    found.append(passage)
-            return found
-
-        count, new = self.store.count(), fresh(passages)
+    def import_from(
+        self, file: Path | None, *, private: bool = False, importance: int = USUAL_IMPORTANCE
+    ) -> tuple[list[Passage], int]:
+        """Store, all or none, a file's passages or else Codex's own. Returns the new ones, and how many were known."""
+        if file is None:
+            passages = list(codex_passages(self.workspace, private=private, importance=importance))
+        else:
+            passages = read_passages(file, private=private, importance=importance)
+        count, new = self.store.count(), unknown_to(self.store.all(), passages)
         if new:
             self.engine.prepare(new)
             with self.transaction():
-                new = new if self.store.count() == count else fresh(passages)
+                if self.store.count() != count:  # perhaps the same import, in another process
+                    new = unknown_to(self.store.all(), passages)
                 self.store.insert(new)
-        return new
+        return new, len(passages) - len(new)
 
     def merge(self, keeper: str, others: Sequence[str]) -> Passage:
         """Let one stored passage stand for its duplicates."""

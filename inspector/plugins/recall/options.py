@@ -17,7 +17,7 @@ class Options:
 
     model: str = "Xenova/all-MiniLM-L6-v2"
     endpoint: str = ""
-    threshold: float = 0.25
+    threshold: float = 0.2
     budget: int = 6000  # characters
 
     @classmethod

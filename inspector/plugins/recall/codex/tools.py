@@ -109,7 +109,7 @@ def _remember(call: Call) -> Reply:
 def _found(answer: Answer) -> list[str]:
     if not answer.results:
         return ["No passage bears on this, beyond any that this thread was already given."]
-    more = [f"{answer.over_budget} more did not fit. Ask again for them."] if answer.over_budget else []
+    more = [f"At least {answer.over_budget} more did not fit. Ask again for them."] if answer.over_budget else []
     return [f"Recalled passages. {CAUTION}", *listed(answer.results), *more]
 
 

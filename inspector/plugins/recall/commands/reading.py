@@ -68,7 +68,7 @@ def _show_answer(answer: Answer) -> None:
     if not answer.results:
         terminal.show("Nothing was recalled.")
     if answer.over_budget:
-        terminal.show(f"{answer.over_budget} more did not fit. Raise --budget to see them.")
+        terminal.show(f"At least {answer.over_budget} more did not fit. Raise --budget to see them.")
     if answer.shadow:
         terminal.heading("Near misses")
         for match in answer.shadow:

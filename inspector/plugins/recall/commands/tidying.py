@@ -36,7 +36,7 @@ def consolidate(call: Call, in_days: int | None) -> None:
             _show_preview(moves, merges, groups)
         applied = bool(moves) and not in_days and call.confirm(f"Change the state of {len(moves):,} passages?")
         if applied:
-            consolidation.apply_moves(recall, moves)
+            consolidation.apply_moves(recall, {move.passage.id: move.tier for move in moves})
     fields = {
         "applied": applied,
         "moves": [{**move.passage.fields(), "to": move.tier, "strength": round(move.strength, 4)} for move in moves],

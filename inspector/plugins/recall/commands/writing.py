@@ -68,20 +68,12 @@ def import_(call: Call, file: Path | None, codex_memory: bool, importance: int, 
 
     FILE is Markdown, or JSON lines of `text`, `time` and `source`. What an earlier import stored is skipped.
     """
-    from inspector.plugins.recall.codex.own_memory import codex_passages
-    from inspector.plugins.recall.imports import identity, read_passages
-
     if codex_memory == (file is not None):
         raise click.UsageError("Give either a file or --codex-memory.")
     with opened(call) as recall:
-        if file is None:
-            passages = list(codex_passages(call.workspace, private=private, importance=importance))
-            added = recall.add_all(passages, lambda passage: passage.text)
-        else:
-            passages = read_passages(file, private=private, importance=importance)
-            added = recall.add_all(passages, identity)
-    known, secluded = len(passages) - len(added), sum(passage.private for passage in added)
-    notes = [f"Added {len(added):,} of {len(passages):,} passages."]
+        added, known = recall.import_from(file, private=private, importance=importance)
+    secluded = sum(passage.private for passage in added)
+    notes = [f"Passages added: {len(added):,}."]
     notes += [f"Already stored: {known:,}."] * bool(known) + [f"Private: {secluded:,}."] * bool(secluded)
     call.emit({"added": len(added), "known": known, "private": secluded}, lambda: terminal.show(" ".join(notes)))
 

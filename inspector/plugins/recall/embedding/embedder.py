@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -9,6 +10,8 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from inspector.text.tokens import UNSPACED
 
 Floats = NDArray[np.float32]
 
@@ -21,6 +24,12 @@ PROBES = (
     "Who composed that string quartet?",
     "Tighten the bolts before fitting a new chain.",
 )
+# An English model sees all text in another script as alike, which these show.
+_FOREIGN_PROBES = {
+    "unspaced": ("渡轮在黎明时分开往小岛。", "贷款利息每个季度支付一次。", "这首弦乐四重奏是谁写的？"),
+    "other": ("Паром уходит на рассвете.", "Проценты платят каждый квартал.", "Кто написал этот квартет?"),
+}
+_SCRIPTS = {"unspaced": re.compile(f"[{UNSPACED}]"), "other": re.compile("[\u0370-\u0dff\u1000-\u1dff]")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +63,31 @@ class Profile:
     fingerprint: list[float]
     vector_floor: float
     token_floor: float
+    unread_scripts: list[str]
 
     @classmethod
     def of(cls, embedder: Embedder) -> Profile:
         probes = embedder.embed(PROBES)
         pairs = list(permutations(probes, 2))
         matches = [token_matches(a.tokens, b.packed_tokens()).mean() for a, b in pairs if a.tokens is not None]
-        vector_floor = float(np.mean([a.vector @ b.vector for a, b in pairs]))
+        vector_floor = _likeness(probes)
         token_floor = float(np.mean(matches)) if matches else 0.0
-        return cls(embedder.name, probes[0].vector.tolist(), min(vector_floor, 0.95), min(token_floor, 0.95))
+        blurred = vector_floor + 0.25 * (1 - vector_floor)
+        unread = [script for script, texts in _FOREIGN_PROBES.items() if _likeness(embedder.embed(texts)) > blurred]
+        return cls(embedder.name, probes[0].vector.tolist(), min(vector_floor, 0.95), min(token_floor, 0.95), unread)
+
+    def reads(self, text: str) -> bool:
+        """Whether the model's vector for this text means anything."""
+        unread = sum(len(_SCRIPTS[script].findall(text)) for script in self.unread_scripts)
+        return 3 * unread <= sum(map(str.isalpha, text))
 
     def fits(self, name: str, probe: Floats) -> bool:
         """`probe` is the vector of `PROBES[0]`. A folder or a server can change its model and keep its name."""
         return name == self.name and len(probe) == len(self.fingerprint) and float(probe @ self.fingerprint) > 0.98
+
+
+def _likeness(embeddings: Sequence[Embedding]) -> float:
+    return float(np.mean([a.vector @ b.vector for a, b in permutations(embeddings, 2)]))
 
 
 def unit(vectors: NDArray[np.floating]) -> Floats:

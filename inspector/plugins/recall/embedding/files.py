@@ -18,12 +18,9 @@ _HUB_NAME = re.compile(r"\w[\w.-]*+/\w[\w.-]*+")
 class ModelMissing(InspectorError):
     """The model has to be fetched, which needs the user's consent."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        super().__init__(
-            f"The embedding model {name} is not on this machine. `recall model --yes` fetches it from the "
-            "Hugging Face hub, and `recall model FOLDER` uses a copy that you have."
-        )
-        self.question = f"Fetch the embedding model {name} from the Hugging Face hub into {folder}?"
+    def __init__(self, message: str, question: str = "") -> None:
+        super().__init__(message)
+        self.question = question
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,11 @@ def locate(model: str, hub: Path) -> ModelFiles:
     for snapshot in sorted(snapshots.glob("*"), key=lambda path: path.stat().st_mtime, reverse=True):
         if files := _files_in(snapshot):
             return files
-    raise ModelMissing(model, hub)
+    raise ModelMissing(
+        f"The embedding model {model} is not on this machine. `recall model --yes` fetches it from the "
+        "Hugging Face hub, and `recall model FOLDER` uses a copy that you have.",
+        f"Fetch the embedding model {model} from the Hugging Face hub into {hub}?",
+    )
 
 
 def fetch(model: str, hub: Path, progress: Progress | None = None) -> None:
@@ -88,7 +89,7 @@ def _meter(doing: str, progress: Progress | None) -> Any:
 
     class Meter(tqdm):
         def __init__(self, *_: object, total: int | None = None, initial: int = 0, **__: object) -> None:
-            super().__init__(total=total, initial=initial, disable=True)
+            super().__init__(total=total, initial=initial, disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0

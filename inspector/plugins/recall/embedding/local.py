@@ -58,4 +58,4 @@ class LocalModel:
             raise InspectorError(f"The model {self.name} failed: {error}") from error
         if states.ndim != 3:
             raise InspectorError(f"The model {self.name} gives no vector for each token, so it cannot embed text.")
-        return states[0].astype(np.float32)
+        return np.asarray(states[0], np.float32)

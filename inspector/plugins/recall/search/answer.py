@@ -63,7 +63,7 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`shadow` holds the near misses. `over_budget` counts the matches that were good enough but did not fit."""
+    """`shadow` holds the near misses. `over_budget` counts the candidates that were good enough but did not fit."""
 
     results: list[Match]
     shadow: list[Match]

@@ -29,6 +29,7 @@ class Corpus:
         opens = np.array([at == 0 or row[2] != outline[at - 1][2] for at, row in enumerate(outline)], bool)
         self.occasion_starts = np.flatnonzero(opens)
         self.occasion = np.cumsum(opens) - 1
+        self.in_company: Mask = np.bincount(self.occasion)[self.occasion] > 1
 
         self.rows = np.zeros(self.size, np.intp)  # in the index; 0 for a passage that is not there yet
         self.lengths = np.ones(self.size, np.float32)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Sequence, Set
+from math import log
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 _BATCH = 32
 _POOL = 60
+_SMALL_STORE = 20
 _SHORT_PASSAGE = 20  # characters; it bounds how many results a budget can hold
 
 
@@ -89,9 +91,11 @@ class Engine:
         totals = np.array([weight * angle.total for weight, angle in zip(weights, angles, strict=True)])
         pool = np.flatnonzero(totals.any(axis=0))
         passages, at_time, matches = self._store.by_id(corpus.ids[at] for at in pool), now(), []
+        # The more passages there are, the better the best chance match.
+        crowding = 1 + 0.07 * log(max(int(among.active.sum()) / _SMALL_STORE, 1))
         for at, best in zip(pool.tolist(), totals[:, pool].argmax(axis=0).tolist(), strict=True):
             passage = passages[corpus.ids[at]]
-            parts = {name: weights[best] * float(values[at]) for name, values in angles[best].parts.items()}
+            parts = {name: weights[best] * float(values[at]) / crowding for name, values in angles[best].parts.items()}
             relevance = sum(parts.values())
             parts |= {name: relevance * share for name, share in ageing.tilts(passage, at_time).items()}
             matches.append(Match(passage, sum(parts.values()), parts))

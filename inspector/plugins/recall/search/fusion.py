@@ -18,9 +18,10 @@ from inspector.plugins.recall.search.terms import terms
 
 _FUSED = {"meaning": 0.55, "words": 0.45}
 _RERANKED = {"meaning": 0.3, "words": 0.2, "rerank": 0.5}
+_WORDS_ALONE = 0.7
 _ENTITIES, _DATE = 0.05, 0.28
 # Context and dates count in full only for a passage that itself scores this much. They cannot make a match alone.
-_OWN_MERIT = 0.25
+_OWN_MERIT = 0.2
 _MOST_TERMS = 48
 # With a date, these ask for everything from that time.
 _OPEN_QUESTION = re.compile(
@@ -68,13 +69,17 @@ def score(corpus: Corpus, among: Field, text: str, query: Embedding, method: Met
     words, word_weights = by_words(corpus, among.active, asked)
     signals = {"meaning": by_meaning(corpus, among.active, query.vector), "words": words}
     entities = by_entities(corpus, among.active, text)
-    dates = by_dates(corpus, periods(text, among.today, corpus.years))
+    only_dates, days = all(map(_OPEN_QUESTION.fullmatch, asked)), periods(text, among.today, corpus.years)
+    dates = by_dates(corpus, days)
+    if not only_dates and all(first <= among.today.toordinal() <= last for first, last in days):
+        dates /= 3  # beside a topic, "today" is mostly filler
     if method is Method.GRAPH:
         return _pooled({"entities": _ENTITIES * entities, "date": _DATE * dates}, among)
     if method in (Method.MEANING, Method.WORDS):
         return _pooled({method: signals[method].in_context}, among)
 
-    only_dates = all(map(_OPEN_QUESTION.fullmatch, asked))
+    if not corpus.profile.reads(text):
+        return _pooled(_fuse(corpus, {"words": words}, {"words": _WORDS_ALONE}, entities, dates, only_dates), among)
     fused = _pooled(_fuse(corpus, signals, _FUSED, entities, dates, only_dates), among)
     if method is Method.FUSED or (method is Method.GATED and is_clear(corpus, fused.total)):
         return fused
@@ -96,10 +101,10 @@ def _fuse(
 ) -> dict[str, Floats]:
     parts = {name: weights[name] * signal.own for name, signal in signals.items()}
     # A private passage has no vector when the model is remote. Its words then stand for the rest.
-    parts["words"] = np.where(corpus.embedded, parts["words"], 0.7 * signals["words"].own)
+    parts["words"] = np.where(corpus.embedded, parts["words"], _WORDS_ALONE * signals["words"].own)
     merit = np.minimum(_sum(parts) / _OWN_MERIT, 1) ** 2
     lifts = {name: weights[name] * (signal.in_context - signal.own) for name, signal in signals.items()}
-    parts["context"] = merit * _sum(lifts) * corpus.embedded
+    parts["context"] = merit * _sum(lifts) * (corpus.embedded & corpus.in_company)
     parts["entities"] = _ENTITIES * entities
     parts["date"] = _DATE * dates * (1 if only_dates else merit)
     return parts
@@ -114,4 +119,4 @@ def _pooled(parts: dict[str, Floats], among: Field) -> Scores:
 
 
 def _sum(parts: dict[str, Floats]) -> Floats:
-    return np.sum(list(parts.values()), axis=0, dtype=np.float32)
+    return np.asarray(sum(parts.values()), np.float32)

@@ -83,7 +83,8 @@ def by_entities(corpus: Corpus, active: Mask, query: str) -> Floats:
                 if others.sum() <= _HUB:
                     reach = np.maximum(reach, np.float32(links[name]) * others)
         scores += reach * rarity(count, total) / rarest
-    return scores / max(len(named), 1)
+    scores /= max(len(named), 1)
+    return scores
 
 
 def by_dates(corpus: Corpus, wanted: Sequence[Period]) -> Floats:
