@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
@@ -12,7 +13,6 @@ import inspector
 from inspector.bundled import resource
 from inspector.codex.files import Stamp, stamp
 from inspector.context import Context
-from inspector.history.history import History
 from inspector.index.cachefile import drop_cached, read_cached, write_cached
 from inspector.model import MARK_ACTIONS, Entry
 from inspector.model.finding import Verdicts
@@ -38,12 +38,17 @@ class AuditCache:
         self._context = context
         self._path = context.cache / f"audit-{context.home.layout}.bin"
 
-    def inputs(self, plugin_rules: Sequence[str], extra: Sequence[Entry]) -> str:
+    @property
+    def is_current(self) -> bool:
+        """Whether there are verdicts about the store and the conversations as they are now."""
+        return self._current is not None
+
+    def inputs(self, history: str, plugin_rules: Sequence[str], extra: Sequence[Entry]) -> str:
         """A digest of what the verdicts depend on, apart from Codex's own files. Marks are laid over them later."""
         context = self._context
         return _digest(
             [decision for decision in context.ledger.decisions() if decision.action not in MARK_ACTIONS],
-            History(context).stamp(),
+            history,
             context.settings.get("rules.disabled"),
             plugin_rules,
             extra,
@@ -51,7 +56,7 @@ class AuditCache:
         )
 
     def load(self, inputs: str) -> Verdicts | None:
-        saved = self._current()
+        saved = self._current
         if saved is None or saved.inputs != inputs or any(stamp(path) != was for path, was in saved.files.items()):
             return None
         verdicts: Verdicts = pickle.loads(saved.verdicts)
@@ -65,9 +70,10 @@ class AuditCache:
 
     def expire(self) -> None:
         """Drop verdicts about a home that has changed since: they may quote what the user has deleted."""
-        if self._current() is None:
+        if not self.is_current:
             drop_cached(self._path)
 
+    @cached_property
     def _current(self) -> _Saved | None:
         body = read_cached(self._path, _HEADER)
         try:

@@ -55,4 +55,12 @@ def find_twins(
         twins[entry.id] = tuple(other for other in dict.fromkeys([*beside, *below]) if other not in taken)
         taken.update(twins[entry.id])
         folded.update(twins[entry.id])
+    # A harmless copy of a fault names the entry that has it first.
+    faults = {(finding.entry, finding.rule) for finding in findings if finding.entry not in folded}
+    harmful = {finding.entry for finding in findings if finding.harm}
+    for finding in (finding for finding in findings if finding.entry not in harmful):
+        firsts = (e.entry for e in finding.evidence if e.entry in harmful and (e.entry, finding.rule) in faults)
+        if (first := next(firsts, None)) and finding.entry not in folded and not twins.get(finding.entry):
+            twins[first] = (*twins.get(first, ()), finding.entry)
+            folded.add(finding.entry)
     return twins

@@ -27,9 +27,12 @@ def audit(
     progress: Progress | None,
 ) -> Audit:
     """`rules` is called only if the cached verdicts no longer hold. `extra` is the plugins' memory."""
-    History(context).record()
     cache = AuditCache(context)
-    inputs = cache.inputs(plugin_rules, extra)
+    if not cache.is_current:
+        context.conversations.prefetch(summary.thread_id for summary in context.store.summaries if summary.thread_id)
+    history = History(context)
+    history.record()
+    inputs = cache.inputs(history.stamp(), plugin_rules, extra)
     verdicts = cache.load(inputs)
     if verdicts is None:
         from inspector.audit.runner import run_rules

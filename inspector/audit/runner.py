@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from inspector.audit import rules as rule_package
 from inspector.audit.facts import StoreFacts
 from inspector.audit.ranking import find_twins, in_review_order
 from inspector.context import Context
+from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Entry, Finding, Kind, Problem, Progress
 from inspector.model.finding import Verdicts
@@ -34,27 +36,18 @@ def run_rules(
     """The verdicts, and the files outside the store that they depend on."""
     facts, tracer = StoreFacts(context), context.tracer
     disabled = context.settings.get("rules.disabled", ())
-    running = [rule for rule in rules if rule.name not in disabled]
     entries = {**context.store.by_id, **{entry.id: entry for entry in extra}}
-    findings: list[Finding] = []
-    problems: list[Problem] = []
     # A database record repeats its rollout summary.
     audited = [entry for entry in entries.values() if not entry.is_own_note and entry.kind is not Kind.RECORD]
-    for done, entry in enumerate(audited):
-        if progress and done % 50 == 0:
-            progress("Tracing memories", done, len(audited))
-        for rule in running:
-            try:
-                if rule.applies(entry):
-                    findings += rule.check(entry, tracer.trace(entry), facts)
-            except Exception as error:
-                if rule.check.__module__.startswith(f"{rule_package.__name__}."):
-                    raise
-                running = [other for other in running if other is not rule]
-                problems.append(Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}"))
+    wishes = list(filter(speaks_for_user, audited))
+    receipts = {}
+    for done, entry in enumerate(wishes):
+        if progress and done % 20 == 0:
+            progress("Tracing memories", done, len(wishes))
+        receipts[entry.id] = tracer.trace(entry)
+    findings, problems = _judge([rule for rule in rules if rule.name not in disabled], audited, facts)
     ordered = in_review_order((finding for finding in findings if finding.entry in entries), entries)
-    wishes = [entry.id for entry in audited if speaks_for_user(entry)]
-    receipts = {key: tracer.trace(entries[key]) for key in (*wishes, *(finding.entry for finding in ordered))}
+    receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in ordered}
     twins = find_twins(ordered, entries, receipts, tracer.weights)
     receipts |= {twin: tracer.trace(entries[twin]) for group in twins.values() for twin in group}
     verdicts = Verdicts(
@@ -62,8 +55,36 @@ def run_rules(
         {key: entries[key] for key in receipts},
         receipts,
         twins,
-        frozenset(key for key in wishes if entries[key].is_sent),
-        (*context.home.problems, *context.store.problems, *context.conversations.problems, *problems),
+        frozenset(entry.id for entry in wishes if entry.is_sent),
+        tuple(
+            dict.fromkeys([*context.home.problems, *context.store.problems, *context.conversations.problems, *problems])
+        ),
         tuple(facts.notices),
     )
     return verdicts, facts.consulted
+
+
+def _judge(rules: list[Rule], audited: list[Entry], facts: Facts) -> tuple[list[Finding], list[Problem]]:
+    """Entry by entry, since the rules share what they work out about one. A plugin's rule that fails is dropped."""
+    findings: list[Finding] = []
+    problems: dict[str, Problem] = {}
+
+    @contextmanager
+    def guarded(rule: Rule) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if rule.check.__module__.startswith(f"{rule_package.__name__}."):
+                raise
+            problems[rule.name] = Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}")
+
+    asked: dict[str, list[Rule]] = {}
+    for rule in rules:
+        with guarded(rule):
+            for entry in rule.concerns(facts) if rule.concerns else filter(rule.applies, audited):
+                asked.setdefault(entry.id, []).append(rule)
+    for entry in (entry for entry in audited if entry.id in asked):
+        for rule in (rule for rule in asked[entry.id] if rule.name not in problems):
+            with guarded(rule):
+                findings += rule.check(entry, facts.receipt(entry), facts)
+    return findings, list(problems.values())

@@ -24,7 +24,8 @@ class Rule:
     """A pure check, with the one text that the window, `rules` and the docs show.
 
     `check` runs on every entry that `applies` accepts. Tracing costs about a millisecond an entry, so a rule that
-    reads thousands of them does its cheap test in `applies`.
+    reads thousands of them does its cheap test in `applies`. A rule that needs the facts to pick its entries
+    sets `concerns` instead.
     """
 
     name: str
@@ -35,3 +36,4 @@ class Rule:
     fix: str
     check: Callable[[Entry, Receipt, Facts], Iterable[Finding]]
     applies: Callable[[Entry], bool] = speaks_for_user
+    concerns: Callable[[Facts], Iterable[Entry]] | None = None

@@ -93,6 +93,9 @@ class Conversations(Protocol):
     def turns(self, thread_id: str) -> Sequence[Turn]:
         """Every turn in order, withdrawn ones included. Empty if the rollout is gone."""
 
+    def typed_in(self, thread_ids: Iterable[str]) -> Sequence[Turn]:
+        """Only the turns that the user typed in these threads, which is far cheaper."""
+
     def full_text(self, turn: Turn) -> str:
         """The whole text of a partial turn, up to the limit for one line."""
 

@@ -65,7 +65,7 @@ class Inquiry:
         self._entry, self._links, self._linker = entry, links, linker
         self._weights = linker.weights
         opened = {account: transcripts.of(account.thread_id) for account in list(links.sources)[:_MOST_THREADS]}
-        self.transcripts = {account: transcript for account, transcript in opened.items() if transcript.turns}
+        self.transcripts = {account: transcript for account, transcript in opened.items() if transcript.is_at_hand}
         self.missing: list[str] = []
         self._located: dict[str, list[Match]] = {}
 

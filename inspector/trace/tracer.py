@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from inspector.model import (
@@ -70,10 +71,10 @@ class Tracer:
         links = self._linker.link(entry)
         inquiry = Inquiry(entry, links, self._linker, self._transcripts)
         supports = inquiry.clauses()
-        quotes: dict[Quote, int] = {}
+        quotes: list[Quote] = []
         clauses = []
         for support in supports:
-            cited = dict.fromkeys(quotes.setdefault(quote, len(quotes)) for quote in self._quotes(support, links))
+            cited = dict.fromkeys(_place(quote, quotes) for quote in self._quotes(support, links))
             origin = Origin.NOTE if links.is_note else support.origin
             clauses.append(Clause(support.span, entry.text[slice(*support.span)], origin, tuple(cited)))
         tellings = [*inquiry.tellings, *(telling for support in supports for telling in support.tellings[:1])]
@@ -98,7 +99,7 @@ class Tracer:
         )
 
     def _source(self, account: Account, score: float, inquiry: Inquiry) -> Source:
-        at_hand = account in inquiry.transcripts or bool(self._transcripts.of(account.thread_id).turns)
+        at_hand = account in inquiry.transcripts or self._transcripts.of(account.thread_id).is_at_hand
         return Source(account.thread_id, account.name, self._cwd(account), round(score, 3), account.time, at_hand)
 
     def _cwd(self, account: Account) -> str | None:
@@ -146,6 +147,18 @@ class Tracer:
                 parent = thread and (thread.parent_id or thread.forked_from)
                 witnesses.setdefault(parent or account.thread_id or account, account)
         return list(witnesses.values())
+
+
+def _place(quote: Quote, quotes: list[Quote]) -> int:
+    """Add a quote, or widen the one of the same words that another clause brought. Returns its position."""
+    for position, known in enumerate(quotes):
+        if replace(known, span=quote.span, exact=quote.exact) == quote:
+            if known.span and quote.span:
+                span = min(known.span[0], quote.span[0]), max(known.span[1], quote.span[1])
+                quotes[position] = replace(known, span=span, exact=known.exact or quote.exact)
+            return position
+    quotes.append(quote)
+    return len(quotes) - 1
 
 
 def _reports(inquiry: Inquiry, supports: list[Support]) -> Iterator[Report]:

@@ -45,8 +45,16 @@ class Match:
 class Transcript:
     def __init__(self, conversations: Conversations, thread_id: str | None) -> None:
         self._conversations, self._id = conversations, thread_id or ""
-        self.turns: Sequence[Turn] = conversations.turns(thread_id) if thread_id else ()
-        self.typed = [turn for turn in self.turns if turn.speaker is Speaker.USER]
+        self.typed = conversations.typed_in([thread_id]) if thread_id else []
+
+    @cached_property
+    def turns(self) -> Sequence[Turn]:
+        """Most entries are settled by the typed turns, which are a small part of these."""
+        return self._conversations.turns(self._id) if self._id else ()
+
+    @property
+    def is_at_hand(self) -> bool:
+        return bool(self.typed or self.turns)
 
     @cached_property
     def language(self) -> str:
