@@ -6,6 +6,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from inspector.codex.files import read_limited
@@ -80,7 +81,10 @@ class Timeline:
     def moments(self) -> list[Moment]:
         """Every change of either file, and every version that we saw ourselves, so that back-fill hides none."""
         changes = {seen for file in FILES for seen in self.revisions(file)}
-        ours = {seen for file in FILES for seen in self.saved.sightings(file) if seen.source is VersionSource.SEEN}
+        ours: set[Sighting] = set()
+        for file in FILES:  # two copies of the app may have saved the same text at once
+            seen_by_us = (seen for seen in self.saved.sightings(file) if seen.source is VersionSource.SEEN)
+            ours.update(next(run) for _, run in groupby(seen_by_us, key=lambda seen: seen.digest))
         together: dict[tuple[datetime, str], list[Sighting]] = {}
         for seen in sorted(changes | ours, key=lambda seen: (seen.time, seen.source, FILES.index(seen.file))):
             together.setdefault((seen.time, seen.source), []).append(seen)

@@ -32,7 +32,7 @@ from inspector.model import (
 from inspector.model.retired import Retired
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
 from inspector.text.cues import cues
-from inspector.text.paths import project_key, same_project
+from inspector.text.paths import project_key, project_name, same_project
 
 if TYPE_CHECKING:
     from inspector.context import Context
@@ -173,11 +173,15 @@ class Usage:
 
 
 def _projects(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
-    """The folders that it came from, unless it was meant for all."""
-    said = (quote.text for quote in (receipt.quotes if receipt else ()) if quote.speaker is Speaker.USER)
-    if any(cues.has("everywhere", text) for text in (entry.text, *said)):
-        return ()
-    return entry.projects or (receipt.projects if receipt and not receipt.weak else ())
+    """The folders that the file ties it to, or else the one that it came from, unless it was meant for all."""
+    if entry.projects or receipt is None or receipt.weak or len(receipt.projects) != 1 or entry.kind is Kind.PROFILE:
+        return entry.projects
+    said = [entry.text, *(quote.text for quote in receipt.quotes if quote.speaker is Speaker.USER)]
+    is_local = any(cues.has("this_project", text) for text in said) or project_name(receipt.projects[0]) in entry.text
+    is_general = any(cues.has("everywhere", text) for text in said) or (
+        not is_local and any(cues.has("lasting", text) for text in said[1:])
+    )
+    return () if is_general else receipt.projects
 
 
 def _is_outside(folder: str, projects: Sequence[str]) -> bool:

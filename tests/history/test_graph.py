@@ -11,7 +11,7 @@ from tests.homes import summary_text
 
 CLAUSES = [
     "run pytest before commits",
-    "weigh apples in kilograms",
+    "weigh in kilograms",
     "prune pear trees",
     "oil the cider press",
     "别改代码",

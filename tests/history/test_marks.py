@@ -2,6 +2,7 @@ import pytest
 
 from inspector import InspectorError, Workspace
 from inspector.model import Marks
+from tests.commandline import cli
 from tests.homes import find, summary_text
 
 TESTS = "Run the unit tests with pytest before each commit."
@@ -138,3 +139,10 @@ def test_a_mark_follows_a_rollout_summary_that_was_renamed_and_reworded(home):
     old.with_name(old.name.replace("task", "weights")).write_text(old.read_text().replace("asked for", "wanted all"))
     old.unlink()
     assert list(marks(home)) == ["The user wanted all harvest weights in kilograms on the report"]
+
+
+def test_undo_takes_back_the_latest_mark(home):
+    home.summary(TESTS)
+    mark(home, "pytest", "flag", "note")
+    assert cli("--home", home.path, "undo", "--yes").code == 0
+    assert marks(home) == {TESTS: Marks(flagged=True)}

@@ -55,6 +55,14 @@ def test_sent_follows_earlier_wordings_and_tells_other_projects_apart(home):
     assert (found.opened, found.cited, found.counted.complete) == ((), (), True)
 
 
+@pytest.mark.parametrize(("where", "outside"), [("", 0), (" in this repo", 1)])
+def test_a_standing_request_has_no_project_to_be_outside_of_unless_it_names_one(home, where, outside):
+    said(home, f"from now on use Redis for background jobs{where}", REDIS)
+    home.thread(block(REDIS), user("Hi"), day=3, cwd="/srv/bakery")
+    home.summary(REDIS)
+    assert len(exposure(home, "Redis").outside) == outside
+
+
 def test_an_entry_that_the_cut_removed_was_not_sent(home):
     text = summary_text([UNITS, REDIS], tips=["Oil the press."]).replace("Redis for background", "…9 tokens truncated…")
     home.thread(memory_block(text), user("Hi"))

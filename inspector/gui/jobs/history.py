@@ -90,7 +90,7 @@ def _change_row(difference: Difference) -> Row:
         f"{difference.change}:{shown.entry}",
         shown.text[:_TITLE].replace("\n", " "),
         dotted(difference.change.capitalize(), one_line(difference.section.rpartition(" › ")[2], 60)),
-        tone=tone_of(difference.change),
+        tone=Tone.NEUTRAL if difference.change is Change.ADDED else tone_of(difference.change),  # a tick would approve
         spans=tuple((start, min(end, _TITLE)) for start, end in shown.spans if is_rewording and start < _TITLE),
         data=difference,
     )

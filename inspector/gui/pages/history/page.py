@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QTabWidget
 
+from inspector.gui.frame.session import INDEX
 from inspector.gui.jobs import history as jobs
 from inspector.gui.kit import Host, Page, StateView, Tone, vbox
 from inspector.gui.pages.history.entries import EntriesView
@@ -40,7 +41,8 @@ class HistoryPage(Page):
 
     def backfill(self) -> None:
         self._has_searched = True
-        self.host.run_apart(jobs.backfill, key="backfill", done=self._backfilled)
+        if not self.host.is_running(INDEX):  # that ends in a back-fill, too
+            self.host.run_apart(jobs.backfill, key="backfill", done=self._backfilled)
 
     def switch_view(self) -> None:
         self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
@@ -55,8 +57,7 @@ class HistoryPage(Page):
         return self._shows_versions and self.versions.entry_id is not None
 
     def open_lineage(self) -> None:
-        if self.versions.entry_id:
-            self.reveal(self.versions.entry_id)
+        self.versions.open_lineage()
 
     def has_entry(self) -> bool:
         return self.has_change() if self._shows_versions else self.entries.today is not None
@@ -95,4 +96,4 @@ class HistoryPage(Page):
     def _backfilled(self, problems: list[Problem]) -> None:
         if problems:
             self.host.tell(f"{problems[0].file}: {problems[0].message}", Tone.WARNING)
-        self.refresh()
+        self.host.reload()

@@ -69,7 +69,7 @@ class VersionsView(QWidget):
         self.setFocusProxy(self.chart)
         self.chart.picked.connect(self._compare)
         self.rows.chosen.connect(self._show_change)
-        self.rows.opened.connect(lambda: self.entry_id and self.lineage_wanted.emit(self.entry_id))
+        self.rows.opened.connect(self.open_lineage)
         for chooser in (self.old, self.new):
             chooser.activated.connect(lambda: self.chart.pick(self.old.currentIndex() + 1, self.new.currentIndex() + 1))
 
@@ -94,6 +94,10 @@ class VersionsView(QWidget):
             newest = _latest_change(versions)
             self.chart.pick(newest - 1, newest)
 
+    def open_lineage(self) -> None:
+        if self.entry_id:
+            self.lineage_wanted.emit(self.entry_id)
+
     def _compare(self, old: int, new: int) -> None:
         newest = _latest_change(self.chart.versions)
         self._follows_newest = (old, new) == (max(newest - 1, 1), newest)
@@ -103,7 +107,10 @@ class VersionsView(QWidget):
         self.changed.emit()
 
     def _show(self, comparison: jobs.Comparison) -> None:
-        diff = self._diff = comparison.diff
+        before, diff = self._diff, comparison.diff
+        self._diff = diff
+        if before and (before.old.time, before.new.time) != (diff.old.time, diff.new.time):
+            self.rows.set_rows([])  # another comparison starts at its top
         self._totals.setText(dotted(count(len(diff.differences), "change"), f"{diff.unchanged:,} unchanged"))
         self._notices.setText(" ".join(diff.notices))
         self._notices.setVisible(bool(diff.notices))
