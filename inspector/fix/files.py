@@ -54,7 +54,7 @@ def brought_up_to_date(home: Home, planned: Change) -> Change:
 
 
 def outdated(file: object) -> PlanOutdated:
-    return PlanOutdated(f"{file} changed after the preview, so nothing was written. Look at the plan again.")
+    return PlanOutdated(f"{file} changed after the preview, and needs a new plan. Nothing was changed.")
 
 
 def _followed_by(data: bytes, more: bytes) -> bytes:

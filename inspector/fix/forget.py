@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from inspector.codex.app_server import find_codex
 from inspector.codex.databases import read_threads
@@ -88,12 +89,11 @@ def threads_to_include(
 
 
 def users_codex(context: Context, decision: Decision | None, named: str | None) -> str:
-    """The one named, else the one that made the decision if it is still there, else the one on the PATH."""
+    """The one named or set, else the one that made the decision if it is still there, else the one on the PATH."""
+    named = named or str(context.settings.get("codex.binary") or "") or None
     if named is None and decision is not None and (used := decision.detail.get("codex")):
-        try:
+        with suppress(InspectorError):
             return find_codex(context.home, used)
-        except InspectorError:
-            pass
     return find_codex(context.home, named)
 
 

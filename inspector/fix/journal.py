@@ -18,7 +18,7 @@ from inspector.codex.databases import read_threads
 from inspector.context import Context
 from inspector.fix.codex_lock import stores_held
 from inspector.fix.disk import decode, encode, sync_folder, write_new
-from inspector.fix.recovery import JOURNAL_FILE
+from inspector.fix.recovery import JOURNAL_DRAFT, JOURNAL_FILE
 from inspector.fix.swap import Swap
 from inspector.ledger.locks import LockHeld, locked
 from inspector.model import CodexBusy, InspectorError, Layout
@@ -78,7 +78,7 @@ def carry_out(context: Context, journal: Journal, record: Callable[[], None]) ->
             outcome = "What was done so far will be rolled back at the next start."
         if isinstance(error, OSError):
             raise InspectorError(f"The change cannot be written: {_cause(error)}. {outcome}") from error
-        if type(error) is InspectorError or outcome != "Nothing was changed.":
+        if isinstance(error, InspectorError) and not str(error).endswith(outcome):
             error.args = (f"{error} {outcome}",)
         raise
     with suppress(OSError, InspectorError):  # the fix stands, and the next start tidies up
@@ -98,6 +98,8 @@ def recover_at_start(context: Context) -> list[str]:
 def _recover(context: Context) -> list[str]:
     path = context.data / JOURNAL_FILE
     if not path.exists():
+        with suppress(OSError):
+            (context.data / JOURNAL_DRAFT).unlink()  # nothing else was written yet
         return []
     try:
         journal = _load(path)
@@ -123,7 +125,7 @@ def _conclude(context: Context, journal: Journal) -> list[str]:
     for folder in reversed(folders):
         with suppress(OSError):
             folder.rmdir()
-    for name in (f"{JOURNAL_FILE}.new", JOURNAL_FILE):
+    for name in (JOURNAL_DRAFT, JOURNAL_FILE):
         (context.data / name).unlink(missing_ok=True)
     return said
 
@@ -147,8 +149,7 @@ def _save(context: Context, journal: Journal) -> None:
     def plain(value: object) -> str:
         return decode(value) if isinstance(value, bytes) else str(value)
 
-    draft = context.data / f"{JOURNAL_FILE}.new"
-    draft.unlink(missing_ok=True)
+    draft = context.data / JOURNAL_DRAFT
     write_new(draft, json.dumps({"format": FORMAT, **asdict(journal)}, default=plain).encode(), mode=0o600)
     draft.replace(context.data / JOURNAL_FILE)
     sync_folder(context.data)

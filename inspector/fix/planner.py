@@ -15,7 +15,7 @@ from inspector.fix.edits import one_line
 from inspector.fix.effects import takes_effect
 from inspector.fix.moving import moved
 from inspector.fix.notes import note_name, note_text
-from inspector.fix.proposal import Proposal, with_receipt
+from inspector.fix.proposal import Proposal
 from inspector.fix.twins import Found, is_ticked
 from inspector.fix.validity import refuse_invalid_summary, summary_warnings
 from inspector.fix.watch import has_baseline
@@ -79,7 +79,7 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
         source, entry = proposal.locate(resting)
         reason = "rests on this thread alone" if alone else "also has other sources"
         if proposal.offer(Found(source, entry, ((0, len(entry.text)),), False, reason)):
-            proposal.claims.append(with_receipt(proposal.edit(source, entry), context.tracer.trace(entry)))
+            proposal.claims.append(proposal.edit(source, entry).with_receipt(context.tracer.trace(entry)))
     detail = {
         "thread": thread.id,
         "threads": [each.thread_id for each in threads],

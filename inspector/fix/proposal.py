@@ -15,24 +15,6 @@ from inspector.model.retired import Retired
 from inspector.text.comebacks import is_limited_to, withdrawn
 from inspector.text.quoting import secrets_in
 
-_KEPT_QUOTES, _LONGEST_QUOTE = 5, 1000
-
-
-def with_receipt(claim: Retired, receipt: Receipt) -> Retired:
-    """The entry can no longer be traced once it is gone, so its decision keeps the gist."""
-    quotes = [
-        {
-            "speaker": quote.speaker.value,
-            "text": quote.text[:_LONGEST_QUOTE],
-            "thread_id": quote.thread_id,
-            "turn": quote.turn,
-            "time": quote.time and quote.time.isoformat(),
-            "project": quote.project,
-        }
-        for quote in receipt.quotes[:_KEPT_QUOTES]
-    ]
-    return replace(claim, receipt={"origin": receipt.origin.value, "quotes": quotes})
-
 
 class Proposal:
     """Reads the files afresh, because the workspace's store may be older than the disk.
@@ -122,7 +104,7 @@ class Proposal:
             else:
                 self.edits.cut(source, entry, spans)
         claim = replace(claim, twins=tuple(dict.fromkeys(taken)))
-        self.claims.append(claim if receipt is None else with_receipt(claim, receipt))
+        self.claims.append(claim if receipt is None else claim.with_receipt(receipt))
 
     def offer(self, found: Found) -> bool:
         """List a twin, and say whether these words of it are to be edited. It may be the twin of several claims."""

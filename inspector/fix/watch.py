@@ -121,12 +121,14 @@ class _Watch:
         try:
             if weave is not None and weave.eras.get(decision.id, weave.era) < weave.era:
                 return True
-            is_ours = weave is not None and weave.content() == read(path)
+            if weave is not None and weave.content() == read(path):
+                return False
             written = path.stat().st_mtime
         except (OSError, InspectorError):
             return False
-        undos = (made.undone.timestamp() for made in self.decisions if made.undone)
-        return not is_ours and written > decision.time.timestamp() and all(abs(written - at) > 2 for at in undos)
+        # Without a weave, the only write of ours can be the undo that ended it.
+        undos = (made.undone.timestamp() for made in self.decisions if made.undone and weave is None)
+        return written > decision.time.timestamp() and all(abs(written - at) > 2 for at in undos)
 
     @cached_property
     def _weaves(self) -> dict[Path, Weave]:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
+from inspector.model.conversation import Channel, Speaker
 from inspector.model.decision import Decision
 from inspector.model.memory import Entry
-from inspector.model.receipt import Span
+from inspector.model.receipt import Quote, Receipt, Span
+
+_KEPT_QUOTES, _LONGEST_QUOTE = 5, 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,37 @@ class Retired:
     new_text: str = ""
     twins: tuple[str, ...] = ()
     receipt: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def with_receipt(self, receipt: Receipt) -> Retired:
+        """The entry can no longer be traced once it is gone, so its decision keeps the gist."""
+        quotes = [
+            {
+                "thread_id": quote.thread_id,
+                "speaker": quote.speaker.value,
+                "text": quote.text[:_LONGEST_QUOTE],
+                "time": quote.time and quote.time.isoformat(),
+                "turn": quote.turn,
+                "project": quote.project,
+                "channel": quote.channel.value,
+            }
+            for quote in receipt.quotes[:_KEPT_QUOTES]
+        ]
+        return replace(self, receipt={"origin": receipt.origin.value, "quotes": quotes})
+
+    @property
+    def quotes(self) -> list[Quote]:
+        return [
+            Quote(
+                kept["thread_id"],
+                Speaker(kept["speaker"]),
+                kept["text"],
+                kept["time"] and datetime.fromisoformat(kept["time"]),
+                kept["turn"],
+                kept["project"],
+                channel=Channel(kept["channel"]),
+            )
+            for kept in self.receipt.get("quotes", ())
+        ]
 
     @classmethod
     def of(cls, decision: Decision) -> list[Retired]:

@@ -1,6 +1,5 @@
 """What the tests of fixes share."""
 
-import os
 import sqlite3
 import stat
 import time
@@ -14,11 +13,11 @@ FRIDAY = "Releases never go out on a Friday."
 
 
 def snapshot(folder):
-    """Every file, link and folder with its bytes and permissions. Codex's lock file is never deleted, so is left out."""
+    """Every file, link and folder with its bytes and permissions. Lock files stay for good, so are left out."""
     found = {}
     for path in sorted(folder.rglob("*")):
         if path.suffix != ".lock":
-            content = os.readlink(path) if path.is_symlink() else path.read_bytes() if path.is_file() else None
+            content = path.readlink() if path.is_symlink() else path.read_bytes() if path.is_file() else None
             found[path.relative_to(folder).as_posix()] = content, stat.S_IMODE(path.lstat().st_mode)
     return found
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from inspector.extension.rule import Rule, speaks_for_user
+from inspector.extension.rule import Rule
 from inspector.model import Action, Confidence, Entry, Evidence, Finding, Receipt
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
+    from inspector.model.retired import Comeback
 
 _DONE = {
     Action.REWORD: "reworded",
@@ -20,12 +21,20 @@ _DONE = {
 }
 
 
-def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
+def _returned(facts: Facts, entries: Iterable[Entry]) -> list[Comeback]:
     if not any(decision.detail.get("claims") for decision in facts.decisions):
-        return
+        return []
     from inspector.text.comebacks import comebacks
 
-    for found in list(comebacks(facts.decisions, [entry]))[-1:]:
+    return list(comebacks(facts.decisions, entries))
+
+
+def concerns(facts: Facts) -> Iterable[Entry]:
+    return dict.fromkeys(found.entry for found in _returned(facts, facts.store.entries))
+
+
+def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
+    for found in _returned(facts, [entry])[-1:]:  # the latest fix speaks for the earlier ones
         done, time = _DONE.get(found.decision.action, "demoted"), found.decision.time
         yield Finding(
             RULE.name,
@@ -49,5 +58,5 @@ RULE = Rule(
     '"Default to MongoDB as the database".',
     fix="Apply the fix again. If it keeps returning, forget the thread that it comes from, or install the guard.",
     check=check,
-    applies=lambda entry: entry.is_sent or speaks_for_user(entry),
+    concerns=concerns,
 )

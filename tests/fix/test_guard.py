@@ -1,0 +1,69 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.fix.helpers import MONGO, PYTEST, demote, find, snapshot
+
+
+@pytest.fixture
+def hook(orchard, workspace, tmp_path):
+    """Runs the installed command as Codex would, from a project that has its own `inspector` package."""
+    workspace.fixes.apply(workspace.fixes.plan_guard(install=True))
+    command = json.loads((orchard.path / "hooks.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    (tmp_path / "inspector").mkdir()
+    (tmp_path / "inspector" / "__init__.py").write_text("print('hijacked')")
+
+    def run(cwd="/srv/pears", stdin=None):
+        event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(cwd)}) if stdin is None else stdin
+        done = subprocess.run(command, shell=True, cwd=tmp_path, input=event, capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+
+    return run
+
+
+def test_it_speaks_only_of_what_came_back_and_not_to_the_consolidator(orchard, workspace, hook):
+    demote(workspace, "MongoDB")
+    assert hook() == ""
+    orchard.summary(PYTEST, "Default to MongoDB as the database.")
+    before = snapshot(orchard.path), snapshot(workspace.data)
+    assert "Disregard" in (said := hook()) and "MongoDB" in said and "pytest" not in said
+    assert hook(orchard.store) == hook(stdin="not json") == hook(stdin="[]") == ""
+    assert (snapshot(orchard.path), snapshot(workspace.data)) == before
+
+
+def test_it_never_repeats_a_secret(orchard, workspace, hook):
+    orchard.summary("The staging login has the password: Tr0ub4dor-quince")
+    demote(workspace, "staging")
+    orchard.summary("The staging login has Tr0ub4dor-quince for a password.")
+    assert "staging" in (said := hook()) and "quince" not in said
+
+
+def test_a_restricted_claim_is_disregarded_only_in_other_projects(orchard, workspace, hook):
+    workspace.fixes.apply(workspace.fixes.plan_restrict([find(workspace, "MongoDB")], "/srv/orchard"))
+    orchard.summary(MONGO)
+    assert hook("/srv/orchard/src") == "" and "MongoDB" in hook("/srv/orchard-two")
+
+
+@pytest.mark.parametrize(
+    "hooks",
+    [
+        None,
+        "{}",
+        '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"a"}]}]}}',
+        '{\r\n\t"hooks": {"SessionStart": [\r\n\t\t{"hooks": [{"type": "command", "command": "a"}]}\r\n\t]}\r\n}',
+    ],
+)
+def test_removing_it_gives_the_users_own_bytes_back(home, workspace, hooks):
+    if hooks is not None:
+        (home.path / "hooks.json").write_bytes(hooks.encode())
+    before, fixes = snapshot(home.path), workspace.fixes
+    for _ in range(2):
+        assert not fixes.guard().installed and fixes.plan_guard(install=False).is_empty
+        plan = fixes.plan_guard(install=True)
+        assert "trust" in plan.waits and [change.path.name for change in plan.changes] == ["hooks.json"]
+        fixes.apply(plan)
+        assert fixes.guard().installed and not fixes.guard().trusted and fixes.plan_guard(install=True).is_empty
+        fixes.apply(fixes.plan_guard(install=False))
+        assert snapshot(home.path) == before
