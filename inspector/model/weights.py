@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Set
-from itertools import chain
-from math import log, sqrt
+from itertools import chain, repeat
+from math import fsum, log, sqrt
 
 
 class Weights:
@@ -15,14 +15,15 @@ class Weights:
         sets = list(documents)
         size = max(len(sets), 1)
         self.frequency = Counter(chain.from_iterable(sets))
-        self._weights = {token: log(1 + size / (1 + count)) for token, count in self.frequency.items()}
+        by_count = {count: log(1 + size / (1 + count)) for count in set(self.frequency.values())}
+        self._weights = {token: by_count[count] for token, count in self.frequency.items()}
         self._unseen = log(1 + size)
 
     def of(self, token: str) -> float:
         return self._weights.get(token, self._unseen)
 
     def total(self, tokens: Iterable[str]) -> float:
-        return sum([self._weights.get(token, self._unseen) for token in tokens])
+        return fsum(map(self._weights.get, tokens, repeat(self._unseen)))
 
     def cover(self, tokens: Set[str], other: Set[str]) -> float:
         """The share of the weight of `tokens` that `other` holds."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 
 from inspector.text.words import word_lines, word_set
 
@@ -22,8 +23,8 @@ _WORD = re.compile(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+"
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _IS_THAI = re.compile(f"[{THAI}]")
 _ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
-_ENDING = re.compile(r"(?<=.{3})(?:ing|ed|es|ly|(?<!s)s|e)$")
-_DOUBLED = re.compile(r"(?<=.{2}([bdgmnprt]))\1$")
+_ENDINGS = ("ing", "ed", "es", "ly", "s", "e")
+_DOUBLED = tuple(2 * letter for letter in "bdgmnprt")
 _NUMERAL = re.compile("[二三四五六七八九]?十[一二三四五六七八九]?|[二两三四五六七八九]")
 _DIGITS = {**{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}, "两": 2, "": 0}
 
@@ -43,14 +44,23 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def tokens(text: str) -> frozenset[str]:
     """Stems for spaced scripts, pairs for Chinese, Japanese and Korean, triples for Thai."""
-    return frozenset().union(*map(word_tokens, words(text)))
+    text = text[:LONGEST_TEXT]
+    return frozenset(chain.from_iterable(map(_chunk_tokens, (TAG.sub(" ", text) if "[" in text else text).split())))
+
+
+@lru_cache(maxsize=65_536)
+def _chunk_tokens(chunk: str) -> tuple[str, ...]:
+    """What stands between two spaces repeats so often that looking it up beats any pattern."""
+    if chunk.isalpha() and chunk.isascii() and chunk.islower():
+        return word_tokens(chunk)
+    return tuple(chain.from_iterable(map(word_tokens, words(chunk))))
 
 
 @lru_cache(maxsize=65_536)
 def word_tokens(word: str) -> tuple[str, ...]:
     if word in word_set("common"):
         return ()
-    if _IS_UNSPACED.match(word):
+    if not word.isascii() and _IS_UNSPACED.match(word):
         return _run_tokens(word)
     if len(word) < 2 and not word.isdigit():
         return ()
@@ -59,8 +69,11 @@ def word_tokens(word: str) -> tuple[str, ...]:
 
 
 def stem(word: str) -> str:
-    word = word[:40]
-    return _DOUBLED.sub("", _ENDING.sub("", word)) if word.isascii() else word.removeprefix("ال").removesuffix("s")
+    if not word.isascii():
+        return word.removeprefix("ال").removesuffix("s")
+    if word.endswith(_ENDINGS) and not word.endswith("ss"):
+        word = next((word[: -len(end)] for end in _ENDINGS if word.endswith(end) and len(word) > len(end) + 2), word)
+    return word[:-1] if len(word) > 3 and word.endswith(_DOUBLED) else word
 
 
 def _run_tokens(run: str) -> tuple[str, ...]:
