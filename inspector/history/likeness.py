@@ -25,7 +25,7 @@ _HELD = 0.7  # what it counts that a longer entry holds all of a shorter one, or
 _KINDRED = 0.6  # what two words of one family count, against the same word twice
 
 _PART = 0.3  # the share of a clause that shows where it went
-_ABSORBED = 0.4  # the share of an entry that another must hold to have taken it in
+_ABSORBED = 0.3  # the share of an entry that another must hold to have taken it in
 _COMMON = 40  # a word in more entries than this proposes no candidates
 _CANDIDATES = 12  # those that share the most words are scored
 
