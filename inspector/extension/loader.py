@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
-from importlib.metadata import EntryPoint, distributions, entry_points
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from inspector.extension.installed import EntryPoint, Installed
 from inspector.extension.plugin import Plugin
 from inspector.extension.rule import Rule
 from inspector.model import Entry, Problem
@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 GROUP = "codex_inspector.plugins"
 _OURS = "codex-memory-inspector"
-_NEEDED_BY_EXTRA = re.compile(r"""([\w.-]++)[^;]*+;\s*+extra\s*+==\s*+["']([\w.-]++)["']\s*+""")
 
 
 class Plugins:
@@ -32,15 +31,16 @@ class Plugins:
         self.missing: dict[str, str] = {}
         self.problems: list[Problem] = []
         self._origins: dict[str, str] = {}
+        installed = Installed()
         # Ours come first, so that a stranger cannot take their names.
-        for point in sorted(entry_points(group=GROUP), key=lambda p: (not p.value.startswith("inspector."), p.name)):
+        for point in sorted(installed.entry_points(GROUP), key=lambda point: (point.package != _OURS, point.name)):
             if point.name in self._origins:
                 message = f"The plugin {point.name} was skipped: {self._origins[point.name]} already has that name."
                 self.problems.append(Problem(point.value, message))
                 continue
             self._origins[point.name] = point.value
-            if advice := _missing_extra(point):
-                self.missing[point.name] = advice
+            if not installed.has_extras(point):
+                self.missing[point.name] = _how_to_add(point)
             elif plugin := self._attempt(point.name, "The plugin", _load, point):
                 self.loaded[point.name] = plugin
 
@@ -103,7 +103,7 @@ def _expect(value: object, kind: type[T]) -> T:
 
 
 def _load(point: EntryPoint) -> Plugin:
-    plugin = _expect(point.load(), Plugin)
+    plugin = _expect(resolve_name(point.value.partition("[")[0].replace(" ", "")), Plugin)
     if plugin.name != point.name:
         raise ValueError(f"it calls itself {plugin.name!r}, which is not the name of its entry point")
     for rule in plugin.rules:
@@ -125,17 +125,10 @@ def _page(make: Callable[[], object], kind: type[T]) -> T:
     return _expect(make(), kind)
 
 
-def _missing_extra(point: EntryPoint) -> str | None:
-    """How to install what the entry point's `[extra]` needs, or None if it is all there. Nothing is imported."""
-    if not point.dist or "[" not in point.value:
-        return None
-    extras = re.findall(r"[\w.-]+", point.value.partition("[")[2])
-    needs = filter(None, map(_NEEDED_BY_EXTRA.fullmatch, point.dist.requires or ()))
-    if all(any(True for _ in distributions(name=need[1])) for need in needs if need[2] in extras):
-        return None
-    extra = ",".join(extras)
-    if point.dist.name == _OURS:
+def _how_to_add(point: EntryPoint) -> str:
+    extra = ",".join(point.extras)
+    if point.package == _OURS:
         how = f'In the project\'s folder, run `python run.py --with {extra}`, or `pip install ".[{extra}]"`.'
     else:
-        how = f'Run `pip install "{point.dist.name}[{extra}]"`.'
+        how = f'Run `pip install "{point.package}[{extra}]"`.'
     return f"The {point.name} plugin is not installed. {how}"

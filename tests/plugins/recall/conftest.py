@@ -96,9 +96,13 @@ def bare(home):
 
 
 @pytest.fixture
-def recall(bare, hub, outside_codex, monkeypatch):
-    """The commands, with the real model."""
+def real_model(hub, outside_codex, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(hub))
+
+
+@pytest.fixture
+def recall(bare, real_model):
+    """The commands, with the real model."""
     return bare
 
 

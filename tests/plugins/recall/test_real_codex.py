@@ -24,9 +24,7 @@ def outputs(request):
 
 
 @with_codex
-def test_background_deepening_and_review(rig, hub, monkeypatch):
-    monkeypatch.setenv("HF_HUB_CACHE", str(hub))
-
+def test_background_deepening_and_review(rig, real_model):
     def recall(*arguments):
         return cli(
             "--home", rig.codex_home, "--data", rig.root / "inspector-data", "recall", *arguments, "--json", "--yes"
