@@ -10,7 +10,7 @@ from datetime import datetime
 from inspector.audit.exhibits import of_turn, shown
 from inspector.extension.facts import Facts
 from inspector.model import Entry, Evidence, Kind, Quote, Span, Speaker
-from inspector.text.claims import choices, conclusion, names, rivals_of, stances
+from inspector.text.claims import choices, conclusion, rivals_of, stances
 from inspector.text.clauses import plain, sentence_spans
 from inspector.text.cues import cues
 from inspector.text.orders import Neighbours, clash, rival_tokens
@@ -24,7 +24,8 @@ _MOST_PER_ENTRY = 5
 _NAME_AFTER = re.compile(r"[ `\"“]{0,3}([A-Za-z][\w+#-]{1,40})[`\"”]?(?: ([a-z]{1,20})\b([^,.;]{0,80}))?", re.ASCII)
 _NAME_BEFORE = re.compile(r"([A-Za-z][\w+#-]{1,40})[`\"” ]{0,2}$", re.ASCII)
 _NARROWING = frozenset({"for", "in", "on", "when", "if", "inside", "during"})
-_MEANS = re.compile(r"\b(?:use|using|with|prefers?|via) `?(\w{2,40})", re.IGNORECASE)
+_MEANS = re.compile(r"(?:\b(?:use|using|with|prefers?|via) |用 ?)`?(\w{2,40})", re.IGNORECASE | re.ASCII)
+_MEDIUM = re.compile(r"\b(?:[Uu]se|as|to|in|through) (?:the )?`?([A-Z]\w{1,40})(?: ([A-Z]\w{1,40}))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,7 @@ def _chosen(claim: str) -> set[str]:
     """The tools and formats that an entry tells Codex to use. One that speaks of a change already knows of it."""
     if cues.has("abandoned", claim) or cues.has("for_good", claim):
         return set()
-    named = [*(name.partition(" ")[0] for name in names(claim)), *choices(claim), *_MEANS.findall(claim)]
+    named = [*choices(claim), *_MEANS.findall(claim), *(name for pair in _MEDIUM.findall(claim) for name in pair)]
     picked = {name.lower() for name in named if tokens(name) and tokens(name) <= stances(claim)[0]}
     return {name for name in picked if not rivals_of(name) & picked}
 
@@ -114,7 +115,8 @@ def _change(text: str, span: Span, time: datetime, cwd: str | None, evidence: Ev
         return
     if cues.has("limiter", voice) or cues.has("hearsay", text) or cues.has("taken_back", text[span[1] :]):
         return
-    if cues.has("hypothetical", voice):
+    # Inside a clause, 以后 is "after", and not "from now on".
+    if cues.has("hypothetical", voice) or (voice[slice(*lasting)] == "以后" and not cues.has("lasting", voice)):
         return
     order = sentence[lasting[1] :].lstrip(", ") if voice.lower().startswith(("from ", "going ")) else sentence
     is_everywhere = cues.has("everywhere", text) and not cues.has("this_project", text)

@@ -39,6 +39,8 @@ class Order:
     command: frozenset[str]  # the tokens of the code span that says how to do it
     approval: int
     provisos: frozenset[str]  # the words that open its conditions
+    verb: frozenset[str]  # the token of its first word, unless that says nothing
+    is_oblique: bool  # it may rule something out in words that are no negation
 
     @property
     def numbers(self) -> frozenset[str]:
@@ -59,7 +61,7 @@ def _order(text: str, span: Span, trigger: frozenset[str]) -> Order:
     if found := cues.find("no_approval", plain(clause)):
         approval = 1 if cues.has("negation", plain(clause)[: found[0]]) else -1
     elif found := cues.find("needs_approval", plain(clause)):
-        approval = 1
+        approval = -1 if cues.has("negation", plain(clause)[: found[0]][-12:]) else 1
     if found:
         clause = f"{clause[: found[0]]} {clause[found[1] :]}"
     wanted, refused = (tokens(clause), frozenset[str]()) if approval else stances(clause)
@@ -69,7 +71,10 @@ def _order(text: str, span: Span, trigger: frozenset[str]) -> Order:
     provisos = frozenset("if" if word.startswith("when") else word for word in openers)
     if refused and cues.has("additive", plain(clause)):
         refused = frozenset()
-    return Order(span, trigger, wanted, refused, frozenset(choices(clause)), command & wanted, approval, provisos)
+    opening = clause.split(maxsplit=1)[0] if clause.strip() else ""
+    verb = tokens(opening) if opening.isascii() else frozenset()
+    picks, is_oblique = frozenset(choices(clause)), cues.has("excluding", plain(clause))
+    return Order(span, trigger, wanted, refused, picks, command & wanted, approval, provisos, verb, is_oblique)
 
 
 def clash(first: str, second: str, *, loosely: bool = False) -> Span | None:
@@ -89,6 +94,8 @@ def _clash(first: Order, second: Order, loosely: bool) -> bool:
     least = 0.8 if first.provisos else 0.6
     if first.approval or second.approval:
         return first.approval == -second.approval and _likeness(first.wanted, second.wanted) >= least
+    if first.is_oblique != second.is_oblique:
+        return False
     return _refuses(first, second, least) or _refuses(second, first, least) or _differ(first, second, loosely)
 
 
@@ -98,7 +105,10 @@ def _refuses(first: Order, second: Order, least: float) -> bool:
         return False
     # "Format with Ruff instead of Black": what it is about stands on the wanted side.
     about = first.wanted & second.wanted
-    return bool(first.wanted - about or not about) and len(first.refused | about) >= least * len(second.wanted)
+    matched = first.refused | about
+    # Another verb makes another order, and one bare word is too little unless it names a tool.
+    is_telling = len(matched) >= 2 or not first.wanted or bool(second.picks)
+    return is_telling and second.verb <= matched and len(matched) >= least * len(second.wanted)
 
 
 def _differ(first: Order, second: Order, loosely: bool) -> bool:

@@ -12,6 +12,7 @@ def test_the_first_problem_is_shown_with_what_to_do(open_window, home):
     (home.path / "config.toml").write_text("")
     ui = open_window(home.path, page="health")
     assert ui.shows("1 of 11 checks found a problem.") and ui.shows("Put `memories = true`")
+    assert ui.page.checks.rows.hasFocus()
     ui.press("C")
     assert "switched off" in QGuiApplication.clipboard().text()
     (home.path / "config.toml").write_text("features.memories = true")
@@ -92,6 +93,7 @@ def test_a_second_opinion_is_previewed_sent_and_handed_to_reword(asking, home, t
     ui.click("Send")
     assert (tmp_path / "sent.txt").read_bytes().decode() == shown
     assert ui.shows("A model's advice") and ui.shows("The memory looks faulty.")
+    assert ui.button("Reword").hasFocus()
     ui.press("Escape", "J")
     assert ui.shows(REPLY["reason"])
     ui.press("Return")

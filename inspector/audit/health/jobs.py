@@ -31,17 +31,24 @@ def extractions(pipeline: Pipeline) -> Check:
     by_cause: dict[Cause, list[Job]] = {}
     for job in sorted(failed, key=lambda job: job.finished or pipeline.now, reverse=True):
         by_cause.setdefault(extraction_cause(job), []).append(job)
-    details = [f"{_failures(cause, group)} {cause.advice}" for cause, group in by_cause.items()]
+    remedies = {_failures(cause, group): cause.advice for cause, group in by_cause.items()}
     if stuck:
-        details.append(f"{len(stuck)} stuck, because Codex quit in the middle ({_threads(stuck)}). {_NUDGE}")
+        remedies[f"{len(stuck):,} stuck, because Codex quit in the middle ({_threads(stuck)})."] = _NUDGE
+    advice, details = next(iter(remedies.values())), tuple(remedies)
+    if len(remedies) > 1:
+        advice, details = "Follow the advice given with each cause.", tuple(map(" ".join, remedies.items()))
     lost, bad = sum(map(is_given_up, failed)), len(failed) + len(stuck)
     verb = "failed or got stuck" if stuck else "failed"
-    outlook = f"Codex has given up on {lost:,}." if lost else "Codex will try again while the threads are recent."
+    outlook = (
+        f"Codex has given up on {count(lost, 'thread')}."
+        if lost
+        else "Codex will try again while the threads are recent."
+    )
     return _extractions(
         State.PROBLEM if lost or stuck else State.WAITING,
         f"{bad:,} of {count(len(jobs), 'extraction')} {verb} ({bad / len(jobs):.0%}). {outlook}",
-        "What was said in those threads is not in memory. Follow the advice for each cause.",
-        tuple(details),
+        advice,
+        details,
     )
 
 

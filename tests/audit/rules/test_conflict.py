@@ -5,6 +5,7 @@ from tests.homes import user
 
 CONTRADICTIONS = [
     ("Squash commits when merging.", "Never squash commits when merging."),
+    ("Do not remove comments.", "Remove comments."),
     ("Use tabs for indentation.", "Use spaces for indentation."),
     ("Install packages with npm.", "Install packages with pnpm."),
     ("Wrap lines at 80 characters.", "Wrap lines at 120 characters."),
@@ -30,6 +31,10 @@ COMPATIBLE = [
     ("Keep answers short; avoid long explanations.", "Explain the root cause."),
     ("Do not edit generated files.", "Edit files in place."),
     ("In this repo, do not use mocks.", "Use mocks."),
+    ("No phone numbers in exports.", "Mask phone numbers in exports."),
+    ("No internal error codes in messages.", "Keep internal error codes out of messages."),
+    ("Local commits are fine without asking.", "Local commits need no approval."),
+    ("Sort people by id rather than by name.", "Keep the names."),
 ]
 
 

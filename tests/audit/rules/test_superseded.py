@@ -47,6 +47,7 @@ def test_the_user_later_said_otherwise(home, typed):
         "The build does not work with Conda anymore.",
         "I am done with Conda setup, on to the parser.",
         "Don't stop using Conda.",
+        "点击按钮以后日志里的 Conda 改成小写",
         "We no longer use Conda for the docs build.",
         "From now on, use Conda instead of pip.",
         "My colleague says we should stop using Conda.",

@@ -19,7 +19,7 @@ class HealthPage(Page):
         self.tabs.addTab(self.checks, "Checks")
         self.tabs.addTab(self.threads, "Threads")
         self.setLayout(vbox(self.tabs))
-        self.setFocusProxy(self.checks)
+        self.setFocusProxy(self.checks.rows)
         self.tabs.currentChanged.connect(self._switched)
         self.checks.rows.chosen.connect(self.commands_changed)
         self.threads.rows.chosen.connect(self.commands_changed)
@@ -64,7 +64,7 @@ class HealthPage(Page):
         self.tabs.setCurrentWidget(self.threads)
 
     def _switched(self) -> None:
-        self.setFocusProxy(self.tabs.currentWidget())
+        self.setFocusProxy(self.threads.rows if self._shows_threads else self.checks.rows)
         if not self.tabs.tabBar().hasFocus():
             self.setFocus()
         self.refresh()

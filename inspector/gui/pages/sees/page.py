@@ -103,7 +103,7 @@ class SeesPage(Page):
         summary = briefing.summary
         self._bar.setRange(0, summary.limit)
         self._bar.setValue(min(summary.size, summary.limit))
-        self._budget.setText(f"Summary: {summary.budget[0].lower()}{summary.budget[1:]}")
+        self._budget.setText(summary.budget)
         self._budget.set_tone(Tone.WARNING if summary.cut or summary.withheld else Tone.NEUTRAL)
         self.rows.set_rows([*_summary_rows(summary), *(map(_file_row, briefing.agents_files)), *_no_file(briefing)])
         self._state.show_content()
