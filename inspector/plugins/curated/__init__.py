@@ -37,4 +37,4 @@ def _entries(workspace: Workspace) -> Iterable[Entry | Problem]:
     return entries(workspace)
 
 
-plugin = Plugin("curated", "Lessons that need evidence and a reviewer.", _commands, None, (RULE,), _entries)
+plugin = Plugin("curated", "Lessons that need evidence and a reviewer.", _commands, _page, (RULE,), _entries)

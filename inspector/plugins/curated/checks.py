@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from inspector.plugins.curated.lessons import Lesson
 from inspector.plugins.curated.records import Record
-from inspector.text.claims import names, opposed, overlap, same_claim
+from inspector.text.claims import names, opposed, overlap, same_claim, stances
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.quotes import squeeze
@@ -132,7 +132,8 @@ class Neighbours:
 def _contradicts(first: str, second: str) -> bool:
     """Opposite advice, or another figure, on the same subject."""
     likeness, shared = overlap(first, second), tokens(first) & tokens(second)
-    if opposed(first, second):
+    (first_yes, first_no), (second_yes, second_no) = stances(first), stances(second)
+    if opposed(first, second) or (first_yes & second_no and first_no & second_yes):
         return len(shared) >= 2 and likeness >= 0.4
     mine, theirs = (set(_NUMBER.findall(text)) for text in (first, second))
     words = [{token for token in tokens(text) if not token.isdigit()} for text in (first, second)]

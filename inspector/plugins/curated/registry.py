@@ -34,6 +34,7 @@ _WORDS = {
 _BAR = re.compile(rb"(?<!\\)\|")
 _RULE = re.compile(r"[\s|:–—-]+$")
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\(<?([^()<>]{1,600})>?\)$")
+_PATHS = ("folder", "root", "inbox")
 _EMPTY = ("-", "–", "—", "n/a")
 
 
@@ -50,7 +51,7 @@ class Row:
     def get(self, key: str) -> str:
         value = bare(self.values.get(key, ""))
         if link := _LINK.match(value):
-            value = bare(link[2] if key in ("root", "inbox") else link[1])
+            value = bare(link[2] if key in _PATHS else link[1])
         return "" if value.casefold() in _EMPTY else value
 
 
@@ -87,7 +88,12 @@ def with_value(data: bytes, position: int, key: str, value: str) -> bytes:
     row = read_rows(data)[position]
     if key in row.spans:
         start, end = row.spans[key]
-        text = f" {_escaped(value)} " if row.table else f" {value}"
+        old = data[start:end]
+        if old.strip():
+            start, end = end - len(old.lstrip()), start + len(old.rstrip())
+            text = _escaped(value) if row.table else value
+        else:
+            text = f" {_escaped(value)} " if row.table else f" {value}"
         return data[:start] + encode(text, data) + data[end:]
     if row.table is None:
         return inserted(data, row.end, f"- {HEADERS[key]}: {value}\n")
@@ -122,7 +128,7 @@ def _keys(labels: Sequence[str]) -> list[str | None]:
     keys = [next((key for key, words in _WORDS.items() if re.search(words, name)), None) for name in names]
     roots = [at for at, key in enumerate(keys) if key == "root"]
     if len(roots) > 1 and (chosen := [at for at in roots if "memory" in names[at]] or roots[-1:]):
-        keys = [("project" if key == "root" and at != chosen[0] else key) for at, key in enumerate(keys)]
+        keys = [("folder" if key == "root" and at != chosen[0] else key) for at, key in enumerate(keys)]
     return [key if key not in keys[:at] else None for at, key in enumerate(keys)]
 
 
@@ -166,12 +172,12 @@ def _section_rows(data: bytes, found: Sequence[Line]) -> Iterator[Row]:
         row = Row(section[0].start, section[0].end, {"project": title})
         for key, (_, value, first, last) in zip(_keys([item[0] for item in items]), items, strict=True):
             row.end = last.end
-            if key and not (key == "project" and title and ("/" in value or "\\" in value) and len(items) > 2):
+            if key == "project" and title and re.search(r"[/\\]", value):
+                row.values["folder"] = value
+            elif key:
                 row.values[key] = value
                 row.spans[key] = _value_start(data, first), last.start + len(data[last.start : last.end].rstrip())
-            elif key:
-                row.values.setdefault("root", value)
-        if "root" in row.values or "inbox" in row.values:
+        if row.values.keys() & _PATHS:
             yield row
 
 
@@ -215,5 +221,5 @@ def _value_start(data: bytes, line: Line) -> int:
 
 def _is_real(row: Row) -> bool:
     """Neither blank, nor an example such as `<project>`."""
-    names = [row.get(key) for key in ("project", "root", "inbox")]
+    names = [row.get(key) for key in ("project", *_PATHS)]
     return any(names) and not any(re.search(r"<[\w -]{1,40}>", name) for name in names)

@@ -181,15 +181,14 @@ class Roots:
     def _of(self, row: Row) -> Root:
         name, home = row.get("project"), self._global.folder
         is_path = "/" in name or "\\" in name
-        start = self._path(name, home) if is_path else home
+        project = row.get("folder") or (name if is_path else "")
+        start = self._path(project, home)
         if row.get("root"):
             folder = self._path(row.get("root"), start)
+        elif row.get("inbox") and not project:
+            folder = self._path(row.get("inbox"), home).parent
         else:
-            folder = (
-                self._path(row.get("inbox"), start).parent
-                if row.get("inbox") and not is_path
-                else self._path(name, home)
-            )
+            folder = self._path(project or name, home)
         if name.casefold() == GLOBAL or real(folder) == real(home):
             return Root(GLOBAL, home, None, row)
         return _root_at(folder, project_name(name) if is_path else name, row)

@@ -1,0 +1,109 @@
+"""The page's commands. Their keys follow Review's: D takes away, K keeps, M moves, F flags and N adds words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from inspector.gui.kit import ChoiceDialog, Command, EntryCommand, Host, PageSpec, Row, Selection
+from inspector.plugins.curated.page import jobs
+from inspector.plugins.curated.page.registry import add_project
+from inspector.plugins.curated.page.tabs import CuratedPage
+from inspector.plugins.curated.sending import plan_send
+from inspector.plugins.curated.setup import plan_skill
+from inspector.plugins.curated.unpromoted import is_curated
+
+
+def _has_candidate(page: CuratedPage) -> bool:
+    return page.shows(page.inbox) and page.inbox.chosen is not None
+
+
+def _has_either(page: CuratedPage) -> bool:
+    return _has_candidate(page) or (page.shows(page.lessons) and page.lessons.chosen is not None)
+
+
+def _has_root(page: CuratedPage) -> bool:
+    return page.shows(page.registry) and page.registry.chosen is not None
+
+
+def _is_sound(page: CuratedPage) -> bool:
+    return page.shows(page.inbox) and page.inbox.chosen is not None and not page.inbox.chosen[1].is_blocked
+
+
+def _is_promotable(page: CuratedPage) -> bool:
+    lesson = page.lessons.chosen if page.shows(page.lessons) else None
+    return bool(lesson[1].warning) if lesson else _is_sound(page)
+
+
+def _act(action: str, on_lesson: str = "") -> Callable[[CuratedPage], None]:
+    return lambda page: page.inbox.act(action) if page.shows(page.inbox) else page.lessons.act(on_lesson or action)
+
+
+def _send(host: Host, selection: Selection) -> None:
+    def preview(place: str) -> None:
+        host.preview(plan_send, selection.entry.id, place, applied=selection.advance)
+
+    def ask(inboxes: list[tuple[str, str, str]]) -> None:
+        advice = "It becomes a candidate, with its receipt as the evidence. The memory itself stays."
+        ChoiceDialog(host.window, "Send to an inbox", advice, [Row(*each) for each in inboxes], preview).open()
+
+    host.run(jobs.inboxes, selection.project, done=ask, failed=host.show_error)
+
+
+def _rare(text: str, key: str, run: Callable[[CuratedPage], object], enabled: Callable[[CuratedPage], bool]) -> Command:
+    return Command(text, key, run, enabled=enabled, button=False)
+
+
+_COMMANDS = (
+    Command("Promote…", "P", _act("promote", "accept"), "Make it a curated lesson.", _is_promotable),
+    Command("Archive…", "D", _act("archive"), "Move it to the archive, with the reason.", _has_either),
+    Command("Forward…", "M", lambda page: page.inbox.forward(), "Copy it to an allowed inbox.", _has_candidate),
+    Command("Leave…", "K", _act("leave"), "Keep it in the inbox for now.", _has_candidate),
+    Command("Conflict…", "F", _act("conflict"), "Mark it as contradicting a lesson.", _has_candidate),
+    Command("Stale…", "S", _act("stale"), "Mark it as no longer true. A stale lesson is archived.", _has_either),
+    Command("Reason…", "N", lambda page: page.inbox.ask_reason(), "Say why, before you act.", _has_candidate),
+    _rare("Promote to another file…", "Shift+P", lambda page: page.inbox.promote_to(), _is_sound),
+    _rare(
+        "Promote in place of the older lesson…",
+        "R",
+        lambda page: page.inbox.supersede(),
+        lambda page: _is_sound(page) and page.inbox.rival is not None,
+    ),
+    _rare(
+        "Open its conversation",
+        "O",
+        lambda page: page.inbox.open_turn(),
+        lambda page: _has_candidate(page) and page.inbox.turn is not None,
+    ),
+    _rare("Pause or resume the curator…", "U", lambda page: page.registry.switch(), _has_root),
+    _rare("Dry run of the curator", "Y", lambda page: page.registry.try_out(), _has_root),
+    _rare("Run the curator…", "G", lambda page: page.registry.run(), lambda p: _has_root(p) and p.registry.is_active),
+    _rare("Change forwarding…", "T", lambda page: page.registry.choose_target(), _has_root),
+    Command("Add a project…", "A", lambda page: add_project(page.host), button=False),
+    Command("Install the Codex skill…", "Shift+A", lambda page: page.host.preview(plan_skill), button=False),
+    Command("Next view", "V", CuratedPage.next_view, button=False),
+)
+_ENTRY_COMMANDS = (
+    EntryCommand(
+        "Send to an inbox…",
+        "I",
+        _send,
+        "Propose it as a curated lesson.",
+        lambda selection: len(selection.entries) == 1 and not is_curated(selection.entry),
+    ),
+    EntryCommand(
+        "Open in Curated",
+        "L",
+        lambda host, selection: host.go_to_page("curated", selection.entry.id),
+        "Accept or archive this curated lesson.",
+        lambda selection: len(selection.entries) == 1 and is_curated(selection.entry),
+    ),
+)
+PAGE = PageSpec(
+    "curated",
+    "Curated",
+    CuratedPage,
+    "Lessons that need evidence and a reviewer.",
+    110,
+    _COMMANDS,
+    _ENTRY_COMMANDS,
+)
