@@ -110,7 +110,7 @@ def _undo(window: MainWindow) -> None:
 
 def _erase_cache(window: MainWindow) -> None:
     def erase() -> None:
-        window.host.cancel("index")
+        window.session.stop_background()
         window.host.write(home.erase, False, done=lambda _: window.host.tell("The cache is erased. F5 indexes again."))
 
     confirm(window, "Erase the cache?", _ERASE_CACHE, "Erase the cache", erase)
@@ -118,7 +118,7 @@ def _erase_cache(window: MainWindow) -> None:
 
 def _erase_everything(window: MainWindow) -> None:
     def erase() -> None:
-        window.host.cancel("index")
+        window.session.stop_background()
         window.host.write(home.erase, True, done=lambda _: window.close_without_trace(), reload=False)
 
     confirm(window, "Erase all of the inspector’s data?", _ERASE_ALL, "Erase everything", erase, grave=True)

@@ -6,12 +6,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.gui.frame.status import Notice
 from inspector.gui.frame.watcher import Watcher
-from inspector.gui.jobs.home import Overview, catch_up, overview
+from inspector.gui.jobs.home import Overview, catch_up, overview, prepare_audit
 from inspector.gui.jobs.review import Queue
 from inspector.gui.kit import Host, Tone, count
 from inspector.model import InspectorError, Problem
 
-INDEX = "index"
+INDEX, _FOLLOW = "index", "follow"
 _DEMO = "This is the demo: invented memories, in a private copy. Try any fix. Nothing of yours is touched."
 _SETTLE_MS = 300
 _FIRST_CONVERSATION_MS = 1500
@@ -31,21 +31,23 @@ class Session(QObject):
         self._problems = {"pages": problems}
         self._failure = ""
         self._watcher: Watcher | None = None
-        self._behind = False  # the home changed while it was being indexed
+        self._behind = False  # the index does not have the latest change
         self._memory_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._conversation_timer = QTimer(self, singleShot=True)
         self._rest_timer = QTimer(self, singleShot=True, interval=_BUSY_CODEX_MS)
-        self._memory_timer.timeout.connect(self.reload)
+        self._memory_timer.timeout.connect(self._follow_memory)
         self._conversation_timer.timeout.connect(self._follow_conversations)
         host.audited.connect(self._note_audit)
         host.waiting_changed.connect(self.updated)
 
     def start(self) -> None:
+        """Indexing starts once the page on screen has its answers."""
+        self._behind = self._live
         self.host.run(overview, done=self._begin, failed=self._fail, key="overview")
 
     def reload(self) -> None:
         self.host.reload()
-        self.host.run(overview, done=self._begin, failed=self._fail, key="overview")
+        self.start()
 
     def index(self) -> None:
         if self.host.is_running(INDEX):
@@ -53,6 +55,10 @@ class Session(QObject):
         else:
             self._behind = False
             self.host.run_apart(catch_up, key=INDEX, done=self._indexed)
+
+    def stop_background(self) -> None:
+        for key in (INDEX, _FOLLOW):
+            self.host.cancel(key)
 
     def close(self) -> None:
         self._live = False
@@ -90,7 +96,8 @@ class Session(QObject):
             self._watcher = Watcher(self, about.path, bare=about.bare)
             self._watcher.memory_changed.connect(self._memory_timer.start)
             self._watcher.conversations_changed.connect(self._conversation_changed)
-        self.index()
+        if self._behind:
+            self.index()
 
     def _fail(self, error: InspectorError) -> None:
         self._failure = str(error)
@@ -104,13 +111,18 @@ class Session(QObject):
         if not self._conversation_timer.isActive():
             self._conversation_timer.start(max(_FIRST_CONVERSATION_MS, self._rest_timer.remainingTime()))
 
+    def _follow_memory(self) -> None:
+        """The old state stays usable until the new one has been audited."""
+        self.host.run_apart(prepare_audit, key=_FOLLOW, done=self._adopt, failed=self._adopt)
+
+    def _adopt(self, _: object) -> None:
+        self.reload()
+
     def _follow_conversations(self) -> None:
         self._rest_timer.start()
-        self.reload()
+        self.index()
 
     def _indexed(self, problems: list[Problem]) -> None:
         self._problems[INDEX] = problems
-        self.updated.emit()
         self.host.reload()
-        if self._behind:
-            self.index()
+        self.host.run(overview, done=self._begin, failed=self._fail, key="overview")

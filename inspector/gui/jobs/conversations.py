@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.gui.jobs.markup import styled
 from inspector.gui.jobs.memo import remember
 from inspector.gui.rows import Passage, Row, Style, Tone
-from inspector.model import Speaker, Thread, Turn
+from inspector.model import Channel, Speaker, Thread, Turn
 from inspector.text.paths import project_key, project_name
 from inspector.text.wording import clip, count, day, dotted, one_line, who
 
@@ -41,7 +41,7 @@ class Transcript(NamedTuple):
 
 
 def threads(workspace: Workspace, project: str, start: int, number: int) -> Threads:
-    everything = remember(workspace, "threads", workspace.conversations.threads)
+    everything = remember(workspace, "threads", workspace.conversations.threads, lasting=True)
     folders = remember(
         workspace, "folders", lambda: {each.cwd: project_key(each.cwd) for each in everything if each.cwd}
     )
@@ -58,7 +58,7 @@ def transcript(workspace: Workspace, thread_id: str, start: int, opened: frozens
     turns = conversations.window(thread_id, start, STRETCH)
     whole = {turn.number: conversations.full_text(turn) for turn in turns if turn.number in opened}
     rows = [_more(EARLIER, start - 1)] if start > 1 else []
-    for spoken, run in groupby(turns, lambda turn: turn.speaker in (Speaker.USER, Speaker.ASSISTANT)):
+    for spoken, run in groupby(turns, _is_speech):
         together = list(run)
         rows += [_message(turn, whole) for turn in together] if spoken else _machinery(together, whole)
     if (after := total - start - len(turns) + 1) > 0:
@@ -101,6 +101,10 @@ def _more(key: str, number: int) -> Row:
     )
 
 
+def _is_speech(turn: Turn) -> bool:
+    return turn.speaker in (Speaker.USER, Speaker.ASSISTANT) and turn.channel is not Channel.TOOL_CALL
+
+
 def _caption(turn: Turn) -> str:
     return dotted(
         who(turn.speaker, turn.channel),
@@ -140,7 +144,7 @@ def _machinery(turns: list[Turn], whole: Mapping[int, str]) -> list[Row]:
         rows.append(row)
     if len(rows) == 1:
         return rows
-    tools = sum(turn.speaker is Speaker.TOOL for turn in turns)
+    tools = sum(turn.speaker is not Speaker.INJECTED for turn in turns)
     caption = dotted(
         count(len(turns) - tools, "piece of injected text", "pieces of injected text") if tools < len(turns) else "",
         count(tools, "tool step") if tools else "",

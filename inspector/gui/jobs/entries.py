@@ -69,7 +69,7 @@ def reach(workspace: Workspace, entry_id: str) -> Reach | None:
     """None for the lower layers, which are Codex's records and not something it is told."""
     if entry_id not in workspace.store.by_id or workspace.entry(entry_id).layer is not Layer.INDEX:
         return None
-    usage = remember(workspace, "usage", lambda: workspace.usage)
+    usage = remember(workspace, "usage", lambda: workspace.usage, lasting=True)
     exposure = usage.exposure(entry_id)
     uses = {kind: getattr(exposure, kind) for kind in ("sent", "opened", "cited", "outside", "push_backs")}
     newest = replace(exposure, **{kind: each[:_MOST_USES] for kind, each in uses.items()})

@@ -40,7 +40,15 @@ def catch_up(workspace: Workspace, progress: Progress) -> list[Problem]:
     progress("Indexing", 0, 0)
     workspace.history.record()
     workspace.index(progress)
-    return [*workspace.usage.update(progress), *workspace.conversations.problems]
+    problems = workspace.usage.update(progress)
+    prepare_audit(workspace, progress)
+    return [*problems, *workspace.conversations.problems]
+
+
+def prepare_audit(workspace: Workspace, progress: Progress) -> None:
+    """Fills the audit's cache from another process, so that the window's own worker stays free to answer."""
+    workspace.reload()
+    workspace.audit(progress)
 
 
 def rules(workspace: Workspace) -> list[RuleSummary]:

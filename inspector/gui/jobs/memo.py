@@ -11,18 +11,20 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_memos: WeakKeyDictionary[Workspace, dict[str, Any]] = WeakKeyDictionary()
+_memos: WeakKeyDictionary[Workspace, dict[tuple[str, bool], Any]] = WeakKeyDictionary()
 
 
-def remember(workspace: Workspace, name: str, make: Callable[[], T]) -> T:
-    memo = _memos.setdefault(workspace, {})
-    if name not in memo:
-        memo[name] = make()
-    return cast(T, memo[name])
+def remember(workspace: Workspace, name: str, make: Callable[[], T], *, lasting: bool = False) -> T:
+    """Kept until the next write or, if it is `lasting`, until the home is read again."""
+    memo, key = _memos.setdefault(workspace, {}), (name, lasting)
+    if key not in memo:
+        memo[key] = make()
+    return cast(T, memo[key])
 
 
-def forget(workspace: Workspace) -> None:
-    _memos.pop(workspace, None)
+def forget(workspace: Workspace, *, lasting: bool) -> None:
+    memo = _memos.get(workspace, {})
+    _memos[workspace] = {} if lasting else {key: value for key, value in memo.items() if key[1]}
 
 
 def nothing(workspace: Workspace) -> None:

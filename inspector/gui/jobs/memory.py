@@ -60,7 +60,9 @@ def tree(workspace: Workspace, wanted: Filter) -> Tree:
     if not any(wanted) and not workspace.home.bare:
         rows[Layer.RAW].append(Row(CONVERSATIONS, "Rollouts", icon="conversations", data=0))
     layers = [_group(layer, title, rows[layer], folded=False) for layer, title in _LAYERS.items() if rows[layer]]
-    return Tree(layers, *remember(workspace, "filters", lambda: _choices(workspace)), len(workspace.entries()))
+    return Tree(
+        layers, *remember(workspace, "filters", lambda: _choices(workspace), lasting=True), len(workspace.entries())
+    )
 
 
 def part(workspace: Workspace, key: str, wanted: Filter) -> Part:
@@ -91,7 +93,7 @@ def _parts(workspace: Workspace) -> dict[str, list[Entry]]:
                 parts[f"{name}\n{again}"] = run
         return parts
 
-    return remember(workspace, "parts", split)
+    return remember(workspace, "parts", split, lasting=True)
 
 
 def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:

@@ -81,8 +81,8 @@ class RowList(QTableView):
         selected, scroll = {row.key for row in self.selected()}, self.verticalScrollBar().value()
         following = self.rows()[position:] if current else []
         self._quiet = True
+        self.row_model.set_rows([])  # or the view would keep the old rows' heights
         self.row_model.set_rows(rows)
-        self.verticalHeader().setDefaultSectionSize(self.verticalHeader().defaultSectionSize())  # forget old heights
         self.fit_rows(0, len(self.row_model.lines))
         places = {row.key: number for number, row in enumerate(self.rows())}
         heirs = (places[row.key] for row in following if row.key in places and (row is current or not row.children))

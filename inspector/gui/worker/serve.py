@@ -73,7 +73,7 @@ class _Server:
             return request.function(workspace, *request.arguments, **options)
         finally:
             if request.writes or request.reloads:
-                forget(workspace)
+                forget(workspace, lasting=request.reloads)
             if request.reloads:
                 workspace.reload()
 

@@ -1,0 +1,201 @@
+"""Times the real window: `python benchmarks/window.py HOME [LARGE_HOME]`.
+
+It prints table rows, then one line of JSON. Each run is a whole process, started as the command line starts it, with
+a scratch data folder. The homes are only read.
+
+- Warm Review, on HOME: from process start until the queue and its first receipt are painted. Median of five.
+- Stalls, on LARGE_HOME from an empty cache: the longest gap between ticks of a 5 ms timer on the UI thread, while the
+  home is indexed and a script presses keys, types a search, scrolls, and changes pages, for up to a minute.
+- Idle, on HOME: the CPU time of the window and its worker over ten seconds, once all work is done.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+IDLE_SECONDS = 10
+STALL_SECONDS = 60
+
+
+def warm(window):
+    yield lambda: any(each.isVisible() for each in named(window, "The memory", "HighlightedText"))
+    window.repaint()
+    return {"shown_at": time.time()}
+
+
+def idle(window):
+    yield lambda: window.session.overview and not window.host.jobs
+    yield pause(2)
+    yield lambda: not window.host.jobs
+    readings = []
+
+    def read():
+        window.host.run(cpu_seconds, done=lambda seconds: readings.append(seconds + time.process_time()))
+
+    read()
+    yield lambda: readings
+    yield IDLE_SECONDS
+    read()
+    yield lambda: len(readings) == 2
+    return {"idle_cpu_percent": round(100 * (readings[1] - readings[0]) / IDLE_SECONDS, 2)}
+
+
+def stalls(window):
+    from PySide6.QtCore import Qt, QTimer
+    from PySide6.QtTest import QTest
+
+    longest, phase, last = {}, ["first audit"], [time.perf_counter()]
+
+    def tick():
+        now = time.perf_counter()
+        longest[phase[0]] = max(longest.get(phase[0], 0), round(1000 * (now - last[0])))
+        last[0] = now
+
+    def answered():
+        return not window.host.lane.jobs
+
+    def keys(name, key, times):
+        phase[0] = name
+        for _ in range(times):
+            QTest.keyClick(window.focusWidget(), key)
+            yield pause(0.06)
+        yield answered
+
+    def scroll(name, rows):
+        phase[0] = name
+        bar = rows.verticalScrollBar()
+        for step in range(1, 41):
+            bar.setValue(bar.maximum() * step // 40)
+            yield pause(0.03)
+
+    def visit(name):
+        phase[0] = f"opening {name}"
+        window.go(name)
+        yield pause(0.2)
+        yield answered
+
+    heart = QTimer(window, interval=5, timerType=Qt.TimerType.PreciseTimer)
+    heart.timeout.connect(tick)
+    heart.start()
+    yield lambda: window.host.is_running("index")
+    deadline = time.monotonic() + STALL_SECONDS
+    while window.host.is_running("index") and time.monotonic() < deadline:
+        yield from visit("review")
+        rows = window.sheet.page.rows
+        yield from keys("stepping through the queue", Qt.Key.Key_Down, 20)
+        for row in reversed(rows.row_model.rows):
+            if row.children:
+                rows.select(row.children[-1].key)
+                yield pause(0.01)
+        yield from scroll("scrolling the queue", rows)
+        window.start_search()
+        for letter in "always run the tests":
+            yield from keys("typing a search", letter, 1)
+            yield pause(0.15)
+        yield from visit("memory")
+        yield from keys("stepping through memory", Qt.Key.Key_Down, 20)
+        tree = window.sheet.page.tree
+        for group in reversed([row for row in tree.rows() if row.children]):
+            tree.select(group.children[-1].key)
+            yield pause(0.2)
+        yield from scroll("scrolling memory", tree)
+        yield from visit("conversations")
+        yield from keys("stepping through conversations", Qt.Key.Key_Down, 10)
+        yield from scroll("scrolling conversations", window.sheet.page.threads)
+        yield from scroll("scrolling a transcript", window.sheet.page.reader)
+    return {"stalls_ms": longest}
+
+
+def named(window, name, kind):
+    from inspector.gui import kit
+
+    return [each for each in window.findChildren(getattr(kit, kind)) if each.accessibleName() == name]
+
+
+def pause(seconds):
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() >= end
+
+
+def cpu_seconds(workspace):
+    return time.process_time()
+
+
+def play(script, window):
+    """Run a generator that yields conditions to wait for, or seconds to sleep. Print its result, and close."""
+    from PySide6.QtCore import QTimer
+
+    def step(ready=lambda: True):
+        try:
+            ready = next(script) if ready() else ready
+        except StopIteration as end:
+            print(json.dumps(end.value), flush=True)
+            window.close()
+        else:
+            if callable(ready):
+                QTimer.singleShot(5, lambda: step(ready))
+            else:
+                QTimer.singleShot(1000 * ready, step)
+
+    QTimer.singleShot(0, step)
+
+
+def child(script, home, data):
+    """The real command. The script is attached after the worker has started, so that Qt is not imported early."""
+    from inspector import cli
+    from inspector.gui import app
+
+    start_worker = app.WorkerProcess
+
+    def start_and_attach(*arguments, **options):
+        worker = start_worker(*arguments, **options)
+        from inspector.gui.frame.window import MainWindow
+
+        show = MainWindow.show
+        MainWindow.show = lambda window: (show(window), window.resize(1280, 800), play(script(window), window))
+        return worker
+
+    app.WorkerProcess = start_and_attach
+    sys.argv = ["codex-inspector", "--home", home, "--data", data]
+    cli.main()
+
+
+def measure(script, home, data):
+    command = [sys.executable, __file__, "--child", script.__name__, str(home), data]
+    environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
+    started = time.time()
+    output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, timeout=3600).stdout
+    return {"started_at": started, **json.loads(output)}
+
+
+def main(home, large):
+    with tempfile.TemporaryDirectory() as data:
+        percent = measure(idle, home, data)["idle_cpu_percent"]
+        runs = [measure(warm, home, data) for _ in range(5)]
+    seconds = round(statistics.median(run["shown_at"] - run["started_at"] for run in runs), 2)
+    with tempfile.TemporaryDirectory() as data:
+        gaps = measure(stalls, large, data)["stalls_ms"]
+    longest = max(gaps.values())
+    for name, result, target, met in (
+        ("Window: a warm Review", f"{seconds:.2f} s", "1 s", seconds <= 1),
+        ("Window: longest stall on the large home", f"{longest} ms", "100 ms", longest <= 100),
+        ("Window: CPU when idle", f"{percent:.2f}% of a core", "none (under 0.1%)", percent < 0.1),
+    ):
+        print(f"| {name} | {result} | {target} | {'yes' if met else 'no'} |")
+    print(json.dumps({"warm_review_seconds": seconds, "idle_cpu_percent": percent, "stalls_ms": gaps}))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--child"]:
+        child({each.__name__: each for each in (warm, idle, stalls)}[sys.argv[2]], *sys.argv[3:])
+    elif len(sys.argv) in (2, 3) and all(Path(each).is_dir() for each in sys.argv[1:]):
+        main(sys.argv[1], sys.argv[-1])
+    else:
+        sys.exit(__doc__)

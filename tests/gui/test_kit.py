@@ -1,0 +1,159 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui.dialogs.shortcuts import as_markdown, sections
+from inspector.gui.frame.catalogue import find_pages
+from inspector.gui.frame.menus import window_commands
+from inspector.gui.jobs.markup import styled
+from inspector.gui.kit import HighlightedText, Host, Label, Row, RowList, Tone, tooltip
+from inspector.gui.kit.theme import DARK, LIGHT
+from inspector.gui.rows import Style
+from inspector.gui.worker.messages import Target
+from inspector.model import CodexBusy
+
+SHEET = Path(__file__).parents[2] / "docs" / "shortcuts.md"
+
+
+def echo(workspace, value):
+    return value
+
+
+def endless(workspace, progress):
+    while True:
+        progress("Counting", 1, 2)
+        time.sleep(0.01)
+
+
+def refuse(workspace):
+    raise CodexBusy("Codex is busy.")
+
+
+def crash(workspace):
+    raise ValueError("a private memory")
+
+
+def die(workspace):
+    os._exit(1)
+
+
+@pytest.fixture
+def host(qtbot, home):
+    window = QWidget()
+    qtbot.addWidget(window)
+    host = Host(Target(home.path), window)
+    host.finish = lambda: qtbot.waitUntil(lambda: not host.jobs, timeout=60_000)
+    yield host
+    host.close()
+
+
+@pytest.mark.parametrize("how", ["run", "run_apart"])
+def test_a_newer_job_cancels_a_running_one(host, qtbot, how):
+    run, steps, results = getattr(host, how), [], []
+    run(endless, key="k", progress=lambda *step: steps.append(step), done=results.append, failed=results.append)
+    qtbot.waitUntil(lambda: bool(steps), timeout=60_000)
+    run(echo, "skipped", key="k", done=results.append)
+    run(echo, "latest", key="k", done=results.append)
+    host.finish()
+    assert (steps[0], results) == (("Counting", 1, 2), ["latest"])
+
+
+def test_writes_run_in_order_and_each_announces_a_change(host):
+    seen = []
+    host.changed.connect(lambda: seen.append("changed"))
+    for number in (1, 2):
+        host.write(echo, number, done=seen.append)
+    host.finish()
+    assert seen == [1, "changed", 2, "changed"]
+
+
+def test_errors_and_a_dying_worker_come_back_as_messages(host):
+    seen = []
+    for job in (refuse, crash, die):
+        host.run(job, failed=seen.append)
+    host.run(echo, "alive", done=seen.append)
+    host.finish()
+    busy, unexpected, died, alive = seen
+    assert isinstance(busy, CodexBusy)
+    assert "ValueError" in str(unexpected)
+    assert "private" not in str(unexpected) + (host.data_root / "errors.log").read_text()
+    assert "stopped" in str(died)
+    assert alive == "alive"
+
+
+def tree(*names):
+    return [Row("top", "Top"), Row("group", "Group", children=tuple(Row(name, name) for name in names), folded=True)]
+
+
+def test_the_row_model_keeps_qts_rules(qtbot, qtmodeltester):
+    rows = RowList("Rows")
+    qtbot.addWidget(rows)
+    qtmodeltester.check(rows.row_model)
+    rows.set_rows(tree("a", "b"))
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Left):
+        qtbot.keyClick(rows, key)
+    rows.append_rows([Row("last", "Last")])
+    assert [row.key for row in rows.rows()] == ["top", "group", "last"]
+    assert rows.current().key == "group"
+
+
+def test_new_rows_keep_the_fold_and_the_selection_or_go_to_its_successor(qtbot):
+    rows = RowList("Rows")
+    qtbot.addWidget(rows)
+    rows.set_rows(tree("a", "b", "c"))
+    rows.select("b")
+    for names, expected in (("xabc", "b"), ("xac", "c"), ("xa", "a")):
+        rows.set_rows(tree(*names))
+        assert [row.key for row in rows.selected()] == [expected]
+
+
+def test_a_rows_height_does_not_outlive_it(qtbot):
+    rows = RowList("Rows")
+    qtbot.addWidget(rows)
+    rows.set_rows(tree("a"))
+    rows.set_rows([Row("a", "a"), Row("b", "b")])
+    assert rows.rowHeight(0) == rows.rowHeight(1)
+
+
+def test_labels_and_tooltips_are_never_markup(qtbot):
+    assert Label("<b>x</b>").textFormat() == Qt.TextFormat.PlainText
+    assert "<img" not in tooltip('<img src="x">')
+
+
+def test_a_selection_counts_characters_not_utf16_units(qtbot):
+    text = HighlightedText("🙂🙂 keep this")
+    text.select_span((3, 7))
+    assert (text.textCursor().selectedText(), text.selected_span()) == ("keep", (3, 7))
+
+
+def test_markdown_gives_styles_but_no_links():
+    assert styled("run `ls` **now** [a](b)") == ("run ls now [a](b)", (((4, 6), Style.CODE), ((7, 10), Style.STRONG)))
+
+
+@pytest.mark.parametrize("look", [LIGHT, DARK])
+def test_text_has_enough_contrast(look):
+    def light(color):
+        parts = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(color).getRgbF()[:3])
+        return 0.05 + sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), parts, strict=True))
+
+    pairs = [(look.ink(tone), ground) for tone in Tone for ground in (look.window, look.surface, look.wash(tone))]
+    for pair in (*pairs, (look.on_accent, look.accent), (look.text, look.mark), (look.muted, look.accent_wash)):
+        assert max(map(light, pair)) / min(map(light, pair)) >= 4.5, pair
+
+
+def test_no_key_is_bound_twice_and_the_manual_lists_each(qapp):
+    """Set UPDATE_DOCS=1 to write docs/shortcuts.md again."""
+    specs, _ = find_pages()
+    everywhere = [command for menu in window_commands(specs).values() for command in menu]
+    for spec in specs:
+        keys = [command.key for command in (*everywhere, *spec.commands) if command.key]
+        assert len(keys) == len(set(keys)), spec.name
+    sheet = as_markdown(sections(everywhere, specs))
+    if os.environ.get("UPDATE_DOCS"):
+        SHEET.write_text(sheet, encoding="utf-8")
+    assert SHEET.read_text(encoding="utf-8") == sheet

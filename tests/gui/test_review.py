@@ -1,0 +1,121 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from inspector.gui.kit import HighlightedText
+from tests.gui.orchard import MONGO, PYTEST, SAID_ONCE, SKIP, files_of
+
+
+def marks(home):
+    with home.open() as workspace:
+        return {workspace.entry(key).text: each for key, each in workspace.marks.current().items()}
+
+
+def test_it_opens_on_the_worst_memory_beside_what_the_user_typed(open_window, orchard):
+    before = files_of(orchard)
+    ui = open_window(orchard.path)
+    assert ui.shows("2 could hurt")
+    assert ui.find(HighlightedText, "The memory").toPlainText() == SKIP
+    assert ui.shows(SAID_ONCE)
+    assert ui.shows("You, 2 March")
+    assert not ui.shows(PYTEST), "what is fine stays folded"
+    ui.press("Down")
+    assert ui.shows("Codex said it first, not you.")
+    assert files_of(orchard) == before
+
+
+def test_a_keep_moves_on_survives_a_restart_and_can_be_taken_back(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.press("K")
+    assert ui.shows("1 could hurt")
+    assert ui.page.rows.current().title == MONGO
+    ui.close()
+    ui = open_window(orchard.path)
+    assert ui.shows("1 could hurt")
+    ui.click_row("Kept")
+    ui.click_row(SKIP)
+    ui.click("Keep")
+    assert ui.shows("2 could hurt")
+
+
+def test_keys_that_outrun_the_worker_each_reach_their_own_row(open_window, orchard):
+    ui = open_window(orchard.path)
+    QTest.keyClicks(ui.page.rows, "kf")
+    ui.settle()
+    found = marks(orchard)
+    assert (found[SKIP].kept, found[SKIP].flagged, found[MONGO].kept, found[MONGO].flagged) == (
+        True,
+        False,
+        False,
+        True,
+    )
+
+
+def test_a_selection_is_flagged_by_one_key_and_unflagged_by_one_undo(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.press("Shift+Down")
+    assert ui.shows("2 entries")
+    assert not ui.button("Reword").isEnabled()
+    ui.menu("Flag")
+    assert [each.flagged for each in marks(orchard).values()] == [True, True]
+    ui.press("Ctrl+Z")
+    assert marks(orchard) == {}
+
+
+def test_a_note_is_shown_and_outlives_its_entry(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.press("N")
+    assert not ui.button("Save").isEnabled()
+    ui.type("ask Kim, then demote")
+    ui.press("Return", "Up")
+    assert ui.shows("ask Kim, then demote")
+    orchard.summary(MONGO, PYTEST)
+    ui.press("F5")
+    ui.click_row("Notes on what has gone")
+    ui.press("Down")
+    assert ui.shows("This entry has left the store.")
+    assert ui.shows("ask Kim, then demote")
+    ui.click("Remove the note")
+    assert not ui.shows("Notes on what has gone")
+
+
+def test_what_codex_added_is_new_until_the_next_visit(open_window, orchard):
+    open_window(orchard.path).close()
+    orchard.summary(SKIP, MONGO, PYTEST, "Answers should be in Welsh.")
+    ui = open_window(orchard.path)
+    ui.click("1 new since you last looked")
+    assert [row.title for row in ui.page.rows.rows() if not row.children] == ["Answers should be in Welsh."]
+    ui.close()
+    assert not open_window(orchard.path).shows("new since you last looked")
+
+
+def test_the_receipt_opens_the_turn_and_back_returns(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.click("Open")
+    assert ui.page_name == "conversations"
+    assert ui.page.reader.current().title == SAID_ONCE
+    ui.press("Alt+Left")
+    assert ui.page_name == "review"
+    assert ui.page.rows.current().title == SKIP
+
+
+def test_strength_and_use_are_shown_with_their_reasons(open_window):
+    ui = open_window(demo=True)
+    ui.click_row("Format Python with Black")
+    assert ui.shows("Use in tasks")
+    ui.click("Details")
+    assert ui.shows("Tasks whose prompt held it.")
+    ui.press("Escape")
+
+
+def test_an_empty_queue_says_so_and_enables_nothing(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.click_row(MONGO, Qt.KeyboardModifier.ControlModifier)
+    ui.press("K")
+    assert ui.shows("Nothing could hurt")
+    assert not ui.button("Demote").isEnabled()
+
+
+def test_an_empty_home_says_what_to_do_next(open_window, home):
+    ui = open_window(home.path)
+    assert ui.shows("No memories yet")
+    assert ui.button("Open Health")
