@@ -172,6 +172,12 @@ class Workspace:
     def note(self, entry_id: str, text: str) -> Decision:
         return self.marks.note(self.entry(entry_id), text)
 
+    def export(self, path: Path | str, format: str | None = None, *, share: bool = False) -> Path:
+        """Write the audit as a report, with secrets masked. `share` also hides quotes and paths."""
+        from inspector.report.export import export
+
+        return export(self, Path(path), format, share=share)
+
     # Searching
 
     def index(self, progress: Progress | None = None) -> IndexCounts:

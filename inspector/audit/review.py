@@ -11,7 +11,7 @@ from inspector.context import Context
 from inspector.extension.rule import Rule
 from inspector.history.history import History
 from inspector.history.marks import MarkBook
-from inspector.model import Audit, Claim, Confidence, Entry, Finding, Marks, Progress, Shelf
+from inspector.model import Audit, Claim, Confidence, Entry, Finding, InspectorError, Marks, Problem, Progress, Shelf
 from inspector.model.finding import ON_TOP, Verdicts
 
 _ABOUT_PROJECTS = frozenset({"project-specific", "stale"})
@@ -31,7 +31,11 @@ def audit(
     if not cache.is_current:
         context.conversations.prefetch(summary.thread_id for summary in context.store.summaries if summary.thread_id)
     history = History(context)
-    history.record()
+    unsaved = []
+    try:
+        history.record()
+    except InspectorError as error:  # a full disk must not keep the user from reading
+        unsaved.append(Problem("ledger.sqlite", f"This version of the memory was not saved. {error}"))
     inputs = cache.inputs(history.stamp(), plugin_rules, extra)
     verdicts = cache.load(inputs)
     if verdicts is None:
@@ -53,7 +57,7 @@ def audit(
         tuple(claims),
         fine,
         {entry_id: receipts[entry_id] for entry_id in (*sorted(queued), *(entry.id for entry in fine))},
-        verdicts.problems,
+        (*verdicts.problems, *unsaved),
         verdicts.notices,
     )
 

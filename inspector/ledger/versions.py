@@ -21,6 +21,7 @@ from inspector.model.history import VersionSource
 if TYPE_CHECKING:
     from inspector.ledger.ledger import Ledger
 
+_BATCH = 900  # old SQLite builds take 999 parameters
 SCHEMA = (
     "CREATE TABLE version_passages (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE NOT NULL, text TEXT)",
     "CREATE TABLE version_copies (digest TEXT PRIMARY KEY, passages BLOB NOT NULL)",
@@ -124,22 +125,31 @@ class Versions:
 
         data = text.encode()
         cuts = sorted({0, len(data), *(edge for block in scan(data) for edge in (block.start, block.end))})
-        purges = self.purges()
-        ids = [self._passage(data[start:end], purges) for start, end in pairwise(cuts)]
-        steps = [after - before for before, after in pairwise([0, *filter(None, ids)])]
+        passages = [data[start:end] for start, end in pairwise(cuts)]
+        ids = self._store_passages(passages)
+        steps = [after - before for before, after in pairwise([0, *(ids[each] for each in passages if each in ids)])]
         return zlib.compress(json.dumps(steps).encode())
 
-    def _passage(self, data: bytes, purges: list[str]) -> int | None:
-        db = self._ledger.db
-        digest = blake2b(data, digest_size=12).digest()
-        if row := db.execute("SELECT id FROM version_passages WHERE digest = ?", (digest,)).fetchone():
-            return int(row[0])
-        if purges:
+    def _store_passages(self, passages: list[bytes]) -> dict[bytes, int]:
+        """The id of each passage, once the new ones are saved. A purged one gets none."""
+        by_digest = {blake2b(passage, digest_size=12).digest(): passage for passage in dict.fromkeys(passages)}
+        known = self._passage_ids(list(by_digest))
+        new = [(digest, passage.decode()) for digest, passage in by_digest.items() if digest not in known]
+        if purges := self.purges():
             from inspector.text.fingerprints import matches
 
-            if matches(data.decode(), purges):
-                return None
-        return db.execute("INSERT INTO version_passages VALUES (NULL, ?, ?)", (digest, data.decode())).lastrowid
+            new = [(digest, text) for digest, text in new if not matches(text, purges)]
+        self._ledger.db.executemany("INSERT INTO version_passages VALUES (NULL, ?, ?)", new)
+        known |= self._passage_ids([digest for digest, _ in new])
+        return {by_digest[digest]: number for digest, number in known.items()}
+
+    def _passage_ids(self, digests: list[bytes]) -> dict[bytes, int]:
+        ids: dict[bytes, int] = {}
+        for start in range(0, len(digests), _BATCH):
+            batch = digests[start : start + _BATCH]
+            query = f"SELECT digest, id FROM version_passages WHERE digest IN ({','.join('?' * len(batch))})"
+            ids.update(self._ledger.db.execute(query, batch))
+        return ids
 
 
 def _stamp(time: datetime) -> str:
