@@ -42,9 +42,9 @@ class Ledger:
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """The rows of a query, or none while there is no ledger."""
-        if self._connection is None and not self.path.exists():
-            return []
         with self._explained():
+            if self._connection is None and not (self.path.exists() and self.path.stat().st_size):
+                return []
             return self.db.execute(sql, parameters).fetchall()
 
     @contextmanager
@@ -133,7 +133,7 @@ class Ledger:
 
     def _upgrade(self, db: sqlite3.Connection) -> None:
         from inspector.ledger.locks import LockHeld, locked
-        from inspector.ledger.migrations import migrate
+        from inspector.ledger.migrations import create, upgrade
 
         try:
             with locked(self.path.with_suffix(".lock"), wait=_WAIT_SECONDS):
@@ -143,10 +143,12 @@ class Ledger:
                 _check(db)
                 if found:
                     self._back_up(db, found)
-                elif db.execute("SELECT 1 FROM sqlite_master WHERE tbl_name NOT LIKE '%sqlite_%'").fetchall():
+                    with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as own:
+                        upgrade(own, found)
+                elif db.execute("SELECT 1 FROM sqlite_master").fetchall():
                     raise self._damaged("it has tables but no format number")
-                with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as own:
-                    migrate(own)
+                else:
+                    create(db)
         except LockHeld:
             raise InspectorError(f"Another copy of the app is upgrading {self.path}. Try again.") from None
 

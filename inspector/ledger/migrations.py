@@ -1,17 +1,19 @@
-"""The ledger's formats. Imported only when a ledger is created or is behind, because sqlite-utils loads slowly.
+"""The ledger's formats.
 
-To change the format, add a function at the end and raise `ledger.FORMAT`. Never edit a released one.
+To change the format, add a step at the end of STEPS and raise `ledger.FORMAT`. Never edit a released step.
 """
 
 from __future__ import annotations
 
 import sqlite3
-
-from sqlite_utils import Database, Migrations
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from inspector.ledger import versions
 
-migrations = Migrations("ledger")
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 _FIRST_TABLES = (
     """CREATE TABLE decisions (
@@ -28,15 +30,27 @@ _FIRST_TABLES = (
     "CREATE TABLE made_folders (path BLOB PRIMARY KEY)",
     *versions.SCHEMA,
 )
+# The statements that lead from each format to the next, by name.
+STEPS: dict[str, Sequence[str]] = {"first_tables": _FIRST_TABLES}
 
 
-@migrations()
-def first_tables(db: Database) -> None:
-    for statement in _FIRST_TABLES:
-        db.execute(statement)
-    db.execute("PRAGMA user_version = 1")
+def create(connection: sqlite3.Connection) -> None:
+    """A new ledger has nothing to migrate, which spares the first audit the slow import of sqlite-utils."""
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        _run([statement for step in STEPS.values() for statement in step], len(STEPS), connection)
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Apply what is pending. Each migration is one transaction, which also sets the format's number."""
+def upgrade(connection: sqlite3.Connection, found: int) -> None:
+    """Apply the steps after the format `found`. Each is one transaction, which also sets the format's number."""
+    from sqlite_utils import Database, Migrations
+
+    migrations = Migrations("ledger")
+    for number, (name, statements) in list(enumerate(STEPS.items(), 1))[found:]:
+        migrations(name=name)(partial(_run, statements, number))  # type: ignore[type-var]
     migrations.apply(Database(connection, execute_plugins=False))
+
+
+def _run(statements: Sequence[str], number: int, db: sqlite3.Connection | Database) -> None:
+    for statement in (*statements, f"PRAGMA user_version = {number}"):
+        db.execute(statement)

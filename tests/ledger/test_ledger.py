@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from sqlite_utils import Migrations
 
 from inspector.ledger import ledger as ledger_module
 from inspector.ledger import migrations
@@ -92,22 +91,15 @@ def test_a_newer_or_damaged_ledger_is_refused_untouched(ledger, spoil, cause):
 def test_an_upgrade_backs_up_first_and_is_whole_or_absent(ledger, monkeypatch, statement):
     made = ledger.record(Action.FLAG, ENTRY, "v1")
     ledger.close()
-    future = Migrations("ledger")
-
-    @future()
-    def later(db):
-        db.execute(f"PRAGMA user_version = {FORMAT + 1}")
-        db.execute(statement)
-
     with monkeypatch.context() as patch:
-        patch.setattr(migrations, "migrations", future)
+        patch.setitem(migrations.STEPS, "later", ["DELETE FROM meta", statement])
         patch.setattr(ledger_module, "FORMAT", FORMAT + 1)
         if statement.startswith("CREATE"):
             assert (ledger.decisions(), ledger.rows("SELECT * FROM later")) == ([made], [])
         else:
             with pytest.raises(InspectorError):
                 ledger.decisions()
-    assert ledger.decisions() == [made]
+    assert ledger.decisions() == [made] and bool(ledger.revision()) != statement.startswith("CREATE")
     (backup,) = ledger.backups()
     assert backup.stat().st_mode & 0o777 == 0o600
     with closing(Ledger(backup)) as old:
@@ -132,9 +124,8 @@ print("sqlite_utils" in sys.modules)
 """
 
 
-def test_copies_of_the_app_share_a_new_ledger_and_later_ones_skip_the_migration_library(ledger):
+def test_copies_of_the_app_share_a_new_ledger_without_loading_the_migration_library(ledger):
     command = [sys.executable, "-c", WRITER, ledger.path]
-    copies = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
-    assert [copy.wait() for copy in copies] == [0, 0, 0]
-    assert subprocess.check_output(command, text=True).strip() == "False"
+    copies = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    assert [copy.communicate()[0] for copy in copies] == ["False\n"] * 4
     assert len(ledger.decisions()) == 40
