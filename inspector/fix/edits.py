@@ -15,6 +15,7 @@ from inspector.text.tokens import TAG
 
 _LONGEST_WORDING = 4000
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+_LIMIT = re.compile(r"Only in the project .{1,1000}?: ")
 _LEADING_MARKER = re.compile(r"[-*+•] +")
 
 
@@ -57,9 +58,14 @@ def limited(text: str, spans: Sequence[Span], project: str) -> str:
     """The condition goes first for a whole entry, and after a clause, where it cannot be read into the next one."""
     if not remainder(text, spans):
         start = body(text)[0]
-        return f"{text[:start]}Only in the project {project}: {text[start:]}"
+        earlier = _LIMIT.match(text, start)
+        return f"{text[:start]}Only in the project {project}: {text[earlier.end() if earlier else start :]}"
     ends = {len(text[:end].rstrip(" .;,。；，")) for _, end in spans}
     return splice(text, [(end, end, f" (only in the project {project})") for end in ends])
+
+
+def is_restricted(text: str, project: str) -> bool:
+    return limited(text, [(0, len(text))], project) == text
 
 
 def reworded(text: str, span: Span, wording: str) -> str:

@@ -11,7 +11,7 @@ from inspector.context import Context
 from inspector.fix import forget
 from inspector.fix.changes import change
 from inspector.fix.editing import MemoryText
-from inspector.fix.edits import one_line
+from inspector.fix.edits import is_restricted, one_line
 from inspector.fix.effects import takes_effect
 from inspector.fix.moving import moved
 from inspector.fix.notes import note_name, note_text
@@ -46,7 +46,12 @@ def _fix_entries(context: Context, proposal: Proposal) -> None:
         raise InspectorError("There is no entry to change.")
     if request.span is not None and len(request.entries) > 1:
         raise InspectorError("A part of the text can be chosen only for one entry at a time.")
-    for source, entry in [proposal.target(entry) for entry in request.entries]:
+    targets = [proposal.target(entry) for entry in request.entries]
+    if request.action is Action.RESTRICT:
+        targets = [(source, entry) for source, entry in targets if not is_restricted(entry.text, request.project)]
+        if not targets:
+            raise InspectorError(f"That is already restricted to {request.project}.")
+    for source, entry in targets:
         proposal.add(proposal.edit(source, entry), context.tracer.trace(entry))
 
 

@@ -68,8 +68,6 @@ class Proposal:
             self.edits.write(source, entry, reworded(entry.text, span, new_text))
             self._has_wording.add(source)
         elif request.action is Action.RESTRICT:
-            if entry.text.startswith(limited("x", [(0, 1)], request.project)[:-1]):
-                raise InspectorError(f"The entry {entry.id} is already restricted to {request.project}.")
             new_text = limited(text, [(0, len(text))], request.project) if is_whole else ""
             self.edits.limit(source, entry, [span], request.project)
         else:

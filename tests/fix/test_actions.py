@@ -157,6 +157,10 @@ def test_restrict_names_the_project_and_leaves_that_projects_own_group_alone(orc
     assert (orchard.store / "MEMORY.md").read_bytes() == handbook
     with pytest.raises(InspectorError, match="already restricted"):
         fixes.plan_restrict([find(workspace, "MongoDB")], "/srv/orchard")
+    fixes.apply(fixes.plan_restrict([find(workspace, "MongoDB"), find(workspace, "pytest")], "/srv/orchard"))
+    fixes.apply(fixes.plan_restrict([find(workspace, "MongoDB")], "D:\\kiln"))
+    expected = [f"Only in the project D:\\kiln: {MONGO}", f"Only in the project /srv/orchard: {PYTEST}", FRIDAY]
+    assert orchard.file.read_text() == summary_text(expected)
 
 
 @pytest.mark.parametrize(

@@ -6,19 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from inspector.extension.rule import Rule
-from inspector.model import Action, Confidence, Entry, Evidence, Finding, Receipt
+from inspector.model import Confidence, Entry, Evidence, Finding, Receipt
+from inspector.model.plan import done
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
     from inspector.model.retired import Comeback
-
-_DONE = {
-    Action.REWORD: "reworded",
-    Action.RESTRICT: "restricted",
-    Action.MOVE: "moved",
-    Action.REPLACE: "replaced",
-    Action.RETIRE: "retired",
-}
 
 
 def _returned(facts: Facts, entries: Iterable[Entry]) -> list[Comeback]:
@@ -35,15 +28,15 @@ def concerns(facts: Facts) -> Iterable[Entry]:
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     for found in _returned(facts, [entry])[-1:]:  # the latest fix speaks for the earlier ones
-        done, time = _DONE.get(found.decision.action, "demoted"), found.decision.time
+        did, time = done(found.decision), found.decision.time
         yield Finding(
             RULE.name,
             entry.id,
             Confidence.HIGH,
             2,
-            f"You {done} this on {time.astimezone():%Y-%m-%d}, and it is back.",
+            f"You {did} this on {time.astimezone():%Y-%m-%d}, and it is back.",
             "Codex is sent it with every task again." if entry.is_sent else "Codex can find it and act on it again.",
-            (Evidence(f"What you {done} (decision {found.decision.id})", found.claim.text, time=time),),
+            (Evidence(f"What you {did} (decision {found.decision.id})", found.claim.text, time=time),),
             found.spans,
         )
 
