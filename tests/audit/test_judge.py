@@ -68,7 +68,7 @@ def test_quotes_that_are_not_in_the_evidence_are_discarded(ask):
 
 
 def test_a_reply_in_a_code_fence_with_control_characters(ask):
-    fields = {"verdict": " Unsure", "reason": "Hard\x1b[2J to say\ud800.", "wording": "- Two\n\n## lines"}
+    fields = {"verdict": " Unsure.", "reason": "\x1b[32mHard\x1b[2J to say\ud800.", "wording": "- Two\n\n## lines"}
     opinion = ask(f'\ufeffLet me think about {{"this"}}.\n```json\n{json.dumps(fields)}\n```')
     assert (opinion.verdict, opinion.reason, opinion.wording) == (Verdict.UNSURE, "Hard[2J to say.", "Two ## lines")
 

@@ -19,6 +19,7 @@ _OPENING = re.compile(r'\{\s{0,100}"')
 _QUOTED = re.compile(
     r"""\"[^"]{1,500}"|“[^“”]{1,500}”|「[^「」]{1,500}」|«[^«»]{1,500}»|(?<!\w)['‘][^'‘’]{1,500}['’](?!\w)"""
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _MARKS = "\"'“”‘’「」«» "
 
 
@@ -26,7 +27,8 @@ def read(answer: str, question: Question) -> Opinion:
     fields = _object_in(answer, question.judge)
     verdict, reason = fields["verdict"], fields.get("reason")
     wording, quoted = fields.get("wording"), fields.get("quotes") or []
-    if not isinstance(verdict, str) or verdict.strip().lower() not in tuple(Verdict):
+    verdict = verdict.strip(" .").lower() if isinstance(verdict, str) else None
+    if verdict is None or verdict not in tuple(Verdict):
         raise _invalid(question.judge, f'"verdict" is not one of {", ".join(Verdict)}')
     if not isinstance(reason, str) or not reason.strip():
         raise _invalid(question.judge, 'it gives no "reason"')
@@ -42,7 +44,7 @@ def read(answer: str, question: Question) -> Opinion:
         question.rule,
         question.judge,
         datetime.now(UTC),
-        Verdict(verdict.strip().lower()),
+        Verdict(verdict),
         reason,
         wording if wording and not invented else None,  # an invented quote must not find its way into memory
         tuple(dict.fromkeys(filter(None, located))),
@@ -86,7 +88,7 @@ def _without_inventions(text: str, question: Question) -> tuple[str, int]:
 
 def _plain(text: str) -> str:
     """One line of printable, valid Unicode."""
-    line = " ".join(mask_secrets(text).split())
+    line = " ".join(mask_secrets(_COLOUR.sub("", text)).split())
     return "".join(character for character in line if character.isprintable() or character in "\u200c\u200d")
 
 

@@ -20,9 +20,10 @@ def applies(entry: Entry) -> bool:
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     for file in _files_for(entry, receipt, facts):
-        if not entry.is_sent and any(repeats(entry.text, each.order) for each in file.near(entry.text)):
-            break  # the nearest file agrees, and it overrides those above it
-        if found := _against(entry, file):
+        near = list(file.near(entry.text))
+        if near and repeats(entry.text, *(statement.order for statement in near)):
+            break  # it agrees with this file, which overrides those above it
+        if found := _against(entry, near, file):
             statement, span, confidence = found
             yield Finding(
                 RULE.name,
@@ -58,8 +59,8 @@ def _files_for(entry: Entry, receipt: Receipt, facts: Facts) -> list[Instruction
     return facts.once(Instructions).files(*folders)[::-1]
 
 
-def _against(entry: Entry, file: InstructionFile) -> tuple[Statement, Span, Confidence] | None:
-    for statement in file.near(entry.text):
+def _against(entry: Entry, near: list[Statement], file: InstructionFile) -> tuple[Statement, Span, Confidence] | None:
+    for statement in near:
         if span := clash(entry.text, statement.order, loosely=True):
             return statement, span, Confidence.HIGH if clash(entry.text, statement.order) else Confidence.LOW
     mine = definition(entry.text) if file.definitions else None

@@ -111,6 +111,7 @@ def test_against_agents_md(home, written, memory):
     [
         *COMPATIBLE,
         ("## Do and don't\n- Squash commits", "Squash commits."),
+        ("## Python\n- Indent with spaces.\n## Go\n- Indent with tabs.", "Indent with tabs."),
         ("```\nNever squash commits\n```", "Squash commits."),
         ('When I say "ship it", run the tests and open a pull request.', '"Ship it" means open a pull request.'),
         ("The release workflow is: tag it and let CI publish.", "The review workflow is: read the diff, then comment."),
