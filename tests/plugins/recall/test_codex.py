@@ -11,7 +11,7 @@ import pytest
 
 from inspector.plugins.recall.codex.hook import respond
 from tests.commandline import cli
-from tests.homes import assistant, injected, user
+from tests.homes import assistant, injected, tool, user
 
 CAT = "The cat is called Miso."
 STAGING = "Staging is deployed on Fridays."
@@ -38,11 +38,11 @@ class Client:
         assert self.read()["result"]["protocolVersion"] == "2025-06-18"
         return self
 
-    def begin(self, thread, tool, **arguments):
-        self.send("tools/call", {"name": tool, "arguments": arguments, "_meta": {"threadId": thread}})
+    def begin(self, thread, name, **arguments):
+        self.send("tools/call", {"name": name, "arguments": arguments, "_meta": {"threadId": thread}})
 
-    def call(self, thread, tool, **arguments):
-        self.begin(thread, tool, **arguments)
+    def call(self, thread, name, **arguments):
+        self.begin(thread, name, **arguments)
         result = self.read()["result"]
         return "Error: " * result.get("isError", False) + result["content"][0]["text"]
 
@@ -93,6 +93,14 @@ def test_install_previews_and_uninstall_restores_the_bytes(recall, home):
     assert config.read_bytes() == before
 
 
+def test_the_users_own_startup_grace_is_left_alone(recall, home):
+    (config := home.path / "config.toml").write_text(mine := "mcp_optional_startup_grace_ms = 50\n")
+    recall("install", "--yes")
+    assert config.read_text().startswith(mine)
+    recall("uninstall", "--yes")
+    assert config.read_text() == mine
+
+
 def test_the_hook_gives_each_thread_a_passage_once(recall, hook):
     recall.load(CAT, STAGING, {"text": "Miso has a heart murmur.", "private": True})
     context = hook()
@@ -134,7 +142,9 @@ def test_concurrent_threads_never_cross(recall, client):
 def test_remember_takes_its_evidence_from_the_rollout(recall, client, home):
     old = recall.add(CAT)
     assert old in client.call("other", "recall", query="Miso")
-    thread = home.thread(injected("# AGENTS.md instructions"), user("we renamed her Tofu"), assistant("Noted."))
+    thread = home.thread(
+        injected("# AGENTS.md instructions"), user("we renamed her Tofu"), assistant("Noted."), tool("ls", "a.txt")
+    )
     assert old in client.call(thread, "recall", query="the cat's name")
     new = client.call(thread, "remember", text="The cat is called Tofu.", replaces=[old], used=[old]).split()[2][:-1]
     shown = recall("show", new)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from inspector.model import Speaker
+from inspector.model import Channel, Speaker
 from inspector.plugins.recall.passages import Said, storable
 from inspector.text.secrets import mask_secrets
 from inspector.workspace import Workspace
 
 _TURNS, _LONGEST = 6, 2000
+_SPEAKERS = (Speaker.USER, Speaker.ASSISTANT)
+_CHANNELS = (Channel.MESSAGE, Channel.ANSWER)  # no tool call: the call to `remember` is the model's own retelling
 
 
 def formation_evidence(workspace: Workspace, thread_id: str) -> tuple[Said, ...]:
@@ -16,7 +18,7 @@ def formation_evidence(workspace: Workspace, thread_id: str) -> tuple[Said, ...]
     dialogue = [
         turn
         for turn in conversations.turns(thread_id)
-        if turn.speaker in (Speaker.USER, Speaker.ASSISTANT) and not turn.withdrawn
+        if turn.speaker in _SPEAKERS and turn.channel in _CHANNELS and not turn.withdrawn
     ]
     latest = dialogue[-_TURNS:]
     typed = [turn for turn in dialogue if turn.speaker is Speaker.USER][-1:]

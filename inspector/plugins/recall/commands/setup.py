@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -58,7 +57,7 @@ def install(call: Call, hook: bool) -> None:
         try:
             recall.load(recall.options)  # inside Codex, nobody could be asked
         except InspectorError as error:
-            plan = replace(plan, warnings=(*plan.warnings, str(error)))
+            call.tell(str(error))
     carry_out(call, plan)
 
 

@@ -38,6 +38,7 @@ class RecallPage(Page):
         self.overview: jobs.Overview | None = None
         self.shown: jobs.Detail | None = None
         self._wanted = ""  # a passage to select once it is listed
+        self._is_new_query = False
 
         self.query = QLineEdit(placeholderText="Ask in your own words", clearButtonEnabled=True)
         self.query.setAccessibleName("Query")
@@ -114,6 +115,7 @@ class RecallPage(Page):
     # The query and the threshold
 
     def _query_changed(self) -> None:
+        self._is_new_query = True
         self.tabs.setCurrentIndex(PASSAGES)
         self._typing.start()
 
@@ -164,6 +166,9 @@ class RecallPage(Page):
 
     def _show_answer(self, answer: Answer) -> None:
         title = count(len(answer.results), "result") if answer.results else "Nothing reaches the threshold"
+        if self._is_new_query:
+            self._is_new_query = False
+            self.rows.set_rows([])  # so that the best result is chosen, not the one that was chosen before
         self._show_rows(title, answer_rows(answer), "Nothing was recalled", "Try other words, or lower the threshold.")
 
     def _show_topics(self, topics: list[tuple[str, list[Passage]]]) -> None:
