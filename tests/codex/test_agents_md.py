@@ -28,7 +28,8 @@ def test_global_then_root_to_working_folder(find):
 
 
 def test_without_a_root_only_the_working_folder_counts(find):
-    assert joined(find({"p/AGENTS.md": "root", "p/a/b/AGENTS.md": "b"})) == "b"
+    config = 'project_root_markers = [".no-such-marker"]'  # the temporary folder may itself lie under a .git
+    assert joined(find({"p/AGENTS.md": "root", "p/a/b/AGENTS.md": "b"}, config)) == "b"
 
 
 def test_a_blank_override_hides_the_project_file_but_not_the_global_one(find):

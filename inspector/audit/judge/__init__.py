@@ -26,7 +26,7 @@ class Judge:
     def prepare(
         self, entry: Entry, finding: Finding | None = None, *, command: str | None = None, codex: str | None = None
     ) -> Question:
-        """What would be sent about an entry, and to whom. Nothing is started.
+        """What would be sent about an entry, and to whom. Nothing is sent.
 
         The judge is `command`, else the Codex at `codex`, else the setting `judge.command`, else the user's Codex.
         """
