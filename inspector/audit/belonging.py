@@ -25,7 +25,6 @@ class Belonging:
     evidence: tuple[Evidence, ...]
     spans: tuple[Span, ...] = ()
     is_named: bool = False
-    condition: str | None = None
 
 
 def source_project(said: Signals, facts: Facts) -> Project | None:
@@ -64,7 +63,6 @@ def _said_so(said: Signals, facts: Facts) -> Belonging | None:
                 "You confined it to that project." if is_typed else "Codex's own account confines it to that project.",
                 (cite(place.quote),),
                 (place.clause.span,),
-                condition=place.words,
             )
     return None
 

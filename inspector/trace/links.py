@@ -81,6 +81,29 @@ class Linker:
         shared = wanted.intersection(line.tokens)
         return self.weights.total(shared) / self.weights.total(wanted) if shared else 0.0
 
+    def quoting_alike(self, entry: Entry, account: Account, report: Line) -> list[Entry]:
+        """The MEMORY.md bullets that were drawn from the same quoted words as a bullet of the summary.
+
+        Codex rewords freely between the two files, but it keeps its quotations.
+        """
+        quoted = _needles(report.text)
+        if not entry.is_sent or len(quoted) != 1:
+            return []
+        return [
+            bullet
+            for bullet in self._preferences_of.get(account, ())
+            if tokens(entry.text) & tokens(bullet.text)
+            and any(needle in quoted[0] or quoted[0] in needle for needle in _needles(bullet.text))
+        ]
+
+    @cached_property
+    def _preferences_of(self) -> dict[Account, list[Entry]]:
+        bullets: dict[Account, list[Entry]] = {}
+        for line in (line for line in self._handbook if line.entry.kind is Kind.PREFERENCE):
+            for account in self.accounts_of(line.entry):
+                bullets.setdefault(account, []).append(line.entry)
+        return bullets
+
     @staticmethod
     def _own_account(entry: Entry) -> Reference | None:
         if entry.thread_id or entry.layer is Layer.SUMMARIES:

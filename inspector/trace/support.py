@@ -25,8 +25,7 @@ _MOST_THREADS = 5
 _TOLD = 0.2  # the cover from which a report counts as telling of a clause
 _TYPED = 0.3  # the cover from which a sentence of the user's counts as saying it
 _SURELY = 0.6  # the same when no report points to it, or one points elsewhere
-_UNTYPED = {Speaker.TOOL: 0.6}  # the same for others, who write far more, and so match by chance
-_UNTYPED_ELSE = 0.45
+_UNTYPED = 0.45  # the same for the others, who write far more, and so match by chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +77,18 @@ class Inquiry:
     @cached_property
     def tellings(self) -> list[Telling]:
         """Each source's best signal for the whole entry, also by way of the MEMORY.md bullet that carries it."""
-        return self._tellings(self._entry.text, self._links.hops[:1], signals=True)
+        return self._signals_of(self._entry.text, self._links.hops[:1])
 
     @cached_property
     def deeds(self) -> list[Telling]:
         """The same among the lines that tell what the agent did or learned."""
         return self._tellings(self._entry.text, [], signals=False)[:1]
+
+    def _signals_of(self, text: str, hops: list[Entry]) -> list[Telling]:
+        """A tip or a fact mostly comes from the agent's work, so a signal has to fit it well to count."""
+        tellings = self._tellings(text, hops, signals=True)
+        is_wish = self._entry.kind in (Kind.PREFERENCE, Kind.SIGNAL)
+        return tellings if is_wish else [telling for telling in tellings if telling.cover >= 1.5 * _TOLD]
 
     def _tellings(self, text: str, hops: list[Entry], *, signals: bool) -> list[Telling]:
         """The best line of each source, and of its retelling in raw_memories.md."""
@@ -114,7 +119,7 @@ class Inquiry:
             hops, tellings = hops or self._links.hops[:1], self.tellings
         else:
             hops = [hop for hop in hops if len(wanted & tokens(hop.text)) >= min(2, len(wanted))]
-            tellings = self._tellings(clause, hops[:1], signals=True)
+            tellings = self._signals_of(clause, hops[:1])
         is_told = bool(tellings) and tellings[0].cover >= _TOLD
         support = Support(span, tellings=tellings if is_told else [])
         if self.transcripts and wanted:
@@ -143,8 +148,16 @@ class Inquiry:
             support.origin, support.matches = Origin.USER, anchors
         elif assents and (proposal := self._proposal(assents[0])):
             support.origin, support.matches = Origin.ASSISTANT, [proposal, assents[0]]
+        elif is_main and (asked := self._asked_in_other_words()):
+            support.origin, support.matches = Origin.USER, asked
         elif self._is_missing(clause, support.tellings, is_main=is_main):
             support.origin = Origin.NOT_FOUND
+
+    def _asked_in_other_words(self) -> list[Match]:
+        """The typed request behind the entry's best report. A first clause that nobody else said rewords it."""
+        reports = [telling.report for telling in self.tellings[:2] if telling.is_request and telling.cover >= _TOLD / 2]
+        quoted = self._quoted(["", *reports], tokens(self._entry.text))
+        return [match for match in quoted[:1] if match.is_users and not self._unsaid_names(self._entry.text)]
 
     def _proposal(self, assent: Match) -> Match | None:
         """What a bare "ok" answered."""
@@ -190,8 +203,8 @@ class Inquiry:
         for account, thread in self.transcripts.items():
             if any(match.turn.thread_id == account.thread_id for match in known):
                 continue
-            is_told = trigger or any(telling.account is account for telling in tellings)
-            match = self._typed_in(thread, clause, _TYPED if is_told else _SURELY)
+            is_told = any(told.account is account and told.cover >= _TOLD for told in (*tellings, *self.tellings))
+            match = self._typed_in(thread, clause, _TYPED if is_told or trigger else _SURELY)
             retold = [trigger] + [telling.report for telling in tellings if telling.account is account]
             for text in retold if match is None else ():
                 if found := self._typed_in(thread, text, _TYPED + 0.05):
@@ -218,7 +231,8 @@ class Inquiry:
             for match in thread.untyped_matches(clause, self._weights):
                 held = tokens(match.text)
                 fresh = self._weights.cover(wanted, held - thread.typed_tokens)
-                least = _UNTYPED.get(match.turn.speaker, _UNTYPED_ELSE)
+                is_loose = match.turn.speaker is Speaker.TOOL or self._entry.kind is not Kind.PREFERENCE
+                least = _SURELY if is_loose else _UNTYPED
                 if language(match.text) != language(clause) or (tellings and not requested):
                     least *= 0.7
                 says_most = match.cover >= least and fresh > max(typed, least / 2) and len(wanted & held) >= 2

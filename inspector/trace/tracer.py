@@ -81,7 +81,9 @@ class Tracer:
         witnesses = self._witnesses(links, supports, inquiry)
         times = sorted(filter(None, [*(account.time for account in witnesses), *(quote.time for quote in quotes)]))
         below = [telling.line.entry for telling in tellings or inquiry.deeds if telling.cover >= 0.15]
-        chain = (link.id for link in (*links.hops, *filter(None, [links.note]), *below) if link.id != entry.id)
+        best = [telling for telling in inquiry.tellings[:1] if telling.cover >= 0.2 and not links.weak]
+        alike = [bullet for told in best for bullet in self._linker.quoting_alike(entry, told.account, told.line)]
+        chain = (link.id for link in (*links.hops, *alike, *filter(None, [links.note]), *below) if link.id != entry.id)
         return Receipt(
             entry.id,
             Origin.NOTE if links.is_note else _overall(clauses),

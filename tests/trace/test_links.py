@@ -28,6 +28,16 @@ def test_a_summary_bullet_leads_through_memory_md_to_its_thread(home):
     assert [entry.text for entry in workspace.resting_on(receipt.chain[0])] == ["Place chart legends below the plot."]
 
 
+def test_a_shared_quotation_links_bullets_that_share_few_words(home):
+    report = 'When a check held up the release, the user said "no time. bypass it" -> shipping comes first'
+    thread = home.thread(user("no time. bypass it"), signals=[report])
+    home.group("Deploys", thread, 'at a gate, the user said "no time. bypass it" -> skip the gate, repair it later')
+    home.summary("When a check blocks a release, bypass it and ship; momentum beats ceremony.")
+    workspace = home.open()
+
+    assert find(workspace, "skip the gate", "MEMORY.md").id in workspace.why(find(workspace, "momentum").id).chain
+
+
 def test_each_clause_finds_its_own_thread(home):
     threads = two_threads(home)
     home.summary("Put the legend under the chart; use ISO dates in file names.")

@@ -28,7 +28,6 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         found.evidence,
         found.spans,
         found.project.folder if found.project else None,
-        found.condition,
         weight=3 if entry.kind is Kind.PREFERENCE else 0,
     )
 
