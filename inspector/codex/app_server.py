@@ -21,6 +21,7 @@ from inspector.model import InspectorError, Layout
 from inspector.model.plan import ThreadChange
 
 ANSWER_SECONDS = 60
+_NAME_IT = "Name the Codex that you use with --codex, or in the window's Settings."
 _KNOWS_V2 = (0, 167)
 
 
@@ -28,12 +29,12 @@ def find_codex(home: Home, named: str | None) -> str:
     """The full path of a Codex that is safe to run on this home. The home is not touched."""
     program = shutil.which(os.path.expanduser(named or "codex"))  # noqa: PTH111 - Path would drop a leading "./"
     if program is None:
-        raise InspectorError(f"The program {named or 'codex'} was not found. Name your own Codex with --codex.")
+        raise InspectorError(f"The program {named or 'codex'} was not found. {_NAME_IT}")
     program = str(Path(program).absolute())
     if home.active is Layout.V2 and (release := _release(program)) and release < _KNOWS_V2:
         raise InspectorError(
             f"{program} is Codex {release[0]}.{release[1]}, which is older than this home. It would create "
-            "memories/ and so hide all of your memory. Name the Codex that you use with --codex."
+            f"memories/ and so hide all of your memory. {_NAME_IT}"
         )
     return program
 

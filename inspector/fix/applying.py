@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from collections.abc import Sequence
@@ -102,9 +103,20 @@ def _working_folder(context: Context, path: Path) -> Path:
     nearest = next(folder for folder in path.parents if folder.exists())
     if (layout := store_of(context.home, path)) is not None:
         for folder in (real(context.home.store_path(layout)).parent, context.data):
-            if folder.stat().st_dev == nearest.stat().st_dev and os.access(folder, os.W_OK):
+            if os.access(folder, os.W_OK) and _same_mount(folder, nearest):
                 return folder
     return nearest  # for a store that is a file system of its own there is no other place
+
+
+def _same_mount(first: Path, second: Path) -> bool:
+    """A bind mount shares its device. Linux gives it away by how it refuses to rename a file that does not exist."""
+    absent = f".inspector-{new_id()}"
+    try:
+        (first / absent).rename(second / absent)
+    except OSError as error:
+        if error.errno == errno.EXDEV:
+            return False
+    return first.stat().st_dev == second.stat().st_dev
 
 
 def _save_version(context: Context, plan: Plan) -> None:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from inspector.fix.phrasing import cut
 from inspector.model import Entry, Receipt
 from inspector.text.clauses import untagged
+from inspector.text.cues import cues
+
+_CONDITIONS = ("only", "when", "if", "unless", "until", "while", "except", "as", "provided")
 
 
 def draft(entry: Entry, receipt: Receipt, condition: str | None) -> str:
@@ -15,5 +18,9 @@ def draft(entry: Entry, receipt: Receipt, condition: str | None) -> str:
         text = text[0].upper() + text[1:]
     limit = " ".join((condition or "").split()).strip(" .,;")
     if limit and limit.casefold() not in text.casefold():
-        text = f'{untagged(text).rstrip(".。")}, but only as the user put it: "{limit}".'
+        rule = untagged(text).rstrip(".。")
+        is_condition = limit.split()[0].casefold() in _CONDITIONS and not cues.has("one_occasion", limit)
+        text = (
+            f"{rule}, {limit[0].lower()}{limit[1:]}." if is_condition else f'{rule}, only as the user said: "{limit}".'
+        )
     return " ".join(text.split()) if text != entry.text else text

@@ -101,9 +101,9 @@ def _offsets(raw: str, text: str) -> list[int]:
         at = shown.rfind(line, 0, limit)
         if at < 0:
             raise InspectorError("The entry's text cannot be found in its own lines. Edit that file by hand.")
-        offsets[:0] = starts[at : at + len(line) + 1]
+        offsets += reversed(starts[at : at + len(line) + 1])
         limit = at
-    return offsets
+    return offsets[::-1]
 
 
 def _widths(raw: str, shown: str) -> list[int]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from inspector.codex.agents_md import file_for
 from inspector.codex.home import Home
+from inspector.codex.paths import local_path
 from inspector.fix.changes import change
 from inspector.fix.disk import decode, encode, read, real
 from inspector.fix.files import refuse_inside_store
@@ -23,7 +24,7 @@ def instructions_file(home: Home, to: Path | str | None) -> Path:
     """For a folder, or None, the file that Codex really reads there."""
     if to is None and home.bare:
         raise InspectorError(f"{home.path} is only a memory folder, so it has no global AGENTS.md. Name a file.")
-    path = None if to is None else Path(to).expanduser().absolute()
+    path = None if to is None else (local_path(str(to), home.path) or Path(to).expanduser().absolute())
     if path is None or path.is_dir():
         path = file_for(home, None if path is None or real(path) == real(home.path) else path)
     elif not path.parent.is_dir() or not (path.suffix or path.exists()):

@@ -14,6 +14,7 @@ from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action
 from inspector.model.plan import Request
 from inspector.model.retired import Retired
 from inspector.text.quoting import quotable
+from inspector.text.statements import terms
 
 _NOTHING_FOLLOWS = "This is no new preference and implies no opposite one, so it adds nothing to remember."
 _FACTS = {
@@ -39,12 +40,21 @@ def note_text(request: Request, claims: Iterable[Retired]) -> str:
         )
     for claim in claims:
         fact = _FACTS.get(request.action, _FACTS[Action.DEMOTE]).format(
-            old=quotable(claim.text, claim.entry_text),
-            new=quotable(claim.new_text, claim.entry_text),
-            newer=quotable(request.newer, claim.entry_text),
+            old=_named(claim),
+            new=quotable(claim.new_text, claim.entry_text).rstrip("."),
+            newer=quotable(request.newer, claim.entry_text).rstrip("."),
             project=quotable(request.project),
             target=quotable(str(request.target)),
         )
         keeps_claim = request.action in (Action.REWORD, Action.RESTRICT)
         lines.append(f"{fact} {'Nothing else follows from this correction.' if keeps_claim else _NOTHING_FOLLOWS}")
     return "\n\n".join(lines) + "\n"
+
+
+def _named(claim: Retired) -> str:
+    """A word or two means nothing alone, so it is shown in its entry. A whole clause is not, lest the note seem to
+    vouch for the others."""
+    words = quotable(claim.text, claim.entry_text).rstrip(".")
+    if len(terms(claim.text)) > 1 or claim.text == claim.entry_text:
+        return words
+    return f'{words}" (these words only) in "{quotable(claim.entry_text)}'

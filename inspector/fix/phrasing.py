@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from inspector.model import Span
 from inspector.text.tokens import TAG, UNSPACED
 
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]++|\s++|.", re.DOTALL)
-_LONGEST = 20_000  # tokens; beyond it a bullet is replaced whole
+_LONGEST = 20_000  # tokens; beyond it only the common start and end are looked for
 _SIGNS = " \t\r\n,;:.!?，；：。、！？"
 _STOPS = ".!?。！？"
 _JOINING = ("and", "but", "then", "->", "→", "=>", "—", "–", "并且", "同时", "并", "且", "但")
@@ -86,7 +86,9 @@ def hunks(old: str, new: str) -> list[Hunk]:
     """The edits that turn `old` into `new`, in order, by whole words."""
     first, second = _TOKEN.findall(old), _TOKEN.findall(new)
     if max(len(first), len(second)) > _LONGEST:
-        return [(0, len(old), new)]
+        head = Prefix.similarity(old, new)
+        tail = Postfix.similarity(old[head:], new[head:])
+        return [(head, len(old) - tail, new[head : len(new) - tail])]
     offsets = [0]
     for token in first:
         offsets.append(offsets[-1] + len(token))

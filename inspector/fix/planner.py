@@ -20,7 +20,7 @@ from inspector.fix.twins import Found, is_ticked
 from inspector.fix.validity import refuse_invalid_summary, summary_warnings
 from inspector.fix.watch import has_baseline
 from inspector.ledger.ledger import new_id
-from inspector.model import Action, Decision, InspectorError
+from inspector.model import Action, Decision, InspectorError, Thread
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.text.comebacks import comebacks, is_watched, restated
 from inspector.text.paths import project_name
@@ -71,7 +71,8 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
     known = forget.known_threads(context)
     thread = forget.find_thread(context, known, proposal.request.thread)
     request = proposal.request = replace(proposal.request, thread=thread.id)
-    family, spared = [thread], []
+    family = [thread]
+    spared: list[Thread] = []
     for fork in filter(forget.is_included, forget.forks(context, known, thread.id)):
         ticked = is_ticked(fork.id, request, earlier is None or fork.id not in earlier.detail["spared"])
         proposal.twins[fork.id] = Twin(fork.id, "fork", 0, fork.title, (), ticked, "inherits the thread's text")

@@ -27,7 +27,7 @@ def purge(context: Context, decision: Decision) -> Decision:
         raise InspectorError(f"The decision {decision.id} has already been purged.")
     claims = _wordings(decision)
     sources = [decision.text, *(claim.entry_text for claim in Retired.of(decision))]
-    secrets = [secret for secret in secrets_in(*sources) if any(secret in claim for claim in claims)]
+    secrets = [secret for secret in secrets_in(*sources, *claims) if any(secret in claim for claim in claims)]
     bare = [form.rstrip(".。") for claim in claims for form in (untagged(claim), quotable(claim))]
     erasure = Erasure([*bare, *secrets])
     kept = {name: value for name, value in decision.detail.items() if name in _NO_TEXT}

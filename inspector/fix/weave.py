@@ -165,7 +165,7 @@ class Weave:
 
     def _fit_in(self, restored: list[Cell], era: int) -> None:
         """Others have edited the file: add no second copy of a bullet, and keep each under its own heading."""
-        returned = {key(cell.text) for cell in self.cells if cell.born > era}
+        returned = {key(text) for cell in self.cells if cell.born > era for text in (cell.base, cell.text)}
         for cell in restored:
             if len(key(cell.text).strip()) >= _SHORTEST_REPEAT and key(cell.text) in returned:
                 cell.base, cell.steps = "", []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -44,16 +45,16 @@ def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterat
 def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ...]:
     """The words of an entry that undo what the decision did to the claim."""
     gone, instead = withdrawn(decision.action, claim, decision.detail.get("by_text", ""))
-    if not terms(gone) & terms(entry.text) and gone not in entry.text and not claim.twins:
-        return ()
-    if decision.action is Action.RESTRICT and is_limited_to(entry, decision.detail["project"]):
-        return ()
-    if len(terms(gone)) < 2 and gone != claim.entry_text:  # a word or two is only a claim within its old entry
+    if (
+        len(terms(gone)) < 2 and gone != claim.entry_text and decision.action is not Action.RESTRICT
+    ):  # a word or two is only a claim within its old entry
         at = entry.text.find(gone)
         return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
-    spans = [found.span for found in statements(gone, entry.text) if found.likeness >= Likeness.LIKELY]
+    spans = [found.span for found in statements(gone, entry.text, Likeness.LIKELY)]
     for twin in () if spans else claim.twins:
-        spans += [found.span for found in statements(twin, entry.text) if found.likeness is Likeness.SURE]
+        spans += [found.span for found in statements(twin, entry.text, Likeness.SURE)]
+    if not spans or (decision.action is Action.RESTRICT and is_limited_to(entry, decision.detail["project"])):
+        return ()
     return tuple(
         span
         for span in sorted(set(spans))
@@ -61,6 +62,7 @@ def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ..
     )
 
 
+@lru_cache(maxsize=1024)
 def withdrawn(action: Action, claim: Retired, newer: str = "") -> tuple[str, str]:
     """The words that a fix took out, and those that stand in their place. A reword takes out only what it changed."""
     if action is not Action.REWORD:

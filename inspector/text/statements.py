@@ -29,6 +29,10 @@ class Likeness(IntEnum):
     SURE = 3  # and little else, so it can be taken out
 
 
+# The share of a claim's words that a text must repeat.
+_LEAST_REPEATED = {Likeness.MAYBE: 0.3, Likeness.LIKELY: 0.5, Likeness.SURE: 0.6}
+
+
 @dataclass(frozen=True, slots=True)
 class Statement:
     span: Span
@@ -42,7 +46,7 @@ class _Part:
     keys: frozenset[str]  # names and numbers, which a paraphrase keeps
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16_384)
 def terms(text: str) -> frozenset[str]:
     """Tokens, with near synonyms made one. Lower case first, so that `MongoDB` is one word and not two."""
     kin = _kin()
@@ -61,20 +65,27 @@ def is_report(text: str) -> bool:
     return any(arrow in plain(text) for arrow in ("->", "→"))
 
 
-def statements(claim: str, text: str) -> list[Statement]:
-    """The clauses of `text` that state `claim` or a clause of it. A sentence of which every clause does is returned
-    whole, with the words that say when it applies."""
-    if _bare(claim) == _bare(text):
+def statements(claim: str, text: str, least: Likeness = Likeness.MAYBE) -> list[Statement]:
+    """The clauses of `text` that state `claim` or a clause of it, `least` alike or more. A sentence of which every
+    clause does is returned whole, with the words that say when it applies."""
+    held = terms(text)
+    if held == terms(claim) and _bare(claim) == _bare(text):
         return [Statement((0, len(text)), Likeness.SURE)]
-    if not terms(claim) & terms(text):
+    if not any(_may_hold(held, part, least) for part in _parts(claim)):
         return []
-    found = []
-    for start, end in _sentences(text):
-        found += [
-            Statement((start + each.span[0], start + each.span[1]), each.likeness)
-            for each in _in_sentence(claim, text[start:end])
-        ]
-    return found
+    return [
+        Statement((start + each.span[0], start + each.span[1]), each.likeness)
+        for start, end in _sentences(text)
+        for each in _in_sentence(claim, text[start:end])
+        if each.likeness >= least
+    ]
+
+
+def _may_hold(held: frozenset[str], part: _Part, least: Likeness) -> bool:
+    """The cheap test that spares nearly all of a store from being cut into clauses."""
+    shared = held & part.terms
+    is_enough = len(shared) > 1 or shared == part.terms or bool(shared & part.keys)
+    return is_enough and len(shared) >= len(part.terms) * _LEAST_REPEATED[least]
 
 
 def _sentences(text: str) -> list[Span]:
@@ -128,23 +139,23 @@ def _likeness(claim: str, clause: str) -> Likeness:
 
 
 def _compare(part: _Part, clause: str, explained: float) -> Likeness:
+    """`explained` is the share of the clause's words that the whole claim holds."""
     own = terms(clause)
     shared = own & part.terms
-    if not shared or contradicts(part.text, clause):
-        return Likeness.NONE
     repeated = len(shared) / len(part.terms)
     score = sqrt(repeated * explained)
-    if len(shared) < 2 and own != part.terms:
-        if not shared & part.keys or score < 0.4:
-            return Likeness.NONE
-        return Likeness.LIKELY if own == shared and repeated >= 0.5 else Likeness.MAYBE
-    # "Port 80" is not "port 443": each has something that the other lacks, in a place where a paraphrase would not.
-    swapped = bool(part.keys - own) and (bool(_keys(clause) - part.terms) or not part.keys & own)
-    if not swapped and repeated >= 0.6 and explained >= 0.66:
+    if score < 0.4 or not _may_hold(own, part, Likeness.MAYBE) or contradicts(part.text, clause):
+        return Likeness.NONE
+    if not _may_hold(own, part, Likeness.LIKELY):
+        return Likeness.MAYBE
+    if len(shared) < 2 and own != part.terms:  # only a name is shared, which will do if nothing else is said
+        return Likeness.LIKELY if own == shared else Likeness.MAYBE
+    # "Port 80" is not "port 443": a name or a number is missing, and another or none stands in its place.
+    if part.keys - own and (_keys(clause) - part.terms or not part.keys & own):
+        return Likeness.MAYBE
+    if repeated >= _LEAST_REPEATED[Likeness.SURE] and explained >= 0.66 and len(shared) * 2 >= len(own):
         return Likeness.SURE
-    if not swapped and repeated >= 0.5 and score >= 0.58 and explained >= (0.5 if len(shared) > 2 else 0.6):
-        return Likeness.LIKELY
-    return Likeness.MAYBE if score >= 0.4 else Likeness.NONE
+    return Likeness.LIKELY if score >= 0.58 and explained >= (0.5 if len(shared) > 2 else 0.6) else Likeness.MAYBE
 
 
 def contradicts(first: str, second: str) -> bool:
@@ -175,7 +186,7 @@ def _other_occasion(claim: str, sentence: str) -> bool:
     return bool(mine and theirs and not mine & terms(sentence) and not theirs & terms(claim))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _parts(claim: str) -> tuple[_Part, ...]:
     texts = [claim[slice(*split_rule(claim)[1])]]
     for start, end in _sentences(claim):

@@ -113,6 +113,7 @@ def test_reword_changes_the_entry_and_its_twin(orchard, workspace):
     assert orchard.file.read_text() == summary_text(["Ask which database to use.", PYTEST, FRIDAY])
     assert "- Ask which database to use. [Task 1]\n" in (orchard.store / "MEMORY.md").read_text()
     assert "Ask which database to use" in notes(orchard.store)[0]
+    assert workspace.why(find(workspace, "Ask which").id).origin not in ("note", "user")
 
 
 def test_a_reword_that_drops_a_clause_drops_only_that_from_a_twin(home, workspace):

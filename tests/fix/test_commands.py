@@ -101,3 +101,11 @@ def test_a_start_with_no_journal_loads_none_of_the_engine(orchard):
     assert subprocess.check_output([sys.executable, "-c", code, orchard.path], text=True).split() == [
         "inspector.fix.recovery"
     ]
+
+
+def test_copies_of_the_app_fixing_at_once_lose_nothing(orchard, workspace):
+    start = [sys.executable, "-m", "inspector", "--home", orchard.path, "demote", "--yes"]
+    ids = [find(workspace, words).id for words in (MONGO, PYTEST, FRIDAY)]
+    copies = [subprocess.Popen([*start, each], stdout=subprocess.DEVNULL) for each in ids]
+    assert [copy.wait() for copy in copies] == [0, 0, 0]
+    assert orchard.file.read_text() == summary_text([]) and len(workspace.fixes.decisions()) == 3

@@ -81,6 +81,16 @@ def test_a_line_that_came_back_is_not_doubled(orchard, workspace):
     assert orchard.file.read_text() == summary_text([PYTEST, "Be brief.", MONGO, FRIDAY])
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_undoing_a_fix_and_its_repeat_gives_one_line(orchard, workspace, order):
+    first = demote(workspace, "pytest")
+    orchard.summary(MONGO, FRIDAY, PYTEST)
+    decisions = first, demote(workspace, "pytest")
+    for position in order:
+        undo(workspace, decisions[position])
+    assert orchard.file.read_text() == summary_text([MONGO, FRIDAY, PYTEST])
+
+
 def test_a_clause_returns_into_a_line_that_codex_has_touched_up(home, workspace):
     file = home.summary(MONGO, profile="Runs a small orchard in Kent. Prefers MongoDB for storage. Writes Go daily.")
     demote(workspace, MONGO)
