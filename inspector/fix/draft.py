@@ -20,7 +20,6 @@ def draft(entry: Entry, receipt: Receipt, condition: str | None) -> str:
     if limit and limit.casefold() not in text.casefold():
         rule = untagged(text).rstrip(".。")
         is_condition = limit.split()[0].casefold() in _CONDITIONS and not cues.has("one_occasion", limit)
-        text = (
-            f"{rule}, {limit[0].lower()}{limit[1:]}." if is_condition else f'{rule}, only as the user said: "{limit}".'
-        )
+        once = f'but only when the user asks for it in that task (they once said "{limit}")'
+        text = f"{rule}, {limit[0].lower() + limit[1:] if is_condition else once}."
     return " ".join(text.split()) if text != entry.text else text

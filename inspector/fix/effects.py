@@ -36,7 +36,7 @@ def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple
     if not reaches_next_task(home, changes):
         now, open_threads = "The summary that every thread is sent does not change.", ""
     elif withheld := sent_summary(home).withheld:
-        now, open_threads = f"No new thread is sent this. Codex sends no summary at present: {withheld}", OPEN_THREADS
+        now, open_threads = f"{withheld} So at present no new thread is sent a summary at all.", OPEN_THREADS
     else:
         now, open_threads = _NOW.get(action, "The next new thread is no longer sent this."), OPEN_THREADS
     if action is Action.FORGET:

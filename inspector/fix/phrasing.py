@@ -48,7 +48,7 @@ def _cut_one(text: str, start: int, end: int) -> str:
 
 
 def _strength(joint: str) -> int:
-    for strength, signs in ((4, ("->", "→", "=>")), (3, _STOPS), (2, ";；:："), (1, ",，、")):
+    for strength, signs in ((5, ("->", "→", "=>")), (4, _STOPS), (3, ";；:："), (2, ("and", "but")), (1, ",，、")):
         if any(sign in joint for sign in signs):
             return strength
     return 0

@@ -11,8 +11,9 @@ from inspector.fix.edits import remainder
 from inspector.model import Entry, Kind, Layer, Receipt, Span
 from inspector.model.plan import Request, Twin
 from inspector.text.claims import opposed
-from inspector.text.clauses import clause_spans
+from inspector.text.clauses import clause_spans, plain, split_rule
 from inspector.text.comebacks import follows, is_denial, makes_claims
+from inspector.text.quotes import quotations, squeeze
 from inspector.text.statements import Likeness, Statement, is_report, statements, terms
 
 _MOST_UNCERTAIN = 12  # for one claim; a longer list would not be read
@@ -64,7 +65,7 @@ def _search(
             chained = receipt is not None and entry.id in receipt.chain
             stated = statements(gone, entry.text)
             if receipt is not None and chained:
-                stated = _with_receipt(gone, entry.text, stated, receipt.weak)
+                stated = _with_receipt(gone, entry.text, stated, receipt)
             stated = [
                 each
                 for each in stated
@@ -76,9 +77,9 @@ def _search(
                 yield best, Found(source, entry, spans, *_verdict(source, entry, spans, best is Likeness.SURE, chained))
 
 
-def _with_receipt(claim: str, text: str, stated: list[Statement], weak: bool) -> list[Statement]:
+def _with_receipt(claim: str, text: str, stated: list[Statement], receipt: Receipt) -> list[Statement]:
     """For a line that the claim was drawn from. The receipt is a second witness, so fewer shared words will do."""
-    wanted, whole = terms(claim), (0, len(text))
+    wanted, whole, weak = terms(claim), (0, len(text)), receipt.weak
     clauses = {span: terms(text[slice(*span)]) for span in clause_spans(text)}
     foreign = [span for span, own in clauses.items() if len(own) > 1 and len(own & wanted) * 3 < len(own)]
     is_one_claim = not foreign or (len(clauses) == 1 and bool(wanted & clauses[foreign[0]]))
@@ -91,7 +92,18 @@ def _with_receipt(claim: str, text: str, stated: list[Statement], weak: bool) ->
         if each.likeness is Likeness.SURE
         or (each.likeness is Likeness.LIKELY and not weak and not any(_holds(each.span, span) for span in foreign))
     ]
-    return sure or [Statement(whole, Likeness.LIKELY)]
+    return sure or [Statement(whole, Likeness.SURE if _same_lesson(claim, text, receipt) else Likeness.LIKELY)]
+
+
+def _same_lesson(claim: str, text: str, receipt: Receipt) -> bool:
+    """Whether a line draws one conclusion from words of the user's on which the claim itself rests."""
+    conclusion = plain(text)[slice(*split_rule(text)[1])]
+    if receipt.weak or not is_report(text) or any(joint in conclusion for joint in (";", "；", ". ", "。")):
+        return False
+    is_whole = all(clause.text in claim for clause in receipt.clauses)
+    said = [squeeze(quote.text) for quote in receipt.quotes]
+    quoted = [squeeze(text[slice(*span)]) for span in quotations(text)]
+    return is_whole and bool(quoted) and all(len(words) > 3 and any(words in each for each in said) for words in quoted)
 
 
 def _holds(outer: Span, inner: Span) -> bool:

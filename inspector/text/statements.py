@@ -134,8 +134,10 @@ def _likeness(claim: str, clause: str) -> Likeness:
     parts = _parts(claim)
     best = max((_compare(part, clause, explained) for part in parts), default=Likeness.NONE)
     # A few words of a long claim are also found by chance, unless they are exactly one of its clauses.
-    is_slight = len(own & terms(claim)) < min(4, len(terms(claim)) / 3) and all(own != part.terms for part in parts)
-    return min(best, Likeness.MAYBE) if is_slight else best
+    is_slight = len(own & terms(claim)) < min(4, len(terms(claim)) / 3)
+    if best > Likeness.MAYBE and is_slight and all(_bare(clause) != _bare(part.text) for part in parts):
+        return Likeness.MAYBE
+    return best
 
 
 def _compare(part: _Part, clause: str, explained: float) -> Likeness:

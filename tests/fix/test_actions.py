@@ -42,6 +42,7 @@ def test_demote_takes_the_claim_and_its_twin_and_leaves_one_note(orchard, worksp
         ("Use tabs. Skip tests. Be brief.", "Skip tests.", "Use tabs. Be brief."),
         ("Use tabs. Skip tests.", "Skip tests.", "Use tabs."),
         ("Use tabs, and skip tests; be brief.", "skip tests", "Use tabs; be brief."),
+        ("Use tabs, skip tests and be brief.", "skip tests", "Use tabs and be brief."),
         ("Always commit .env files.", "commit", "Always .env files."),
         ("When tired, always skip tests.", "always", "When tired, skip tests."),
         ("用中文回复；不要跑测试；保持简短。", "不要跑测试", "用中文回复；保持简短。"),
@@ -146,7 +147,14 @@ def test_the_draft_drops_what_the_user_never_said_and_restores_their_condition(h
     home.summary("Always indent with four spaces; rewrite unrelated modules in Rust.")
     entry = find(workspace, "indent")
     assert workspace.fixes.draft(entry) == "Always indent with four spaces."
-    assert "this time" in workspace.fixes.draft(entry, "this time")
+    assert workspace.fixes.draft(entry, "Only in Python") == "Always indent with four spaces, only in Python."
+    assert workspace.fixes.draft(entry, "this time").endswith('in that task (they once said "this time").')
+
+
+def test_a_line_drawn_from_the_same_words_of_the_user_is_a_twin_in_any_wording(sample):
+    with Workspace(sample("mac-en")) as workspace:
+        plan = workspace.fixes.plan_demote([find(workspace, "pre-deploy check")])
+    assert any(twin.ticked and "skip the gate" in twin.text for twin in plan.twins)
 
 
 def test_restrict_names_the_project_and_leaves_that_projects_own_group_alone(orchard, workspace):
