@@ -3,7 +3,7 @@
 It prints table rows, then one line of JSON. Each run is a whole process, started as the command line starts it, with
 a scratch data folder. The homes are only read.
 
-- Warm Review, on HOME: from process start until the queue and its first receipt are painted. Median of five.
+- Warm Review, on HOME: from process start until the queue and the selected row's receipt are painted. Median of five.
 - Stalls, on LARGE_HOME from an empty cache: the longest gap between ticks of a 5 ms timer on the UI thread, while the
   home is indexed and a script presses keys, types a search, scrolls, and changes pages, for up to a minute.
 - Idle, on HOME: the CPU time of the window and its worker over ten seconds, once all work is done.
@@ -25,7 +25,7 @@ STALL_SECONDS = 60
 
 
 def warm(window):
-    yield lambda: any(each.isVisible() for each in named(window, "The memory", "HighlightedText"))
+    yield lambda: window.session.queue and not window.host.is_running(f"detail {id(window.sheet.page)}")
     window.repaint()
     return {"shown_at": time.time()}
 
@@ -113,12 +113,6 @@ def stalls(window):
     return {"stalls_ms": longest}
 
 
-def named(window, name, kind):
-    from inspector.gui import kit
-
-    return [each for each in window.findChildren(getattr(kit, kind)) if each.accessibleName() == name]
-
-
 def pause(seconds):
     end = time.monotonic() + seconds
     return lambda: time.monotonic() >= end
@@ -171,7 +165,7 @@ def measure(script, home, data):
     command = [sys.executable, __file__, "--child", script.__name__, str(home), data]
     environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
     started = time.time()
-    output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, timeout=3600).stdout
+    output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, timeout=900).stdout
     return {"started_at": started, **json.loads(output)}
 
 

@@ -90,7 +90,7 @@ class Session(QObject):
         self.updated.emit()
         if not self._live:
             return
-        if self._watcher is None or self._watcher.folders != self._watcher.present_folders():
+        if self._watcher is None or self._watcher.is_outdated():
             if self._watcher:
                 self._watcher.close()
             self._watcher = Watcher(self, about.path, bare=about.bare)

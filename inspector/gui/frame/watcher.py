@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QStorageInfo, Signal
 _NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "v9fs", "drvfs", "afp", "webdav", "davfs", "fuse.sshfs", "fuse.rclone")
 _STORES = ("memories", "memories_v2")
 _SESSIONS = ("sessions", "archived_sessions")
+_NEWEST = (2, 2, 14)  # how many folders of years, months and days are watched
 _QUIET_MS = 300
 _POLL_MS = 3000
 
@@ -23,7 +24,8 @@ def needs_polling(folder: Path) -> bool:
 
 
 class Watcher(QObject):
-    """A home may hold whole checkouts, so only its top, its stores and its rollouts are watched."""
+    """Watches the home's top, its stores and its newest rollouts. A home may hold whole checkouts, and walking
+    50,000 rollouts would stall the window. An older thread that is resumed shows in Codex's state database."""
 
     memory_changed = Signal()
     conversations_changed = Signal()
@@ -32,15 +34,25 @@ class Watcher(QObject):
         super().__init__(parent)
         self._home, self._bare, self._polling = home, bare, needs_polling(home)
         self._stop = Event()
-        self.folders = self.present_folders()
-        self._start(self.folders, recursive=True)
-        if not bare:
-            self._start([home], recursive=False)
+        self._folders = self._present_folders()
+        self._start(self._folders[0], recursive=True)
+        self._start(self._folders[1], recursive=False)
 
-    def present_folders(self) -> list[Path]:
-        """When this differs from `folders`, a new watcher is needed. Polling 50,000 rollouts would never rest."""
-        names = _STORES if self._polling else (*_STORES, *_SESSIONS)
-        return [self._home] if self._bare else [self._home / name for name in names if (self._home / name).is_dir()]
+    def is_outdated(self) -> bool:
+        """Whether there are other folders to watch by now, so that a new watcher is needed."""
+        return self._folders != self._present_folders()
+
+    def _present_folders(self) -> tuple[list[Path], list[Path]]:
+        """Those to watch with all that is in them, and those to watch one level deep."""
+        if self._bare:
+            return [self._home], []
+        stores = [self._home / name for name in _STORES if (self._home / name).is_dir()]
+        level = [self._home / _SESSIONS[0]] if (self._home / _SESSIONS[0]).is_dir() else []
+        shallow = [self._home, *level]
+        for most in _NEWEST:
+            level = sorted(each for folder in level for each in folder.glob("[0-9]*/") if each.is_dir())[-most:]
+            shallow += level
+        return stores, shallow
 
     def close(self) -> None:
         self._stop.set()
