@@ -15,7 +15,7 @@ from inspector.plugins.curated.roots import ARCHIVE, INDEX, Root, Roots, is_topi
 from inspector.plugins.curated.stamps import Stamp
 from inspector.text.secrets import find_secrets, mask_secrets
 
-_INDEX_LINE = re.compile(r"`[^`]{1,200}\.md`: .{0,200} \((.{1,200})\)$")
+_INDEX_LINE = re.compile(rb"^- `[^`\n]{1,200}\.md`: .{0,400} \((.{1,200})\)\r?(?:\n|\Z)", re.MULTILINE)
 
 
 class Refused(InspectorError):
@@ -35,8 +35,7 @@ class Curator:
         stamp = self._stamp.or_because(
             "Accepted in spite of warnings." if candidate.faults else "A lesson with evidence."
         )
-        taken = {lesson.id for lesson in read_lessons(self._files, self._root) if lesson != replaces}
-        if candidate.id in taken:
+        if self._is_taken(candidate.id, replaces):
             raise Refused(
                 f"A lesson already has the id {candidate.id}. Replace that lesson, or give this candidate another ID."
             )
@@ -44,8 +43,9 @@ class Curator:
         if replaces:
             successor = self._stamp.because(f"Replaced by {candidate.id}. {self._stamp.why}")
             Curator(self._roots, self._root, successor).retire(replaces, "superseded")
-        self._append(path, self._take(candidate.record) + _line("Promoted", str(stamp)), templates.topic(path.name))
-        log.record("promoted", self._added(path, candidate.id), stamp)
+        section = self._take(candidate.record) + _line("Promoted", str(stamp))
+        self._append(path, section, templates.topic(path.name))
+        log.record("promoted", lessons_in(path, section, self._root), stamp)
         self._list_in_index(path, candidate)
         return path
 
@@ -69,8 +69,9 @@ class Curator:
         if candidate.fault("secret"):
             raise Refused(f"{candidate.id} holds a secret, so it cannot be forwarded.")
         waiting = self._files.read(target.inbox)
+        present = read_records(waiting) if record.id.encode() in waiting else []
         is_sent = any(status.startswith(f"forwarded to {target.name} on ") for status in record.all("status"))
-        if is_sent or any((each.id, each.lesson) == (record.id, record.lesson) for each in read_records(waiting)):
+        if is_sent or any((each.id, each.lesson) == (record.id, record.lesson) for each in present):
             raise Refused(f"{candidate.id} has already been forwarded to {target.name}.")
         stamp = self._stamp.or_because(
             f"Its scope is {candidate.shown('scope')}." if to is None else "It applies there."
@@ -122,8 +123,9 @@ class Curator:
         stamp = self._stamp.or_because("No longer true." if state == "stale" else "Not worth keeping as a lesson.")
         self._bury(text, f"as {state}, from {lesson.path.name}", stamp)
         index = self._root.file(INDEX)
-        for line in reversed(_index_lines(self._files.read(index), lesson.id)):
-            self._write(index, markdown.removed(self._files.read(index), line.start, line.end))
+        for line in reversed(list(_INDEX_LINE.finditer(self._files.read(index)))):
+            if line[1] == lesson.id.encode():
+                self._write(index, markdown.removed(self._files.read(index), *line.span()))
 
     def _topic(self, name: str | None) -> Path:
         name = name or templates.first_topics(self._root)[0]
@@ -132,9 +134,9 @@ class Curator:
             raise InspectorError(
                 f"{name!r} cannot be a topic file. Name a Markdown file of the root, such as project.md."
             )
-        known = (path for path in self._root.topics() if str(path).casefold().endswith(f"/{relative}".casefold()))
         path = self._root.folder / relative
-        path = path if path.exists() else next(known, path)
+        known = (each for each in self._root.topics() if each.name.casefold() == str(relative).casefold())
+        path = path if self._files.exists(path) else next(known, path)
         if path == self._root.inbox:
             raise InspectorError(f"{name} is the inbox. Name a topic file, such as project.md.")
         return path
@@ -177,17 +179,17 @@ class Curator:
             data = markdown.inserted(data, at, following[: -len(following.lstrip(b" \t"))].decode() + line)
         self._write(self._root.inbox, data)
 
-    def _added(self, path: Path, identity: str) -> list[Lesson]:
-        lessons = lessons_in(path, self._files.read(path), self._root)
-        first = max((at for at, lesson in enumerate(lessons) if lesson.id == identity), default=len(lessons) - 1)
-        return lessons[first:]
+    def _is_taken(self, identity: str, but: Lesson | None) -> bool:
+        is_mentioned = any(identity.encode() in self._files.read(path) for path in self._root.topics())
+        lessons = read_lessons(self._files, self._root) if is_mentioned else []
+        return any(lesson.id == identity and lesson != but for lesson in lessons)
 
     def _list_in_index(self, topic: Path, candidate: Candidate) -> None:
         index = self._root.file(INDEX)
         data = self._files.read(index) if self._files.exists(index) else templates.index(self._root)
         line = f"- `{topic.relative_to(self._root.folder).as_posix()}`: {candidate.title[:100]} ({candidate.id})\n"
-        if listed := _index_lines(data):
-            self._write(index, markdown.inserted(data, listed[-1].end, line))
+        if listed := list(_INDEX_LINE.finditer(data)):
+            self._write(index, markdown.inserted(data, listed[-1].end(), line))
         else:
             has_heading = data.rstrip().endswith(b"## Lessons")
             self._write(index, markdown.appended(data, (line if has_heading else f"## Lessons\n\n{line}").encode()))
@@ -202,16 +204,12 @@ class Curator:
 
 
 def with_section(data: bytes, section: bytes, path: Path) -> bytes:
-    """An open fence or comment on either side could swallow the section, and it would seem to vanish."""
+    """A section that closes a fence or comment left open above it would be swallowed, and seem to vanish."""
     joined = markdown.appended(data, section)
-    if len(read_records(joined)) <= len(read_records(data)):
+    may_close = any(sign in section for sign in (b"```", b"~~~", b"-->"))
+    if may_close and all(record.start < len(data) for record in read_records(joined)):
         raise InspectorError(f"An unclosed code fence or comment in {path} would hide this entry. Close it first.")
     return joined
-
-
-def _index_lines(data: bytes, identity: str | None = None) -> list[markdown.Line]:
-    matches = ((line, _INDEX_LINE.match(line.text)) for line in markdown.lines(data) if line.kind == "bullet")
-    return [line for line, found in matches if found and identity in (None, found[1])]
 
 
 def _line(label: str, value: str) -> bytes:
@@ -219,4 +217,5 @@ def _line(label: str, value: str) -> bytes:
 
 
 def _closed(text: bytes) -> bytes:
-    return text if text.endswith((b"\n", b"\r")) else text + b"\n"
+    """Whole lines, all with one ending, so that pieces can be joined."""
+    return b"".join(line + b"\n" for line in text.splitlines())

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from inspector.plugins.curated.lessons import Lesson
 from inspector.plugins.curated.records import Record
 from inspector.text.claims import names, opposed, overlap, same_claim, stances
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
+from inspector.text.orders import clash
 from inspector.text.quotes import squeeze
 from inspector.text.secrets import find_secrets, mask_secrets
-from inspector.text.tokens import tokens
+from inspector.text.tokens import tokens, words
 
 TITLES = {
     "no-evidence": "no evidence",
@@ -29,6 +28,8 @@ TITLES = {
     "unconfirmed": "not in its thread",
 }
 _BLOCKING = ("no-evidence", "no-lesson", "secret")
+_OPPOSITES = (("before", "after"), ("enable", "disable"), ("on", "off"), ("include", "exclude"), ("true", "false"))
+_POLARITY = frozenset({"always", "never", "do", "don", "t", "not", "must", "should"})
 _NUMBER = re.compile(r"\d[\d.]{0,20}\d|\d")
 
 
@@ -94,50 +95,48 @@ def _without(text: str, spans: Sequence[tuple[int, int]]) -> str:
     return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
-class Neighbours:
-    """The lessons and earlier candidates that a candidate may repeat or contradict, found by their shared words."""
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A lesson in the file `where`, or without `where` an earlier candidate."""
 
-    def __init__(self) -> None:
-        self._known: list[tuple[str, str, str, bool]] = []
-        self._holders: dict[str, list[int]] = {}
+    id: str
+    text: str
+    where: str = ""
 
-    def add_lesson(self, lesson: Lesson, where: str) -> None:
-        self._add(lesson.id, lesson.text, f"a curated lesson in {where}", True)
 
-    def add_candidate(self, record: Record) -> None:
-        self._add(record.id, record.lesson, "an earlier candidate", False)
-
-    def faults(self, text: str) -> Iterator[Fault]:
-
-        shared = Counter(at for token in tokens(text) for at in self._holders.get(token, ())[-200:])
-        found: dict[str, Fault] = {}
-        for at, _ in sorted(shared.items(), key=lambda item: (-item[1], item[0]))[:8]:
-            identity, other, what, is_curated = self._known[at]
-            if _contradicts(text, other):
-                name, verb = "conflict", "is in conflict with"
-            elif same_claim(text, other) and _adds_nothing(text, other):
-                name, verb = "duplicate", "is a duplicate of"
-            else:
-                continue
-            if is_curated or name == "duplicate":
-                found.setdefault(name, Fault(name, f"It {verb} {what}: {identity}.", identity, mask_secrets(other)))
-        yield from found.values()
-
-    def _add(self, identity: str, text: str, what: str, is_curated: bool) -> None:
-        for token in tokens(text):
-            self._holders.setdefault(token, []).append(len(self._known))
-        self._known.append((identity, text, what, is_curated))
+def faults_against(text: str, others: Iterable[Known]) -> list[Fault]:
+    """The first that it contradicts, and the first that it repeats. Two candidates may disagree."""
+    found: dict[str, Fault] = {}
+    for other in others:
+        what = f"a curated lesson in {other.where}" if other.where else "an earlier candidate"
+        if _contradicts(text, other.text):
+            name, message = "conflict", f"It is in conflict with {what}: {other.id}."
+        elif same_claim(text, other.text) and _adds_nothing(text, other.text):
+            name, message = "duplicate", f"It is a duplicate of {what}: {other.id}."
+        else:
+            continue
+        if other.where or name == "duplicate":
+            found.setdefault(name, Fault(name, message, other.id, mask_secrets(other.text)))
+    return list(found.values())
 
 
 def _contradicts(first: str, second: str) -> bool:
     """Opposite advice, or another figure, on the same subject."""
-    likeness, shared = overlap(first, second), tokens(first) & tokens(second)
     (first_yes, first_no), (second_yes, second_no) = stances(first), stances(second)
-    if opposed(first, second) or (first_yes & second_no and first_no & second_yes):
-        return len(shared) >= 2 and likeness >= 0.4
-    mine, theirs = (set(_NUMBER.findall(text)) for text in (first, second))
-    words = [{token for token in tokens(text) if not token.isdigit()} for text in (first, second)]
-    return bool(mine - theirs and theirs - mine) and len(words[0]) >= 3 and words[0] == words[1]
+    is_swapped = bool(first_yes & second_no and first_no & second_yes)
+    likeness = overlap(first, second) if len(tokens(first) & tokens(second)) >= 2 else 0
+    if (likeness >= 0.4 and (is_swapped or opposed(first, second))) or clash(first, second, loosely=True):
+        return True
+    return likeness >= 0.7 and _is_turned_round(first, second)
+
+
+def _is_turned_round(first: str, second: str) -> bool:
+    """By a word that carries little or no weight: "before" for "after", or a "never" in front."""
+    mine, theirs = {*words(first)} - {*words(second)}, {*words(second)} - {*words(first)}
+    is_flipped = any(mine.intersection(pair) and theirs.intersection(pair) for pair in _OPPOSITES)
+    if cues.has("negation", first) == cues.has("negation", second):
+        return is_flipped
+    return not is_flipped and mine | theirs <= _POLARITY
 
 
 def _adds_nothing(text: str, other: str) -> bool:

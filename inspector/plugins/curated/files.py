@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import re
 import stat
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.places import real
+from inspector.text.decoding import utf16_codec
 from inspector.text.secrets import mask_secrets
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
 LARGEST_FILE = 8 << 20
-_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE_TEXT = re.compile(rb"(?:[ -~]\0){8}")  # what Windows PowerShell appends with >>
 
 
 class Files:
@@ -33,17 +34,17 @@ class Files:
     def read(self, path: Path) -> bytes:
         """As UTF-8, and empty if there is no such file."""
         data = self._content(path) or b""
-        if data.startswith(_UTF16):
-            return data.decode("utf-16", "replace").encode()
-        if b"\0" in data:
-            raise InspectorError(f"{path} is not plain text: it holds binary data or some UTF-16. Save it as UTF-8.")
+        if codec := utf16_codec(data):
+            return data.decode(codec, "replace").encode()
+        if _WIDE_TEXT.search(data):
+            raise InspectorError(f"{path} is partly UTF-16, so it cannot be read. Save it as UTF-8.")
         return data
 
     def write(self, path: Path, data: bytes | None, within: Path | None = None) -> None:
         """`within` is the folder that the file must really be in, so that a link cannot lead a curator out of it."""
         if within is not None and not real(path).is_relative_to(real(within)):
             raise InspectorError(f"{path} leads out of {within}, and a curator edits only its own root.")
-        if (self._content(path) or b"").startswith(_UTF16):
+        if utf16_codec(self._content(path) or b""):
             raise InspectorError(f"{path} is UTF-16, which Codex cannot append to. Save it as UTF-8 first.")
         self._changed[path] = data
 

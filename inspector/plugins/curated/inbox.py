@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from inspector.model import InspectorError, Origin
-from inspector.plugins.curated.checks import Fault, Neighbours, faults_of
+from inspector.plugins.curated.checks import Fault, Known, faults_against, faults_of
 from inspector.plugins.curated.evidence import Proof, check_evidence
 from inspector.plugins.curated.lessons import read_lessons
 from inspector.plugins.curated.records import Record, read_records
 from inspector.plugins.curated.roots import Root, Roots
+from inspector.text.orders import Neighbours, rival_tokens
 from inspector.text.secrets import mask_secrets
+from inspector.text.tokens import tokens
 
 
 class _Named(Protocol):
@@ -82,27 +84,29 @@ def review(roots: Roots, root: Root, only: str | None = None, *, receipts: bool 
     """The candidates of a root's inbox. With `only`, just the one with that id."""
     data = roots.files.read(root.inbox)
     records = read_records(data)
-    wanted = records if only is None else [record for record in records if record.id == only]
-    neighbours = Neighbours()
-    for other in ([root] if root.is_global else [root, roots.global_root]) if wanted else ():
-        for lesson in read_lessons(roots.files, other):
-            neighbours.add_lesson(lesson, lesson.path.name if other is root else f"the global {lesson.path.name}")
+    own = [(each, list(faults_of(each, data))) for each in records]
+    # A second try that brings the evidence is no duplicate of the first.
+    earlier = [(each.start, Known(each.id, each.lesson)) for each, faults in own if not any(f.blocks for f in faults)]
+    known = [*((-1, lesson) for lesson in (_curated(roots, root) if records else ())), *earlier]
+    neighbours = Neighbours((tokens(other.text), (start, other)) for start, other in known)
     candidates = []
-    for record in records:
-        faults = list(faults_of(record, data))
-        is_blocked = any(fault.blocks for fault in faults)
+    for record, faults in own:
         if only in (None, record.id):
-            faults += neighbours.faults(record.lesson)
+            near = neighbours.of(tokens(record.lesson), rival_tokens(record.lesson))
+            faults += faults_against(record.lesson, (other for start, other in near if start < record.start))
             is_traceable = receipts and record.thread_id and not any(fault.name == "no-evidence" for fault in faults)
             proof = check_evidence(roots.workspace.conversations, record) if is_traceable else None
             if proof and proof.origin in (Origin.NOT_FOUND, Origin.ASSISTANT):
                 faults.append(Fault("unconfirmed", proof.verdict))
             candidates.append(Candidate(record, tuple(faults), proof))
-        if record.id == only:
-            break
-        if not is_blocked:  # a second try that brings the evidence is no duplicate
-            neighbours.add_candidate(record)
     return candidates
+
+
+def _curated(roots: Roots, root: Root) -> Iterator[Known]:
+    """A project's tasks read the global lessons too."""
+    yield from (Known(each.id, each.text, each.path.name) for each in read_lessons(roots.files, root))
+    for each in () if root.is_global else read_lessons(roots.files, roots.global_root):
+        yield Known(each.id, each.text, f"the global {each.path.name}")
 
 
 def candidate(roots: Roots, root: Root, identity: str) -> Candidate:

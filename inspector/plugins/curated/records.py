@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from hashlib import blake2b
 
@@ -63,6 +63,11 @@ class Record:
 
     def get(self, key: str) -> str:
         return one_line(" ".join(self.all(key)))
+
+    def shifted(self, by: int) -> Record:
+        """The same record, after the text before it grew or shrank."""
+        fields = [replace(each, start=each.start + by) for each in self.fields]
+        return replace(self, start=self.start + by, end=self.end + by, fields=fields)
 
     @property
     def lesson(self) -> str:
@@ -179,7 +184,7 @@ class _Section:
             self._keep_loose()
 
     def _read_title(self, text: str) -> None:
-        record, title = self.records[0], text.lstrip("# ")
+        record, title = self.records[0], one_line(text).lstrip("# ")
         if found := _DATE.match(title.lstrip("*_")):
             title = title.lstrip("*_")[found.end() :].lstrip(" \t-–—−－:：|·").rstrip("*")
             with suppress(ValueError):

@@ -129,7 +129,8 @@ def _keys(labels: Sequence[str]) -> list[str | None]:
     roots = [at for at, key in enumerate(keys) if key == "root"]
     if len(roots) > 1 and (chosen := [at for at in roots if "memory" in names[at]] or roots[-1:]):
         keys = [("folder" if key == "root" and at != chosen[0] else key) for at, key in enumerate(keys)]
-    return [key if key not in keys[:at] else None for at, key in enumerate(keys)]
+    first = {key: keys.index(key) for key in set(keys)}
+    return [key if first[key] == at else None for at, key in enumerate(keys)]
 
 
 def _cells(data: bytes, start: int, end: int) -> list[Span]:

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.actions import Curator, Refused
+from inspector.plugins.curated.checks import Known, faults_against
 from inspector.plugins.curated.inbox import Candidate, review
-from inspector.plugins.curated.records import read_records
 from inspector.plugins.curated.roots import Root, Roots
 from inspector.plugins.curated.stamps import Stamp
+from inspector.text.orders import repeats
+from inspector.text.tokens import tokens
 
 if TYPE_CHECKING:
     from inspector.model.plan import Plan
@@ -81,20 +83,22 @@ def _is_due(root: Root, today: date) -> bool:
 
 
 def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
-    """One candidate at a time, so that each is checked against what the earlier ones became."""
-    steps, passed = [], 0
-    while waiting := read_records(roots.files.read(root.inbox))[passed:]:
-        unseen = next((at for at, record in enumerate(waiting) if not record.mark), None)
-        if unseen is None:
-            break
-        (candidate,) = review(roots, root, only=waiting[unseen].id)
+    """From the top down, so that each edit moves all the remaining candidates by the same amount."""
+    steps, promoted, size = [], list[Known](), len(roots.files.read(root.inbox))
+    for found in review(roots, root):
+        if found.record.mark:
+            continue
+        record = found.record.shifted(len(roots.files.read(root.inbox)) - size)
+        near = (each for each in promoted if not tokens(each.text).isdisjoint(tokens(record.lesson)))
+        candidate = Candidate(record, (*found.faults, *faults_against(record.lesson, near)), found.proof)
         action, why = _verdict(candidate, root)
         try:
             _act(Curator(roots, root, stamp.because(why)), candidate, action)
         except Refused as refusal:
             action, why = "leave", str(refusal)
             _act(Curator(roots, root, stamp.because(why)), candidate, action)
-        passed += unseen + (action not in ("promote", "archive"))
+        if action == "promote":
+            promoted.append(Known(record.id, record.lesson, "this run"))
         steps.append(Step(root.name, candidate.id, candidate.title, action, why))
     return steps
 
@@ -105,8 +109,10 @@ def _verdict(candidate: Candidate, root: Root) -> tuple[str, str]:
         return "leave", "A forwarded candidate is never accepted automatically."
     if secret := candidate.fault("secret"):
         return "leave", secret.message
-    if rejection := candidate.fault("no-evidence") or candidate.fault("duplicate"):
-        return "archive", rejection.message
+    if bare := candidate.fault("no-evidence"):
+        return "archive", bare.message
+    if (twin := candidate.fault("duplicate")) and repeats(record.lesson, twin.quote):
+        return "archive", twin.message
     if conflict := candidate.fault("conflict"):
         return "conflict", conflict.message
     if candidate.faults:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,7 +38,14 @@ def plan_init(workspace: Workspace, place: str) -> Plan:
         _create(roots, roots.at(each))
     if root.project:
         warnings = _route(roots, root, root.project)
-    return roots.files.plan(workspace, f"Set up curated memory for {root.name}", *warnings)
+    plan = roots.files.plan(workspace, f"Set up curated memory for {root.name}", *warnings)
+    if plan.is_empty or root.is_global:
+        return plan
+    sandbox = (
+        "Codex's sandbox keeps .codex/ read-only, so a thread needs your approval to propose a lesson. To spare that,"
+        f" add the folder {root.folder} to writable_roots, under [sandbox_workspace_write] in Codex's config.toml."
+    )
+    return replace(plan, now="New threads are told about the root.", waits=sandbox)
 
 
 def plan_skill(workspace: Workspace, remove: bool = False) -> Plan:

@@ -37,8 +37,9 @@ def _check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         Confidence.HIGH,
         2,
         _MESSAGES[entry.section[0]],
-        "Codex is told to trust this file, so it will follow the lesson as if someone had checked it.",
-        (Evidence(f"Line {entry.line} of {entry.file}", entry.text, entry=entry.id),),
+        "Codex is told to trust this file, so it will follow the lesson as if someone had checked it."
+        " Accept or archive it under Curated, or with the `curated` command.",
+        (Evidence("The promotion log has no record of", f"{entry.file}, line {entry.line}"),),
     )
 
 

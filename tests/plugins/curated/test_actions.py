@@ -113,6 +113,20 @@ def test_a_superseded_lesson_goes_to_the_archive(project):
     assert LESSON in project.read("archive.md") and "Replaced by mem-names" in project.read("archive.md")
 
 
+def test_an_open_fence_cannot_swallow_a_promoted_lesson(project):
+    project.append("project.md", "\n```\nnever closed\n")
+    project.propose(candidate(evidence="it printed\n  ```\n  error 400\n  ```"))
+    assert "unclosed code fence" in project.refusal("promote", "mem-ids")
+
+
+def test_purging_an_archived_secret_erases_it_from_our_data(project, scratch_user):
+    project.propose(candidate(source=SECRET))
+    decision = project.do("archive", "mem-ids")["decision"]["id"]
+    assert project.cli("purge", decision, "--yes").code == 0
+    assert not any(data and SECRET.encode() in data for data in snapshot(scratch_user).values())
+    assert LESSON in project.read("archive.md")
+
+
 def test_unknown_and_ambiguous_ids(project):
     project.propose(candidate(), another())
     assert "No candidate" in project.refusal("archive", "nothing")

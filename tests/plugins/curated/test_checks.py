@@ -64,6 +64,8 @@ def test_things_that_are_no_lesson(lesson, fault):
         "Wait until the migration is done before restarting the workers.",
         "The deploy script reports success while the rollout is still in progress, so poll the health check.",
         "Fixed-width exports drop trailing spaces; pad the last column.",
+        "Completed jobs are purged after 7 days.",
+        "A job waiting for approval holds the deploy lock.",
         "Remember to run `make proto` after editing a schema.",
         "Be careful with rsync: a trailing slash copies the contents rather than the folder.",
         "pip prefers wheels over source archives, so pass --no-binary to test the build.",
@@ -83,6 +85,8 @@ def test_near_misses_stay_quiet(lesson):
         ("Jira custom fields must be sent by id, not by display name.", ["duplicate"]),
         ("Send Jira custom fields by display name, never by id.", ["conflict"]),
         ("Set the upload timeout to 90 seconds.", ["conflict"]),
+        ("Never run the migrations before deploying.", ["conflict"]),
+        ("Run the migrations after deploying.", ["conflict"]),
         ("Set the database timeout to 90 seconds.", []),
         ("Jira rate-limits bulk edits, so send them in batches.", []),
         ("Send Salesforce custom fields by id, never by display name.", []),
@@ -90,6 +94,7 @@ def test_near_misses_stay_quiet(lesson):
 )
 def test_against_curated_lessons(bare, lesson, checks):
     bare.write("project.md", f"# Lessons\n\n- {LESSON}\n- Set the upload timeout to 30 seconds.\n")
+    bare.append("project.md", "- Always run the migrations before deploying.\n")
     bare.write("inbox.md", candidate(lesson=lesson))
     assert bare.inbox()["mem-ids"]["checks"] == checks
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from inspector.plugins.curated.setup import plan_skill
 from tests.commandline import cli
 from tests.plugins.curated.projects import candidate
@@ -44,3 +46,21 @@ def test_from_the_skill_to_a_candidate_with_a_receipt(rig):
     (found,) = cli(*options, "curated", "inbox", rig.project, "--json").json["candidates"]
     assert (found["receipt"]["thread_id"], found["receipt"]["origin"]) == (thread, "tool")
     assert [quote["text"] for quote in found["receipt"]["quotes"]] == ["cat: harvest.csv: No such file or directory"]
+
+
+@with_codex
+def test_the_sandbox_refuses_a_candidate_until_the_root_is_writable(rig):
+    cli("--home", rig.codex_home, "curated", "init", rig.project, "--yes")
+    root = rig.project / ".codex" / "memory"
+
+    def can_append():
+        with AppServer(rig) as server:
+            thread = server.start_thread(sandbox="workspace-write")
+            server.turn(thread, "Go.", shell("touch ran; echo Proposed >> .codex/memory/inbox.md"), say("Done."))
+        return "Proposed" in (root / "inbox.md").read_text()
+
+    assert not can_append()
+    if not (rig.project / "ran").exists():
+        pytest.skip("Codex's own sandbox cannot start on this system.")
+    rig.configure(extra=f'[sandbox_workspace_write]\nwritable_roots = ["{root}"]\n')
+    assert can_append()

@@ -43,6 +43,7 @@ WRITINGS = {
     "no space after the hashes": PLAIN.replace("### ", "###"),
     "id in backticks": PLAIN.replace("mem-ids", "`mem-ids`"),
     "another label": PLAIN.replace("- Scope", "- Tags: jira\n- Scope"),
+    "no-break spaces": PLAIN.replace(" ", "\xa0").replace("###\xa0", "### "),
     "crlf": PLAIN.replace("\n", "\r\n"),
     "cr": PLAIN.replace("\n", "\r"),
     "bom": "\ufeff" + PLAIN,

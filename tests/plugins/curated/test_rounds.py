@@ -71,3 +71,8 @@ def test_without_a_folder_it_keeps_to_the_cadence(project):
     }
     project.do("pause")
     assert project.do("run")["paused"]
+
+
+def test_a_near_duplicate_that_says_more_is_left_to_a_person(project):
+    project.propose(candidate(), candidate("more", lesson=f"{LESSON} Look the ids up first."))
+    assert actions(project.do("run", "--dry-run")) == {"mem-ids": "promote", "more": "leave"}

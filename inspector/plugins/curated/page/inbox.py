@@ -84,7 +84,7 @@ class InboxBoard(Board):
             *labelled("Your reason, for the next action", self._reasons.get(row.key, "")),
             *labelled("Forwarded", candidate.shown("forwarded")),
             *labelled("Status", mask_secrets("\n".join(record.all("status")))),
-            Label(one_line(candidate.id), "small"),
+            Label(one_line(f"ID: {candidate.id}"), "small"),
         )
         self._proof.fill(
             *(labelled("As written", candidate.shown("evidence")) or [Label("None was given.", "muted")]),

@@ -62,7 +62,7 @@ def _rows(view: RootView) -> tuple[Row, ...]:
             key,
             one_line(each.text),
             dotted(each.warning.rstrip("."), each.lesson.path.name),
-            tone=Tone.WARNING if each.warning else None,
+            tone=Tone.WARNING if each.warning else Tone.GOOD,
             data=(view, each),
         )
         for key, each in sorted(distinct.items(), key=lambda item: not item[1].warning)
