@@ -9,12 +9,12 @@ MAX_NESTING = 100  # levels of a list
 MAX_LINE = 32 * MB  # of a rollout
 MAX_TURNS = 250_000  # in one rollout
 MAX_BAD_LINES = 10_000  # in one rollout
+MAX_RATIO = 100  # of a `.zst`
 MAX_ANCESTORS = 100  # forks of forks
 
 _ALWAYS_UNPACKED = 256 * MB
-_MAX_RATIO = 100
 
 
 def max_unpacked(packed_size: int) -> int:
-    """How far a `.zst` may expand. Real rollouts shrink 4 to 20 times."""
-    return max(_ALWAYS_UNPACKED, _MAX_RATIO * packed_size)
+    """How far a `.zst` may expand."""
+    return max(_ALWAYS_UNPACKED, MAX_RATIO * packed_size)

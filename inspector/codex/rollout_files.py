@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.codex.files import MISSING, cause, open_regular, stamp, walk
-from inspector.codex.limits import MB, max_unpacked
+from inspector.codex.limits import MAX_RATIO, MB, max_unpacked
 from inspector.model import Problem
 from inspector.text.unicode import well_formed
 
@@ -118,7 +118,6 @@ class _Unpacked(RawIOBase):
     """Unpacks a little at a time, across frames. The library's own stream does not notice a file that is cut short."""
 
     _STEP = 1024  # packed bytes, which expand to at most 32 MB
-    _UNCHECKED = 8 * MB
 
     def __init__(self, file: BufferedReader) -> None:
         import zstandard
@@ -163,7 +162,7 @@ class _Unpacked(RawIOBase):
         return size <= self._limit
 
     def _take(self, most: int) -> memoryview:
-        if self._position > self._UNCHECKED and not self._is_within_limit:
+        if self._position > MAX_RATIO * self._file.tell() and not self._is_within_limit:
             raise OSError(f"It expands past the limit of {self._limit // MB} MB")
         while not self._ready:
             packed = (self._frame.unused_data if self._frame.eof else b"") or self._file.read(self._STEP)

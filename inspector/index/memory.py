@@ -19,14 +19,14 @@ from whoosh.formats import Existence
 
 from inspector.index.query import Phrase, Query
 from inspector.index.snippets import snippet
-from inspector.model import Entry, Hit, Layer, Progress
+from inspector.model import Entry, Hit, Kind, Layer, Progress
 from inspector.text.terms import is_unspaced, terms
 
 _SEGMENT = 2000
 _WEIGHTS = {Layer.INDEX: 2.0, Layer.NOTES: 2.0, Layer.SUMMARIES: 1.0, Layer.RAW: 0.5}
 _MOST_COMPLETIONS = 300
-# Entry id, text, file, thread, layer and folders: all that a hit needs, so a search does not load the store.
-_Document = tuple[str, str, str, str | None, str, tuple[str, ...]]
+# Entry id, text, file, thread, layer, folders and weight: all that a hit needs, so a search does not load the store.
+_Document = tuple[str, str, str, str | None, str, tuple[str, ...], float]
 
 
 class _Terms(fields.FieldType):  # type: ignore[misc]
@@ -69,7 +69,8 @@ class MemoryIndex:
         exists = index.exists_in(self._folder)
         opened = index.open_dir(self._folder) if exists else index.create_in(self._folder, _schema())
         missing = dict.fromkeys(
-            (entry.id, entry.text, entry.file, entry.thread_id, entry.layer.value, entry.projects) for entry in entries
+            (entry.id, entry.text, entry.file, entry.thread_id, entry.layer.value, entry.projects, _weight(entry))
+            for entry in entries
         )
         total, outdated = len(missing), set()
         with opened.reader() as reader:
@@ -109,7 +110,7 @@ class MemoryIndex:
                 document = result["document"]
                 found = terms(document[1])
                 if all(next(phrase.starts_in(found), None) is not None for phrase in wanted.phrases):
-                    ranked.append((result.score * _WEIGHTS[Layer(document[4])], document))
+                    ranked.append((result.score * document[6], document))
         ranked.sort(key=lambda pair: -pair[0])
         return [_hit(document, wanted) for _, document in ranked[:limit]]
 
@@ -134,6 +135,12 @@ class MemoryIndex:
             yield searcher
 
 
+def _weight(entry: Entry) -> float:
+    """What Codex sends to every task comes first, and lines that only point elsewhere come last."""
+    is_pointer = entry.kind in (Kind.KEYWORDS, Kind.SCOPE, Kind.REFERENCE, Kind.TOPIC)
+    return 0.7 if is_pointer else 3.0 if entry.is_sent else _WEIGHTS[entry.layer]
+
+
 def _parts(reader: Any, phrase: Phrase) -> list[Any]:
     *first, last = phrase.terms
     endings = [last]
@@ -143,5 +150,5 @@ def _parts(reader: Any, phrase: Phrase) -> list[Any]:
 
 
 def _hit(document: _Document, wanted: Query) -> Hit:
-    entry, text, file, thread_id, _, projects = document
+    entry, text, file, thread_id, _, projects, _ = document
     return Hit(entry, thread_id, None, *snippet(text, wanted.phrases), file, project=next(iter(projects), None))

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from inspector.index.memory import MemoryIndex
 
 # Raise the number whenever the terms or the schema change.
-_FORMAT = f"2 {__version__}"
+_FORMAT = f"3 {__version__}"
 _WORD = re.compile(r"(?:project|layer):\S*|([^\W\d_]+)", re.IGNORECASE)
 
 

@@ -13,9 +13,12 @@ from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import RolloutFiles, is_packed, open_rollout
 from inspector.codex.rollouts import RolloutReader
 from inspector.index import rows
+from inspector.index.cachefile import drop_cached
 from inspector.index.database import Database
 from inspector.text.terms import terms
 
+# Other files of the cache that hold words from conversations, and are made again when they are needed.
+_QUOTING = ("audit-v1.bin", "audit-v2.bin", "exposure.pickle", "opinions.json")
 _UNREAD = vars(Reading())
 
 
@@ -78,6 +81,8 @@ class Rollouts:
             gone -= RolloutFiles(self.files.home).paths.keys()  # another process may know of newer ones than we do
             with self.database.writing():
                 self._drop(filter(None, map(self.cached, gone)))
+            for name in _QUOTING if gone else ():
+                drop_cached(self.database.path.with_name(name))
         if self.database.fact("dropped"):
             with self.database.writing():
                 self.database.execute(

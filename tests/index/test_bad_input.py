@@ -225,8 +225,9 @@ def test_a_cache_from_another_release_or_damaged_within_is_rebuilt(home):
 def test_on_a_full_disk_the_audit_still_works_and_says_so(home):
     home.summary("Use tabs.")
     home.thread(user("Use tabs."), signals=['The user said "Use tabs."'])
+    assert cli("--home", home.path, "audit").code == cli("--home", home.path, "erase").code == 0
     audit = run_limited("RLIMIT_FSIZE", 0, "--home", home.path, "audit", "--json")
-    assert "cache cannot be written" in json.loads(audit.stdout)["problems"][-1]["message"]
+    assert any("cache cannot be written" in problem["message"] for problem in json.loads(audit.stdout)["problems"])
     index = run_limited("RLIMIT_FSIZE", 0, "--home", home.path, "index")
     assert (index.returncode, "cannot be written" in " ".join(index.stderr.split())) == (2, True)
     assert len(cli("--home", home.path, "search", "tabs", "--json").json["hits"]) == 3

@@ -87,6 +87,10 @@ def test_a_misspelling_gets_a_suggestion_that_finds_something(workspace):
     assert workspace.search("kilograms").suggestion is None
 
 
+def test_what_is_sent_to_every_task_comes_first(workspace):
+    assert workspace.search("pytest").hits[0].file == "memory_summary.md"
+
+
 def test_memory_does_not_crowd_out_conversations(workspace):
     assert [hit.speaker for hit in workspace.search("pytest", 2).hits] == [None, Speaker.USER]
 
