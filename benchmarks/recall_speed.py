@@ -3,8 +3,8 @@
     python benchmarks/recall_speed.py LOCOMO_JSON [--keep DIR]
 
 The passages are LoCoMo's turns (see recall.py for its credit), repeated a year apart, and the queries are its
-questions. Repeats tie with each other, so the gate would never skip the reranker; a query counts as gated here when it
-is one of the invented facts that are stored once. Memory is measured on Linux only.
+questions. Repeats tie with each other, so the gate seldom skips the reranker for those; four invented facts, stored
+once, give it clear results to find. Memory is measured on Linux only.
 """
 
 import argparse

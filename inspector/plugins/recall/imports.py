@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
@@ -99,14 +100,18 @@ def _read(path: Path) -> str:
 
 
 def _json_lines(path: Path, text: str, usual: dict[str, Any]) -> Iterator[Passage]:
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+    unit, lines = "line", text.split("\n" if "\n" in text else "\r")
+    if text.lstrip().startswith("["):  # the same records, exported as one array
+        with suppress(ValueError, RecursionError):
+            unit, lines = "item", list(map(json.dumps, json.loads(text)))
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
             yield _record(json.loads(line), usual)
         except (ValueError, RecursionError, InspectorError) as error:
             cause = f"It is not valid JSON ({error.msg})." if isinstance(error, json.JSONDecodeError) else error
-            raise InspectorError(f"{path}, line {number}: {cause} Nothing was imported.") from error
+            raise InspectorError(f"{path}, {unit} {number}: {cause} Nothing was imported.") from error
 
 
 def _record(record: object, usual: dict[str, Any]) -> Passage:

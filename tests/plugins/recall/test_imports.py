@@ -52,6 +52,8 @@ def test_json_lines_keep_their_source_and_equal_times_are_one_occasion(tmp_path)
     one, two, three = read_passages(file)
     assert (one.text, one.source, two.source) == ("one\u2028line \ufffd", {"any": [1]}, 7)
     assert one.occasion == two.occasion != three.occasion
+    (array := tmp_path / "array.json").write_text(json.dumps(records, indent=2))
+    assert [passage.text for passage in read_passages(array)] == [one.text, "two", "three"]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pytest
 from inspector.model import InspectorError
 from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import new_passage
+from inspector.plugins.recall.search.answer import Query
 
 CAT = "The cat is called Miso."
 
@@ -54,8 +55,6 @@ def test_the_index_is_rebuilt(recall, data, damage):
 
 
 def test_an_open_reader_sees_new_passages_and_can_be_released(recall, home):
-    from inspector.plugins.recall.search.answer import Query
-
     recall.add("Staging is deployed on Fridays.")
     with home.open() as workspace, Recall(workspace) as memory:
         assert memory.ask(Query("Miso")).ids == []

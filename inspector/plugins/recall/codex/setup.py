@@ -18,8 +18,7 @@ SERVER = "inspector_recall"
 _GRACE_KEY = "mcp_optional_startup_grace_ms"
 _GRACE = f"{_GRACE_KEY} = 8000  # lets {SERVER} start before a thread's first request".encode()
 _EXCLUDES_THREADS = (
-    "Your config.toml sets {key}, so Codex leaves every thread that calls a recall tool out of its own memory. "
-    "Passages from the prompt hook do not have that effect."
+    "Your config.toml sets {key}, so Codex leaves every thread that calls a recall tool out of its own memory."
 )
 _TRUST = "Codex skips the prompt hook until you review and trust it there."
 
