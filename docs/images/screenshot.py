@@ -2,8 +2,10 @@
 
 import os
 import tempfile
+from collections import Counter
 from pathlib import Path
 
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -35,7 +37,11 @@ def main():
         settle(window)
         image = window.centralWidget().grab().toImage()
         window.close()
-    image.save(str(Path(__file__).with_name("review.png")), quality=0)
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    common = [color for color, _ in Counter(image.constBits().cast("I")).most_common(256)]  # for a small file
+    image.convertToFormat(QImage.Format.Format_Indexed8, common).save(
+        str(Path(__file__).with_name("review.png")), quality=0
+    )
 
 
 if __name__ == "__main__":

@@ -142,7 +142,7 @@ def searching(open_window, home):
 def test_search_highlights_and_opens_a_turn_by_keyboard(open_window, orchard):
     ui = searching(open_window, orchard)
     ui.type("schema")
-    hit = ui.page.rows.current()
+    hit = ui.page.conversations.current()
     assert [hit.title[start:end] for start, end in hit.spans] == ["schema"]
     ui.press("Return", "Return")
     assert "I chose MongoDB" in ui.page.reader.current().title

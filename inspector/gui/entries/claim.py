@@ -53,8 +53,9 @@ def badges(detail: Detail) -> Item:
 def remarks(host: Host, detail: Detail, apply_again: Callable[[], object]) -> list[Item]:
     """The findings, worst first, then the notes. What Codex will do is said once, for the worst."""
     cards: list[Item] = []
+    worst = max(detail.findings, key=lambda finding: finding.harm, default=None)
     for finding, title in zip(detail.findings, detail.titles, strict=True):
-        cards.append(_finding(finding, title, "" if cards else finding.consequence))
+        cards.append(_finding(finding, title, finding.consequence if finding is worst else ""))
         if finding.rule == CAME_BACK:
             cards.append(Button("Apply the fix again (A)", apply_again, "primary"))
     return [*cards, *(_note(host, mark) for mark in detail.marks if mark.action is Action.NOTE)]

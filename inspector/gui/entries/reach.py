@@ -30,6 +30,7 @@ def reach_view(host: Host, reach: Reach) -> QWidget:
     """The figures at a glance. Their reasons and the tasks behind them are one click away."""
     bar = QProgressBar()
     bar.setTextVisible(False)
+    bar.setMinimumWidth(20)
     bar.setValue(round(100 * reach.strength.score))
     bar.setAccessibleName("Strength")
     score = Label(f"Strength {reach.strength.score:.2f}", wrap=False)

@@ -26,6 +26,7 @@ class Sheet(QWidget):
             self.page = message_page("This page could not be opened", report_crash(error, host.data_root), host)
             self.commands = Commands(self.page, ())
         self.page.commands_changed.connect(self.commands.update)
+        self.page.commands_changed.connect(self._pass_focus)
         layout = vbox(self.page, grow=self.page)
         if any(command.button for command, _ in self.commands.pairs):
             layout.addWidget(ActionBar(self.commands))
@@ -46,9 +47,13 @@ class Sheet(QWidget):
                 proxy.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show and self.window().focusWidget() is self:
-            self.page.setFocus()
+        if event.type() == QEvent.Type.Show:
+            self._pass_focus()
         return False
+
+    def _pass_focus(self) -> None:
+        if self.window().focusWidget() is self and (proxy := self.page.focusProxy()) and proxy.isVisible():
+            proxy.setFocus()
 
     def _offer(self, point: QPoint) -> None:
         if self.commands.actions:

@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
 from inspector.gui.jobs.search import Results, find
-from inspector.gui.kit import Host, Page, PageSpec, Panel, Row, RowList, StateView, colors, one_line, vbox
+from inspector.gui.kit import Host, Page, PageSpec, Panel, Row, RowList, StateView, boxed, colors, hbox, one_line, vbox
 from inspector.gui.kit.icons import paint_icon
+from inspector.gui.kit.layout import GAP
 
 _TYPING_MS = 180
 
@@ -53,13 +54,15 @@ class SearchPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._query = self._shown = ""
-        self.rows = RowList("Results")
-        self._state = StateView(Panel("", self.rows))
+        self.memory, self.conversations = RowList("Results in memory"), RowList("Results in conversations")
+        self._panels = Panel("In memory", self.memory), Panel("In conversations", self.conversations)
+        self._state = StateView(boxed(hbox(*self._panels, gap=GAP)))
         self._state.show_loading("Searching…")
         self.setLayout(vbox(self._state))
-        self.setFocusProxy(self.rows)
-        self.rows.open_on_click()
-        self.rows.opened.connect(self._open)
+        self.setFocusProxy(self.memory)
+        for rows in (self.memory, self.conversations):
+            rows.open_on_click()
+            rows.opened.connect(self._open)
 
     def reveal(self, target: str) -> None:
         self._query = target
@@ -70,10 +73,15 @@ class SearchPage(Page):
             self.host.run(find, self._query, done=self._show, failed=self._state.show_error, key="search")
 
     def _show(self, results: Results) -> None:
-        self.rows.set_rows(results.rows, fresh=self._query != self._shown)
-        self._shown, better = self._query, results.suggestion
-        if results.rows:
+        fresh, self._shown, better = self._query != self._shown, self._query, results.suggestion
+        self.memory.set_rows(results.memory, fresh=fresh)
+        self.conversations.set_rows(results.conversations, fresh=fresh, choose=not results.memory)
+        self.setFocusProxy(self.memory if results.memory else self.conversations)
+        for panel, rows in zip(self._panels, (results.memory, results.conversations), strict=True):
+            panel.setVisible(bool(rows))
+        if results.memory or results.conversations:
             self._state.show_content()
+            self.commands_changed.emit()
             return
         advice = "Try fewer words, or the start of a word."
         if self.host.is_running("index"):

@@ -83,7 +83,7 @@ class Session(QObject):
         if problems:
             text = f"{count(len(problems), 'thing')} could not be read. All the rest is shown."
             found.append(Notice(text, Tone.WARNING, tuple(problems)))
-        return found
+        return [*found, *map(Notice, self.queue.notices if self.queue else ())]
 
     def _begin(self, about: Overview) -> None:
         self.overview, self._failure = about, ""

@@ -13,29 +13,28 @@ if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
 LIMIT = 100
-_BEFORE_MATCH = 50
+_BEFORE_MATCH = 26
 
 
 class Results(NamedTuple):
-    """The `data` of each row under a group is its Hit."""
+    """The `data` of each row is its Hit."""
 
-    rows: list[Row]
+    memory: list[Row]
+    conversations: list[Row]
     suggestion: str | None
 
 
 def find(workspace: Workspace, query: str) -> Results:
     """From what is indexed so far: the window keeps the index up to date in another process."""
     result = workspace.search(query, LIMIT, update=False)
-    groups = {
-        "In memory": [_row(hit) for hit in result.hits if hit.entry],
-        "In conversations": [_row(hit) for hit in result.hits if not hit.entry],
-    }
-    rows = [Row(title, title, badge=str(len(rows)), children=tuple(rows)) for title, rows in groups.items() if rows]
-    return Results(rows, result.suggestion)
+    memory = [_row(hit) for hit in result.hits if hit.entry]
+    return Results(memory, [_row(hit) for hit in result.hits if not hit.entry], result.suggestion)
 
 
 def _row(hit: Hit) -> Row:
-    cut = max(hit.spans[0][0] - _BEFORE_MATCH, 0) if hit.spans else 0
+    match = hit.spans[0][0] if hit.spans else 0
+    cut = max(match - _BEFORE_MATCH, 0)
+    cut = max(cut, hit.snippet.find(" ", cut, match) + 1) if cut else 0
     lead = "…" if cut else ""
     spans = tuple((start - cut + len(lead), end - cut + len(lead)) for start, end in hit.spans)
     about = dotted(who(hit.speaker) if hit.speaker else hit.file, project_name(hit.project or ""), day(hit.time))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QTextEdit
 
 from inspector.gui.kit.theme import colors, mono_font
@@ -12,6 +12,8 @@ from inspector.text.wording import clip, count
 
 _MOST_LINES = 600
 _LONGEST_LINE = 1500
+_CONTEXT_LETTERS = 60
+_GAP = "  ⋯"
 _TONES = {"+": Tone.GOOD, "-": Tone.DANGER}
 
 
@@ -62,13 +64,24 @@ class DiffView(QTextEdit):
         tone = _TONES.get(line[:1], Tone.NEUTRAL)
         if tone is not Tone.NEUTRAL:
             block.setBackground(QColor(colors().wash(tone)))
+        indent = QFontMetricsF(mono_font()).horizontalAdvance("+ ")
+        block.setLeftMargin(indent)
+        block.setTextIndent(-indent)
         look.setFont(mono_font())
         look.setForeground(QColor(colors().ink(tone)))
         return block, look
 
 
 def _body(diff: str) -> list[str]:
-    """The lines after the file header, with a space after each sign and an ellipsis between hunks."""
+    """The changed lines, each with the start of its neighbours. Memory lines are long, and more would bury them."""
     lines = diff.replace("\r", "").rstrip("\n").split("\n")
     first = next((number for number, line in enumerate(lines) if line.startswith("@@")), -1)
-    return ["  ⋯" if line.startswith("@@") else f"{line[:1]} {line[1:]}" for line in lines[first + 1 :]]
+    lines, shown = lines[first + 1 :], []
+    for number, line in enumerate(lines):
+        if line[:1] in _TONES:
+            shown.append(f"{line[0]} {line[1:]}")
+        elif line.startswith(" ") and any(near[:1] in _TONES for near in lines[max(number - 1, 0) : number + 2]):
+            shown.append(clip(f" {line}", _CONTEXT_LETTERS))
+        elif shown and shown[-1] != _GAP:
+            shown.append(_GAP)
+    return shown[:-1] if shown[-1:] == [_GAP] else shown

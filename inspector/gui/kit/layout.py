@@ -103,6 +103,7 @@ class Column(QScrollArea):
         layout.setContentsMargins(self._margin, 4, self._margin, self._margin)
         content = boxed(layout)
         content.setObjectName("column")
+        content.setMinimumWidth(1)  # never wider than the view, whatever is in it
         if old := self.takeWidget():
             old.setParent(self)  # hidden, and alive until the click that caused this has been handled
             old.deleteLater()
