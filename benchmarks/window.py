@@ -98,7 +98,7 @@ def stalls(window):
         window.start_search()
         for letter in "always run the tests":
             yield from keys("typing a search", letter, 1)
-            yield pause(0.15)
+            yield pause(0.2)
         yield from visit("memory")
         yield from keys("stepping through memory", Qt.Key.Key_Down, 20)
         tree = window.sheet.page.tree
@@ -110,6 +110,8 @@ def stalls(window):
         yield from keys("stepping through conversations", Qt.Key.Key_Down, 10)
         yield from scroll("scrolling conversations", window.sheet.page.threads)
         yield from scroll("scrolling a transcript", window.sheet.page.reader)
+        for name in list(window.specs)[3:]:
+            yield from visit(name)
     return {"stalls_ms": longest}
 
 

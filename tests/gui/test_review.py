@@ -119,3 +119,10 @@ def test_an_empty_home_says_what_to_do_next(open_window, home):
     ui = open_window(home.path)
     assert ui.shows("No memories yet")
     assert ui.button("Open Health")
+
+
+def test_the_arrow_keys_still_work_after_a_click_in_the_text(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.find(HighlightedText, "The memory").setFocus()
+    ui.press("F")
+    assert ui.page.rows.hasFocus()

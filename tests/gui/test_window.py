@@ -33,7 +33,8 @@ def test_every_page_opens_fits_a_small_window_and_names_its_controls(open_window
     for name in ui.window.specs:
         ui.go(name)
         assert (name, ui.window.width(), ui.window.height()) == (name, 1024, 700)
-        assert not ui.shows("could not be"), name
+        assert not ui.shows("This could not be shown"), name
+        assert not ui.shows("This page could not be opened"), name
         for control in (*ui.visible(QAbstractItemView), *ui.visible(QLineEdit), *ui.visible(QComboBox)):
             assert control.accessibleName() or control.parentWidget().accessibleName(), (name, control)
         assert all(each.text() or each.accessibleName() for each in ui.visible(QAbstractButton)), name
@@ -166,7 +167,10 @@ def test_a_page_that_cannot_be_imported_or_built_is_reported(open_window, orchar
 
 
 def test_a_plugin_without_its_extra_says_how_to_add_it(open_window, orchard, monkeypatch):
-    monkeypatch.setattr("inspector.extension.loader._missing_extra", lambda point: "Run pip install for it.")
+    plugins = Plugins()
+    plugins.loaded.pop("recall", None)
+    plugins.missing["recall"] = "Run pip install for it."
+    monkeypatch.setattr("inspector.gui.frame.catalogue.Plugins", lambda: plugins)
     assert open_window(orchard.path, page="recall").shows("Run pip install for it.")
 
 

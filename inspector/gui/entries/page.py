@@ -141,7 +141,14 @@ class EntryPage(Page):
         if ids := self.selected_ids():
             self.host.run(entries.detail, ids, done=self._show, failed=self._fail, key=f"detail {id(self)}")
 
+    def _rescue_focus(self) -> None:
+        """What has the focus in the detail is about to be deleted, and the arrow keys must go on working."""
+        focus = self.window().focusWidget()
+        if focus and any(each is not focus and each.isAncestorOf(focus) for each in (self._claim, self._source)):
+            self.rows.setFocus()
+
     def _show_nothing(self, items: list[Item]) -> None:
+        self._rescue_focus()
         self._detail = self._text = self._reach = None
         self._source.fill()
         self._claim.fill(*items)
@@ -160,6 +167,7 @@ class EntryPage(Page):
         self.commands_changed.emit()
 
     def _draw(self, detail: Detail, *, same: bool) -> None:
+        self._rescue_focus()
         span = self._text.selected_span() if same and self._text else None
         scale = 1.05 if self._source is self._claim or len(detail.entries[0].text) > 300 else 1.25
         self._text = text = HighlightedText(detail.entries[0].text, doubtful_spans(detail), scale=scale)
