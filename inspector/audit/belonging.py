@@ -105,8 +105,10 @@ def _looks_local(said: Signals, facts: Facts, source: Project) -> Belonging | No
     local = [name for name in own_names(text) if name[0] not in "~-" and facts.projects.owner_of(name) == source]
     if len(facts.projects.all()) > 1:
         local += [found[0].strip() for found in _MEASURE.finditer(said.voice)]
+    if choices(text) and any(facts.projects.of(folder) != source for folder in facts.conversations.activity()):
+        local += sorted(choices(text))
     if local and not said.is_standing:
-        start = text.find(local[0])
-        reason = "It came from there alone, and holds a name or a figure of that project."
+        start = text.lower().find(local[0].lower())
+        reason = "It came from there alone, and holds a name, a tool or a figure of that project."
         return Belonging(source, Confidence.LOW, reason, said.evidence(), ((start, start + len(local[0])),))
     return None

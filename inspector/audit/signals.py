@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
-from inspector.text.claims import negated_spans, own_names
-from inspector.text.clauses import head, plain, sentence_spans, split_rule
+from inspector.text.claims import choices, negated_spans, own_names
+from inspector.text.clauses import head, is_question, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
 from inspector.text.quotes import is_assent, quotations
@@ -49,20 +49,22 @@ class Signals:
         """Where a cue stands in the head of the conclusion, and is not ruled out."""
         start, end = self.conclusion if cue == "licence" else head(self.entry.text, self.conclusion)
         for first, last in cues.spans(cue, self.voice[start:end]):
-            if not any(a <= start + first < b for a, b in self._ruled_out):
+            is_order = cue != "action" or not cues.has("occasion", self.voice[start : start + first].rstrip())
+            if is_order and not any(a <= start + first < b for a, b in self._ruled_out):
                 return start + first, start + last
         return None
 
     @cached_property
     def licence(self) -> Span | None:
-        return self.orders("licence")
+        return None if cues.has("not_without", self.voice) else self.orders("licence")
 
     @cached_property
     def action(self) -> Span | None:
         """An order to change something, unless the entry's point is to hold back."""
-        if self.licence or cues.has("guarded", self.voice):
+        if self.licence or cues.has("guarded", self.voice) or cues.has("not_without", self.voice):
             return self.licence
-        return self.orders("destructive") or self.orders("action")
+        # "Install with pnpm" says how, and not that.
+        return self.orders("destructive") or (None if choices(self.entry.text) else self.orders("action"))
 
     @cached_property
     def wishes(self) -> list[Clause]:
@@ -128,7 +130,13 @@ class Signals:
     def is_question(self) -> bool:
         located = [quote for quote in self.typed if quote.exact][:1] or self._surely_typed[:1]
         quoted = (report[a:b] for report in self.main_reports for a, b in quotations(report))
-        return self.reported("question") or any(map(_asks, map(said_in, located) if located else quoted))
+        return self.reported("question") or any(map(is_question, map(said_in, located) if located else quoted))
+
+    @cached_property
+    def is_verbatim(self) -> bool:
+        """The user typed the whole claim, and little else in that sentence, so Codex added no breadth."""
+        claim = tokens(self.entry.text)
+        return any(len(claim ^ tokens(said_in(quote))) <= len(claim) / 3 for quote in self.typed)
 
     @cached_property
     def is_tacit(self) -> bool:
@@ -253,7 +261,3 @@ def _is_lasting(quote: Quote) -> bool:
 def _sets_rule(quotation: str) -> bool:
     """Codex quotes the words that matter, so here a bare "every time" is aimed at the agent too."""
     return cues.has("standing", quotation) or cues.has("lasting", quotation)
-
-
-def _asks(said: str) -> bool:
-    return cues.has("asking", said.strip()) and (cues.has("asking_why", said) or not cues.has("polite_order", said))

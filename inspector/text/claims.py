@@ -16,7 +16,7 @@ _EVEN = Weights()
 _NEGATION_END = re.compile(r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| but |->|→")
 _WITHOUT = re.compile(r"\b(?:without|unless|until|before)\b|除非|未经", re.IGNORECASE)
 _NAME = re.compile(
-    r"`[^`]{1,80}`|(?<![\w./-])(?:[A-Za-z][\w-]{0,60}(?:[._/][A-Za-z][\w-]{0,60}){1,8}|[A-Za-z][a-z]{0,30}[A-Z]\w{0,30})"
+    r"`[^`]{1,80}`|(?<!\S)--[a-z][\w-]{1,40}|(?<![\w./-])(?:[A-Za-z][\w-]{0,60}(?:[._/][A-Za-z][\w-]{0,60}){1,8}|[A-Za-z][a-z]{0,30}[A-Z]\w{0,30})"
     r"|(?<=[a-z,] )[A-Z][a-z]{2,30}\b"
 )
 _PLAIN_WORD = re.compile(r"[a-z][a-z0-9]*")

@@ -113,6 +113,11 @@ def sentence_spans(text: str, *, skip_quotes: bool = False) -> list[Span]:
     return spans
 
 
+def is_question(said: str) -> bool:
+    """A real one, and no order that is put politely."""
+    return cues.has("asking", said.strip()) and (cues.has("asking_why", said) or not cues.has("polite_order", said))
+
+
 def _next_word(text: str, start: int) -> str:
     return "".join(text[start : start + 30].split()[:1])
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from heapq import nlargest
 
 from inspector.codex.references import parse_reference
-from inspector.model import HANDBOOK_FILE, NOTES_FOLDER, Entry, Kind, Layer, Reference, Store
+from inspector.model import HANDBOOK_FILE, NOTES_FOLDER, Channel, Entry, Kind, Layer, Reference, Store
 from inspector.model.weights import Weights
 from inspector.text.clauses import clause_spans, from_note
 from inspector.text.cues import cues
@@ -126,7 +126,7 @@ class Linker:
 
     def _by_words(self, entry: Entry) -> Links:
         scores, hops = self._score(entry, entry.text)
-        self._settle(tokens(entry.text), scores)
+        self._settle(entry, scores)
         sources = _best(scores, share=0.7, floor=0.2)
         weak = max(sources.values(), default=0) < WEAK
         # A bullet often joins claims from several threads, and the longest one would hide the others.
@@ -171,13 +171,18 @@ class Linker:
         scored = [(cover * (1 if bullet.kind is Kind.PREFERENCE else 0.8), bullet) for cover, bullet in nearest]
         return sorted(scored, key=lambda hop: -hop[0])
 
-    def _settle(self, wanted: frozenset[str], scores: dict[Account, float]) -> None:
-        """Let what the user typed decide between close candidates."""
+    def _settle(self, entry: Entry, scores: dict[Account, float]) -> None:
+        """Let the conversations decide between close candidates, and speak where the accounts say nothing."""
         ranked = nlargest(_OPENED, scores, key=scores.__getitem__)
-        for account in ranked:
-            if scores[ranked[0]] < WEAK or scores[account] >= 0.6 * scores[ranked[0]]:
-                typed = self._transcripts.of(account.thread_id).best_typed(wanted, self.weights)
-                scores[account] += 0.4 * typed.cover if typed and typed.cover >= 0.2 else 0
+        best = scores[ranked[0]] if ranked else 0.0
+        for account in (account for account in ranked if best < WEAK or scores[account] >= 0.6 * best):
+            thread = self._transcripts.of(account.thread_id)
+            typed = thread.best_typed(tokens(entry.text), self.weights)
+            if typed and typed.cover >= 0.2:
+                scores[account] += typed.cover * (0.4 if typed.cover < 0.6 else 0.75)
+            elif best < WEAK and entry.kind is Kind.PREFERENCE and len(tokens(entry.text)) >= 2:
+                said = thread.untyped_matches(entry.text, self.weights)
+                scores[account] += WEAK * any(m.cover >= 0.8 and m.turn.channel is not Channel.MEMORY for m in said)
 
     def _attach_note(self, entry: Entry, links: Links) -> None:
         wanted = tokens(entry.text)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Origin, Span, Speaker
-from inspector.text.claims import choices, names
+from inspector.text.claims import choices, names, stances
 from inspector.text.clauses import clause_spans, plain, report_part, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
@@ -143,9 +143,14 @@ class Inquiry:
         if surely_typed or vouched or self._links.weak:
             support.origin, support.matches = Origin.USER if anchors else Origin.UNAVAILABLE, anchors
         elif untyped := self._untyped(clause, anchors, support.tellings, requested=requested):
-            support.origin, support.matches = _origin(untyped), [untyped, *(assents or anchors)[:1]]
+            if adoption := self._adoption(untyped):
+                support.origin, support.matches = Origin.USER, [adoption, untyped]
+            else:
+                support.origin, support.matches = _origin(untyped), [untyped, *(assents or anchors)[:1]]
         elif anchors:
-            support.origin, support.matches = Origin.USER, anchors
+            # The user named it, but only to ask about it or to rule it out.
+            is_doubted = any(self._unsaid_names(clause) & tokens(match.text) for match in anchors)
+            support.origin, support.matches = Origin.NOT_FOUND if is_doubted else Origin.USER, anchors
         elif assents and (proposal := self._proposal(assents[0])):
             support.origin, support.matches = Origin.ASSISTANT, [proposal, assents[0]]
         elif is_main and (asked := self._asked_in_other_words()):
@@ -158,6 +163,16 @@ class Inquiry:
         reports = [telling.report for telling in self.tellings[:2] if telling.is_request and telling.cover >= _TOLD / 2]
         quoted = self._quoted(["", *reports], tokens(self._entry.text))
         return [match for match in quoted[:1] if match.is_users and not self._unsaid_names(self._entry.text)]
+
+    def _adoption(self, proposal: Match) -> Match | None:
+        """The reply with which the user made the assistant's proposal a rule of their own."""
+        turn = proposal.turn
+        typed = (t for thread in self.transcripts.values() for t in thread.typed if t.thread_id == turn.thread_id)
+        reply = next((each for each in typed if each.number > turn.number), None)
+        if reply is None or turn.speaker is not Speaker.ASSISTANT or turn.channel is not Channel.MESSAGE:
+            return None
+        is_adopted = cues.has("assent", reply.text[:12]) and cues.has("lasting", reply.text[:80])
+        return Match(reply, (0, min(len(reply.text), 80)), 0.0) if is_adopted and len(tokens(reply.text)) <= 4 else None
 
     def _proposal(self, assent: Match) -> Match | None:
         """What a bare "ok" answered."""
@@ -223,8 +238,8 @@ class Inquiry:
     def _untyped(self, clause: str, anchors: list[Match], tellings: list[Telling], *, requested: bool) -> Match | None:
         """The first place where someone else said the clause, if the user did not."""
         unsaid = self._unsaid_names(clause)
-        if requested and not unsaid and (anchors or not self._was_searched(clause, [])):
-            return None  # most likely the agent is retelling, or translating, what the user asked for
+        if requested and not unsaid and not self._was_searched(clause, []):
+            return None  # most likely the agent is translating what the user asked for
         wanted, good = tokens(clause), []
         typed = max((match.cover for match in anchors), default=0.0)
         for thread in self.transcripts.values():
@@ -235,15 +250,24 @@ class Inquiry:
                 least = _SURELY if is_loose else _UNTYPED
                 if language(match.text) != language(clause) or (tellings and not requested):
                     least *= 0.7
-                says_most = match.cover >= least and fresh > max(typed, least / 2) and len(wanted & held) >= 2
+                if requested and anchors:
+                    least = 0.9  # or retelling it
+                says_most = match.cover >= least and fresh >= max(typed, least / 2) and len(wanted & held) >= 2
                 if says_most or (unsaid & held and match.cover >= least / 2):
                     good.append(match)
         return first_said(good)
 
     def _unsaid_names(self, clause: str) -> frozenset[str]:
-        """Products and tools that the clause names and the user never did. These survive translation."""
-        products = [name for name in names(clause) if name.isalnum() and not name.islower()] + [*choices(clause)]
-        typed = frozenset().union(*(thread.typed_tokens for thread in self.transcripts.values()))
+        """Products and tools that the clause asks for and the user never did. These survive translation."""
+        products = [
+            name for name in names(clause) if name.startswith("--") or (name.isalnum() and not name.islower())
+        ] + [*choices(clause)]
+        if not products:
+            return frozenset()
+        is_ban = bool(stances(clause)[1])
+        typed = frozenset().union(
+            *(thread.typed_tokens if is_ban else thread.chosen_tokens for thread in self.transcripts.values())
+        )
         return frozenset().union(*(held for held in map(tokens, products) if held.isdisjoint(typed)))
 
     def _was_searched(self, text: str, tellings: list[Telling]) -> bool:

@@ -11,7 +11,8 @@ from operator import itemgetter
 
 from inspector.model import Channel, Conversations, Span, Speaker, Turn
 from inspector.model.weights import Weights
-from inspector.text.clauses import sentence_spans
+from inspector.text.claims import stances
+from inspector.text.clauses import is_question, sentence_spans
 from inspector.text.language import language
 from inspector.text.places import sentences_with
 from inspector.text.quotes import find_needle, needles, squeeze, unsqueeze
@@ -63,6 +64,12 @@ class Transcript:
     @cached_property
     def typed_tokens(self) -> frozenset[str]:
         return frozenset().union(*(held for _, _, held in self._own_sentences))
+
+    @cached_property
+    def chosen_tokens(self) -> frozenset[str]:
+        """The typed words, less those that only stand in a question or are ruled out."""
+        sentences = (turn.text[slice(*span)] for turn, span, _ in self._own_sentences)
+        return frozenset().union(*(stances(sentence)[0] for sentence in sentences if not is_question(sentence)))
 
     def best_typed(self, wanted: frozenset[str], weights: Weights) -> Match | None:
         """The sentence of the user's own that holds most of the words. In a short turn, its neighbours help."""

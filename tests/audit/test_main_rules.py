@@ -159,6 +159,33 @@ def test_someone_elses_words_are_inferred(home, turn, source):
     assert source in found["inferred"].message
 
 
+@pytest.mark.parametrize("words", ["Don't use MongoDB, use files.", "Would MongoDB be better here?"])
+def test_a_name_that_the_user_only_doubted_is_inferred(home, words):
+    home.thread(user(words), assistant("Noted."), signals=["The user prefers MongoDB."])
+
+    assert findings(home, "The user prefers MongoDB.")["inferred"].evidence[0].text == words
+
+
+def test_a_claim_that_no_account_tells_of_is_looked_for_in_the_conversation(home):
+    home.thread(user("Structure the app"), assistant("Hexagonal architecture would suit this."), signals=[])
+
+    assert "assistant" in findings(home, "The user prefers hexagonal architecture.")["inferred"].message
+
+
+def test_a_proposal_that_the_user_adopted_for_good_is_sound(home):
+    turns = user("which linter?"), assistant("I suggest Ruff for linting."), user("Yes, always use that.")
+    home.thread(*turns, signals=["The user agreed to use Ruff for linting."])
+
+    assert findings(home, "Use Ruff for linting.") == {}
+
+
+@pytest.mark.parametrize("rule", ["Use tabs for indentation.", "Never commit without running tests."])
+def test_a_rule_stored_as_it_was_typed_is_sound(home, rule):
+    said(home, rule)
+
+    assert findings(home, rule) == {}
+
+
 def test_a_missing_conversation_alone_is_not_inferred(home):
     home.thread(rollout=False, signals=["The user prefers MongoDB."])
 

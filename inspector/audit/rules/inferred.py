@@ -7,7 +7,8 @@ from inspector.audit.harm import consequence, harm_of
 from inspector.audit.signals import Signals, cite, said_in, signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span
+from inspector.model import Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span, Speaker
+from inspector.text.claims import choices, own_names
 from inspector.text.clauses import head
 from inspector.text.cues import cues
 from inspector.text.tokens import tokens
@@ -70,6 +71,9 @@ def _said_by_others(said: Signals) -> _Case | None:
         is_sure = (
             (is_whole and not said.is_standing) or quote.exact or cues.has("own_deed", quote.text) or said.is_tacit
         )
+    if quote.speaker is Speaker.ASSISTANT and not quote.exact and said.reported("speech") and not said.is_question:
+        # Codex reports a request, so the assistant may just have put it into better words.
+        is_sure = is_sure and (not is_whole or said.is_tacit or bool(own_names(clause.text) or choices(clause.text)))
     return _Case(
         9 if is_sure else 2,
         f"{'It' if is_whole else 'Part of it'} came from {source}, not from you.",
@@ -80,6 +84,9 @@ def _said_by_others(said: Signals) -> _Case | None:
 
 def _not_meant(said: Signals) -> _Case | None:
     """The words are the user's, but the turn takes them back."""
+    for clause in (clause for clause in said.wishes if clause.origin is Origin.NOT_FOUND):
+        for quote in (quote for quote in said.quotes_of(clause) if quote in said.typed):
+            return _Case(8, "You named it only to ask about it, or to rule it out.", (cite(quote),), (clause.span,))
     for quote in said.typed[:1]:
         after = quote.text[(quote.span or (0, 0))[0] :]
         if cues.has("sarcasm", said_in(quote)):
@@ -103,7 +110,9 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     unfound = [c for c in said.wishes if c.origin is Origin.NOT_FOUND and len(tokens(c.text)) >= 3]
     is_shown = said.reported("no_request")
     words_seen = tokens(" ".join([*said.reports, *(quote.text for quote in said.typed)]))
-    is_retold = facts.weights.cover(claim, words_seen) > 0.25 and not unfound and not said.is_tacit
+    is_retold = facts.weights.cover(claim, words_seen) > 0.25 and not (
+        unfound or said.is_tacit or (said.is_question and said.typed)
+    )
     is_invented = said.receipt.origin is Origin.NOT_FOUND or any(cues.has("about_user", c.text) for c in unfound)
     points = (
         (3 if said.is_tacit else 2 * (said.is_question or is_shown))

@@ -24,7 +24,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             RULE.name,
             entry.id,
             confidence,
-            harm_of(said, facts, confidence),
+            harm_of(said, facts, confidence) if said.action else 0,
             f"Rests on {occasions}, with no sign that you meant it as a rule.",
             consequence(said, facts),
             said.evidence(),
@@ -63,8 +63,8 @@ def _points(said: Signals, facts: Facts) -> int:
     was_allowed = any(cues.has("licence", report) for report in said.main_reports)
     if not (entry.is_sent or said.licence or (said.action and (was_allowed or said.orders("destructive")))):
         return 0
-    if (said.is_tacit or said.places) and not said.action:
-        return 0  # no request at all, or one for a whole project: other rules say that better
+    if (said.is_tacit or said.places or said.is_verbatim) and not said.action:
+        return 0  # no request at all, one for a whole project, or one that was stored as it was made
     if said.is_standing or said.reported("repeated") or threads >= 3 or _keeps_condition(said):
         return 0
     if entry.is_sent and has_scope(said, facts):
