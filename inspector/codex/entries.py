@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
@@ -121,7 +120,7 @@ class _Parser:
         self._kind: Kind | None = None
         self._in_header = self.layer is Layer.SUMMARIES and file != RAW_MEMORIES_FILE
         self._projects: tuple[str, ...] = ()
-        self._repeats: Counter[str] = Counter()
+        self._repeats: dict[str, int] = {}
         if self._in_header:
             self.headers.append({})
         for position, block in enumerate(blocks):
@@ -177,14 +176,14 @@ class _Parser:
         return self.file == SUMMARY_FILE and text == "v1" and not self.entries
 
     def _kind_of(self, block: Block) -> Kind:
-        if self.layer is Layer.NOTES:
-            return Kind.NOTE
-        if self.file.startswith("skills/"):
-            return Kind.SKILL
         if self.layer is Layer.SUMMARIES:
             if self._kind is None:
                 return Kind.SIGNAL if _ABOUT_USER.search(block.text, 0, 60) else Kind.TEXT
             return Kind.SIGNAL if self._kind is Kind.PREFERENCE else self._kind
+        if self.layer is Layer.NOTES:
+            return Kind.NOTE
+        if self.file.startswith("skills/"):
+            return Kind.SKILL
         if block.type == "paragraph" and block.text.startswith(("scope:", "applies_to:")):
             return Kind.SCOPE
         if block.type == "code" or block.text.startswith("<!--") or self._kind is None:
@@ -195,8 +194,8 @@ class _Parser:
 
     def _add(self, block: Block, kind: Kind) -> None:
         identity = entry_id(self.file, self._section, block.text)
-        self._repeats[identity] += 1
-        if repeat := self._repeats[identity] - 1:
+        repeat = self._repeats[identity] = self._repeats.get(identity, -1) + 1
+        if repeat:
             identity = entry_id(self.file, self._section, block.text, repeat)
         thread_id = self.headers[-1].get("thread_id") if self.headers else None
         if self.layer is Layer.INDEX and kind in (Kind.REFERENCE, Kind.TOPIC):

@@ -60,7 +60,7 @@ def _save(path: Path, known: Parsed) -> None:
             (
                 name,
                 stamp,
-                [(entry.id, entry.layer.value, entry.kind.value, _REST(entry)) for entry in file.entries],
+                [(entry.id, str(entry.layer), str(entry.kind), _REST(entry)) for entry in file.entries],
                 (file.headers, file.titles, file.faults),
             )
             for name, (stamp, file) in known.items()
