@@ -157,3 +157,12 @@ def test_no_key_is_bound_twice_and_the_manual_lists_each(qapp):
     if os.environ.get("UPDATE_DOCS"):
         SHEET.write_text(sheet, encoding="utf-8")
     assert SHEET.read_text(encoding="utf-8") == sheet
+
+
+def test_a_selection_of_several_rows_survives_new_rows(qtbot):
+    rows = RowList("Rows", multiple=True)
+    qtbot.addWidget(rows)
+    rows.set_rows([Row(name, name) for name in "abc"])
+    rows.selectAll()
+    rows.set_rows([Row(name, name) for name in "abxcy"])
+    assert [row.key for row in rows.selected()] == ["a", "b", "c"]

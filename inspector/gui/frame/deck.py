@@ -16,8 +16,8 @@ from inspector.ledger.crashlog import report_crash
 class Sheet(QWidget):
     """A page with its commands."""
 
-    def __init__(self, spec: PageSpec, host: Host, taken_keys: Sequence[str]) -> None:
-        super().__init__()
+    def __init__(self, deck: QWidget, spec: PageSpec, host: Host, taken_keys: Sequence[str]) -> None:
+        super().__init__(deck)  # each later change of parent would style the whole page again
         self.spec = spec
         try:
             self.page: Page = spec.build(host)
@@ -71,7 +71,7 @@ class Deck(QStackedWidget):
 
     def turn_to(self, spec: PageSpec, host: Host) -> Sheet:
         if spec.name not in self.sheets:
-            self.sheets[spec.name] = Sheet(spec, host, self._taken_keys)
+            self.sheets[spec.name] = Sheet(self, spec, host, self._taken_keys)
             self._layout.restore_panes(self.sheets[spec.name])
             self.addWidget(self.sheets[spec.name])
         self.setCurrentWidget(self.sheets[spec.name])

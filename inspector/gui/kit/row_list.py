@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -93,8 +94,7 @@ class RowList(QTableView):
         if place is not None:
             self._choose(place)
             if current and current.key in places:
-                for key in selected & places.keys():
-                    self.selectionModel().select(self.row_model.index(places[key]), _Select.Select)
+                self._select_all(sorted(places[key] for key in selected & places.keys()))
         self.updateGeometries()
         self.verticalScrollBar().setValue(scroll)
         self._quiet = False
@@ -165,6 +165,14 @@ class RowList(QTableView):
 
     def _choose(self, position: int) -> None:
         self.selectionModel().setCurrentIndex(self.row_model.index(position), _Select.ClearAndSelect)
+
+    def _select_all(self, positions: list[int]) -> None:
+        """Neighbours go in as one range: thousands of single rows would take seconds."""
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(positions), lambda pair: pair[1] - pair[0]):
+            together = [position for _, position in run]
+            selection.select(self.row_model.index(together[0]), self.row_model.index(together[-1]))
+        self.selectionModel().select(selection, _Select.Select)
 
     def _announce(self) -> None:
         if not self._quiet:
