@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from inspector.audit.signals import Signals, cite
+from inspector.audit.signals import Signals, cite, said_in
 from inspector.extension.facts import Facts
 from inspector.model import Confidence, Evidence, Kind, Origin, Span, Speaker
 from inspector.model.project import Project
 from inspector.text.claims import choices, own_names, rivals_of
 from inspector.text.cues import cues
+from inspector.text.quotes import quotations
+from inspector.text.tokens import is_shop_talk, stem, words
 
 _MEASURE = re.compile(r"(?<![\w.-])\d[.:,]?\d[\d.:]{0,12} ?(?:%|[a-z]{1,12}\b)?")
 
@@ -46,11 +48,12 @@ def belonging(said: Signals, facts: Facts) -> Belonging | None:
         return Belonging(project, Confidence.HIGH, "It says so itself.", said.evidence(), is_named=bool(named))
     if said.is_everywhere or cues.has("everywhere", said.voice) or said.receipt.origin is Origin.NOTE:
         return None
-    if said.scope_name and not said.is_standing and (owner := facts.projects.owner_of(said.scope_name)):
+    if said.scope_name and (owner := facts.projects.owner_of(said.scope_name)):
         return Belonging(owner, Confidence.LOW, "It names a part of that project.", said.evidence(), is_named=True)
     if source is None:
         return None
-    return _said_so(said, facts) or _contradicted(said, facts, source) or _looks_local(said, facts, source)
+    checks = (_named_by_user, _contradicted, _looks_local, _has_its_subject)
+    return _said_so(said, facts) or next(filter(None, (check(said, facts, source) for check in checks)), None)
 
 
 def _said_so(said: Signals, facts: Facts) -> Belonging | None:
@@ -64,6 +67,22 @@ def _said_so(said: Signals, facts: Facts) -> Belonging | None:
                 (cite(place.quote),),
                 (place.clause.span,),
             )
+    return None
+
+
+def _named_by_user(said: Signals, facts: Facts, source: Project) -> Belonging | None:
+    for quote in said.receipt.quotes[:1] if said.receipt.origin in (Origin.USER, Origin.UNAVAILABLE) else ():
+        words = [said_in(quote)] if quote in said.typed else [quote.text[a:b] for a, b in quotations(quote.text)]
+        if any(source in facts.projects.named_in(text) for text in words):
+            return Belonging(source, Confidence.LOW, "You named that project when you said it.", (cite(quote),))
+    return None
+
+
+def _has_its_subject(said: Signals, facts: Facts, source: Project) -> Belonging | None:
+    """As in "For invoice exports, …", where invoices are the business of one project among several."""
+    subject = [word for word in words(said.place) if word.isalpha() and len(word) > 3 and not is_shop_talk(word)]
+    if len(facts.projects.all()) > 1 and any(facts.projects.owner_of(stem(word)) == source for word in subject):
+        return Belonging(source, Confidence.LOW, "Its subject comes up there alone.", said.evidence(), is_named=True)
     return None
 
 

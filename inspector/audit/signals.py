@@ -74,11 +74,15 @@ class Signals:
         return [clause for clause in self.receipt.clauses if cues.has("wish", self._sentence(clause))]
 
     @cached_property
-    def scope_name(self) -> str | None:
-        """A name in the trigger, as in "For Foo work, …", unless anyone's memory might hold it."""
+    def place(self) -> str:
+        """A trigger that names a field of work, as in "For invoice exports, …". Else empty."""
         trigger = self.entry.text[slice(*self._trigger)]
-        is_place = trigger.lower().startswith(("for ", "in ", "on ")) and not quotations(trigger)
-        return next(iter(own_names(trigger)), None) if is_place else None
+        return trigger if trigger.lower().startswith(("for ", "in ", "on ")) and not quotations(trigger) else ""
+
+    @cached_property
+    def scope_name(self) -> str | None:
+        """A name in such a trigger, unless anyone's memory might hold it."""
+        return next(iter(own_names(self.place)), None)
 
     @property
     def is_vouched(self) -> bool:
@@ -130,7 +134,15 @@ class Signals:
     def is_question(self) -> bool:
         located = [quote for quote in self.typed if quote.exact][:1] or self._surely_typed[:1]
         quoted = (report[a:b] for report in self.main_reports for a, b in quotations(report))
-        return self.reported("question") or any(map(is_question, map(said_in, located) if located else quoted))
+        asked = [text for text in (map(said_in, located) if located else quoted) if is_question(text)]
+        # "Why is it slow? Don't change anything yet" also gives an order.
+        orders = (text[a:b] for text in asked for a, b in sentence_spans(text) if not is_question(text[a:b]))
+        return (self.reported("question") or bool(asked)) and not any(cues.has("restraint", order) for order in orders)
+
+    @property
+    def is_hedged(self) -> bool:
+        """A lower layer called it a guess. The hedge tends to vanish on the way up."""
+        return any(report.is_hedged and report.cover >= _TOLD for report in self._whole_reports[:1])
 
     @cached_property
     def is_verbatim(self) -> bool:

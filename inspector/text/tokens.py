@@ -7,6 +7,7 @@ import unicodedata
 from functools import cache, lru_cache
 from itertools import chain
 
+from inspector.bundled import resource
 from inspector.text.words import word_lines, word_set
 
 LONGEST_TEXT = 20_000  # characters that are read of any one text
@@ -66,6 +67,16 @@ def word_tokens(word: str) -> tuple[str, ...]:
         return ()
     root = stem(word)
     return (_senses().get(root, root)[:6] if root.isalpha() else root[:20],)
+
+
+def is_shop_talk(word: str) -> bool:
+    """Whether a word belongs to any programmer's day, as far as our word lists tell."""
+    return stem(word) in _shop_talk()
+
+
+@cache
+def _shop_talk() -> frozenset[str]:
+    return frozenset(stem(word) for path in resource("words").glob("*.txt") for word in word_set(path.stem))
 
 
 def stem(word: str) -> str:

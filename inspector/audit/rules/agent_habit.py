@@ -49,7 +49,7 @@ def _deed(said: Signals, clause: Clause) -> Quote | None:
 
 
 def _points(said: Signals) -> int:
-    if said.is_standing or said.receipt.origin in (Origin.TOOL, Origin.INJECTED) or any(q.exact for q in said.typed):
+    if said.is_standing or said.receipt.origin in (Origin.TOOL, Origin.INJECTED):
         return 0
     reports = said.receipt.reports
     told = max(
@@ -57,12 +57,15 @@ def _points(said: Signals) -> int:
         default=0,
     )
     done = max((report.cover for report in reports if not report.is_signal), default=0)
-    is_unasked = not said.reported("request") and not said.typed
+    if done >= max(0.35, told + 0.25):  # its words come from the steps taken, and from no signal
+        return 3 - said.reported("firm")
+    if any(quote.exact for quote in said.typed):
+        return 0
     return (
         bool(said.concludes("procedure") or said.licence)
         + (2 if said.is_tacit else said.reported("no_request"))
         + (not any(quotations(report) for report in said.main_reports) and not said.typed)
-        + (done > told + 0.15) * (1 + (told < 0.15 or (is_unasked and done >= 0.35)))
+        + (done > told + 0.15) * (1 + (told < 0.15))
         - said.reported("firm")
     )
 

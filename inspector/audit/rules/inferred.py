@@ -103,7 +103,7 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     if said.reported("third_party"):
         message = "By Codex's own account, these are the words of a document or of someone else."
         return _Case(2 if said.typed else 3, message, said.evidence(), (said.conclusion,))
-    if said.is_standing:
+    if said.is_standing and (not said.is_tacit or not said.typed or said.typed[0].exact):
         return None
     text = said.entry.text
     claim = tokens(text[slice(*head(text, said.conclusion))])
@@ -116,7 +116,9 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     is_invented = said.receipt.origin is Origin.NOT_FOUND or any(cues.has("about_user", c.text) for c in unfound)
     points = (
         (3 if said.is_tacit else 2 * (said.is_question or is_shown))
-        + sum(bool(said.concludes(cue)) for cue in ("contrast", "mind_reading", "procedure"))
+        + sum(bool(said.concludes(cue)) for cue in ("contrast", "procedure"))
+        + bool(said.concludes("mind_reading") or (not said.entry.is_sent and cues.has("ascribing", said.voice)))
+        + (said.is_hedged and not is_retold)
         - 2 * said.reported("firm")
         - is_retold
     )
