@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -15,6 +15,7 @@ from inspector.model.weights import Weights
 from inspector.text.clauses import sentence_spans
 from inspector.text.tokens import LONGEST_TEXT, tokens
 
+_COMMON = 300  # documents
 _ABOUT_USER = re.compile(r"\buser\b|^they\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(r"(?:outcome|task_outcome|task_group|cwd):", re.IGNORECASE)
 
@@ -40,25 +41,36 @@ class Account:
     title: str = ""
     lines: list[Line] = field(default_factory=list)
 
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        return tuple(tokens(self.title).union(*(line.tokens for line in self.lines)))
+
 
 class Postings:
-    """Finds how much of a token set each of many others holds, without visiting those that hold none of it."""
+    """Finds the documents that hold most of a token set, without visiting those that hold none of it."""
 
-    def __init__(self, documents: Iterable[Iterable[str]], weights: Weights) -> None:
-        self._weights = weights
+    def __init__(self, documents: Sequence[tuple[str, ...]], weights: Weights) -> None:
+        self._documents, self._weights = documents, weights
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         for position, document in enumerate(documents):
             for token in document:
                 self._holders[token].append(position)
 
-    def covers(self, wanted: frozenset[str]) -> dict[int, float]:
+    def best(self, wanted: frozenset[str], count: int) -> dict[int, float]:
+        """The positions of up to `count` documents, each with the share of `wanted` that it holds."""
+        shared: defaultdict[int, float] = defaultdict(float)
+        # Rare tokens pick the candidates. The commonest would only make us visit every document.
+        for rank, token in enumerate(sorted(wanted, key=lambda token: (len(self._holders.get(token, ())), token))):
+            holders, weight = self._holders.get(token, ()), self._weights.of(token)
+            if len(holders) > _COMMON and 2 * rank >= len(wanted) and shared:
+                break
+            for position in holders:
+                shared[position] += weight
         total = self._weights.total(wanted)
-        covers: defaultdict[int, float] = defaultdict(float)
-        for token in sorted(wanted):
-            share = self._weights.of(token) / total
-            for position in self._holders.get(token, ()):
-                covers[position] += share
-        return covers
+        return {
+            position: self._weights.total(wanted.intersection(self._documents[position])) / total
+            for position in sorted(shared, key=shared.__getitem__, reverse=True)[:count]
+        }
 
 
 class Accounts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nlargest
 
 from inspector.codex.references import parse_reference
@@ -48,6 +48,7 @@ class Linker:
             if entry.layer is Layer.INDEX and (entry.is_sent or entry.kind in _CLAIMS)
         ]
         self.weights = Weights(line.tokens for line in (*self._bullets, *(line for _, line in self.accounts.lines)))
+        self.weight_of = lru_cache(maxsize=64)(self.weights.total)
 
     def link(self, entry: Entry) -> Links:
         if entry.layer is Layer.NOTES and entry.id in self._store.by_id:
@@ -79,7 +80,7 @@ class Linker:
 
     def line_cover(self, wanted: frozenset[str], line: Line) -> float:
         shared = wanted.intersection(line.tokens)
-        return self.weights.total(shared) / self.weights.total(wanted) if shared else 0.0
+        return self.weights.total(shared) / self.weight_of(wanted) if shared else 0.0
 
     def quoting_alike(self, entry: Entry, account: Account, report: Line) -> list[Entry]:
         """The MEMORY.md bullets that were drawn from the same quoted words as a bullet of the summary.
@@ -115,8 +116,7 @@ class Linker:
         scores = {}
         for account in self.accounts_of(entry):
             best = max((_line_score(self.line_cover(wanted, line), line, quoted) for line in account.lines), default=0)
-            whole = self.weights.cover(wanted, {token for line in account.lines for token in line.tokens})
-            scores[account] = best + 0.5 * whole
+            scores[account] = best + 0.5 * self.weights.cover(wanted, wanted.intersection(account.tokens))
         references = self.references(entry)
         only_notes = all((reference.file or "").startswith(NOTES_FOLDER) for reference in references)
         # A tag is Codex's own word on the source, so the link stands even when few words match.
@@ -148,16 +148,15 @@ class Linker:
         """Each account's `line + whole / 2 + hop`, and the MEMORY.md bullets that are close to the text."""
         wanted, quoted = tokens(text), _needles(text)
         best_line: defaultdict[Account, float] = defaultdict(float)
-        covers = self._line_postings.covers(wanted)
-        for position in nlargest(200, covers, key=covers.__getitem__):
+        for position, cover in self._line_postings.best(wanted, 100).items():
             account, line = self.accounts.lines[position]
-            best_line[account] = max(best_line[account], _line_score(covers[position], line, quoted))
+            best_line[account] = max(best_line[account], _line_score(cover, line, quoted))
         best_hop: defaultdict[Account, float] = defaultdict(float)
         close = self._close_bullets(entry, wanted)
         for cover, bullet in close:
             for account in self.accounts_of(bullet):
                 best_hop[account] = max(best_hop[account], cover)
-        wholes = self._account_postings.covers(wanted)
+        wholes = self._account_postings.best(wanted, 30)
         scores: dict[Account, float] = defaultdict(float)
         for position, account in enumerate(self.accounts.all):
             scores[account] = best_line[account] + 0.5 * wholes.get(position, 0) + best_hop[account]
@@ -166,8 +165,8 @@ class Linker:
         return scores, [hop for hop in close if hop[0] >= max(0.3, 0.7 * close[0][0])]
 
     def _close_bullets(self, entry: Entry, wanted: frozenset[str]) -> list[tuple[float, Entry]]:
-        covers = self._handbook_postings.covers(wanted) if entry.file != HANDBOOK_FILE else {}
-        nearest = [(covers[at], self._handbook[at].entry) for at in nlargest(12, covers, key=covers.__getitem__)]
+        covers = self._handbook_postings.best(wanted, 12) if entry.file != HANDBOOK_FILE else {}
+        nearest = [(cover, self._handbook[at].entry) for at, cover in covers.items()]
         scored = [(cover * (1 if bullet.kind is Kind.PREFERENCE else 0.8), bullet) for cover, bullet in nearest]
         return sorted(scored, key=lambda hop: -hop[0])
 
@@ -175,7 +174,10 @@ class Linker:
         """Let the conversations decide between close candidates, and speak where the accounts say nothing."""
         ranked = nlargest(_OPENED, scores, key=scores.__getitem__)
         best = scores[ranked[0]] if ranked else 0.0
-        for account in (account for account in ranked if best < WEAK or scores[account] >= 0.6 * best):
+        close = [account for account in ranked if best < WEAK or scores[account] >= 0.6 * best]
+        if best >= WEAK and len(close) == 1:
+            return
+        for account in close[: _OPENED if entry.kind is Kind.PREFERENCE else 3]:
             thread = self._transcripts.of(account.thread_id)
             typed = thread.best_typed(tokens(entry.text), self.weights)
             if typed and typed.cover >= 0.2:
@@ -221,18 +223,15 @@ class Linker:
 
     @cached_property
     def _handbook_postings(self) -> Postings:
-        return Postings((line.tokens for line in self._handbook), self.weights)
+        return Postings([line.tokens for line in self._handbook], self.weights)
 
     @cached_property
     def _line_postings(self) -> Postings:
-        return Postings((line.tokens for _, line in self.accounts.lines), self.weights)
+        return Postings([line.tokens for _, line in self.accounts.lines], self.weights)
 
     @cached_property
     def _account_postings(self) -> Postings:
-        wholes = [
-            tuple(tokens(account.title).union(*(line.tokens for line in account.lines)))
-            for account in self.accounts.all
-        ]
+        wholes = [account.tokens for account in self.accounts.all]
         return Postings(wholes, Weights(wholes))
 
     @cached_property

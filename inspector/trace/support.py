@@ -106,8 +106,9 @@ class Inquiry:
 
     def _cover(self, wanted: frozenset[str], line: Line) -> float:
         """One shared word is mostly chance."""
-        cover = self._linker.line_cover(wanted, line)
-        return cover / 2 if cover and len(wanted) > 1 and len(wanted.intersection(line.tokens)) == 1 else cover
+        shared = wanted.intersection(line.tokens)
+        cover = self._weights.total(shared) / self._linker.weight_of(wanted) if shared else 0.0
+        return cover / 2 if len(wanted) > 1 and len(shared) == 1 else cover
 
     def _support(self, span: Span, *, is_main: bool) -> Support:
         entry, clause = self._entry, self._entry.text[slice(*span)]
