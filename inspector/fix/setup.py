@@ -22,7 +22,7 @@ from inspector.model.plan import Plan, Setup
 HOOKS_FILE = "hooks.json"
 CONFIG_FILE = "config.toml"
 TRUST = (
-    "Codex skips a hook until you trust it. Start Codex, and review and trust the hook when it asks. "
+    "Codex skips a hook until you trust it. Start Codex, and review and trust the hook there. "
     "That choice is left to you."
 )
 

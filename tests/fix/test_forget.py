@@ -9,6 +9,7 @@ import pytest
 from inspector import Workspace
 from inspector.model import InspectorError
 from tests.fix.helpers import MONGO, snapshot, standing, undo
+from tests.fix.test_faults import applying, at_swap_of, in_a_child
 from tests.homes import HomeBuilder, user
 
 PROGRAM = """#!{python}
@@ -87,6 +88,16 @@ def test_a_refusal_halfway_switches_the_first_thread_back(home, workspace):
         workspace.fixes.apply(workspace.fixes.plan_forget(home.parent, home.codex(refused=home.fork)))
     assert home.modes() == ["enabled", "enabled"] and snapshot(home.store) == before
     assert workspace.fixes.decisions() == []
+
+
+def test_a_kill_after_the_threads_were_switched_is_rolled_back_at_the_next_start(home, workspace):
+    before, plan = snapshot(home.store), workspace.fixes.plan_forget(home.parent, home.codex())
+    workspace.close()
+    in_a_child(applying(home, plan), "kill", at_swap_of(".md"))
+    assert home.modes() == ["disabled", "disabled"]
+    with Workspace(home.path) as fresh:
+        assert "rolled back" in fresh.recovered[0]
+    assert home.modes() == ["enabled", "enabled"] and snapshot(home.store) == before
 
 
 def test_a_program_that_is_not_codex_changes_nothing(home, workspace):
