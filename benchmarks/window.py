@@ -96,7 +96,7 @@ def stalls(window):
                 yield pause(0.01)
         yield from scroll("scrolling the queue", rows)
         window.start_search()
-        for letter in "always run the tests":
+        for letter in "".join(filter(str.isascii, rows.rows()[-1].title.lower()[:24])):  # words that the home holds
             yield from keys("typing a search", letter, 1)
             yield pause(0.2)
         yield from visit("memory")

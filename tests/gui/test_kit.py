@@ -1,6 +1,7 @@
 import os
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -146,14 +147,17 @@ def test_text_has_enough_contrast(look):
         assert max(map(light, pair)) / min(map(light, pair)) >= 4.5, pair
 
 
-def test_no_key_is_bound_twice_and_the_manual_lists_each(qapp):
-    """Set UPDATE_DOCS=1 to write docs/shortcuts.md again."""
+def test_no_key_is_bound_twice_and_the_manual_lists_each(qapp, monkeypatch):
+    """Set UPDATE_DOCS=1 to write docs/shortcuts.md again. It leaves out plugins, which differ between installs."""
     specs, _ = find_pages()
     everywhere = [command for menu in window_commands(specs).values() for command in menu]
     for spec in specs:
         keys = [command.key for command in (*everywhere, *spec.commands) if command.key]
         assert len(keys) == len(set(keys)), spec.name
-    sheet = as_markdown(sections(everywhere, specs))
+    no_plugins = SimpleNamespace(missing={}, problems=[], pages=lambda kind: [])
+    monkeypatch.setattr("inspector.gui.frame.catalogue.Plugins", lambda: no_plugins)
+    specs, _ = find_pages()
+    sheet = as_markdown(sections([each for menu in window_commands(specs).values() for each in menu], specs))
     if os.environ.get("UPDATE_DOCS"):
         SHEET.write_text(sheet, encoding="utf-8")
     assert SHEET.read_text(encoding="utf-8") == sheet

@@ -126,3 +126,11 @@ def test_the_arrow_keys_still_work_after_a_click_in_the_text(open_window, orchar
     ui.find(HighlightedText, "The memory").setFocus()
     ui.press("F")
     assert ui.page.rows.hasFocus()
+
+
+def test_every_row_of_the_demo_shows_its_memory(open_window):
+    ui = open_window(demo=True)
+    for row in [row for row in ui.page.rows.rows() if not row.children]:
+        assert ui.find(HighlightedText, "The memory").toPlainText()[:20] == row.title[:20]
+        assert not ui.shows("went wrong")
+        ui.press("Down")

@@ -52,7 +52,8 @@ def show_shortcuts(parent: QWidget, sheet: Mapping[str, Sequence[Line]]) -> None
 
 
 def as_markdown(sheet: Mapping[str, Sequence[Line]]) -> str:
-    parts = ["# Keyboard shortcuts\n\nF1 shows this sheet in the window. On macOS, Ctrl is the Command key.\n"]
+    opening = "F1 shows this sheet in the window, with the keys of your plugins. On macOS, Ctrl is the Command key."
+    parts = [f"# Keyboard shortcuts\n\n{opening}\n"]
     for title, lines in sheet.items():
         rows = "".join(f"| `{key}` | {action} | {tip} |\n" for key, action, tip in lines)
         parts.append(f"## {title}\n\n| Key | Action | What it does |\n|---|---|---|\n{rows}")

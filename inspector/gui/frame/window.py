@@ -17,6 +17,7 @@ from inspector.gui.frame.session import INDEX, Session
 from inspector.gui.frame.sidebar import Sidebar
 from inspector.gui.frame.status import Banner, StatusLine
 from inspector.gui.kit import Commands, ElidedLabel, Host, Label, Tone, boxed, confirm, hbox, vbox
+from inspector.gui.kit.theme import dress
 from inspector.gui.worker.messages import Step, Target
 from inspector.gui.worker.process import WorkerProcess
 from inspector.ledger.folders import data_root
@@ -35,6 +36,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, target: Target, *, live: bool = True, worker: WorkerProcess | None = None) -> None:
         super().__init__()
+        dress(self)
         specs, self.problems = find_pages()
         self.specs = {spec.name: spec for spec in specs}
         self.saved = SavedLayout(data_root(target.data))

@@ -7,7 +7,7 @@ from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.bundled import resource
 from inspector.gui.rows import Tone
@@ -81,21 +81,32 @@ def apply_theme(app: QApplication, theme: str) -> None:
     """`theme` is one of THEMES."""
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if theme == "dark" or (theme != "light" and system_is_dark) else LIGHT
-    if not app.styleSheet():
+    if not app.property("themed"):
+        app.setProperty("themed", True)
         app.setStyle("Fusion")
         app.setFont(_font(app.font()))
     elif colors() is chosen:
         return
-    size = app.font().pointSizeF()
+    dressed = [window for window in app.topLevelWidgets() if window.styleSheet()]
+    for window in dressed:
+        window.setStyleSheet("")  # a styled widget holds on to its old palette
+    app.setPalette(_palette(chosen))
+    for window in dressed:
+        dress(window)
+
+
+def dress(window: QWidget) -> None:
+    """Give a window and its dialogs the present look. With the sheet on the application instead, Qt would style a
+    page again each time that a part of it is put into a container, which makes pages several times slower to build."""
+    size = QGuiApplication.font().pointSizeF()
     sizes = {"small": size * 0.9, "large": size * 1.25, "huge": size * 1.5}
     sheet = Template(resource("theme.qss").read_text(encoding="utf-8")).substitute(
-        asdict(chosen),
+        asdict(colors()),
         icons=resource("icons").as_posix(),
-        shade="dark" if chosen is DARK else "light",
+        shade="dark" if colors() is DARK else "light",
         **{name: f"{points:.1f}pt" for name, points in sizes.items()},
     )
-    app.setPalette(_palette(chosen))
-    app.setStyleSheet(sheet)
+    window.setStyleSheet(sheet)
 
 
 def _font(system: QFont) -> QFont:
