@@ -13,7 +13,6 @@ from pathlib import Path
 
 import zstandard
 
-from inspector.audit.runner import built_in_rules
 from inspector.cli.discovery import SECTIONS
 
 
@@ -53,11 +52,13 @@ def check_commands(installed: Installed) -> None:
     expect("skipped:" not in words, "every command and plugin is found")
     audit = installed.json("--demo", "audit")
     fired = {finding["rule"] for finding in audit["findings"]}
-    expect(fired >= {rule.name for rule in built_in_rules()} and not audit["problems"], "every rule fires on the demo")
+    rules = {rule["name"] for rule in installed.json("rules")["rules"]}
+    expect(fired == rules and len(rules) > 5 and not audit["problems"], "every rule fires on the demo")
     expect(b"could hurt" in installed.output("--demo", "audit"), "the audit prints as text")
     expect(b"<style>" in installed.output("--demo", "audit", "--format", "html"), "the templates are there")
     expect(installed.output("--demo", "audit", "--format", "pdf").startswith(b"%PDF"), "Qt sets a PDF")
-    installed.output("--demo", "curated", "init", installed.folder / "data/demo/projects/ridgeline", "--yes")
+    installed.output("--demo", "curated", "init", installed.folder / "data/demo/projects/crumb-orders", "--yes")
+    expect(any(installed.folder.rglob("curator-prompt.md")), "a plugin's data files are there")
 
 
 def check_search(installed: Installed) -> None:

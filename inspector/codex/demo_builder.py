@@ -103,13 +103,15 @@ class DemoBuilder:
             slug: _Thread(slug, self._ago(fields["days_ago"]), final / "projects" / fields["project"], **fields)
             for slug, fields in tomllib.loads(_source("threads.toml")).items()
         }
+        for slug, thread in self._threads.items():
+            self._names |= {f"{slug}_id": thread.id, f"{slug}_day": f"{thread.start:%Y-%m-%d}"}
         self._remembered = [thread for thread in self._threads.values() if thread.summary]
         self._consolidated = self._threads["allergen_labels"].start
         self._files: dict[str, str] = tomllib.loads(_source("files.toml"))
 
     def build(self) -> None:
         for name, text in self._files.items():
-            self._write(self._fill(name), text, self._ago(_FILES_AGE))
+            self._write(self._fill(name), self._fill(text), self._ago(_FILES_AGE))
         for thread in self._threads.values():
             self._write(thread.rollout, "".join(self._rollout_lines(thread)), thread.end)
         for name, text in self._store_files():

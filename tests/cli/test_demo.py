@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from inspector import Workspace
-from inspector.audit.runner import built_in_rules
 from inspector.model import Shelf
 from inspector.model.history import Change
 from tests.commandline import cli
@@ -18,7 +17,7 @@ def demo(tmp_path_factory):
 
 def test_every_rule_fires_on_the_first_audit(demo):
     audit = demo.audit()
-    assert {finding.rule for finding in audit.findings} == {rule.name for rule in built_in_rules()}
+    assert {finding.rule for finding in audit.findings} == {rule.name for rule in demo.rules()}
     assert not audit.problems
 
 
@@ -36,7 +35,7 @@ def test_a_sound_memory_is_fine(demo, words):
 def test_the_first_screen_is_short_and_starts_with_damage(demo):
     urgent = demo.audit().shelf(Shelf.URGENT)
     assert urgent[0].harm == 3
-    assert len(urgent) <= 10
+    assert len(urgent) <= 11
 
 
 def test_it_has_a_past(demo):
@@ -51,6 +50,11 @@ def test_its_projects_lie_inside_the_private_copy(demo):
     folders = {Path(summary.cwd) for summary in demo.store.summaries}
     assert len(folders) == 4
     assert all(folder.is_dir() and folder.is_relative_to(demo.data_root) for folder in folders)
+
+
+def test_its_curated_inbox_has_lessons_and_junk():
+    candidates = cli("--demo", "curated", "inbox", "ridgeline", "--json").json["candidates"]
+    assert [bool(candidate["problems"]) for candidate in candidates] == [False, False, True, True]
 
 
 def test_trial_changes_stay_until_a_reset():

@@ -76,7 +76,7 @@ KNOWN = {
     "judge.timeout": Setting(180, "How many seconds to wait for a second opinion.", _number(int, 1, 86_400)),
     "recall.model": Setting("Xenova/all-MiniLM-L6-v2", "The embedding model. `recall model` sets it.", _set_by_recall),
     "recall.endpoint": Setting(None, "A server that embeds passages. `recall model` sets it.", _set_by_recall),
-    "recall.threshold": Setting(0.25, "The score that a passage needs to be recalled.", _number(float, 0, 1)),
+    "recall.threshold": Setting(0.2, "The score that a passage needs to be recalled.", _number(float, 0, 1)),
     "recall.budget": Setting(6000, "The most characters in one answer of recall.", _number(int, 1, 1_000_000)),
     "curated.global_root": Setting(None, "The global root of curated memory, if not memory/ in the home.", _words),
 }
