@@ -177,7 +177,7 @@ class Fixes:
         return matches[0]
 
     def purge(self, decision: str) -> Decision:
-        """Erase a decision's claim from all of our own files. It can then be neither undone nor watched."""
+        """Erase a decision's claim from the ledger and the cache. It can then be neither undone nor watched."""
         from inspector.fix.purge import purge
 
         return purge(self._context, self.decision(decision))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from inspector.codex.home import Home
 from inspector.fix.editing import MemoryText, editable_files
@@ -43,6 +44,11 @@ class Proposal:
             raise InspectorError(
                 f"The entry {wanted.id} is part of Codex's record of a thread, which it restores from its database. "
                 "Fix the memory that rests on it, or `forget` the thread."
+            )
+        if Path(wanted.file).is_absolute():
+            raise InspectorError(
+                "This entry belongs to a plugin, not to Codex's store. Change it on that plugin's page, or with its "
+                "command."
             )
         if wanted.is_own_note:
             raise InspectorError(f"The entry {wanted.id} is the note of an earlier fix. Undo that fix to remove it.")

@@ -12,7 +12,7 @@ from inspector.model import InspectorError
 
 
 class Settings:
-    """Keys are `table.name`, such as `rules.disabled`. The file is read at each call, so two copies of the app agree."""
+    """Keys are `table.name`, such as `rules.disabled`. Each call reads the file, so two copies of the app agree."""
 
     def __init__(self, root: Path) -> None:
         self.path = root / "settings.toml"

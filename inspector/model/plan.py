@@ -14,7 +14,7 @@ from inspector.model.memory import Entry, Layout
 from inspector.model.receipt import Span
 
 PURGE_WARNING = (
-    "Its text, receipt, saved versions and undo data are erased from this app's files, and the cache is emptied. "
+    "Its text, receipt, saved versions and undo data are erased from the ledger, and the cache is emptied. "
     "It can then be neither undone nor watched. Codex's own files are not touched."
 )
 _DONE = {Action.FLAG: "flagged", Action.UNFLAG: "unflagged", Action.KEEP: "kept", Action.FORGET: "forgot"}

@@ -1,5 +1,6 @@
 import pickle
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -211,6 +212,8 @@ def test_what_codex_would_silently_restore_is_refused(orchard, workspace):
     entry = find(workspace, "MongoDB", f"rollout_summaries/{orchard.summaries[orchard.source]}")
     with pytest.raises(InspectorError, match="forget"):
         workspace.fixes.plan_demote([entry])
+    with pytest.raises(InspectorError, match="plugin"):
+        workspace.fixes.plan_demote([replace(find(workspace, "pytest"), file=str(orchard.path / "lessons.md"))])
 
 
 @pytest.mark.parametrize("words", ["The staging password: Tr0ub4dor-quince", "Tr0ub4dor-quince", "b4dor-quince works"])

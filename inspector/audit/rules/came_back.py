@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Receipt
 from inspector.model.plan import done
+from inspector.text.wording import day
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
@@ -34,9 +35,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             entry.id,
             Confidence.HIGH,
             2,
-            f"You {did} this on {time.astimezone():%Y-%m-%d}, and it is back.",
+            f"You {did} this on {day(time)}, and it is back.",
             "Codex is sent it with every task again." if entry.is_sent else "Codex can find it and act on it again.",
-            (Evidence(f"What you {did} (decision {found.decision.id})", found.claim.text, time=time),),
+            (Evidence(f"What you {did}", found.claim.text, time=time),),
             found.spans,
         )
 
