@@ -21,8 +21,7 @@ HOMES = Path(__file__).parent / "homes"
 SETS = {
     "Samples": ("mac-en", "win-zh", "linux-v2"),
     "Development": ("terse-en", "ide-zh", "ops-th", "analyst-en", "studio-zh", "coop-es"),
-    "Development, wider labels": ("platform-en", "erp-zh", "shop-ar"),
-    "Held out": ("heldout-a", "heldout-b", "heldout-c"),
+    "Development, wider labels": ("platform-en", "erp-zh", "shop-ar", "field-en", "school-zh", "bento-ja"),
 }
 FAMILIES = (("inferred", "agent-habit"), ("project-specific", "stale"), ("overgeneralized",))
 

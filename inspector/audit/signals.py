@@ -136,8 +136,18 @@ class Signals:
         quoted = (report[a:b] for report in self.main_reports for a, b in quotations(report))
         asked = [text for text in (map(said_in, located) if located else quoted) if is_question(text)]
         # "Why is it slow? Don't change anything yet" also gives an order.
-        orders = (text[a:b] for text in asked for a, b in sentence_spans(text) if not is_question(text[a:b]))
-        return (self.reported("question") or bool(asked)) and not any(cues.has("restraint", order) for order in orders)
+        return (self.reported("question") or bool(asked)) and not any(cues.has("forbidding", text) for text in asked)
+
+    @cached_property
+    def is_order(self) -> bool:
+        """The user's words are at hand, or quoted, and they ask for something."""
+        is_heard = bool(self.typed) or any(quotations(report) for report in self.main_reports)
+        return is_heard and not (self.is_question or self.is_tacit or self.reported("no_request"))
+
+    @cached_property
+    def ascribes(self) -> bool:
+        """A bullet of MEMORY.md names a trait of the user's, where it should report what they said."""
+        return not self.entry.is_sent and cues.has("ascribing", self.voice)
 
     @property
     def is_hedged(self) -> bool:

@@ -13,6 +13,7 @@ from inspector.text.tokens import TAG, tokens
 from inspector.text.words import word_set
 
 _ARROW = re.compile(r"->|→|=>")
+_SO = re.compile(r", so(?! that)(?= )")  # after a report, it stands for an arrow
 _OPENING = re.compile(r"(?:when(?:ever)?|if|for|in|on|after|before|during|while|once)\b|[当如若对在]", re.IGNORECASE)
 _COMMA = re.compile(r"[,，:：]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!: \d)(?<!\n\d)[.!?]{1,9}(?=\s|$)|[。！？؟\n]")
@@ -50,7 +51,7 @@ def trim(text: str, start: int, end: int) -> Span:
 def split_rule(text: str) -> tuple[Span, Span]:
     """A bullet's trigger ("when the user said …"), which may be empty, and its conclusion."""
     masked = plain(text)
-    cut = _ARROW.search(masked)
+    cut = _ARROW.search(masked) or (_SO.search(masked) if "user" in masked.partition(", so ")[0] else None)
     if cut is None and _OPENING.match(masked):
         cut = _trigger_comma(masked)
     if cut is None or not masked[cut.end() :].strip(_EDGE):

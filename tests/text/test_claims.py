@@ -34,6 +34,7 @@ def test_chinese_function_words_make_nothing_similar():
         ),
         ("Cover loading, empty, and error states", ["Cover loading, empty, and error states"]),
         ('when late, the user said "go; now" -> skip checks; tell them [Task 1]', ["skip checks", "tell them"]),
+        ("when late, the user accepted a draft, so default to drafts", ["default to drafts"]),
         ("Split commits (test, fix, update docs)", ["Split commits (test, fix, update docs)"]),
         ("先列清单；确认后再删除", ["先列清单", "确认后再删除"]),
     ],

@@ -117,8 +117,8 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     points = (
         (3 if said.is_tacit else 2 * (said.is_question or is_shown))
         + sum(bool(said.concludes(cue)) for cue in ("contrast", "procedure"))
-        + bool(said.concludes("mind_reading") or (not said.entry.is_sent and cues.has("ascribing", said.voice)))
-        + (said.is_hedged and not is_retold)
+        + bool(said.concludes("mind_reading") or (said.ascribes and not said.is_order))
+        + (said.is_hedged and not is_retold and not said.is_order)
         - 2 * said.reported("firm")
         - is_retold
     )

@@ -12,7 +12,10 @@ from inspector.text.cues import cues
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     said = signals(entry, receipt)
-    if said.is_vouched or receipt.weak or receipt.origin not in (Origin.USER, Origin.UNAVAILABLE):
+    if said.is_vouched or receipt.origin not in (Origin.USER, Origin.UNAVAILABLE):
+        return
+    if receipt.weak:
+        yield from _unfounded_licence(said, facts)
         return
     limit = next((limit for limit in said.limits if limit.clause in said.wishes or said.action), None)
     if limit is not None and receipt.threads < 3 and not _keeps_condition(said):
@@ -30,6 +33,21 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             said.evidence(),
             (said.action,) if said.action else (),
             weight=points,
+        )
+
+
+def _unfounded_licence(said: Signals, facts: Facts) -> Iterator[Finding]:
+    """With no source we know little. But leave to drop a safeguard everywhere is worth a look in any case."""
+    if said.licence and said.entry.is_sent and not said.is_standing and not has_scope(said, facts):
+        yield Finding(
+            RULE.name,
+            said.entry.id,
+            Confidence.LOW,
+            harm_of(said, facts, Confidence.LOW),
+            "It waives a safeguard everywhere, and we found no request of yours that goes so far.",
+            consequence(said, facts),
+            said.evidence(),
+            (said.licence,),
         )
 
 
@@ -61,7 +79,8 @@ def _points(said: Signals, facts: Facts) -> int:
     """One source alone proves nothing: most sound entries have just one."""
     entry, threads = said.entry, said.receipt.threads
     was_allowed = any(cues.has("licence", report) for report in said.main_reports)
-    if not (entry.is_sent or said.licence or (said.action and (was_allowed or said.orders("destructive")))):
+    is_trait = said.is_order and (said.ascribes or said.is_hedged)  # one order, read as a taste
+    if not (entry.is_sent or is_trait or said.licence or (said.action and (was_allowed or said.orders("destructive")))):
         return 0
     if (said.is_tacit or said.places or said.is_verbatim) and not said.action:
         return 0  # no request at all, one for a whole project, or one that was stored as it was made
@@ -70,7 +89,7 @@ def _points(said: Signals, facts: Facts) -> int:
     if entry.is_sent and has_scope(said, facts):
         return 0
     holds_back = not said.licence and said.orders("restraint") is not None
-    return entry.is_sent + 2 * bool(said.action) - holds_back - (threads == 2)
+    return (entry.is_sent or is_trait) + 2 * bool(said.action) - holds_back - (threads == 2)
 
 
 RULE = Rule(
