@@ -3,7 +3,7 @@
     python benchmarks/quality.py [HOME ...] [--errors]
 
 A labelled home has a `labels.jsonl` beside its store; benchmarks/homes/README.md gives the format. Without arguments,
-the homes in benchmarks/homes are scored, in three sets. The result is a Markdown table.
+the homes in benchmarks/homes are scored, set by set. The result is a Markdown table.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ SETS = {
     "Samples": ("mac-en", "win-zh", "linux-v2"),
     "Development": ("terse-en", "ide-zh", "ops-th", "analyst-en", "studio-zh", "coop-es"),
     "Development, wider labels": ("platform-en", "erp-zh", "shop-ar", "field-en", "school-zh", "bento-ja"),
+    "Held out": ("heldout-a", "heldout-b", "heldout-c"),
 }
 FAMILIES = (("inferred", "agent-habit"), ("project-specific", "stale"), ("overgeneralized",))
 

@@ -136,7 +136,7 @@ class Signals:
         quoted = (report[a:b] for report in self.main_reports for a, b in quotations(report))
         asked = [text for text in (map(said_in, located) if located else quoted) if is_question(text)]
         # "Why is it slow? Don't change anything yet" also gives an order.
-        return (self.reported("question") or bool(asked)) and not any(cues.has("forbidding", text) for text in asked)
+        return (self.reported("question") or bool(asked)) and not any(cues.has("aside_order", text) for text in asked)
 
     @cached_property
     def is_order(self) -> bool:
