@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from multiprocessing import freeze_support
 from pathlib import Path
 
@@ -15,6 +16,7 @@ def run(home: Path | None, data: Path | None, store: str | None, demo: bool) -> 
     freeze_support()
     target = Target(home, data, store, demo)
     worker = WorkerProcess(target, first=Request(queue))  # it audits while Qt is being imported
+    gc.disable()  # until the window is up: all that is made before then stays
     from inspector.gui.frame.application import show_window
 
     return show_window(target, worker)

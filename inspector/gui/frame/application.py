@@ -43,6 +43,7 @@ def show_window(target: Target, worker: WorkerProcess) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # an idle event loop never runs Python's own handler
     window.show()
     gc.freeze()  # or a full collection walks all of PySide, and the window stutters
+    gc.enable()
     try:
         return app.exec()
     finally:
