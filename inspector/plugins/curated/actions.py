@@ -150,7 +150,8 @@ class Curator:
             head = f"### {record.day or self._stamp.time:%Y-%m-%d} - {record.title}\n".encode()
         parts = [(each.key, data[start:end]) for each, start, end in zip(record.fields, edges, edges[1:], strict=False)]
         if record.id not in record.get("id"):
-            parts = [("id", _line("ID", record.id)), *(part for part in parts if part[0] != "id")]
+            former = _line("Former ID", record.get("id")) if record.get("id") else b""
+            parts = [("id", _line("ID", record.id) + former), *(part for part in parts if part[0] != "id")]
         return b"".join(map(_closed, (head, *(text for key, text in parts if key != without))))
 
     def _take(self, record: Record) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +16,7 @@ from inspector.model import InspectorError
 from inspector.plugins.curated import overview, printing
 from inspector.plugins.curated.inbox import review
 from inspector.plugins.curated.lessons import reviewed_lessons
+from inspector.plugins.curated.places import real
 from inspector.plugins.curated.requests import Order, plan_order, plan_status, plan_targets
 from inspector.plugins.curated.roots import Roots
 from inspector.plugins.curated.rounds import plan_round
@@ -62,9 +64,21 @@ def _command(name: str | None = None, **settings: Any) -> Callable[[Callable[...
 
 def _carry_out(call: Call, planner: Callable[..., Plan], *arguments: object, **fields: object) -> None:
     def plan() -> Plan:
-        return planner(call.workspace, *arguments)
+        return _within_bounds(call, planner(call.workspace, *arguments))
 
     carry_out(call, plan(), fields, again=plan)
+
+
+def _within_bounds(call: Call, plan: Plan) -> Plan:
+    """`--data` alone looks like a trial, so it must not reach the real home that nobody named."""
+    home = call.workspace.home.path
+    is_trial = call.data and not (call.home or call.demo or os.environ.get("CODEX_HOME"))
+    if is_trial and any(real(change.path).is_relative_to(real(home)) for change in plan.changes):
+        raise InspectorError(
+            f"This would write in {home}, and you named only a data folder. Nothing was written. "
+            f"Add `--home {home}` if you mean that, or name an empty folder with --home for a trial."
+        )
+    return plan
 
 
 @_command()
@@ -151,7 +165,7 @@ def run(call: Call, place: str | None, dry: bool, trial: Path | None) -> None:
         fields.update(actions=[asdict(step) for step in made.steps], skipped=made.skipped, paused=is_paused)
         if not call.json:
             printing.round_of(made)
-        return made.plan
+        return made.plan if dry else _within_bounds(call, made.plan)
 
     first = plan()
     if dry or first.is_empty:

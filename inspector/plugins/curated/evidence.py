@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from inspector.model import Channel, Conversations, Origin, Quote, Span, Speaker, Turn
@@ -49,10 +49,18 @@ class _Place:
     exact: bool
 
 
-def check_evidence(conversations: Conversations, record: Record) -> Proof | None:
-    """None if the candidate names no thread, or has no evidence to look for."""
-    thread_id, evidence = record.thread_id, record.get("evidence")
-    if thread_id is None or not (wanted := tokens(evidence)):
+def named_thread(record: Record, thread_ids: Callable[[], list[str]]) -> str | None:
+    """The thread that its source names, by a whole id or by the start of just one of `thread_ids`."""
+    if record.thread_id or not (starts := tuple(record.thread_starts)):
+        return record.thread_id
+    fitting = [each for each in thread_ids() if each.startswith(starts)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def check_evidence(conversations: Conversations, thread_id: str, record: Record) -> Proof | None:
+    """None if the candidate has no evidence to look for."""
+    evidence = record.get("evidence")
+    if not (wanted := tokens(evidence)):
         return None
     thread, turns = conversations.thread(thread_id), conversations.turns(thread_id)
     if thread is None or not turns:

@@ -36,7 +36,7 @@ class Files:
         data = self._content(path) or b""
         if codec := utf16_codec(data):
             return data.decode(codec, "replace").encode()
-        if _WIDE_TEXT.search(data):
+        if b"\0" in data and _WIDE_TEXT.search(data):
             raise InspectorError(f"{path} is partly UTF-16, so it cannot be read. Save it as UTF-8.")
         return data
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from inspector.model import InspectorError, Origin
 from inspector.plugins.curated.checks import Fault, Known, faults_against, faults_of
-from inspector.plugins.curated.evidence import Proof, check_evidence
+from inspector.plugins.curated.evidence import Proof, check_evidence, named_thread
 from inspector.plugins.curated.lessons import read_lessons
 from inspector.plugins.curated.records import Record, read_records
 from inspector.plugins.curated.roots import Root, Roots
-from inspector.text.orders import Neighbours, rival_tokens
+from inspector.text.neighbours import Neighbours
+from inspector.text.orders import rival_tokens
 from inspector.text.secrets import mask_secrets
 from inspector.text.tokens import tokens
 
@@ -89,13 +91,15 @@ def review(roots: Roots, root: Root, only: str | None = None, *, receipts: bool 
     earlier = [(each.start, Known(each.id, each.lesson)) for each, faults in own if not any(f.blocks for f in faults)]
     known = [*((-1, lesson) for lesson in (_curated(roots, root) if records else ())), *earlier]
     neighbours = Neighbours((tokens(other.text), (start, other)) for start, other in known)
+    thread_ids = cache(lambda: [thread.id for thread in roots.workspace.conversations.threads()])
     candidates = []
     for record, faults in own:
         if only in (None, record.id):
             near = neighbours.of(tokens(record.lesson), rival_tokens(record.lesson))
             faults += faults_against(record.lesson, (other for start, other in near if start < record.start))
-            is_traceable = receipts and record.thread_id and not any(fault.name == "no-evidence" for fault in faults)
-            proof = check_evidence(roots.workspace.conversations, record) if is_traceable else None
+            is_traceable = receipts and not any(fault.name == "no-evidence" for fault in faults)
+            thread_id = named_thread(record, thread_ids) if is_traceable else None
+            proof = check_evidence(roots.workspace.conversations, thread_id, record) if thread_id else None
             if proof and proof.origin in (Origin.NOT_FOUND, Origin.ASSISTANT):
                 faults.append(Fault("unconfirmed", proof.verdict))
             candidates.append(Candidate(record, tuple(faults), proof))

@@ -31,8 +31,13 @@ def global_folder(workspace: Workspace) -> Path:
         folder = home.path / os.path.expanduser(named)  # noqa: PTH111 - Path.expanduser raises for an unknown user
         refuse_store(workspace, folder, f"Change the setting {SETTING}.")
         return folder
-    is_trial = home.path == Path.home() / ".codex" and not has_usual_data(workspace)
-    return workspace.data / "curated" if home.bare or is_trial else home.path / "memory"
+    return workspace.data / "curated" if home.bare or _is_homeless(workspace) else home.path / "memory"
+
+
+def _is_homeless(workspace: Workspace) -> bool:
+    """A trial with its own data folder, on a machine where Codex has never run."""
+    path = workspace.home.path
+    return path == Path.home() / ".codex" and not any(path.glob("*")) and not has_usual_data(workspace)
 
 
 def has_usual_data(workspace: Workspace) -> bool:

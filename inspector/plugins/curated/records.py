@@ -31,6 +31,8 @@ _DATE = re.compile(r"[\[(]?(\d{4})[-/.–‑](\d\d?)[-/.–‑](\d\d?)(?:[T ]\d\
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_].*\1$")
 _TEMPLATE = re.compile(r"yyyy-?mm-?dd|^<[^<>]{1,40}>$|^the reusable point$", re.IGNORECASE)
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_THREAD_START = re.compile(r"(?<![\w-])[0-9a-f]{8}[0-9a-f-]{0,27}(?!\w)")
+_DASHED_LABEL = re.compile(rf"({'|'.join(_KEYS)}) {{1,3}}[-–—=]{{1,2}} (.*)", re.IGNORECASE)
 _FORWARD = re.compile(r"forward(?:[ -]to)?\s{0,3}[:：\s]\s{0,3}(.{1,300})", re.IGNORECASE)
 MARKS = ("left", "stale", "conflict", "forwarded")
 
@@ -77,6 +79,11 @@ class Record:
     def thread_id(self) -> str | None:
         found = _THREAD.search(self.get("source").lower())
         return found[0] if found else None
+
+    @property
+    def thread_starts(self) -> list[str]:
+        """Whatever in its source could be the first part of a thread's id."""
+        return _THREAD_START.findall(self.get("source").lower())
 
     @property
     def confidence(self) -> str:
@@ -140,6 +147,12 @@ def _is_real(record: Record) -> bool:
 
 def _key(text: str) -> str | None:
     return _KEYS.get(bare(text).rstrip(":：").casefold())
+
+
+def _dashed(text: str) -> tuple[str, str] | None:
+    """`Evidence — value`. Prose has dashes too, so only a label that we know counts."""
+    found = _DASHED_LABEL.match(text)
+    return (found[1].casefold(), found[2].strip()) if found else None
 
 
 def _sections(found: Sequence[Line]) -> Iterator[list[Line]]:
@@ -214,7 +227,7 @@ class _Section:
         if line.kind == "heading":
             return _key(line.text), ""
         is_within = opener is not None and opener.kind == "bullet" and line.indent > opener.indent + 1
-        found = None if line.kind == "code" else labelled(line.text)
+        found = None if line.kind == "code" else _dashed(line.text) or labelled(line.text)
         key = _KEYS.get(found[0]) if found else None
         # Some writers hang every other label under the ID.
         if not found or (is_within and (self.records[-1].fields[-1].key != "id" or line.kind != "bullet")):

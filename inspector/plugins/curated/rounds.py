@@ -15,7 +15,8 @@ from inspector.plugins.curated.checks import Known, faults_against
 from inspector.plugins.curated.inbox import Candidate, review
 from inspector.plugins.curated.roots import Root, Roots
 from inspector.plugins.curated.stamps import Stamp
-from inspector.text.orders import repeats
+from inspector.text.neighbours import Neighbours
+from inspector.text.orders import repeats, rival_tokens
 from inspector.text.tokens import tokens
 
 if TYPE_CHECKING:
@@ -84,12 +85,15 @@ def _is_due(root: Root, today: date) -> bool:
 
 def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
     """From the top down, so that each edit moves all the remaining candidates by the same amount."""
-    steps, promoted, size = [], list[Known](), len(roots.files.read(root.inbox))
-    for found in review(roots, root):
+    steps, promoted, size = [], set[str](), len(roots.files.read(root.inbox))
+    waiting = review(roots, root)
+    neighbours = Neighbours((tokens(each.record.lesson), each.record) for each in waiting)
+    for found in waiting:
         if found.record.mark:
             continue
         record = found.record.shifted(len(roots.files.read(root.inbox)) - size)
-        near = (each for each in promoted if not tokens(each.text).isdisjoint(tokens(record.lesson)))
+        alike = neighbours.of(tokens(record.lesson), rival_tokens(record.lesson))
+        near = (Known(each.id, each.lesson, "this run") for each in alike if each.id in promoted)
         candidate = Candidate(record, (*found.faults, *faults_against(record.lesson, near)), found.proof)
         action, why = _verdict(candidate, root)
         try:
@@ -98,7 +102,7 @@ def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
             action, why = "leave", str(refusal)
             _act(Curator(roots, root, stamp.because(why)), candidate, action)
         if action == "promote":
-            promoted.append(Known(record.id, record.lesson, "this run"))
+            promoted.add(record.id)
         steps.append(Step(root.name, candidate.id, candidate.title, action, why))
     return steps
 

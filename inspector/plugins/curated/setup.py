@@ -145,7 +145,7 @@ def _program(workspace: Workspace) -> str:
     arguments = app_arguments()
     if workspace.is_demo:
         arguments.append("--demo")
-    elif workspace.home.path != Path.home() / ".codex":
+    elif workspace.home.path != Path.home() / ".codex" or not has_usual_data(workspace):
         arguments += ["--home", os.fspath(workspace.home.path)]
     if not has_usual_data(workspace):
         arguments += ["--data", os.fspath(workspace.data_root)]

@@ -175,3 +175,18 @@ class TestForward:
     def test_refusals(self, project, changes, cause):
         project.propose(candidate(**changes))
         assert cause in project.refusal("forward", "mem-ids")
+
+
+def test_a_repeated_id_keeps_what_was_written_under_it(project):
+    project.propose(candidate(), another("mem-ids\n  (a second try)"))
+    project.do("archive", "mem-ids~2")
+    assert "- ID: mem-ids~2\n- Former ID: mem-ids (a second try)\n" in project.read("archive.md")
+
+
+@pytest.mark.parametrize("dash", ["-", "–", "—", "="])
+def test_labels_with_a_dash_for_a_colon(project, dash):
+    project.propose(
+        candidate(evidence="Error: 400 for Story Points.").replace(": ", f" {dash} ").replace(f"Error {dash}", "Error:")
+    )
+    found = project.inbox()["mem-ids"]
+    assert (found["evidence"], found["scope"], found["problems"]) == ("Error: 400 for Story Points.", "project", [])

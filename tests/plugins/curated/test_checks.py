@@ -135,6 +135,16 @@ class TestReceipt:
     def test_a_paraphrase_is_found_too(self, checked):
         assert checked(self.FAILURE, evidence="make import said that harvest_rows does not exist")[:2] == ([], "tool")
 
+    def test_the_start_of_an_id_names_a_thread_unless_it_fits_two(self, home, tmp_path):
+        project = Project(tmp_path / "orchard", home.path)
+        thread = home.thread(user("Load it."), self.FAILURE)
+        sources = {"one": f"thread {thread[:13]}…", "two": f"{thread[:8]}", "none": "commit 1a2b3c4d"}
+        project.write("inbox.md", "".join(candidate(id, source=s, evidence=self.EVIDENCE) for id, s in sources.items()))
+        one, two, none = (each["receipt"] for each in project.inbox().values())
+        assert (one["thread_id"], one["origin"], two, none) == (thread, "tool", one, None)
+        home.thread(user("Another, with the same start."))
+        assert [each["receipt"] for each in project.inbox().values()] == [None] * 3
+
     def test_invented_evidence(self, checked):
         assert checked(tool("make import", "12 rows imported")) == (["unconfirmed"], "not-found", [])
 

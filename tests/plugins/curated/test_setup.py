@@ -86,6 +86,18 @@ def test_a_trial_with_other_data_leaves_the_real_home_alone(scratch_user, tmp_pa
     assert list(snapshot(scratch_user).values()) == [False]
 
 
+def test_a_home_in_use_has_one_global_root_and_a_trial_cannot_write_there(scratch_user, tmp_path):
+    home = scratch_user / ".codex"
+    (home / "sessions").mkdir(parents=True)
+    (tmp_path / "orchard").mkdir()
+    data, init = ("--data", tmp_path / "data"), ("curated", "init", tmp_path / "orchard", "--yes", "--json")
+    assert "--home" in cli(*data, *init).json["error"]
+    assert not (home / "memory").exists() and snapshot(tmp_path / "orchard") == {}
+    assert cli(*data, "--home", home, *init).json["applied"]
+    for options in ((), data):
+        assert cli(*options, "curated", "registry", "--json").json["registry"] == str(home / "memory" / "registry.md")
+
+
 def test_the_demo_ignores_the_setting(bare, tmp_path):
     bare.cli("settings", "curated.global_root", tmp_path / "real")
     assert cli("--demo", "curated", "init", bare.folder, "--yes").code == 0
