@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from inspector.extension.installed import EntryPoint, Installed
 from inspector.extension.plugin import Plugin
 from inspector.extension.rule import Rule
-from inspector.model import Entry, Problem
+from inspector.model import Entry, InspectorError, Problem
 
 if TYPE_CHECKING:
     import click
@@ -66,6 +66,15 @@ class Plugins:
                     elif item not in self.problems:
                         self.problems.append(item)
         return found
+
+    def purge(self, workspace: object, scrub: Callable[[str], str]) -> None:
+        """A failure is not skipped here: the user must not be told that a claim is gone while a copy is left."""
+        for name, plugin in self.loaded.items():
+            try:
+                if plugin.purge:
+                    plugin.purge(workspace, scrub)
+            except Exception as error:
+                raise InspectorError(f"The plugin {name} could not erase its copy: {error}") from error
 
     def command(self, name: str) -> click.Command | None:
         """The command of the plugin `name`, if it has one that works."""

@@ -20,6 +20,7 @@ class Plugin:
     `commands` returns the command or group that runs as `codex-inspector NAME`. `page` returns an
     `inspector.gui.kit.PageSpec`. `entries` is given the workspace and returns memory that the plugin keeps outside
     Codex's store, for search and the audit to cover, with a Problem for each file that it could not read.
+    `purge` is given the workspace and a function that erases a purged claim from a text, to clean its own data with.
     """
 
     name: str
@@ -28,3 +29,4 @@ class Plugin:
     page: Callable[[], Any] | None = None
     rules: tuple[Rule, ...] = ()
     entries: Callable[[Any], Iterable[Entry | Problem]] | None = None
+    purge: Callable[[Any, Callable[[str], str]], None] | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from inspector.extension.plugin import Plugin
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     import click
 
     from inspector.gui.kit import PageSpec
+    from inspector.workspace import Workspace
 
 
 def _commands() -> click.Command:
@@ -24,4 +26,10 @@ def _page() -> PageSpec:
     return PAGE
 
 
-plugin = Plugin("recall", "A small embedding memory that can change its mind.", _commands, _page)
+def _purge(workspace: Workspace, scrub: Callable[[str], str]) -> None:
+    from inspector.plugins.recall.purging import purge
+
+    purge(workspace, scrub)
+
+
+plugin = Plugin("recall", "A small embedding memory that can change its mind.", _commands, _page, purge=_purge)

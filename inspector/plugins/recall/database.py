@@ -10,7 +10,7 @@ from typing import Any
 
 from inspector.model import InspectorError
 
-FORMAT = 1
+FILE, FORMAT = "recall.sqlite", 1
 _TABLES = (
     """CREATE TABLE passages (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time TEXT NOT NULL, occasion TEXT,
@@ -80,6 +80,7 @@ class Database:
             if not self.path.exists():
                 self.path.touch(0o600)
             self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            self._db.execute("PRAGMA secure_delete = ON")  # or a purged text would linger in free pages
         return self._db
 
     def _format(self, db: sqlite3.Connection) -> int:

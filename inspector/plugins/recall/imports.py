@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from collections import Counter
@@ -16,9 +15,12 @@ from inspector.model import InspectorError
 from inspector.plugins.recall.dates import periods
 from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Passage, Writer, new_passage, now
 from inspector.text.blocks import Block, scan
+from inspector.text.decoding import utf16_codec
 from inspector.text.tokens import LONGEST_TEXT
+from inspector.text.unicode import well_formed
 
 _CLOCK = re.compile(r"\b(\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
+_SHORTEST_STATEMENT = 3  # words, in a heading that has nothing under it
 _FRONT_MATTER = re.compile(r"---\r?\n(?=[\w-]+:)")
 
 
@@ -89,7 +91,7 @@ def _occasion(moment: datetime) -> str:
 def _read(path: Path) -> str:
     try:
         data = path.read_bytes()
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = data.decode(utf16_codec(data) or "utf-8").removeprefix("\ufeff")
     except OSError as error:
         raise InspectorError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -131,15 +133,18 @@ def _markdown(path: Path, text: str, usual: dict[str, Any]) -> Iterator[Passage]
     if _FRONT_MATTER.match(text) and (end := text.find("\n---", 3)) > 0:
         text = text[end + 4 :]
     imported, headings = now().astimezone(), dict[int, str]()
-    for first, body in _pieces(scan(text.encode())):
+    pieces = list(_pieces(scan(text.encode())))
+    for at, (first, body) in enumerate(pieces):
         if first.type == "heading":
             headings = {level: title for level, title in headings.items() if level < first.level} | {first.level: body}
-            continue
+            is_empty = all(each.type == "heading" and each.level <= first.level for each, _ in pieces[at + 1 : at + 2])
+            if not is_empty or len(body.split()) < _SHORTEST_STATEMENT:
+                continue
         section = " > ".join(title[:100] for title in headings.values())
         day = _day_in(f"{path.stem} > {section}")
         moment = datetime.combine(day, time()).astimezone() if day else imported
         source = f"{path.name} > {section}" if section else path.name
-        occasion = f"{imported.isoformat()} {source}".encode("utf-8", "replace").decode()
+        occasion = well_formed(f"{imported.isoformat()} {source}")
         for start in range(0, len(body), LONGEST_TEXT):
             if (piece := body[start : start + LONGEST_TEXT]).strip():
                 yield new_passage(piece, time=moment, source=source, occasion=occasion, **usual)

@@ -10,7 +10,7 @@ from typing import Self
 from inspector.model import InspectorError, Progress
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.codex.own_memory import codex_passages, demoted_passages
-from inspector.plugins.recall.database import Database
+from inspector.plugins.recall.database import FILE, Database
 from inspector.plugins.recall.embedding.embedder import Embedder
 from inspector.plugins.recall.embedding.files import ModelMissing, fetch, hub_folder
 from inspector.plugins.recall.imports import read_passages, unknown_to
@@ -43,7 +43,7 @@ class Recall:
         self.workspace, self.for_codex, self.progress = workspace, for_codex, progress
         self.hub: Path = hub_folder(workspace.data_root)
         self._consent, self._patience = consent, patience
-        self._database = Database(workspace.data / "recall.sqlite")
+        self._database = Database(workspace.data / FILE)
         self.store = PassageStore(self._database)
         self.scopes = Scopes(self._database, self.store)
         self.transaction = self._database.transaction
@@ -233,7 +233,7 @@ class Recall:
             self.store.unlink(latest.new, latest.time)
             if not keep and latest.relation is not Relation.MERGES:
                 self.store.update(latest.new, tier=Tier.ARCHIVED)
-        return [link for link in standing if (link.new, link.time) == (latest.new, latest.time)]
+        return [link for link in self.store.links() if (link.new, link.time) == (latest.new, latest.time)]
 
     def change(
         self,

@@ -11,17 +11,13 @@ from typing import Any
 from inspector.model import InspectorError
 from inspector.text.secrets import find_secrets
 from inspector.text.tokens import LONGEST_TEXT
+from inspector.text.unicode import well_formed
 
 USUAL_IMPORTANCE = 5
 
 
 def now() -> datetime:
     return datetime.now(UTC)
-
-
-def storable(text: str) -> str:
-    """Valid JSON may hold half of a surrogate pair, which neither SQLite nor a tokenizer accepts."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class Writer(StrEnum):
@@ -95,7 +91,7 @@ class Passage:
 
 def new_passage(text: str, *, importance: int = USUAL_IMPORTANCE, private: bool = False, **rest: Any) -> Passage:
     """A checked passage. One that holds a secret is private from the start."""
-    text = storable(text)
+    text = well_formed(text)
     if not text.strip():
         raise InspectorError("A passage needs some text.")
     if len(text) > LONGEST_TEXT:

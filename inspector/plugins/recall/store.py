@@ -1,4 +1,4 @@
-"""Passages and the links between them. A passage's text never changes, and none is ever deleted."""
+"""Passages and the links between them. None is ever deleted, and only a purge changes one's text."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from typing import Any
 
 from inspector.model import InspectorError
 from inspector.plugins.recall.database import Database
-from inspector.plugins.recall.passages import Link, Passage, Relation, Said, Tier, Writer, now, parse_moment, storable
+from inspector.plugins.recall.passages import Link, Passage, Relation, Said, Tier, Writer, now, parse_moment
+from inspector.text.unicode import well_formed
 
 _RETIRES = "undone IS NULL AND relation != 'builds-on'"
 _COLUMNS = (
@@ -41,7 +42,7 @@ class PassageStore:
 
     def find(self, prefix: str) -> Passage:
         """The one passage whose id starts with `prefix`."""
-        wanted = storable(prefix).strip().casefold()
+        wanted = well_formed(prefix).strip().casefold()
         found = self._select("id >= ? AND id < ?", wanted, f"{wanted}~") if wanted else []
         if not found:
             raise unknown(prefix)

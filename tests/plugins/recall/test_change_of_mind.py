@@ -131,3 +131,9 @@ def test_a_topic_has_a_timeline(recall):
     (topic,) = recall("topics")["topics"]
     assert "billing" in topic["title"]
     assert [passage["text"] for passage in topic["timeline"]] == [OLD, NEW]
+
+
+def test_undo_says_when_the_link_was_undone(recall):
+    recall.add("Deploy on Mondays.", "--replaces", recall.add("Deploy on Fridays."))
+    (link,) = recall("undo")["undone"]
+    assert link["undone"] > link["time"]

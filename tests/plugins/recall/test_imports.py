@@ -149,3 +149,10 @@ def test_a_rewording_takes_the_place_of_the_old_words(recall, home):
         workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "MongoDB"), reworded))
     recall("import", "--codex-memory")
     assert recall.texts("MongoDB") == [reworded]
+
+
+def test_a_heading_with_nothing_under_it_is_a_passage(recall, tmp_path):
+    notes = "# All my own notes\n## Redis is on port 6380\n## Empty\n## On the tests\nUse pytest.\n"
+    (tmp_path / "notes.md").write_text(notes)
+    recall("import", tmp_path / "notes.md")
+    assert sorted(each["text"] for each in recall("list")["passages"]) == ["Redis is on port 6380", "Use pytest."]

@@ -85,8 +85,9 @@ def test_a_change_of_model_embeds_everything_again(recall, endpoint, monkeypatch
 def test_a_server_that_swaps_its_model_is_noticed(bare, endpoint, change):
     bare("model", "counts", "--endpoint", endpoint.url)
     bare.add(CAT)
+    before = bare("query", CAT)["results"][0]["explanation"]["meaning"]
     vars(endpoint).update(change)
-    assert bare("query", CAT)["results"][0]["explanation"]["meaning"] == pytest.approx(0.55, abs=0.01)
+    assert bare("query", CAT)["results"][0]["explanation"]["meaning"] == pytest.approx(before, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -164,3 +164,11 @@ def test_terminal_escapes_stay_text(recall):
     for command in (("query", "Miso the cat"), ("list",)):
         out = recall.run(*command).out
         assert "[bold]" in out and "\x1b" not in out
+
+
+def test_one_shared_word_is_not_enough_when_nothing_is_close_in_meaning(recall):
+    limit, backups = "The API rate limit is 100 requests per minute.", "Each night the database is copied to a bucket."
+    recall.load(limit, backups, "Redis runs on port 6380 locally.", "I take my coffee black with no sugar.")
+    assert recall.texts("port wine from Portugal") == recall.texts("black hole formation") == []
+    assert recall.texts("bucket") == [backups]
+    assert recall.texts("how many calls can I make before being throttled?") == [limit]

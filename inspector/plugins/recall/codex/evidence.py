@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from inspector.model import Channel, Speaker
-from inspector.plugins.recall.passages import Said, storable
+from inspector.plugins.recall.passages import Said
 from inspector.text.secrets import mask_secrets
+from inspector.text.unicode import well_formed
 from inspector.workspace import Workspace
 
 _TURNS, _LONGEST = 6, 2000
@@ -25,7 +26,7 @@ def formation_evidence(workspace: Workspace, thread_id: str) -> tuple[Said, ...]
     return tuple(
         Said(
             turn.speaker.value,
-            storable(mask_secrets(conversations.full_text(turn))[:_LONGEST]),
+            well_formed(mask_secrets(conversations.full_text(turn))[:_LONGEST]),
             turn.time.isoformat() if turn.time else None,
         )
         for turn in (*(turn for turn in typed if turn not in latest), *latest)

@@ -11,7 +11,8 @@ import click
 from inspector.extension import terminal
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.commands.shared import Call, opened, show_passages, standing
-from inspector.plugins.recall.passages import now, storable
+from inspector.plugins.recall.passages import now
+from inspector.text.unicode import well_formed
 
 if TYPE_CHECKING:
     from inspector.plugins.recall.search.answer import Answer, Match
@@ -43,7 +44,7 @@ def query(
     """Recall the passages that bear on a text."""
     from inspector.plugins.recall.search.answer import Query
 
-    scope = storable(scope) if scope else None
+    scope = well_formed(scope) if scope else None
     with opened(call) as recall:
         usual = recall.options
         options = replace(
@@ -141,7 +142,7 @@ def show(call: Call, passage_id: str) -> None:
 def ledger(call: Call, scope: str | None) -> None:
     """Show what was delivered in each scope or thread."""
     with opened(call) as recall:
-        rows = recall.scopes.ledger(scope and storable(scope))
+        rows = recall.scopes.ledger(scope and well_formed(scope))
     cells = [(row.scope, row.passage, row.moment, row.marks) for row in rows]
     call.emit(
         {"deliveries": [row.fields() for row in rows]},

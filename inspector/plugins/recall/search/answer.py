@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.model import InspectorError
-from inspector.plugins.recall.passages import Passage, storable
+from inspector.plugins.recall.passages import Passage
 from inspector.text.clauses import sentence_spans
+from inspector.text.unicode import well_formed
 
 Angles = list[tuple[str, float]]
 
@@ -28,7 +29,7 @@ class Query:
 
     def angles(self) -> Angles:
         """The texts to search by, with their weights. In a long query, one sentence would be drowned by the rest."""
-        facets = [storable(facet).strip() for facet in (self.text, self.standing, self.relation, self.next_action)]
+        facets = [well_formed(facet).strip() for facet in (self.text, self.standing, self.relation, self.next_action)]
         facets = [facet for facet in facets if facet]
         if not facets:
             raise InspectorError("A query needs some text.")

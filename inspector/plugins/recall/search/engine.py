@@ -92,7 +92,7 @@ class Engine:
         pool = np.flatnonzero(totals.any(axis=0))
         passages, at_time, matches = self._store.by_id(corpus.ids[at] for at in pool), now(), []
         # The more passages there are, the better the best chance match.
-        crowding = 1 + 0.07 * log(max(int(among.active.sum()) / _SMALL_STORE, 1))
+        crowding = 1 + 0.1 * log(max(int(among.active.sum()) / _SMALL_STORE, 1))
         for at, best in zip(pool.tolist(), totals[:, pool].argmax(axis=0).tolist(), strict=True):
             passage = passages[corpus.ids[at]]
             parts = {name: weights[best] * float(values[at]) / crowding for name, values in angles[best].parts.items()}

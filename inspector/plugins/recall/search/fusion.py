@@ -23,6 +23,9 @@ _ENTITIES, _DATE = 0.05, 0.28
 # Context and dates count in full only for a passage that itself scores this much. They cannot make a match alone.
 _OWN_MERIT = 0.2
 _MOST_TERMS = 48
+# A query is about something stored if a passage has this much of its meaning, or this share of its words.
+_ON_TOPIC, _NAMED = 0.23, 0.3
+_LEAST_SCALE, _MOST_SCALE = 0.3, 1.1
 # With a date, these ask for everything from that time.
 _OPEN_QUESTION = re.compile(
     r"(?:happen|work|discuss|talk|decide|learn|note|remember|recall|tell|show|go)(?:e?d|s|t|ing)?|went|发生|做了|讨论"
@@ -47,6 +50,9 @@ class Scores:
     parts: dict[str, Floats]
     total: Floats
     reranked: bool = False
+
+    def scaled(self, by: float) -> Scores:
+        return Scores({name: part * by for name, part in self.parts.items()}, self.total * by, self.reranked)
 
 
 @dataclass(frozen=True)
@@ -81,14 +87,24 @@ def score(corpus: Corpus, among: Field, text: str, query: Embedding, method: Met
     if not corpus.profile.reads(text):
         return _pooled(_fuse(corpus, {"words": words}, {"words": _WORDS_ALONE}, entities, dates, only_dates), among)
     fused = _pooled(_fuse(corpus, signals, _FUSED, entities, dates, only_dates), among)
+    shared = float(words.own.max())
+    scale = _topicality(signals["meaning"], is_doubtful=shared > 0 and (not days if only_dates else shared < _NAMED))
     if method is Method.FUSED or (method is Method.GATED and is_clear(corpus, fused.total)):
-        return fused
+        return fused.scaled(scale)
     pool = fused.total > 0
     late = rerank(corpus, among.active, pool, text, query, word_weights)
     if late is None:
-        return fused
+        return fused.scaled(scale)
     parts = _fuse(corpus, {**signals, "rerank": late}, _RERANKED, entities, dates, only_dates)
-    return Scores(parts, np.maximum(_sum(parts), 1e-6) * pool, reranked=True)
+    return Scores(parts, np.maximum(_sum(parts), 1e-6) * pool, reranked=True).scaled(scale)
+
+
+def _topicality(meaning: Signal, *, is_doubtful: bool) -> float:
+    """One factor for all of a query's scores, so it decides what passes the threshold but never the order.
+
+    When no passage is close in meaning, a word that one of them shares with the query is a coincidence.
+    """
+    return float(np.clip(meaning.own.max() / _ON_TOPIC, _LEAST_SCALE if is_doubtful else 1, _MOST_SCALE))
 
 
 def _fuse(
