@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
+from inspector.gui.frame.session import INDEX
 from inspector.gui.jobs.search import Results, find
 from inspector.gui.kit import Host, Page, PageSpec, Panel, Row, RowList, StateView, boxed, colors, hbox, one_line, vbox
 from inspector.gui.kit.icons import paint_icon
@@ -84,7 +85,7 @@ class SearchPage(Page):
             self.commands_changed.emit()
             return
         advice = "Try fewer words, or the start of a word."
-        if self.host.is_running("index"):
+        if self.host.is_running(INDEX):
             advice = "Indexing is still under way. This page is brought up to date when it has finished."
         offer = (f"Search for “{better}”", lambda: self.host.go_to_page(SEARCH.name, better)) if better else None
         self._state.show_empty(f"Nothing found for “{one_line(self._query, 60)}”", advice, offer, icon="search")

@@ -28,8 +28,8 @@ class _Cancelled(BaseException):
 def serve(connection: Connection[Any, Any], target: Target, polite: bool, first: Request | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal's Ctrl+C is for the window, which stops us in order
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinding ends any program that a job has started
-    if hasattr(os, "nice"):
-        os.nice(10 if polite else 3)  # on few cores, painting comes first
+    if polite and hasattr(os, "nice"):
+        os.nice(10)
     server = _Server(connection, target)
     with suppress(EOFError, OSError, SystemExit):
         if first:
