@@ -135,7 +135,9 @@ class Search:
                     return int(record["entries"])
                 if record.get("format") != _FORMAT and self._record.exists():
                     shutil.rmtree(self._folder)
-                entries = [*load_store(self._home, self._folder.parent).entries, *self._more]
+                stored = load_store(self._home, self._folder.parent).entries
+                # Our notes quote what was demoted, and perhaps purged.
+                entries = [*(entry for entry in stored if not entry.is_own_note), *self._more]
                 self._index(entries, progress)
                 record = {"format": _FORMAT, "fingerprint": fingerprint, "entries": str(len(entries))}
                 self._record.write_text(json.dumps(record))

@@ -15,10 +15,10 @@ from inspector.codex.entries import ParsedFile
 from inspector.codex.home import Home
 from inspector.codex.store import Parsed, read_store
 from inspector.index.cachefile import read_cached, write_cached
-from inspector.model import Entry, Kind, Layer, Store
+from inspector.model import OWN_NOTE_SLUG, Entry, Kind, Layer, Store
 
 # Raise the number whenever the parser changes.
-_FORMAT = f"store 1 {__version__} {sys.implementation.cache_tag}\n".encode()
+_FORMAT = f"store 2 {__version__} {sys.implementation.cache_tag}\n".encode()
 _REST = attrgetter(*(field.name for field in fields(Entry)[3:]))
 _LAYERS, _KINDS = {each.value: each for each in Layer}, {each.value: each for each in Kind}
 # A file can be written twice within one tick of its clock, and then keeps its stamp.
@@ -30,6 +30,8 @@ def load_store(home: Home, cache: Path) -> Store:
     before = _load(path)
     known = dict(before)
     store = read_store(home, known=known)
+    # Our notes quote what was demoted, and a purged claim must not come back into the cache through them.
+    known = {name: parsed for name, parsed in known.items() if OWN_NOTE_SLUG not in name}
     now = time.time()
     for name in [name for name, parsed in known.items() if parsed is not before.get(name)]:
         with suppress(OSError):

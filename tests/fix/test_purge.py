@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from inspector.model import InspectorError
@@ -49,3 +51,13 @@ def test_purging_a_secret_cut_from_an_entry_erases_it_too(leaky, workspace):
     plan = workspace.fixes.plan_demote([entry], (entry.text.index(SECRET), len(entry.text)))
     workspace.fixes.purge(workspace.fixes.apply(plan).id)
     assert b"quince" not in (workspace.data / "ledger.sqlite").read_bytes()
+
+
+def test_our_own_note_does_not_bring_a_purged_claim_back_into_the_cache(home, workspace):
+    home.summary(PYTEST, "Name every server after a heron.")
+    workspace.fixes.purge(demote(workspace, "heron").id)
+    for path in home.store.rglob("*.md"):
+        os.utime(path, (1e9, 1e9))  # a file is cached only once it has settled
+    workspace.reload()
+    workspace.audit(), workspace.index(), workspace.history.backfill()
+    assert traces(workspace) == []
