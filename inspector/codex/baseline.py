@@ -26,6 +26,15 @@ class Baseline:
         return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).digest() in self._index
 
 
+def has_baseline(store: Path) -> bool:
+    return (store / ".git" / "index").is_file()
+
+
+def is_committed(store: Path, file: str) -> bool:
+    """Whether the last commit has a file of this name, whatever it holds by now."""
+    return file.encode() in _read(store / ".git" / "index")
+
+
 def _read(path: Path) -> bytes:
     try:
         return read_limited(path, MAX_MEMORY_FILE)

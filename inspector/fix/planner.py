@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from inspector.codex.baseline import has_baseline
 from inspector.codex.entries import parse_entries
 from inspector.context import Context
 from inspector.fix import forget
@@ -18,7 +19,6 @@ from inspector.fix.notes import note_name, note_text
 from inspector.fix.proposal import Proposal
 from inspector.fix.twins import Found, is_ticked
 from inspector.fix.validity import refuse_invalid_summary, summary_warnings
-from inspector.fix.watch import has_baseline
 from inspector.ledger.ledger import new_id
 from inspector.model import Action, Decision, InspectorError, Thread
 from inspector.model.plan import Plan, Request, ThreadChange, Twin

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from inspector.codex.baseline import is_committed
 from inspector.codex.databases import Job, UnreadableDatabase, read_memory_database
 from inspector.context import Context
 from inspector.fix.disk import read, real
@@ -16,12 +16,6 @@ from inspector.model import HANDBOOK_FILE, MARK_ACTIONS, SUMMARY_FILE, Action, D
 from inspector.model.plan import Request, Standing, State
 from inspector.model.retired import Comeback, Retired
 from inspector.text.comebacks import comebacks
-
-_BASELINE = ".git/index"  # lists the files as they were after Codex's last good consolidation
-
-
-def has_baseline(store: Path) -> bool:
-    return (store / _BASELINE).is_file()
 
 
 def standings(context: Context) -> list[Standing]:
@@ -102,12 +96,9 @@ class _Watch:
         our note has entered Codex's baseline, or the files that only the agent writes have changed."""
         layout = Layout(decision.store or self._context.home.layout)
         store = self._context.home.store_path(layout)
-        with suppress(InspectorError):
-            # A first baseline is made of whatever is there, with no agent.
-            if decision.detail.get("baseline") and decision.detail["note_file"].encode() in (
-                read(store / _BASELINE) or b""
-            ):
-                return True
+        # A first baseline is made of whatever is there, with no agent.
+        if decision.detail.get("baseline") and is_committed(store, decision.detail["note_file"]):
+            return True
         if layout not in self._jobs:
             self._jobs[layout] = read_memory_database(self._context.home, layout, extractions=False).consolidation
         job = self._jobs[layout]
