@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
@@ -69,16 +70,26 @@ def _pair(
 ) -> Iterator[tuple[int | None, int | None]]:
     comparable = len(gone) * len(come) <= _MOST_COMPARISONS
     reached = gone.start
+    unpaired: list[int] = []
     for position in come:
         candidates = range(reached, gone.stop) if comparable else ()
         score, best = max(((_likeness(old[at], new[position]), -at) for at in candidates), default=(-1.0, 0))
         if score < likeness:
-            yield None, position
+            unpaired.append(position)
             continue
-        yield from ((at, None) for at in range(reached, -best))
+        yield from _replaced(range(reached, -best), unpaired, new)
         yield -best, position
-        reached = 1 - best
-    yield from ((at, None) for at in range(reached, gone.stop))
+        reached, unpaired = 1 - best, []
+    yield from _replaced(range(reached, gone.stop), unpaired, new)
+
+
+def _replaced(gone: range, come: list[int], new: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
+    """New pieces take the place of those that went, except the indented ones that belong to the piece before."""
+    children = list(takewhile(lambda at: new[at].startswith((" ", "\t")), come))
+    yield from ((None, at) for at in children)
+    yield from ((at, None) for at in gone[:1])
+    yield from ((None, at) for at in come[len(children) :])
+    yield from ((at, None) for at in gone[1:])
 
 
 def _likeness(first: str, second: str) -> float:

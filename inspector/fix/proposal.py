@@ -95,8 +95,9 @@ class Proposal:
             )
         others = find_twins(self.texts, gone, instead, receipt)
         taken = list(claim.twins)
-        for found in (*returned, *(each for each in others if (each.source, each.entry) not in self._targets)):
-            if self._is_in_order(found.entry) or not self.offer(found):
+        for match in (*returned, *(each for each in others if (each.source, each.entry) not in self._targets)):
+            found = replace(match, spans=self._not_in_order(match))
+            if not found.spans or not self.offer(found):
                 continue
             source, entry, spans = found.source, found.entry, found.spans
             taken += [entry.text[slice(*span)] for span in spans]
@@ -120,12 +121,12 @@ class Proposal:
             self.twins[twin.id] = replace(listed, spans=tuple(sorted({*listed.spans, *twin.spans})))
         return twin.ticked
 
-    def _is_in_order(self, entry: Entry) -> bool:
-        """Whether an entry already says what the user wants it to."""
+    def _not_in_order(self, found: Found) -> tuple[Span, ...]:
+        """The words of a twin that do not already say what the user wants them to."""
         request = self.request
-        return entry.text == request.newer or (
-            request.action is Action.RESTRICT and is_limited_to(entry, request.project)
-        )
+        if request.action is Action.RESTRICT:
+            return tuple(span for span in found.spans if not is_limited_to(found.entry, span, request.project))
+        return () if found.entry.text == request.newer else found.spans
 
     def _span(self, entry: Entry) -> Span:
         start, end = self.request.span or (0, len(entry.text))

@@ -19,6 +19,7 @@ _HEADING = re.compile(r"(#{1,6})[ \t\xa0\u3000]+(?=\S)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0\u3000]+|$)")
 _FIELD = re.compile(r"\*{0,2}[A-Za-z][\w /-]{0,48}\*{0,2}:\*{0,2}(?:\s|$)")
 _RULER = re.compile(r"(?:-{3,}+|\*{3,}+|_{3,}+)$")
+_ENDINGS = (".", "!", "?", "]", "。", "！", "？")
 _FENCES = ("```", "~~~")
 
 
@@ -72,7 +73,7 @@ def scan(data: bytes) -> list[Block]:
                 indents.pop()
             indents.append(indent)
             block = Block("bullet", len(indents), number + 1, start, end, body[found.end() :])
-        elif not is_open or (not indent and _FIELD.match(body)):
+        elif not is_open or (not indent and _stands_alone(body, blocks[-1], lines[number - 1])):
             block = Block("paragraph", 0, number + 1, start, end, body)
             if not indent:
                 indents.clear()
@@ -85,6 +86,14 @@ def scan(data: bytes) -> list[Block]:
     for position, rest in more.items():
         blocks[position].text = "\n".join([blocks[position].text, *rest]).strip()
     return [block for block in blocks if block.text]
+
+
+def _stands_alone(line: str, block: Block, previous: str) -> bool:
+    """Whether an unindented line is no continuation. Markdown would join any to a bullet, and it would go with it."""
+    if _FIELD.match(line):
+        return True
+    is_finished = previous.endswith(_ENDINGS) and not line[0].islower()
+    return block.type == "bullet" and (is_finished or line.startswith(("<!--", ">", "|")))
 
 
 def scan_plain(data: bytes) -> list[Block]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -53,8 +54,8 @@ def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ..
     spans = [found.span for found in statements(gone, entry.text, Likeness.LIKELY)]
     for twin in () if spans else claim.twins:
         spans += [found.span for found in statements(twin, entry.text, Likeness.SURE)]
-    if not spans or (decision.action is Action.RESTRICT and is_limited_to(entry, decision.detail["project"])):
-        return ()
+    if decision.action is Action.RESTRICT:
+        spans = [span for span in spans if not is_limited_to(entry, span, decision.detail["project"])]
     return tuple(
         span
         for span in sorted(set(spans))
@@ -76,16 +77,18 @@ def withdrawn(action: Action, claim: Retired, newer: str = "") -> tuple[str, str
     return "; ".join(gone), "; ".join(come)
 
 
-def is_limited_to(entry: Entry, project: str) -> bool:
+def is_limited_to(entry: Entry, span: Span, project: str) -> bool:
+    """Whether these words already name the project, or stand under it. A profile names many, in other sentences."""
     if entry.projects and all(same_project(folder, project) for folder in entry.projects):
         return True
-    return project_name(project).casefold() in " ".join([entry.text, *entry.section]).casefold()
+    name = re.compile(rf"(?<![a-z0-9]){re.escape(project_name(project).casefold())}(?![a-z0-9])")
+    context = _around(entry.text, span) if entry.kind is Kind.PROFILE else entry.text
+    return bool(name.search(" ".join([context, *entry.section]).casefold()))
 
 
 def is_denial(claim: str, text: str, span: Span) -> bool:
     """Whether the text mentions the claim only to take it back, as Codex does after reading our note."""
-    sentences = [(0, len(text))] if from_note(text) else sentence_spans(text.replace("\n", " "), skip_quotes=True)
-    around = " ".join(text[start:end] for start, end in sentences if start < span[1] and span[0] < end)
+    around = text if from_note(text) else _around(text, span)
     own = {claim[start:end].casefold() for start, end in cues.spans("denial", claim)}
     return any(around[start:end].casefold() not in own for start, end in cues.spans("denial", around))
 
@@ -95,9 +98,17 @@ def follows(instead: str, gone: str, text: str, span: Span) -> bool:
     if not instead:
         return False
     if added := terms(instead) - terms(gone):
-        return len(added & terms(text)) * 2 >= len(added)
+        # A wording of several sentences cannot be looked for in one.
+        context = text if len(sentence_spans(instead, skip_quotes=True)) > 1 else _around(text, span)
+        return len(added & terms(context)) * 2 >= len(added)
     words = text[slice(*span)].casefold()
     return fuzz.ratio(words, instead.casefold().rstrip(".")) >= fuzz.ratio(words, gone.casefold().rstrip("."))
+
+
+def _around(text: str, span: Span) -> str:
+    """The sentences that the span touches."""
+    sentences = sentence_spans(text.replace("\n", " "), skip_quotes=True)
+    return " ".join(text[start:end] for start, end in sentences if start < span[1] and span[0] < end)
 
 
 def _clauses(text: str) -> dict[str, str]:

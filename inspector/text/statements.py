@@ -14,11 +14,12 @@ from inspector.model import Span
 from inspector.text.claims import choices, names, negated_spans, opposed
 from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
 from inspector.text.cues import cues
-from inspector.text.tokens import LONGEST_TEXT, tokens
+from inspector.text.tokens import LONGEST_TEXT, tokens, words
 from inspector.text.words import word_lines
 
 _LABEL = re.compile(r"(?:desc|learnings):\s*+|rollout_summaries/\S++\s++[—–-]\s++", re.IGNORECASE)
 _POINTER = re.compile(r";? ?\(?(?:thread_id|cwd)=")
+_OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]{0,40}")
 _PAUSE = re.compile(r",? (?:and|but|who|while) |, |，")
 
 
@@ -101,12 +102,22 @@ def _in_sentence(claim: str, sentence: str) -> list[Statement]:
     grades = {each.likeness for each in found}
     conclusion = _likeness(claim, sentence[slice(*split_rule(sentence)[1])])
     spread = min(max(conclusion, _likeness(claim, sentence)), Likeness.LIKELY)
+    if spread is Likeness.LIKELY and len(clauses) == 1 and _is_turned_round(claim, sentence):
+        spread = Likeness.SURE
     if spread > max(grades, default=Likeness.NONE):  # no one clause holds the claim
         found = [Statement(everything, spread)]
     elif found and tuple(each.span for each in found) == clauses and (len(grades) == 1 or conclusion is Likeness.SURE):
         found = [Statement(everything, max(grades))]
     ceiling = Likeness.MAYBE if _other_occasion(claim, sentence) else Likeness.SURE
     return [Statement(each.span, min(each.likeness, ceiling)) for each in found]
+
+
+def _is_turned_round(claim: str, sentence: str) -> bool:
+    """Whether part of the claim has only moved to the front, as in "For new services, default to MongoDB"."""
+    wanted, concluded = terms(claim), terms(sentence[slice(*split_rule(sentence)[1])])
+    if not concluded or not concluded <= wanted <= terms(sentence):
+        return False
+    return is_report(sentence) or _likeness(claim, sentence) is Likeness.SURE
 
 
 def _in_clause(claim: str, sentence: str, span: Span) -> Iterator[Statement]:
@@ -129,10 +140,8 @@ def _in_clause(claim: str, sentence: str, span: Span) -> Iterator[Statement]:
 
 
 def _likeness(claim: str, clause: str) -> Likeness:
-    own = terms(clause)
-    explained = len(own & terms(claim)) / len(own) if own else 0.0
-    parts = _parts(claim)
-    best = max((_compare(part, clause, explained) for part in parts), default=Likeness.NONE)
+    own, parts = terms(clause), _parts(claim)
+    best = max((_compare(part, clause, own - terms(claim)) for part in parts), default=Likeness.NONE)
     # A few words of a long claim are also found by chance, unless they are exactly one of its clauses.
     is_slight = len(own & terms(claim)) < min(4, len(terms(claim)) / 3)
     if best > Likeness.MAYBE and is_slight and all(_bare(clause) != _bare(part.text) for part in parts):
@@ -140,10 +149,11 @@ def _likeness(claim: str, clause: str) -> Likeness:
     return best
 
 
-def _compare(part: _Part, clause: str, explained: float) -> Likeness:
-    """`explained` is the share of the clause's words that the whole claim holds."""
+def _compare(part: _Part, clause: str, foreign: frozenset[str]) -> Likeness:
+    """`foreign` holds the clause's words that are nowhere in the whole claim."""
     own = terms(clause)
     shared = own & part.terms
+    explained = (len(own) - len(foreign)) / len(own) if own else 0.0
     repeated = len(shared) / len(part.terms)
     score = sqrt(repeated * explained)
     if score < 0.4 or not _may_hold(own, part, Likeness.MAYBE) or contradicts(part.text, clause):
@@ -155,9 +165,35 @@ def _compare(part: _Part, clause: str, explained: float) -> Likeness:
     # "Port 80" is not "port 443": a name or a number is missing, and another or none stands in its place.
     if part.keys - own and (_keys(clause) - part.terms or not part.keys & own):
         return Likeness.MAYBE
-    if repeated >= _LEAST_REPEATED[Likeness.SURE] and explained >= 0.66 and len(shared) * 2 >= len(own):
+    if _other_options(part.text, clause) or _is_sibling(part.text, clause, foreign):
+        return Likeness.MAYBE
+    # In a short rule one word of its own may be the whole point, and a name always is.
+    differs = bool(foreign and len(shared) < (3 if shared == part.terms else 4)) or bool(foreign & _keys(clause))
+    is_close = repeated >= _LEAST_REPEATED[Likeness.SURE] and explained >= 0.66 and len(shared) * 2 >= len(own)
+    if is_close and not differs and part.keys <= own:
         return Likeness.SURE
     return Likeness.LIKELY if score >= 0.58 and explained >= (0.5 if len(shared) > 2 else 0.6) else Likeness.MAYBE
+
+
+def _other_options(first: str, second: str) -> bool:
+    """`pytest -q` is not `pytest -x`, though an option is too short to be a token."""
+    mine, theirs = (set(_OPTION.findall(text)) for text in (first, second))
+    return bool(mine and theirs and not mine & theirs)
+
+
+def _is_sibling(claim: str, clause: str, foreign: frozenset[str]) -> bool:
+    """The same sentence about another thing: "ask before deleting files" beside "ask before deleting branches".
+
+    A paraphrase changes the sentence's frame too, or swaps a word for a related one.
+    """
+    mine, theirs = words(claim), words(clause)
+    for end in (0, -1):
+        while mine and theirs and terms(mine[end]) == terms(theirs[end]):
+            del mine[end], theirs[end]
+    if not (0 < len(mine) <= 2 and 0 < len(theirs) <= 2 and "".join(mine + theirs).isascii()):
+        return False
+    old, new = terms(" ".join(mine)) - terms(clause), terms(" ".join(theirs)) & foreign
+    return bool(old and new) and not any(old & group and new & group for group in _kindred())
 
 
 def contradicts(first: str, second: str) -> bool:
@@ -205,6 +241,11 @@ def _keys(text: str) -> frozenset[str]:
 
 def _bare(text: str) -> list[str]:
     return untagged(text).casefold().strip(" .。").split()
+
+
+@cache
+def _kindred() -> list[frozenset[str]]:
+    return [terms(" ".join(line)) for line in word_lines("kindred")]
 
 
 @cache
