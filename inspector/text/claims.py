@@ -13,7 +13,9 @@ from inspector.text.tokens import LONGEST_TEXT, tokens
 from inspector.text.words import word_lines, word_set
 
 _EVEN = Weights()
-_NEGATION_END = re.compile(r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| but |->|→")
+_NEGATION_END = re.compile(
+    r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| (?:but|when|whenever|if|because) |->|→"
+)
 _WITHOUT = re.compile(r"\b(?:without|unless|until|before)\b|除非|未经", re.IGNORECASE)
 _NAME = re.compile(
     r"`[^`]{1,80}`|(?<!\S)--[a-z][\w-]{1,40}|(?<![\w./-])(?:[A-Za-z][\w-]{0,60}(?:[._/][A-Za-z][\w-]{0,60}){1,8}|[A-Za-z][a-z]{0,30}[A-Z]\w{0,30})"
