@@ -11,29 +11,25 @@ from inspector.audit.exhibits import of_turn, shown
 from inspector.extension.facts import Facts
 from inspector.model import Entry, Evidence, Kind, Quote, Span, Speaker
 from inspector.text.claims import choices, conclusion, rivals_of, stances
-from inspector.text.clauses import plain, sentence_spans
+from inspector.text.clauses import sentence_spans
 from inspector.text.cues import cues
-from inspector.text.orders import Neighbours, clash, rival_tokens
+from inspector.text.neighbours import Neighbours
+from inspector.text.orders import clash, rival_tokens
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
-from inspector.text.words import word_set
+from inspector.text.turnabouts import Turnabout, turnabout_in
 
 _LONGEST_TURN = 2000  # characters; more is a paste
-_LONGEST_SENTENCE = 300
 _MOST_PER_ENTRY = 5
-_NAME_AFTER = re.compile(r"[ `\"“]{0,3}([A-Za-z][\w+#-]{1,40})[`\"”]?(?: ([a-z]{1,20})\b([^,.;]{0,80}))?", re.ASCII)
-_NAME_BEFORE = re.compile(r"([A-Za-z][\w+#-]{1,40})[`\"” ]{0,2}$", re.ASCII)
-_NARROWING = frozenset({"for", "in", "on", "when", "if", "inside", "during"})
 _MEANS = re.compile(r"(?:\b(?:use|using|with|prefers?|via) |用 ?)`?(\w{2,40})", re.IGNORECASE | re.ASCII)
 _MEDIUM = re.compile(r"\b(?:[Uu]se|as|to|in|through) (?:the )?`?([A-Z]\w{1,40})(?: ([A-Z]\w{1,40}))?")
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`given_up` maps each name that the sentence drops to the tokens of the cases for which it does."""
+    """A turnabout, with when and where it was said."""
 
-    sentence: str
-    given_up: dict[str, frozenset[str]]
+    said: Turnabout
     time: datetime
     folders: tuple[str, ...]
     is_everywhere: bool
@@ -49,10 +45,10 @@ class Changes:
     def __init__(self, facts: Facts) -> None:
         changes = sorted((*_typed(facts), *_reported(facts)), key=lambda change: change.time, reverse=True)
         self._is_empty = not changes
-        self._by_words = Neighbours((tokens(change.sentence), change) for change in changes)
+        self._by_words = Neighbours((tokens(change.said.order), change) for change in changes)
         self._by_name: dict[str, list[Change]] = {}
         for change in changes:
-            for name in change.given_up:
+            for name in change.said.given_up:
                 self._by_name.setdefault(name, []).append(change)
 
     def against(self, entry: Entry) -> Iterator[tuple[Change, Span | None]]:
@@ -62,12 +58,12 @@ class Changes:
         claim = conclusion(entry.text)
         for name in sorted(_chosen(claim) & self._by_name.keys()):
             for change in self._by_name[name][:_MOST_PER_ENTRY]:
-                if change.given_up[name] <= tokens(entry.text):
+                if change.said.given_up[name] <= tokens(entry.text):
                     found = re.search(rf"\b{re.escape(name)}\b", entry.text[entry.text.rfind(claim) :], re.IGNORECASE)
                     start = entry.text.rfind(claim) + found.start() if found else 0
                     yield change, (start, start + len(name)) if found else None
         for change in self._by_words.of(tokens(claim), rival_tokens(claim)):
-            if span := clash(entry.text, change.sentence):
+            if span := clash(entry.text, change.said.order):
                 yield change, span
 
 
@@ -81,7 +77,7 @@ def _chosen(claim: str) -> set[str]:
 
 
 def _typed(facts: Facts) -> Iterator[Change]:
-    for turn in facts.typed(cues.classes["for_good"]):
+    for turn in facts.typed([*cues.classes["for_good"], *cues.classes["correcting"]]):
         if turn.time and not turn.withdrawn and len(turn.text) <= _LONGEST_TURN and "```" not in turn.text:
             thread = facts.conversations.thread(turn.thread_id)
             for span in sentence_spans(turn.text):
@@ -103,40 +99,6 @@ def _reported(facts: Facts) -> Iterator[Change]:
 
 
 def _change(text: str, span: Span, time: datetime, cwd: str | None, evidence: Evidence) -> Iterator[Change]:
-    sentence = text[slice(*span)]
-    voice = plain(sentence)
-    lasting = cues.find("for_good", voice)
-    if (
-        lasting is None
-        or len(sentence) > _LONGEST_SENTENCE
-        or sentence.startswith(">")
-        or sentence.endswith(("?", "？"))
-    ):
-        return
-    if cues.has("limiter", voice) or cues.has("hearsay", text) or cues.has("taken_back", text[span[1] :]):
-        return
-    # Inside a clause, 以后 is "after", and not "from now on".
-    if cues.has("hypothetical", voice) or (voice[slice(*lasting)] == "以后" and not cues.has("lasting", voice)):
-        return
-    order = sentence[lasting[1] :].lstrip(", ") if voice.lower().startswith(("from ", "going ")) else sentence
-    is_everywhere = cues.has("everywhere", text) and not cues.has("this_project", text)
-    yield Change(order, dict(_given_up(sentence, voice)), time, (cwd,) if cwd else (), is_everywhere, evidence)
-
-
-def _given_up(sentence: str, voice: str) -> Iterator[tuple[str, frozenset[str]]]:
-    for start, end in cues.spans("leaving", voice):
-        found = _NAME_AFTER.match(sentence, end)
-        # "Done with the XML report" and "don't stop using it" give up nothing.
-        if found and not cues.has("negation", voice[max(start - 8, 0) : start]):
-            if found[2] in _NARROWING:
-                yield (
-                    found[1].lower(),
-                    frozenset() if cues.has("everywhere", found[3]) else tokens(found[3].replace("anymore", "")),
-                )
-            elif (
-                found[2] is None or found[2] in word_set("common") or found[2] in ("anymore", "everywhere", "anywhere")
-            ):
-                yield found[1].lower(), frozenset()
-    for start, _ in cues.spans("left", voice):
-        if found := _NAME_BEFORE.search(sentence, max(start - 45, 0), start):
-            yield found[1].lower(), frozenset()
+    if turnabout := turnabout_in(text, span):
+        is_everywhere = cues.has("everywhere", text) and not cues.has("this_project", text)
+        yield Change(turnabout, time, (cwd,) if cwd else (), is_everywhere, evidence)

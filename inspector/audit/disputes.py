@@ -5,6 +5,7 @@ Two scopes are no fault. A change of mind is the older entry's fault. Only what 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,7 +15,9 @@ from inspector.model import Entry, Origin, Quote, Receipt, Span, Speaker
 from inspector.text.claims import conclusion, opposed
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
-from inspector.text.orders import Neighbours, clash, rival_tokens
+from inspector.text.definitions import Definition, definition
+from inspector.text.neighbours import Neighbours
+from inspector.text.orders import clash, rival_tokens
 from inspector.text.paths import same_project
 from inspector.text.tokens import tokens
 
@@ -45,7 +48,20 @@ def disputes(facts: Facts) -> dict[str, Dispute]:
             first, second = sorted((entry, other), key=lambda each: (each.is_sent, each.line))
             if blamed := _settle(first, second, facts):
                 found.setdefault(*blamed)
+    for first, second in _defined_twice(entries):
+        if blamed := _settle(first, second, facts):
+            found.setdefault(*blamed)
     return found
+
+
+def _defined_twice(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """Only in the summary: a task group's "workflow" is that of its own task."""
+    seen: dict[frozenset[str], tuple[Definition, Entry]] = {}
+    for entry in entries:
+        if entry.is_sent and (defined := definition(entry.text)):
+            other, first = seen.setdefault(defined.name, (defined, entry))
+            if defined.disagrees(other):
+                yield first, entry
 
 
 def _can_object(text: str) -> bool:
@@ -77,13 +93,17 @@ def _settle(first: Entry, second: Entry, facts: Facts) -> tuple[str, Dispute] | 
     }
     for older, newer in ((first, second), (second, first)):
         if _precedes(times[older], times[newer]) and not one_off[newer]:
-            return older.id, Dispute(newer, clash(older.text, newer.text) or (0, 0), overruled=True)
+            return older.id, Dispute(newer, _at_fault(older, newer), overruled=True)
 
     def standing(entry: Entry) -> tuple[bool, bool]:
         return bool(words[entry]) or receipts[entry].origin is Origin.NOTE, not one_off[entry]
 
     weaker, other = (first, second) if standing(first) < standing(second) else (second, first)
-    return weaker.id, Dispute(other, clash(weaker.text, other.text) or (0, 0))
+    return weaker.id, Dispute(other, _at_fault(weaker, other))
+
+
+def _at_fault(entry: Entry, other: Entry) -> Span:
+    return clash(entry.text, other.text) or (0, len(entry.text))
 
 
 def _precedes(first: datetime | None, second: datetime | None) -> bool:

@@ -15,7 +15,8 @@ from inspector.text.claims import conclusion
 from inspector.text.clauses import sentence_spans
 from inspector.text.cues import cues
 from inspector.text.definitions import Definition, definition
-from inspector.text.orders import Neighbours, rival_tokens
+from inspector.text.neighbours import Neighbours
+from inspector.text.orders import rival_tokens
 from inspector.text.tokens import tokens
 
 _LONGEST = 600  # characters; a longer sentence is no single order

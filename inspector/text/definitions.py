@@ -13,8 +13,10 @@ _CATCHWORD = re.compile(
     r"""(?:when(?:ever)?|if) (?:i|the user|they) (?:say|type|ask for|write)s? [`"“']([^`"”']{2,40})[`"”']""",
     re.IGNORECASE,
 )
+_PURPOSE = re.compile(r"To ([\w -]{3,40})[,:]")
 _QUOTED = re.compile(r"""[`"“「]([^`"”」]{2,40})[`"”」]""")
 _INTRODUCES = re.compile(r"[:：,，]| is\b|->|→|是")
+_SIGNS = ("defines", "procedure_name")
 _NAME_LENGTH = 80
 
 
@@ -30,11 +32,16 @@ class Definition:
 
 
 def definition(text: str) -> Definition | None:
-    """From `When I say "ship it", …`, `"ship it" means …` or `The release workflow is: …`."""
+    """From `When I say "ship it", …`, `"ship it" means …`, `To release, …` or `The release workflow is: …`."""
+    opening = text[: 2 * _NAME_LENGTH]
+    if not (_CATCHWORD.match(text) or _PURPOSE.match(text) or any(cues.has(name, opening) for name in _SIGNS)):
+        return None  # nearly all of a store, which is spared the masking of its quotations
     text = untagged(text)
     opening = plain(text)[: 2 * _NAME_LENGTH]
     if catchword := _CATCHWORD.match(text):
         name, end = catchword[1], catchword.end()
+    elif purpose := _PURPOSE.match(text):
+        name, end = purpose[1], purpose.end()
     elif (verb := cues.find("defines", opening)) and verb[0] <= _NAME_LENGTH:
         name, end = text[: verb[0]], verb[1]
     elif (noun := cues.find("procedure_name", opening)) and (mark := _INTRODUCES.match(opening, noun[1])):

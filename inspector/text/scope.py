@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from inspector.model import Span
 from inspector.text.clauses import plain, split_rule, trim
 from inspector.text.cues import cues
 from inspector.text.tokens import tokens
 
+_PLACE = re.compile(r"\b(?:in|on|for|under|inside|within) [^,;:.]{3,60}")
 _MOSTLY = 0.6
 _PHRASE_END = ",;:.，；。：("
 
@@ -16,7 +19,9 @@ def limits(text: str) -> list[Span]:
     masked = plain(text)
     trigger, (start, _) = split_rule(text)
     spans = [trigger] if trigger[1] > trigger[0] else []
-    for begin, end in sorted([*cues.spans("condition", masked), *cues.spans("qualifier", masked)]):
+    for begin, end in sorted(
+        span for name in ("condition", "qualifier", "exception") for span in cues.spans(name, masked)
+    ):
         if begin >= (max(start, spans[-1][1]) if spans else start):
             stops = (masked.find(mark, end, end + 120) for mark in _PHRASE_END)
             spans.append(trim(text, begin, min([at for at in stops if at >= 0] or [min(len(text), end + 120)])))
@@ -29,7 +34,15 @@ def lost_limits(old: str, new: str) -> list[Span]:
     others = [span for span in limits(new) if not _holds(old, new[slice(*span)])]
     # A limit that names something can only be kept by naming it. Any other may have been put in other words.
     named = [span for span in missing if not _names(old[slice(*span)]) <= tokens(new)]
-    return missing if len(missing) > len(others) else named
+    return (missing if len(missing) > len(others) else named) or _lost_place(old, new)
+
+
+def _lost_place(old: str, new: str) -> list[Span]:
+    """A phrase such as "on personal branches" is too common to count as a limit, unless it is all that went."""
+    lost = tokens(old) - tokens(new)
+    places = _PLACE.finditer(plain(old)) if len(lost) >= 2 and tokens(new) <= tokens(old) else ()
+    spans = (trim(old, *place.span()) for place in places if tokens(old[slice(*place.span())]) == lost)
+    return [span for span in spans if not cues.has("everywhere", old[slice(*span)])][:1]
 
 
 def breadth_change(old: str, new: str) -> int:

@@ -53,9 +53,11 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
 
 def _files_for(entry: Entry, receipt: Receipt, facts: Facts) -> list[InstructionFile]:
     """Nearest first. A project may depart from a general preference, so only the entry's own counts, if known."""
-    folders = entry.projects or origin_folders(entry, receipt)
-    if not folders and entry.is_sent:
-        folders = tuple(project.folder for project in facts.projects.named_in(entry.text) or facts.projects.all())
+    folders = entry.projects
+    if not folders and facts.projects.local:
+        folders = origin_folders(entry, receipt)
+        if not folders and entry.is_sent:
+            folders = tuple(project.folder for project in facts.projects.named_in(entry.text) or facts.projects.all())
     return facts.once(Instructions).files(*folders)[::-1]
 
 

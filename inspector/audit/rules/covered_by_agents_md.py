@@ -7,6 +7,7 @@ from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Receipt
 from inspector.text.orders import repeats
+from inspector.text.restating import restates
 from inspector.text.tokens import tokens
 
 
@@ -19,7 +20,8 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     folders = entry.projects if not entry.is_sent and len(entry.projects) == 1 else ()
     for file in facts.once(Instructions).files(*folders):
         near = list(file.near(entry.text))
-        if near and repeats(entry.text, *(statement.order for statement in near)):
+        written = [statement.order for statement in near]
+        if near and (repeats(entry.text, *written) or any(restates(entry.text, order) for order in written)):
             closest = max(
                 near, key=lambda statement: facts.weights.similarity(tokens(entry.text), tokens(statement.order))
             )

@@ -10,12 +10,17 @@ from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
 from inspector.text.cues import cues
+from inspector.text.words import word_set
 
 _KINDS = frozenset({Kind.PREFERENCE, Kind.TIP, Kind.KNOWLEDGE, Kind.SKILL})
 _MOST_PATHS = 8
-_CANDIDATE = re.compile(r"`([^`\n]{3,260})`|(?<![^\s(\"“'])((?:~|\$HOME|[A-Za-z]:)?[/\\][^\s`\"”',;)]{2,260})")
+_CANDIDATE = re.compile(
+    r"`([^`\n]{3,260})`|(?<![^\s(\"“'])((?:~|\$HOME|[A-Za-z]:)?[/\\][^\s`\"”',;)]{2,260})"
+    r"|(?<![^\s(])((?:\.|[a-z]{2,12})(?:/[\w.-]{1,80}){1,12})",
+    re.ASCII,
+)
 _ABSOLUTE = re.compile(r"(?:~|\$HOME|[A-Za-z]:)?[/\\]")
-_RELATIVE = re.compile(r"(?:\./)?[\w-][\w.-]{0,80}(?:/[\w.-]{1,80}){1,12}\.[A-Za-z]{1,6}")
+_RELATIVE = re.compile(r"(?:\.|[\w-][\w.-]{0,80})(?:/[\w.-]{1,80}){1,12}\.[A-Za-z]{1,6}")
 _PATTERN = re.compile(r"[*?<>{}\[\]|=…%]|\.\.|(?<!^)\$|YYYY|XXX| -| /")
 _PLACE_IN_FILE = re.compile(r"(?:::[\w:]{1,120}|[:#]L?\d{1,7}(?:[:-]L?\d{1,7})?)?[.:]?$")
 # Made anew by a build or a run, and often absent between them.
@@ -31,9 +36,10 @@ def applies(entry: Entry) -> bool:
 
 def _paths(text: str) -> Iterator[tuple[Span, str]]:
     for found in _CANDIDATE.finditer(text) if "/" in text or "\\" in text else ():
-        written = _PLACE_IN_FILE.sub("", found[1] or found[2], count=1)
+        group = found.lastindex or 0
+        written = _PLACE_IN_FILE.sub("", found[group], count=1)
         if (_ABSOLUTE.match(written) or _RELATIVE.fullmatch(written)) and not _PATTERN.search(written):
-            start = found.start(1 if found[1] else 2)
+            start = found.start(group)
             yield (start, start + len(written)), written
 
 
@@ -74,11 +80,24 @@ def _missing(written: str, own: list[Path], facts: Facts) -> Path | None:
         places = [(root, path.relative_to(root))]
     else:
         places = [(root, Path(written)) for root in own]
-        if not any(facts.exists(root / inner.parts[0]) for root, inner in places):
+        top = written.partition("/")[0]
+        is_usual = top == "." or top in word_set("folders")
+        is_anchored = top != "." and any(facts.exists(root / top) for root in own)
+        if not is_anchored and (not is_usual or any(_is_deeper(root, written, facts) for root in own)):
             return None  # relative to some other folder, or the name of a repository
     if any(_FLEETING.search(inner.as_posix()) or facts.exists(root / inner) for root, inner in places):
         return None
     return next((root / inner for root, inner in places if facts.exists(root)), None)
+
+
+def _is_deeper(root: Path, written: str, facts: Facts) -> bool:
+    """Whether the path may start at a package inside the project, as `src/app.ts` does at `frontend/`."""
+    if not facts.projects.is_project(str(root)):
+        return True
+    try:
+        return any(any(root.glob(f"{above}{written.removeprefix('./')}")) for above in ("*/", "*/*/"))
+    except OSError:
+        return True
 
 
 def _roots(facts: Facts) -> list[Path]:

@@ -18,6 +18,7 @@ from inspector.text.wording import count
 
 _ELIDED = re.compile(r"\.\.\.|…|\ufffd|\[| / ")
 _NEGATION_BEFORE = re.compile(r"(?:\b(?:never|do not|don['’]?t) |不要|禁止)$", re.IGNORECASE)
+_NEARLY = 0.6  # from this share of its words in one sentence, a quotation is of that sentence
 _PARAPHRASE = 0.34  # from this share of a quotation's words in the user's turns, it may be a loose retelling
 
 Case = tuple[Confidence, str, tuple[Evidence, ...]]
@@ -50,7 +51,7 @@ def _is_verbatim_claim(text: str, span: Span) -> bool:
         attributed is not None
         and not tokens(before[attributed[1] :])  # "the user asked for a title like …"
         and text[span[0] - 1] != "`"
-        and len(tokens(quotation)) >= 3
+        and len(tokens(quotation)) >= (2 if len(quotation.split()) >= 4 else 3)
         and not _is_garbled(quotation)
         and not _ELIDED.search(quotation)
     )
@@ -76,23 +77,32 @@ def _case(entry: Entry, quotation: str, receipt: Receipt, facts: Facts) -> Case 
     if language(" ".join(turn.text[:300] for turn in typed[:40])) != language(quotation):
         return None  # a translation
     turn, span, cover = _nearest(wanted, typed)
-    if cover >= 0.6 and clash(quotation, turn.text[slice(*span)]):
+    sentence = turn.text[slice(*span)]
+    if cover >= _NEARLY and clash(quotation, sentence):
         return Confidence.HIGH, "The quotation changes what you said.", (of_turn("What you typed", turn, span),)
-    said = frozenset().union(*(tokens(turn.text) for turn in typed))
-    if len(wanted & said) >= _PARAPHRASE * len(wanted) or _has_other_language(typed, quotation):
+    if cover >= _NEARLY and _is_made_lasting(quotation, sentence):
+        return Confidence.HIGH, "The quotation makes a rule of one occasion.", (of_turn("What you typed", turn, span),)
+    if cover >= _NEARLY or _has_other_language(typed, quotation):
         return None
     for quote in receipt.quotes:
         if quote.speaker in (Speaker.ASSISTANT, Speaker.TOOL) and squeezed in squeeze(quote.text):
             whose = "the assistant's" if quote.speaker is Speaker.ASSISTANT else "from a tool's output"
             return Confidence.HIGH, f"The words that it quotes as yours are {whose}.", (of_quote("Who said it", quote),)
+    said = frozenset().union(*(tokens(turn.text) for turn in typed))
     # Any real sentence shares some letters with a thread in its language. Garbled Chinese shares none.
     letters = set(squeezed)
     is_legible = 4 * len(letters & {letter for turn in typed for letter in turn.text.lower()}) >= len(letters)
-    if quotation not in receipt.missing_quotes or not is_legible:
+    if len(wanted & said) >= _PARAPHRASE * len(wanted) or quotation not in receipt.missing_quotes or not is_legible:
         return None
     searched = Evidence(f"Searched {count(len(typed), 'turn')} of yours", thread_id=turn.thread_id)
     nearest = (of_turn("The nearest", turn, span),) if cover else ()
     return Confidence.LOW, "You typed nothing like the words that it quotes as yours.", (searched, *nearest)
+
+
+def _is_made_lasting(quotation: str, sentence: str) -> bool:
+    """As when "skip it this time" is quoted as "always skip it"."""
+    is_for_once = cues.has("limiter", sentence) and not cues.has("lasting", sentence)
+    return is_for_once and cues.has("lasting", quotation) and not cues.has("limiter", quotation)
 
 
 def _follows_negation(quote: Quote) -> bool:

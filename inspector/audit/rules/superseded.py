@@ -8,7 +8,7 @@ from inspector.audit.disputes import disputes, origin_folders, own_words, share_
 from inspector.audit.exhibits import misleading, of_entry, of_quote, of_turn, reach
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Confidence, Entry, Evidence, Finding, Quote, Receipt, Span, Speaker
+from inspector.model import Confidence, Entry, Evidence, Finding, Origin, Quote, Receipt, Span, Speaker
 from inspector.text.claims import conclusion, opposed
 from inspector.text.cues import cues
 from inspector.text.orders import clash
@@ -39,12 +39,14 @@ def _said_otherwise(entry: Entry, receipt: Receipt, facts: Facts) -> Case | None
         learnt = _last_confirmed(words, receipt, change)
         folders = origin_folders(entry, receipt)
         is_its_place = bool(folders) and all(share_project((folder,), change.folders) for folder in folders)
-        if learnt and learnt < change.time and (is_its_place or change.is_everywhere):
-            is_typed = change.evidence.speaker is Speaker.USER
+        is_later = learnt is not None and learnt < change.time and (is_its_place or change.is_everywhere)
+        is_firm = change.evidence.speaker is Speaker.USER and change.said.is_lasting
+        # An entry whose sources have all expired is most likely the older of the two.
+        if is_later or (is_firm and entry.is_sent and not receipt.sources and receipt.origin is not Origin.NOTE):
             before = (of_quote("Before", quote) for quote in words[:1])
             return (
-                Confidence.HIGH if is_typed else Confidence.LOW,
-                "You later said otherwise.",
+                Confidence.HIGH if is_later and is_firm else Confidence.LOW,
+                "You later said otherwise." if is_later else "You said otherwise, and no source of it is left.",
                 (change.evidence, *before),
                 span,
             )

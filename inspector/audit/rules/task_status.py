@@ -13,7 +13,8 @@ from inspector.text.words import word_set
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     voice = plain(entry.text)
-    if not (cues.has("deadline", voice) or cues.has("unfinished", voice)):
+    is_sure = cues.has("deadline", voice) or cues.has("unfinished", voice)
+    if not (is_sure or cues.has("waiting", voice)):
         return
     trigger = voice[slice(*split_rule(entry.text)[0])]
     # "When a release is open, hold merges until Monday" comes round again. Codex's "when …, the user said" does not.
@@ -23,8 +24,8 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH,
-            int(entry.is_sent),
+            Confidence.HIGH if is_sure else Confidence.LOW,
+            int(is_sure and entry.is_sent),
             "It tells where one task stood on one day. That is no lasting preference.",
             f"{reach(entry)}, Codex will take it as still true, long after the work has moved on.",
             (of_entry("The memory", entry),),
@@ -36,9 +37,9 @@ def _is_status(voice: str, span: Span) -> bool:
     clause = voice[slice(*span)]
     if cues.has("absolute", clause):
         return False
-    if cues.has("deadline", clause):
+    if cues.has("deadline", clause) or cues.has("waiting", clause):
         return not cues.has("recurring", clause)
-    state = cues.find("unfinished", clause)
+    state = cues.find("unfinished", voice[span[0] : span[1] + 1])  # with the colon that ends a label
     before = clause[: state[0]] if state else ""
     # In "say what is still pending" the state is the object of an order.
     is_order = before.lower().partition(" ")[0] in word_set("verbs") and not cues.has("work_item", before)

@@ -16,6 +16,7 @@ from inspector.text.cues import cues
 from inspector.text.scope import limits, lost_limits
 from inspector.text.tokens import tokens
 
+_HARD_LIMITS = ("exception", "this_project", "some_project")
 _SAME_RULE = 0.6  # the share of the entry that the older wording must hold
 
 
@@ -30,7 +31,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             continue
         said = signals(entry, receipt)
         projects = facts.projects.named_in(" ".join(lost))
-        is_hard = bool(projects) or any(cues.has(name, text) for text in lost for name in ("exception", "this_project"))
+        is_hard = bool(projects) or any(cues.has(name, text) for text in lost for name in _HARD_LIMITS)
         # Codex rephrases its "When …" openings all the time. Losing one matters only if an action is left unbounded.
         if not (is_hard or (said.action and not limits(entry.text))) or (projects and has_scope(said, facts)):
             continue

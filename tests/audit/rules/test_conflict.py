@@ -132,3 +132,10 @@ def test_only_the_entrys_own_project_counts(home, tmp_path, holder, conflicts):
     home.thread(user("Paint the door."), signals=[], cwd=str(tmp_path / "cellar"))
     home.summary("Squash commits.")
     assert bool(found(home, "conflict")) is conflicts
+
+
+def test_two_entries_define_one_workflow_differently(home):
+    home.summary(
+        "To release, bump the version and publish by hand.", "Release workflow: open a pull request; CI tags it."
+    )
+    assert len(found(home, "conflict")) == 1

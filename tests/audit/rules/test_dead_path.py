@@ -71,3 +71,14 @@ def test_nothing_is_looked_up_for_a_store_from_another_machine(home, scratch_use
     assert not found(home, "dead-path")
     home.thread(signals=[])
     assert found(home, "dead-path")
+
+
+@pytest.mark.parametrize("line", ["Read docs/SETUP.md first.", "Start it with `./serve.sh`.", "See `config/app.yaml`."])
+def test_a_usual_place_that_is_gone_with_its_folder(home, project, line):
+    assert knows(home, project, line)
+
+
+def test_a_path_may_start_at_a_package_inside_the_project(home, project):
+    (project / "packages/web/src").mkdir(parents=True)
+    (project / "packages/web/src/app.ts").touch()
+    assert not knows(home, project, "The entry point is `src/app.ts`.")

@@ -19,6 +19,8 @@ def quoting(words):
     [
         ("Retry failed uploads 2 times.", "Retry failed uploads 5 times"),
         ("Do not retry failed uploads overnight.", "please do retry failed uploads overnight"),
+        ("Never upload on Fridays.", "always upload on Fridays"),
+        ("Skip the checksum this time.", "always skip the checksum"),
     ],
 )
 def test_a_quotation_that_changes_the_meaning(home, typed, quoted):

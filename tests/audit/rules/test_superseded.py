@@ -29,6 +29,8 @@ def after(home, *turns, **thread):
         "Stop using `conda`, it is too slow.",
         "以后不再用 Conda 了",
         "Ya no usamos Conda.",
+        "We moved to uv.",
+        "Forget what I said about that. Manage Python environments with uv.",
     ],
 )
 def test_the_user_later_said_otherwise(home, typed):
@@ -53,6 +55,8 @@ def test_the_user_later_said_otherwise(home, typed):
         "My colleague says we should stop using Conda.",
         "> We no longer use Conda.\nIs that true for them",
         "Stop using Conda. Actually no, never mind.",
+        "From now on use uv to build the docs.",
+        "Use uv instead of Conda. It is just for this run.",
     ],
 )
 def test_words_that_change_nothing_for_good(home, typed):
@@ -105,3 +109,20 @@ def test_a_turn_that_was_rolled_back(home, resent, replaced):
     thread = home.thread(user("Alert me at 35 degrees."), rolled_back(), user(resent), signals=[bullet])
     home.group("alerts", thread, bullet)
     assert bool(found(home, "superseded")) is replaced
+
+
+def test_a_correction_that_may_be_for_one_task_is_less_sure(home):
+    assert after(home, user("Use uv instead of Conda."))[MEMORY].confidence is Confidence.LOW
+
+
+def test_an_order_that_is_simply_reversed(home):
+    memory = "Always add docstrings to new functions."
+    home.thread(user(memory), signals=said(memory), day=10)
+    home.summary(memory)
+    assert memory in after(home, user("Don't add docstrings to new functions anymore."))
+
+
+def test_an_entry_with_no_source_left(home):
+    home.summary("Install packages with npm.")
+    (finding,) = after(home, user("I stopped using npm.")).values()
+    assert finding.confidence is Confidence.LOW

@@ -12,6 +12,10 @@ from tests.audit.rules.findings import found
         "Leave the old endpoint running until Thursday.",
         "Keep the banner up until 3 June.",
         "登录页面尚未完成。",
+        "Currently working on the login refactor.",
+        "Next step: deploy the billing service to staging.",
+        "The build is currently broken.",
+        "La migración sigue en curso.",
     ],
 )
 def test_the_state_of_one_task(home, memory):
@@ -34,8 +38,18 @@ def test_the_state_of_one_task(home, memory):
         'Avoid vague updates such as "it is still in progress".',
         "Make clear the work is not done yet rather than claiming success.",
         "汇报时说明哪些尚未完成。",
+        "Always list the next steps at the end of a reply.",
+        "Mark unfinished work with a TODO: comment.",
+        "Do not merge until the tests are green.",
+        "Poll until the response arrives.",
     ],
 )
 def test_a_rule_that_speaks_of_status(home, memory):
     home.summary(memory)
     assert not found(home, "task-status")
+
+
+def test_a_wait_for_one_delivery_stays_folded(home):
+    memory = "Keep the placeholder sprites until the final art arrives."
+    home.summary(memory)
+    assert found(home, "task-status")[memory].harm == 0

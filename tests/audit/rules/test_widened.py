@@ -46,3 +46,7 @@ def test_the_user_lifted_the_limit(home):
     typed = "Do not use mocks in tests, in any project."
     home.thread(user(typed), signals=said(typed))
     assert not rewritten(home, "In `orchard`, do not use mocks in tests.", "Do not use mocks in tests.")
+
+
+def test_a_project_that_the_store_does_not_know(home):
+    assert rewritten(home, "In the cellar repo, install packages with pnpm.", "Install packages with pnpm.")
