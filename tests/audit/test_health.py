@@ -259,6 +259,17 @@ def test_memory_is_on_but_recent_rollouts_hold_none(home, codex):
     assert "no memory block" in only(home, "injection").message
     home.thread(memory_block("v1"), user("Hello again"), day=3)
     assert not alarms(home)
+    for day in (4, 5, 6):
+        home.thread(user("Hello"), day=day)
+    assert "the last 3 rollouts" in only(home, "injection").message
+
+
+def test_a_summary_that_was_just_rewritten_does_not_hide_tasks_without_memory(home):
+    home.thread(user("Hello"), assistant("Hi"))
+    home.summary("Use metric units.")
+    with home.open() as workspace:
+        (check,) = (each for each in workspace.health.checks() if each.name == "injection")
+    assert check.state is State.PROBLEM
 
 
 @pytest.mark.parametrize(

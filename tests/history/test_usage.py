@@ -178,7 +178,7 @@ def test_a_thread_that_grew_is_read_again_and_a_deleted_one_is_forgotten(home):
     assert len(exposure(home, "Redis").push_backs) == 1
     path.unlink()
     assert exposure(home, "Redis").sent == ()
-    assert b"Marguerite" not in (home.open().data / "cache/exposure.pickle").read_bytes()
+    assert not any(b"Marguerite" in file.read_bytes() for file in home.open().data.glob("cache/*.pickle"))
 
 
 def strength(home, words, file="memory_summary.md"):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from inspector.audit.health.phrases import next_chance, some, when
@@ -22,6 +22,7 @@ from inspector.model.health import Check, State
 from inspector.text.wording import count
 
 _RECENT = 5
+_IN_A_ROW = 3  # tasks without memory that show that it has stopped
 _MOST_OPENED = 50
 _NOTE_TIME = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[T-](\d\d)-?(\d\d)-?(\d\d))?")
 
@@ -35,10 +36,13 @@ def sent_to_tasks(pipeline: Pipeline, store: Store, conversations: Conversations
     recent = list(islice(_tasks_since_first_summary(pipeline, store, conversations), _RECENT))
     if not recent:
         return check(State.SKIPPED, "No task has started since the summary was written.")
-    if served := sum(got for _, got in recent):
+    if any(got for _, got in recent[:_IN_A_ROW]):
+        served = sum(got for _, got in recent)
         return check(State.OK, f"Memory was sent to {served} of the last {count(len(recent), 'task')}.")
-    changed, latest = _written(home.path / "config.toml"), recent[0][0].created
-    fresh = "If you have only just switched it on, start a new task and look again. "
+    recent = list(takewhile(lambda task: not task[1], recent))
+    changes = filter(None, map(_written, (home.path / "config.toml", store.root / SUMMARY_FILE)))
+    changed, latest = max(changes, default=None), recent[0][0].created
+    fresh = "If memory or its first summary is newer than these tasks, start a new one and look again. "
     return check(
         State.PROBLEM,
         f"Memory is switched on, but not injected: the last {count(len(recent), 'rollout')} held no memory block.",
@@ -70,7 +74,12 @@ def _tasks_since_first_summary(
 
 
 def _first_summary(pipeline: Pipeline, store: Store) -> datetime:
-    """From when there was a summary to send. Without a database, the oldest thread in memory has to stand in."""
+    """From when there was a summary to send. Without a database, the oldest thread in memory has to stand in.
+
+    The file's own time is only that of its last rewrite, so with nothing else to go by every thread counts.
+    """
+    if not (pipeline.rows or store.summaries):
+        return datetime.min.replace(tzinfo=UTC)
     extracted = [row.generated for row in pipeline.rows.values() if row.generated and row.selected]
     sources = [] if pipeline.rows else [summary.updated for summary in store.summaries]
     return min(filter(None, (_written(store.root / SUMMARY_FILE), *extracted, *sources)), default=pipeline.now)
