@@ -172,3 +172,8 @@ def test_one_shared_word_is_not_enough_when_nothing_is_close_in_meaning(recall):
     assert recall.texts("port wine from Portugal") == recall.texts("black hole formation") == []
     assert recall.texts("bucket") == [backups]
     assert recall.texts("how many calls can I make before being throttled?") == [limit]
+
+
+def test_a_text_may_start_with_a_dash(recall):
+    passage = recall.add("- Never push with --force.")
+    assert recall.found("--force push") == [passage]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.extension import terminal
+from inspector.extension.commands import FREE_TEXT
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.commands.shared import Call, opened, show_passages, standing
 from inspector.plugins.recall.passages import now
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from inspector.plugins.recall.search.answer import Answer, Match
 
 
-@click.command()
+@click.command(context_settings=FREE_TEXT)
 @click.argument("text")
 @click.option("--scope", metavar="NAME", help="Record what is delivered here, and never deliver it here again.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="The best N, whatever the threshold and budget.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from inspector.extension import terminal
+from inspector.extension.commands import FREE_TEXT
 from inspector.model import InspectorError
 from inspector.plugins.recall.commands.shared import Call, opened, show_passages
 from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Relation, new_passage
@@ -17,7 +18,7 @@ _importance = click.option("--importance", type=_IMPORTANCE, default=USUAL_IMPOR
 _private = click.option("--private", is_flag=True, help="Never send it to Codex, or off this machine.")
 
 
-@click.command()
+@click.command(context_settings=FREE_TEXT)
 @click.argument("text")
 @click.option("--replaces", metavar="ID", multiple=True, help="A passage that stops being recalled.")
 @click.option("--builds-on", metavar="ID", multiple=True, help="A passage that this one extends, and that stays.")

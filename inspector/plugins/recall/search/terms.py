@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from inspector.text.terms import is_unspaced
 from inspector.text.tokens import UNSPACED, word_tokens, words
 from inspector.text.words import word_set
 
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PIECE = re.compile(rf"`[^`\n]{{1,60}}`|(?:[A-Za-z]:)?(?:(?![{UNSPACED}])[\w@~./\\+#-])++|[!?:\n。！？]")
 _FILE = re.compile(r"[\w-]{2,}\.[a-z][a-z0-9]{0,4}")
 _CODE = re.compile(r"[^\W\d]_\w|[a-z][A-Z]|[a-z]-[a-z]+-[a-z]")
@@ -19,7 +19,7 @@ def terms(text: str) -> list[str]:
     """The words that say something, in order and unstemmed: the full-text index stems them."""
     found: list[str] = []
     for word in words(text):
-        if _IS_UNSPACED.match(word):
+        if is_unspaced(word):
             found += word_tokens(word)
         elif word not in word_set("common"):
             found.append(word)
