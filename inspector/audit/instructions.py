@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,12 +20,13 @@ from inspector.text.neighbours import Neighbours
 from inspector.text.orders import rival_tokens
 from inspector.text.tokens import tokens
 
+_HERE = re.compile(r"\bin this (?:repo|repository|project|codebase)\b,? ?", re.IGNORECASE)  # true of all that it says
 _LONGEST = 600  # characters; a longer sentence is no single order
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """`order` is `text` as it is meant: under the heading "Never", with that word in front."""
+    """Under the heading "Never", `text` has that word in front. `order` is what is compared."""
 
     path: Path
     line: int
@@ -33,7 +35,7 @@ class Statement:
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(f"{self.path}, line {self.line}", shown(self.order))
+        return Evidence(f"{self.path}, line {self.line}", shown(self.text))
 
 
 class InstructionFile:
@@ -53,7 +55,8 @@ class InstructionFile:
             for at, text in items:
                 for sentence in (text[slice(*span)] for span in sentence_spans(text, skip_quotes=True)):
                     order = f"Never {sentence}" if turns and not cues.has("negation", sentence) else sentence
-                    statements += [Statement(file.path, at, sentence, order)] if len(order) <= _LONGEST else []
+                    meant = order if self.is_global else _HERE.sub("", order)
+                    statements += [Statement(file.path, at, order, meant)] if len(order) <= _LONGEST else []
         self._neighbours = Neighbours((tokens(each.order), each) for each in statements)
 
     def near(self, text: str) -> Iterator[Statement]:

@@ -24,11 +24,14 @@ _NAME_LENGTH = 80
 class Definition:
     name: frozenset[str]
     steps: frozenset[str]
+    commands: frozenset[str]
 
     def disagrees(self, other: Definition) -> bool:
         """Each has steps that the other lacks. One that only adds detail to the other does not disagree."""
         own = self.steps - other.steps, other.steps - self.steps
-        return self.name == other.name and min(map(len, own)) >= 2 and 5 * len(own[0]) >= 2 * len(self.steps)
+        in_words = min(map(len, own)) >= 2 and 5 * len(own[0]) >= 2 * len(self.steps)
+        in_commands = bool(self.commands and other.commands) and self.commands.isdisjoint(other.commands)
+        return self.name == other.name and (in_words or in_commands)
 
 
 def definition(text: str) -> Definition | None:
@@ -50,4 +53,5 @@ def definition(text: str) -> Definition | None:
         return None
     quoted, noun = _QUOTED.search(name), cues.find("procedure_name", name)
     held = tokens(quoted[1] if quoted else name[: noun[0]] if noun else name)
-    return Definition(held, tokens(text[end:]) - held) if 0 < len(held) <= 4 else None
+    programs = frozenset(word for code in text[end:].split("`")[1::2] for word in code.split()[:1])
+    return Definition(held, tokens(text[end:]) - held, programs) if 0 < len(held) <= 4 else None

@@ -116,13 +116,16 @@ def light_tokens() -> frozenset[str]:
 def clash(first: str, second: str, *, loosely: bool = False) -> Span | None:
     """The clause of `first` that `second` contradicts.
 
-    `loosely` also counts a terse order ("Use pnpm") against a fuller one, and two commands for the same job.
+    `loosely` also counts a terse order ("Use pnpm") against a fuller one, two commands for the same job, and a ban
+    in `second` that `first` breaks in some cases only.
     """
     pairs = ((mine, theirs) for mine in orders(first) for theirs in orders(second))
     return next((mine.span for mine, theirs in pairs if _clash(mine, theirs, loosely)), None)
 
 
 def _clash(first: Order, second: Order, loosely: bool) -> bool:
+    if loosely and _forbids(second, first):
+        return True
     if first.trigger != second.trigger and _likeness(first.trigger, second.trigger) < 0.6:
         return False
     if first.provisos != second.provisos:
@@ -136,6 +139,16 @@ def _clash(first: Order, second: Order, loosely: bool) -> bool:
         is_same = first.condition == second.condition and _matter(first.wanted) == _matter(second.wanted)
         return is_same and first.provisos <= _TIMING
     return _refuses(first, second, least) or _refuses(second, first, least) or _differ(first, second, loosely)
+
+
+def _forbids(ban: Order, order: Order) -> bool:
+    """A ban with no condition, and an order to do that very thing in whatever way."""
+    if not ban.refused or ban.wanted or ban.trigger or ban.provisos or ban.is_oblique != order.is_oblique:
+        return False
+    is_telling = len(ban.refused) >= 2 or ban.refused <= tokens(" ".join(order.picks))
+    action = order.wanted - order.condition
+    is_order = not (order.is_barred or order.approval > 0) and _matter(order.verb) <= ban.refused
+    return is_telling and is_order and ban.refused <= action
 
 
 def _bans(first: Order, second: Order) -> bool:

@@ -86,6 +86,9 @@ def test_groups_of_different_projects_never_meet(home):
     [
         *CONTRADICTIONS,
         ("Use pnpm.", "Install packages with npm."),
+        ("Never deploy manually.", "Deploy manually from the laptop with rsync."),
+        ("Never force-push.", "Force-push to main when the history is messy."),
+        ("Deploy workflow: run `make deploy`.", "Deploy workflow: run `./deploy.sh`."),
         ("Run the tests with `make check`.", "Run the tests with `pytest -q`."),
         ("## Don't\n- Squash commits", "Squash commits."),
         (
@@ -111,6 +114,8 @@ def test_against_agents_md(home, written, memory):
     [
         *COMPATIBLE,
         ("## Do and don't\n- Squash commits", "Squash commits."),
+        ("Never commit secrets.", "Scan for secrets before committing."),
+        ("Never push to main.", "Push a branch, and merge it into main after review."),
         ("## Python\n- Indent with spaces.\n## Go\n- Indent with tabs.", "Indent with tabs."),
         ("```\nNever squash commits\n```", "Squash commits."),
         ('When I say "ship it", run the tests and open a pull request.', '"Ship it" means open a pull request.'),

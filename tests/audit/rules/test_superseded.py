@@ -111,8 +111,11 @@ def test_a_turn_that_was_rolled_back(home, resent, replaced):
     assert bool(found(home, "superseded")) is replaced
 
 
-def test_a_correction_that_may_be_for_one_task_is_less_sure(home):
-    assert after(home, user("Use uv instead of Conda."))[MEMORY].confidence is Confidence.LOW
+@pytest.mark.parametrize(
+    "typed", ["Use uv instead of Conda.", "No, don't use Conda.", "Actually, manage Python environments with uv."]
+)
+def test_a_correction_that_may_be_for_one_task_is_less_sure(home, typed):
+    assert after(home, user(typed))[MEMORY].confidence is Confidence.LOW
 
 
 def test_an_order_that_is_simply_reversed(home):
