@@ -26,7 +26,7 @@ def backfill(context: Context, progress: Progress | None) -> list[Problem]:
     try:
         context.conversations.index(progress)
     finally:
-        save_injected(context)  # a cancelled run keeps the months that it did reach
+        save_injected(context, injected(context))  # a cancelled run keeps the months that it did reach
     return [*problems, *context.conversations.problems]
 
 
@@ -36,7 +36,7 @@ def injected(context: Context) -> list[MemoryBlock]:
     return [block for block in context.conversations.memory_blocks() if (block.layout or home.active) == home.layout]
 
 
-def save_injected(context: Context) -> None:
+def save_injected(context: Context, blocks: list[MemoryBlock]) -> None:
     """Of each run of threads that got the same text, the first is enough."""
     saved = Timeline(context).saved
     sightings = saved.sightings(SUMMARY_FILE)
@@ -44,7 +44,7 @@ def save_injected(context: Context) -> None:
     ours = sorted(seen.time for seen in sightings if seen.source is not VersionSource.ROLLOUT)
     copies = []
     # A version from elsewhere ends a run, or a text that came back after it would be missed.
-    for _, run in groupby(injected(context), key=lambda block: (block.text, bisect_right(ours, block.time))):
+    for _, run in groupby(blocks, key=lambda block: (block.text, bisect_right(ours, block.time))):
         block = next(run)
         if (block.time, block.thread_id) not in known and block.text:
             text, partial = from_rollout(block.text)

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from inspector.history.backfill import injected
 from inspector.history.citations import Citations
 from inspector.history.copies import from_rollout
 from inspector.history.linking import text_key
@@ -45,8 +44,8 @@ class Trail:
 class Tally:
     """Turns the survey round, from threads to lines, so that each claim is a few look-ups."""
 
-    def __init__(self, context: Context, timeline: Timeline, survey: Survey) -> None:
-        self._context, self.survey = context, survey
+    def __init__(self, context: Context, timeline: Timeline, survey: Survey, blocks: list[MemoryBlock]) -> None:
+        self._context, self.survey, self._blocks = context, survey, blocks
         self._citations = Citations(context.store, timeline)
         self._signs = {thread_id: thread.signs for thread_id, thread in survey.threads.items() if thread.signs}
 
@@ -87,10 +86,6 @@ class Tally:
         return turns
 
     @cached_property
-    def _blocks(self) -> list[MemoryBlock]:
-        return injected(self._context)
-
-    @cached_property
     def _sent_uses(self) -> dict[str, list[Use]]:
         uses: dict[str, list[Use]] = {}
         for block in self._blocks:
@@ -117,8 +112,9 @@ class Tally:
     @cached_property
     def _cited_marks(self) -> dict[tuple[str, int], frozenset[int]]:
         sent: dict[str, list[MemoryBlock]] = {}
-        for block in self._blocks if any(signs.citings for signs in self._signs.values()) else ():
-            sent.setdefault(block.thread_id, []).append(block)
+        for block in self._blocks:
+            if block.thread_id in self._signs:
+                sent.setdefault(block.thread_id, []).append(block)
         marks = {}
         for thread_id, signs in self._signs.items():
             for citing in signs.citings:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARIES_FOLDER, Decision, Entry
+from inspector.model import SUMMARIES_FOLDER, Decision, Entry, InspectorError
 
 if TYPE_CHECKING:
     from inspector.context import Context
@@ -28,7 +29,10 @@ class Follower:
             return {decision.entry: decision.text}
         if entry := self._context.store.by_id.get(decision.entry):
             return {entry.id: entry.text}
-        found = self._along_lineage(decision, decision.file) if decision.file in FILES else None
+        found = None
+        if decision.file in FILES:
+            with suppress(InspectorError):  # on a full disk the present version cannot be saved
+                found = self._along_lineage(decision, decision.file)
         return {entry.id: entry.text for entry in (self._directly(decision, decision.file) if found is None else found)}
 
     @cached_property

@@ -101,9 +101,8 @@ class History:
 
         The line starts at the user's own last rewording, if there is one. Only saved versions are read.
         """
-        timeline = Timeline(self._context)
-        timeline.record()
-        if len(timeline.revisions(SUMMARY_FILE)) < 2:
+        timeline = self._up_to_date()
+        if timeline is None or len(timeline.revisions(SUMMARY_FILE)) < 2:
             return {}
         from inspector.history.lineage import earlier_wordings
 
@@ -111,8 +110,9 @@ class History:
 
     def unseen(self) -> dict[str, Change]:
         """The entries that Codex added or changed since `mark_seen`, by id. Nothing is new before the first look."""
-        timeline = Timeline(self._context)
-        timeline.record()
+        timeline = self._up_to_date()
+        if timeline is None:
+            return {}
         looked = timeline.saved.last_look()
         if looked is None or all(seen.time <= looked for seen in filter(None, map(timeline.saved.latest, FILES))):
             return {}
@@ -139,6 +139,15 @@ class History:
         erased = graphs.timeline.saved.purge(claims)
         shutil.rmtree(graphs.folder, ignore_errors=True)
         return erased
+
+    def _up_to_date(self) -> Timeline | None:
+        """None if the present version cannot be saved, as on a full disk. The audit reports that, and goes on."""
+        timeline = Timeline(self._context)
+        try:
+            timeline.record()
+        except InspectorError:
+            return None
+        return timeline
 
     def _graphs(self) -> Graphs:
         from inspector.history.graphs import Graphs

@@ -70,7 +70,7 @@ def signs_in(turns: Sequence[Turn], conversations: Conversations) -> Signs:
     openings, citings, objectings = [], [], []
     numbered: dict[str, dict[int, int]] = {}
     calls: deque[Turn] = deque()
-    reply, previous = 0, Channel.MESSAGE
+    reply, previous, has_acted = 0, Channel.MESSAGE, False
     for turn in (turn for turn in turns if not turn.inherited_from):
         if turn.channel is Channel.TOOL_CALL:
             if previous is not Channel.TOOL_CALL:
@@ -81,13 +81,15 @@ def signs_in(turns: Sequence[Turn], conversations: Conversations) -> Signs:
                 lines = _read_output(call.text, conversations.full_text(turn), numbered)
                 openings.append(Opening(call.number, call.time, lines))
         elif turn.speaker is Speaker.USER:
-            if reply and (objections := objections_in(turn.text)):
+            # Before the agent has done anything, "don't…" is an order and no objection.
+            if objections := tuple(each for each in objections_in(turn.text) if has_acted or each.disowns):
                 objectings.append(Objecting(turn.number, turn.time, turn.text[:_LONGEST_OBJECTION], objections, reply))
         elif turn.speaker is Speaker.ASSISTANT:
             reply = turn.number
         if turn.citation:
             citings.append(_citing(turn, turn.citation.spans, turn.citation.thread_ids, numbered))
         previous = turn.channel
+        has_acted = has_acted or bool(reply) or previous is Channel.TOOL_CALL
     return Signs(tuple(openings), tuple(citings), tuple(objectings))
 
 

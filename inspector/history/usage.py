@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from inspector.history.backfill import save_injected
+from inspector.history.backfill import injected, save_injected
 from inspector.history.edits import edits_of
 from inspector.history.exposure import Tally, Trail, after_reaching, periods
 from inspector.history.graphs import Graphs
@@ -29,6 +29,7 @@ from inspector.model import (
     Receipt,
     Speaker,
 )
+from inspector.model.coverage import MemoryBlock
 from inspector.model.retired import Retired
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
 from inspector.text.cues import cues
@@ -53,7 +54,7 @@ class Usage:
     def update(self, progress: Progress | None = None) -> list[Problem]:
         """Back-fill the history, and look through every conversation. It resumes where a cancelled run stopped."""
         problems = History(self._context).backfill(progress)
-        for name in ("_graphs", "_tally", "_survey"):
+        for name in ("_blocks", "_graphs", "_tally", "_survey"):
             self.__dict__.pop(name, None)
         self._survey.catch_up(progress=progress)
         return problems
@@ -87,7 +88,7 @@ class Usage:
             fits = f"fits {len(found)} threads. Give more of it" if found else "is not that of any thread"
             raise InspectorError(f"The id {thread_id!r} {fits}.")
         conversations.turns(found[0].id)  # so that its summary is among the versions
-        save_injected(self._context)
+        save_injected(self._context, injected(self._context))
         return in_play(self._context, Graphs(self._context), found[0])
 
     def strength(self, entry_id: str) -> Strength:
@@ -112,14 +113,18 @@ class Usage:
         return Survey(self._context)
 
     @cached_property
-    def _graphs(self) -> Graphs:
+    def _blocks(self) -> list[MemoryBlock]:
         self._survey.catch_up(_READ_AT_ONCE)
-        save_injected(self._context)
+        return injected(self._context)
+
+    @cached_property
+    def _graphs(self) -> Graphs:
+        save_injected(self._context, self._blocks)
         return Graphs(self._context)
 
     @cached_property
     def _tally(self) -> Tally:
-        return Tally(self._context, self._graphs.timeline, self._survey)
+        return Tally(self._context, self._graphs.timeline, self._survey, self._blocks)
 
     @cached_property
     def _today(self) -> datetime:

@@ -181,6 +181,20 @@ def test_a_thread_that_grew_is_read_again_and_a_deleted_one_is_forgotten(home):
     assert not any(b"Marguerite" in file.read_bytes() for file in home.open().data.glob("cache/*.pickle"))
 
 
+@pytest.mark.parametrize(
+    ("before", "typed", "counts"),
+    [
+        ([], "Stop using Redis.", 0),
+        ([], "I never asked for Redis.", 1),
+        (tool("redis-cli", "ok"), "Stop using Redis.", 1),
+    ],
+)
+def test_a_push_back_needs_no_reply_but_something_to_object_to(home, before, typed, counts):
+    home.thread(block(REDIS), before, user(typed))
+    home.summary(REDIS)
+    assert len(exposure(home, "Redis").push_backs) == counts
+
+
 def strength(home, words, file="memory_summary.md"):
     with home.open() as workspace:
         return workspace.usage.strength(find(workspace, words, file).id)

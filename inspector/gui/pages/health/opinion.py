@@ -125,9 +125,8 @@ class OpinionDialog(Dialog):
 
     def _refuse(self, error: InspectorError) -> None:
         is_codex = self._judge.value() == _CODEX
-        advice = "Name your Codex in Settings, or ask a command." if is_codex else "Type the command that is to judge."
-        cause = str(error).replace(" Name your own Codex with --codex.", "")
-        self._preview.show_empty("There is no judge yet", f"{cause} {advice}")
+        advice = "You can also ask a command." if is_codex else "Type the command that is to judge."
+        self._preview.show_empty("There is no judge yet", f"{error} {advice}")
 
     def _send(self, question: Question) -> None:
         self._question = None
