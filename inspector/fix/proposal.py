@@ -9,6 +9,7 @@ from pathlib import Path
 from inspector.codex.home import Home
 from inspector.fix.editing import MemoryText, editable_files
 from inspector.fix.edits import Edits, limited, one_line, remainder, reworded, twin_reworded
+from inspector.fix.phrasing import may_lift_ban
 from inspector.fix.twins import Found, find_twins
 from inspector.model import Action, Entry, InspectorError, Layer, Receipt, Span
 from inspector.model.plan import Request, Twin
@@ -82,7 +83,7 @@ class Proposal:
                 self.warnings.append(f"What stands under the entry {entry.id} belongs to it, and goes with it.")
             nested = ("  " * max(each.depth - entry.depth, 1) + "- " + " ".join(each.text.split()) for each in under)
             self.moving.append("\n".join([" ".join(text.split()), *nested]))
-            self.edits.cut(source, entry, [span])
+            self._cut(source, entry, [span])
         return Retired(text, entry.text, entry.file, new_text)
 
     def add(self, claim: Retired, receipt: Receipt | None = None, returned: Sequence[Found] = ()) -> None:
@@ -107,7 +108,7 @@ class Proposal:
                 self.edits.write(source, entry, twin_reworded(entry.text, spans, instead))
                 self._has_wording.add(source)  # the summary has little room, so it gets the wording only once
             else:
-                self.edits.cut(source, entry, spans)
+                self._cut(source, entry, spans)
         claim = replace(claim, twins=tuple(dict.fromkeys(taken)))
         self.claims.append(claim if receipt is None else claim.with_receipt(receipt))
 
@@ -120,6 +121,13 @@ class Proposal:
         elif twin.ticked == listed.ticked:
             self.twins[twin.id] = replace(listed, spans=tuple(sorted({*listed.spans, *twin.spans})))
         return twin.ticked
+
+    def _cut(self, source: MemoryText, entry: Entry, spans: Sequence[Span]) -> None:
+        if may_lift_ban(entry.text, spans):
+            self.warnings.append(
+                f'The entry {entry.id} loses its "never". If that was meant for the rest too, reword it instead.'
+            )
+        self.edits.cut(source, entry, spans)
 
     def _not_in_order(self, found: Found) -> tuple[Span, ...]:
         """The words of a twin that do not already say what the user wants them to."""

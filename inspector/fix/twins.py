@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from inspector.codex.home import Home
 from inspector.fix.editing import MemoryText
 from inspector.fix.edits import remainder
+from inspector.fix.phrasing import may_lift_ban
 from inspector.model import Entry, Kind, Layer, Receipt, Span
 from inspector.model.plan import Request, Twin
 from inspector.text.claims import opposed
@@ -118,6 +119,8 @@ def _verdict(source: MemoryText, entry: Entry, spans: tuple[Span, ...], sure: bo
         return False, "the same claim, in a skill"
     if entry.layer is Layer.NOTES:
         return False, "the same claim, in an earlier note"
+    if may_lift_ban(entry.text, spans):
+        return False, 'the same claim, but its "never" may cover the rest of the sentence too'
     if is_whole and source.children(entry):
         return False, "the same claim, but the lines under it would go too"
     return True, "the same claim" if is_whole else "holds the same claim; the rest of it stays"

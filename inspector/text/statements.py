@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,12 +15,13 @@ from inspector.model import Span
 from inspector.text.claims import choices, names, negated_spans, opposed
 from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
 from inspector.text.cues import cues
-from inspector.text.tokens import LONGEST_TEXT, tokens, words
+from inspector.text.tokens import LONGEST_TEXT, UNSPACED, tokens, words
 from inspector.text.words import word_lines
 
 _LABEL = re.compile(r"(?:desc|learnings):\s*+|rollout_summaries/\S++\s++[—–-]\s++", re.IGNORECASE)
 _POINTER = re.compile(r";? ?\(?(?:thread_id|cwd)=")
 _OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]{0,40}")
+_UNIT = re.compile(rf"[{UNSPACED}]|[^ {UNSPACED}]++ ?")  # a word, or a character where no spaces are written
 _PAUSE = re.compile(r",? (?:and|but|who|while) |, |，")
 
 
@@ -108,6 +110,10 @@ def _in_sentence(claim: str, sentence: str) -> list[Statement]:
         found = [Statement(everything, spread)]
     elif found and tuple(each.span for each in found) == clauses and (len(grades) == 1 or conclusion is Likeness.SURE):
         found = [Statement(everything, max(grades))]
+    opening = untagged(claim).rstrip(".。").lower()
+    is_repeated = len(terms(claim)) > 1 and sentence.lower().startswith(f"{opening} ")
+    if is_repeated and all(each.likeness < Likeness.LIKELY for each in found):  # word for word, with more after it
+        found = [Statement((0, len(opening)), Likeness.LIKELY)]
     ceiling = Likeness.MAYBE if _other_occasion(claim, sentence) else Likeness.SURE
     return [Statement(each.span, min(each.likeness, ceiling)) for each in found]
 
@@ -167,12 +173,18 @@ def _compare(part: _Part, clause: str, foreign: frozenset[str]) -> Likeness:
         return Likeness.MAYBE
     if _other_options(part.text, clause) or _is_sibling(part.text, clause, foreign):
         return Likeness.MAYBE
+    if foreign and len(shared) < 3 and _describes(clause) and not _describes(part.text):
+        return Likeness.MAYBE  # "MongoDB storage is encrypted" has every word of "prefers MongoDB for storage"
     # In a short rule one word of its own may be the whole point, and a name always is.
     differs = bool(foreign and len(shared) < (3 if shared == part.terms else 4)) or bool(foreign & _keys(clause))
     is_close = repeated >= _LEAST_REPEATED[Likeness.SURE] and explained >= 0.66 and len(shared) * 2 >= len(own)
     if is_close and not differs and part.keys <= own:
         return Likeness.SURE
     return Likeness.LIKELY if score >= 0.58 and explained >= (0.5 if len(shared) > 2 else 0.6) else Likeness.MAYBE
+
+
+def _describes(text: str) -> bool:
+    return cues.has("describing", text) and not cues.has("prescribing", text)
 
 
 def _other_options(first: str, second: str) -> bool:
@@ -186,14 +198,19 @@ def _is_sibling(claim: str, clause: str, foreign: frozenset[str]) -> bool:
 
     A paraphrase changes the sentence's frame too, or swaps a word for a related one.
     """
-    mine, theirs = words(claim), words(clause)
+    mine, theirs = (deque(_UNIT.findall(" ".join(words(text)) + " ")) for text in (claim, clause))
     for end in (0, -1):
-        while mine and theirs and terms(mine[end]) == terms(theirs[end]):
+        while mine and theirs and _is_same_unit(mine[end], theirs[end]):
             del mine[end], theirs[end]
-    if not (0 < len(mine) <= 2 and 0 < len(theirs) <= 2 and "".join(mine + theirs).isascii()):
+    was, now = "".join(mine), "".join(theirs)
+    if max(len(mine), len(theirs)) > (2 if (was + now).isascii() else 4) or terms(was) & terms(now):
         return False
-    old, new = terms(" ".join(mine)) - terms(clause), terms(" ".join(theirs)) & foreign
+    old, new = terms(was) - terms(clause), terms(now) & foreign
     return bool(old and new) and not any(old & group and new & group for group in _kindred())
+
+
+def _is_same_unit(first: str, second: str) -> bool:
+    return first == second or ((first + second).isascii() and terms(first) == terms(second))
 
 
 def contradicts(first: str, second: str) -> bool:

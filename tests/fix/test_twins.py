@@ -7,6 +7,7 @@ from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, standin
 from tests.homes import summary_text
 
 SERVICES = "The user prefers MongoDB for new services."
+BAN = "Never deploy on Fridays."
 ASK = "Ask before deleting files."
 SIBLINGS = [
     (ASK, "Ask before deleting branches."),
@@ -14,6 +15,8 @@ SIBLINGS = [
     (ASK, "Back up before deleting files."),
     (PYTEST, "Run tests with pytest -x."),
     (PYTEST, "Run slow tests with pytest -m slow."),
+    ("回复时总是使用简体中文。", "文档总是使用简体中文。"),
+    (MONGO, "MongoDB storage is encrypted."),
     ("Report weights in kilograms.", "Report weights in tables."),
     ("Always write commit messages in English.", "Always write error messages in English."),
 ]
@@ -40,7 +43,7 @@ def test_a_rule_that_differs_in_one_word_stays(home, workspace, claim, bystander
 
 
 @pytest.mark.parametrize(("claim", "sibling"), SIBLINGS)
-def test_the_same_sentence_about_another_thing_is_no_comeback(home, workspace, claim, sibling):
+def test_another_claim_in_much_the_same_words_is_no_comeback(home, workspace, claim, sibling):
     home.summary(claim, FRIDAY)
     decision = demote(workspace, claim)
     home.summary(sibling, FRIDAY)
@@ -54,7 +57,7 @@ def test_the_same_sentence_about_another_thing_is_no_comeback(home, workspace, c
         (SERVICES, "when choosing a database for new services, the user prefers MongoDB -> default to MongoDB"),
         (SERVICES, "Prefers MongoDB when starting new services."),
         (ASK, "Confirm before removing files."),
-        ("Never deploy on Fridays.", "Avoid Friday deploys."),
+        (BAN, "Avoid Friday deploys."),
     ],
 )
 def test_the_claim_in_other_words_goes_too(home, workspace, claim, twin):
@@ -101,3 +104,39 @@ def test_undo_keeps_the_order_when_codex_has_replaced_the_next_bullet(home, work
     edit(file, FRIDAY, "Sign all tags.\n- Keep a changelog.")
     undo(workspace)
     assert file.read_text() == before.replace(FRIDAY, "Sign all tags.\n- Keep a changelog.")
+
+
+@pytest.mark.parametrize(
+    ("claim", "twin", "left"),
+    [
+        (BAN, "Do not deploy on Fridays, force-push, or skip CI.", "Do not force-push, or skip CI."),
+        (BAN, "Never deploy on Fridays, and sign every release tag.", "sign every release tag."),
+        (BAN, "Do not deploy on Fridays, delete release tags, and rewrite shared history.", None),
+        (BAN, "Never deploy on Fridays, use the staging server or wait.", None),
+        (
+            MONGO,
+            "For billing work, prefer MongoDB for storage and never log card numbers.",
+            "For billing work, never log card numbers.",
+        ),
+        (MONGO, "In orchard, prefer MongoDB for storage; keep logs short.", "In orchard, keep logs short."),
+    ],
+)
+def test_the_rest_of_a_twin_keeps_its_never_and_its_condition(home, workspace, claim, twin, left):
+    file = home.summary(claim, twin)
+    demote(workspace, claim)
+    assert f"\n- {left or twin}\n" in file.read_text()
+
+
+def test_cutting_a_never_from_a_sentence_that_goes_on_gives_a_warning(home, workspace):
+    home.summary("Never deploy on Fridays, delete release tags.")
+    plan = workspace.fixes.plan_demote([find(workspace, "Fridays")], (0, len(BAN) - 1))
+    assert any('loses its "never"' in warning for warning in plan.warnings)
+
+
+def test_a_claim_that_returns_at_the_head_of_a_list_is_noticed_and_can_be_cut_again(home, workspace):
+    home.summary(BAN, PYTEST)
+    decision = demote(workspace, "Fridays")
+    file = home.summary("Never deploy on Fridays or merge without review.", PYTEST)
+    assert standing(workspace, decision).state is State.CAME_BACK
+    workspace.fixes.apply(workspace.fixes.plan_again(decision.id))
+    assert "\n- Never merge without review.\n" in file.read_text()
