@@ -1,4 +1,4 @@
-"""Reads Codex's SQLite databases without leaving a trace, also while Codex writes to them."""
+"""Codex's databases: which file holds what, and its threads, extractions and jobs."""
 
 from __future__ import annotations
 
@@ -6,34 +6,21 @@ import json
 import os
 import re
 import sqlite3
-import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
 
-from inspector.codex.files import Stamp, cause, open_regular, stamp
 from inspector.codex.home import Home
 from inspector.codex.limits import MAX_MEMORY_FILE
-from inspector.model import InspectorError, Layout, Problem, Thread
+from inspector.codex.snapshots import UnreadableDatabase, read_snapshot
+from inspector.model import Layout, Problem, Thread
 
-T = TypeVar("T")
 CONSOLIDATION = "memory_consolidate_global"
 EXTRACTION = "memory_stage1"
 _PREFIXES = {Layout.V1: "memories", Layout.V2: "memories_v2"}
-_ATTEMPTS = 6
 _TITLE = 120
-
-
-class UnreadableDatabase(InspectorError):
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem)
-        self.problem = problem
-
-    def __str__(self) -> str:
-        return f"{self.problem.file}: {self.problem.message}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,11 +78,6 @@ def memory_database(home: Home, layout: Layout | None = None) -> Path | None:
     return _newest(home, _PREFIXES[layout]) or (state_database(home) if layout is Layout.V1 else None)
 
 
-def database_stamp(path: Path | None) -> tuple[Stamp, ...]:
-    """Differs whenever rows may have changed."""
-    return (stamp(path), stamp(f"{path}-wal")) if path else ()
-
-
 def read_memory_database(home: Home, layout: Layout | None = None, *, extractions: bool = True) -> MemoryDatabase:
     """A store's extractions and jobs as they are this moment. It never raises: see `problems`."""
     path = memory_database(home, layout)
@@ -143,57 +125,6 @@ def read_folders(home: Home, thread_ids: Iterable[str]) -> dict[str, str]:
         return read_snapshot(path, read) if path and wanted else {}
     except UnreadableDatabase:
         return {}
-
-
-def read_snapshot(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
-    """Run `read` on one consistent state of a database. Raises UnreadableDatabase.
-
-    An ordinary read-only connection would leave `-wal` and `-shm` files behind. So a database with nothing in its
-    log is opened as immutable, and any other is copied with its log. If Codex wrote meanwhile, we try again.
-    """
-    reason = "Codex kept writing to it"
-    for attempt in range(_ATTEMPTS):
-        time.sleep(0.02 * attempt)
-        before = database_stamp(path)
-        try:
-            open_regular(path).close()
-            if before[1][0] > 0:
-                result = _read_copy(path, read)
-            else:
-                result = _read(f"file://{_uri_path(path)}?mode=ro&immutable=1", read)
-        except (OSError, sqlite3.Error, MemoryError, UnicodeDecodeError) as error:
-            if database_stamp(path) == before:
-                reason = cause(error)
-                break
-        else:
-            # A log that only grew is still a consistent copy: SQLite ignores a frame that is cut short.
-            if database_stamp(path)[0] == before[0]:
-                return result
-    raise UnreadableDatabase(Problem(path.name, f"The database cannot be read: {reason}."))
-
-
-def _uri_path(path: Path) -> str:
-    """SQLite refuses a host in a URI, so a network share goes into the path."""
-    uri = path.absolute().as_uri().removeprefix("file:")
-    return uri[2:] if uri.startswith("///") else uri
-
-
-def _read_copy(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
-    import shutil
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="codex-inspector-") as folder:
-        copy = Path(folder, "copy.sqlite")
-        for suffix in ("", "-wal"):
-            shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-        return _read(f"file://{_uri_path(copy)}?mode=ro", read)
-
-
-def _read(uri: str, read: Callable[[sqlite3.Connection], T]) -> T:
-    with closing(sqlite3.connect(uri, uri=True)) as database:
-        database.text_factory = lambda data: data.decode("utf-8", "replace")
-        database.row_factory = sqlite3.Row
-        return read(database)
 
 
 def _newest(home: Home, prefix: str) -> Path | None:

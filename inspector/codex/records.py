@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from inspector.codex.databases import UnreadableDatabase, read_folders, read_memory_database
+from inspector.codex.databases import read_folders, read_memory_database
 from inspector.codex.entries import ParsedFile, entry_id, parse_file
 from inspector.codex.home import Home
 from inspector.codex.limits import MAX_ENTRY
 from inspector.codex.references import parse_time
+from inspector.codex.snapshots import UnreadableDatabase
 from inspector.model import SUMMARIES_FOLDER, Entry, Kind, Layer, Layout, RolloutSummary
 
 

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from inspector.codex.databases import UnreadableDatabase, database_stamp, memory_database
+from inspector.codex.databases import memory_database
 from inspector.codex.entries import MARKDOWN, ParsedFile, parse_file
 from inspector.codex.files import cause, open_regular, read_limited, stamp, walk
 from inspector.codex.home import Home
 from inspector.codex.records import accounts, read_records
 from inspector.codex.references import cwd_folders, parse_reference, parse_time
+from inspector.codex.snapshots import UnreadableDatabase, database_stamp
 from inspector.model import (
     HANDBOOK_FILE,
     RAW_MEMORIES_FILE,

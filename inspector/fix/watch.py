@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from inspector.codex.baseline import is_committed
-from inspector.codex.databases import Job, UnreadableDatabase, read_memory_database
+from inspector.codex.databases import Job, read_memory_database
+from inspector.codex.snapshots import UnreadableDatabase
 from inspector.context import Context
 from inspector.fix.disk import read, real
 from inspector.fix.forget import known_threads, switched_back_on

@@ -12,11 +12,12 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from inspector.codex.databases import database_stamp, from_seconds, state_database
+from inspector.codex.databases import from_seconds, state_database
 from inspector.codex.files import stamp
 from inspector.codex.home import Home
 from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import RolloutFiles
+from inspector.codex.snapshots import database_stamp
 from inspector.index import rows
 from inspector.index.database import POSITION_BITS, Database
 from inspector.index.lineage import Lineage, Stretch

@@ -2,9 +2,10 @@ import sqlite3
 
 import pytest
 
-from inspector.codex import databases
-from inspector.codex.databases import read_memory_database, read_snapshot
+from inspector.codex import databases, snapshots
+from inspector.codex.databases import read_memory_database
 from inspector.codex.home import open_home
+from inspector.codex.snapshots import read_snapshot
 from inspector.codex.store import read_store
 from inspector.model import Kind, Layer, Layout
 from tests.homes import user
@@ -115,6 +116,6 @@ def test_without_room_for_a_copy_the_cause_is_named(home, monkeypatch):
     def full(*_):
         raise sqlite3.OperationalError("database or disk is full")
 
-    monkeypatch.setattr(databases, "_read_copy", full)
+    monkeypatch.setattr(snapshots, "_read_copy", full)
     with database(home.path / "memories_1.sqlite", True, stage1_outputs=[ROW]):
         assert "disk is full" in read(home).problems[0].message
