@@ -10,7 +10,7 @@ from math import sqrt
 
 from inspector.model import Entry, Kind
 from inspector.model.weights import Weights
-from inspector.text.claims import conclusion
+from inspector.text.claims import choices, conclusion, own_names
 from inspector.text.clauses import clause_spans
 from inspector.text.tokens import tokens
 from inspector.text.words import word_lines
@@ -39,6 +39,10 @@ class _Text:
     @cached_property
     def asks(self) -> frozenset[str]:
         return tokens(conclusion(self._text))
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        return tokens(" ".join([*own_names(self._text), *choices(self._text)]))
 
     @cached_property
     def clauses(self) -> list[frozenset[str]]:
@@ -107,7 +111,9 @@ class Likeness:
         if not (before.asks & after.words or after.asks & before.words):
             score *= _SAME_OCCASION if kin else 0.0
         elif len(shared) == 1:
-            score *= _ONE_WORD_AND_KIN if kin else _ONE_WORD
+            # "Run pytest before a commit" is not "write commit messages in English", even if it stands in its place.
+            is_telling = shared in (before.words, after.words) or shared <= before.named | after.named
+            score *= _ONE_WORD_AND_KIN if kin else _ONE_WORD if is_telling else 0.0
         elif len(shared) >= 3:
             parts = [before.words, after.words, *before.clauses, *after.clauses]
             held = max(self._weights.cover(part, shared) for part in parts if len(part & shared) >= 3)

@@ -123,9 +123,9 @@ def _has_other_language(typed: list[Turn], quotation: str) -> bool:
 RULE = Rule(
     name="misquote",
     title="Misquotes you",
-    finds="Words quoted as yours that are someone else's, that reverse yours, or that resemble nothing you typed. "
-    "Translations, paraphrases, shortened or garbled quotes and code do not count, nor does anything whose "
-    "conversation is gone.",
+    finds="Words quoted as yours that are someone else's, that reverse yours or make a rule of them, or that "
+    "resemble nothing you typed. Translations, paraphrases, shortened or garbled quotes and code do not count, nor "
+    "does anything whose conversation is gone.",
     why="A quotation is the strongest evidence that memory has, so Codex and you both trust it.",
     example='The memory has: the user said "retry five times". You typed "retry two times".',
     fix="Reword it to what you said, or demote it.",

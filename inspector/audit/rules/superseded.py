@@ -100,7 +100,8 @@ RULE = Rule(
     name="superseded",
     title="You changed your mind",
     finds="An entry that you overruled later, or that rests on a turn which you rolled back and replaced. An exception "
-    "for one occasion, a question, or a different choice in another project does not count.",
+    "for one occasion, a question, or a different choice in another project does not count. A correction "
+    "without words such as “from now on” gives a finding of low confidence.",
     why="Codex keeps the old wish beside the new one, or never hears of the new one.",
     example='The memory says "Format with Black". Months later you typed "From now on, use Ruff instead of Black."',
     fix="Reword it to what holds today, or demote it.",

@@ -49,8 +49,8 @@ def _is_status(voice: str, span: Span) -> bool:
 RULE = Rule(
     name="task-status",
     title="The state of one task",
-    finds="A preference or tip that reports progress or waits for a date. A rule about how to report progress does not "
-    "count, nor does one that recurs every week.",
+    finds="A preference or tip that reports progress, or waits for a date or a delivery. A rule about how to report "
+    "progress does not count, nor does one that recurs every week.",
     why="It is out of date within days, and Codex goes on believing it.",
     example='"Pull request #212 is still open and waiting for review."',
     fix="Demote it.",
