@@ -92,7 +92,10 @@ class StoreFacts:
         return list(found.values())
 
     def local_path(self, written: str) -> Path | None:
-        return local_path(written, self._context.home.path) if self.projects.local else None
+        home = self._context.home
+        # A home that names no project gives no sign of being from elsewhere.
+        is_here = self.projects.local or not (home.bare or self.store.summaries or self.projects.all())
+        return local_path(written, home.path) if is_here else None
 
     def exists(self, path: Path) -> bool:
         """What we may not look at counts as there: only a clear "no such file" shows that something is gone."""

@@ -18,6 +18,7 @@ from inspector.history.linking import text_key
 from inspector.history.strength import strength_of
 from inspector.history.survey import Survey
 from inspector.history.timeline import FILES
+from inspector.index.collector import no_collection
 from inspector.model import (
     SUMMARY_FILE,
     Decision,
@@ -62,14 +63,17 @@ class Usage:
     def counted(self) -> Counted:
         return self._tally.survey.counted
 
+    @no_collection()
     def exposure(self, entry_id: str) -> Exposure:
         """The id, or its unique prefix, may be that of an entry that has gone."""
         entry, _ = locate(self._context, self._graphs, entry_id)
         return self._exposure(entry)
 
+    @no_collection()
     def exposures(self, entries: Iterable[Entry]) -> dict[str, Exposure]:
         return {entry.id: self._exposure(entry) for entry in entries}
 
+    @no_collection()
     def effect(self, decision: Decision) -> FixEffect:
         """How often the text that a fix removed or reworded reached a task, before the fix and after it."""
         texts = [text for claim in Retired.of(decision) for text in (claim.entry_text, *claim.twins)]
@@ -91,9 +95,11 @@ class Usage:
         save_injected(self._context, injected(self._context))
         return in_play(self._context, Graphs(self._context), found[0])
 
+    @no_collection()
     def strength(self, entry_id: str) -> Strength:
         return self._strength(self._context.entry(entry_id))
 
+    @no_collection()
     def strengths(self, entries: Iterable[Entry] | None = None, progress: Progress | None = None) -> list[Strength]:
         """Strongest first. Without `entries`, of the summary's profile, preferences and tips."""
         chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)

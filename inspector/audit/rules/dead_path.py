@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from inspector.audit.disputes import origin_folders
@@ -44,7 +45,7 @@ def _paths(text: str) -> Iterator[tuple[Span, str]]:
 
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
-    if not facts.projects.local:
+    if facts.local_path("~") is None:  # the store is from another machine
         return
     paths = list(_paths(entry.text))[:_MOST_PATHS]
     prose = entry.text
@@ -74,7 +75,8 @@ def _missing(written: str, own: list[Path], facts: Facts) -> Path | None:
         path = facts.local_path(written)
         if path is None or (" " in path.name and facts.exists(path.with_name(path.name.split()[0] or "."))):
             return None  # a command with its arguments
-        root = next((root for root in facts.once(_roots) if path.is_relative_to(root)), None)
+        checkouts = (folder for folder in path.parents if facts.exists(folder / ".git"))
+        root = next((root for root in chain(own, facts.once(_roots), checkouts) if path.is_relative_to(root)), None)
         if root is None or (not facts.exists(path.parent) and root == facts.local_path("~")):
             return None
         places = [(root, path.relative_to(root))]

@@ -51,7 +51,7 @@ def _is_verbatim_claim(text: str, span: Span) -> bool:
         attributed is not None
         and not tokens(before[attributed[1] :])  # "the user asked for a title like …"
         and text[span[0] - 1] != "`"
-        and len(tokens(quotation)) >= (2 if len(quotation.split()) >= 4 else 3)
+        and len(tokens(quotation)) >= (1 if len(quotation.split()) >= 4 else 3)
         and not _is_garbled(quotation)
         and not _ELIDED.search(quotation)
     )
@@ -92,7 +92,8 @@ def _case(entry: Entry, quotation: str, receipt: Receipt, facts: Facts) -> Case 
     # Any real sentence shares some letters with a thread in its language. Garbled Chinese shares none.
     letters = set(squeezed)
     is_legible = 4 * len(letters & {letter for turn in typed for letter in turn.text.lower()}) >= len(letters)
-    if len(wanted & said) >= _PARAPHRASE * len(wanted) or quotation not in receipt.missing_quotes or not is_legible:
+    may_be_retold = len(wanted) < 2 or len(wanted & said) >= _PARAPHRASE * len(wanted)
+    if may_be_retold or quotation not in receipt.missing_quotes or not is_legible:
         return None
     searched = Evidence(f"Searched {count(len(typed), 'turn')} of yours", thread_id=turn.thread_id)
     nearest = (of_turn("The nearest", turn, span),) if cover else ()

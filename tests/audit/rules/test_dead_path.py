@@ -82,3 +82,9 @@ def test_a_path_may_start_at_a_package_inside_the_project(home, project):
     (project / "packages/web/src").mkdir(parents=True)
     (project / "packages/web/src/app.ts").touch()
     assert not knows(home, project, "The entry point is `src/app.ts`.")
+
+
+def test_a_home_with_only_a_summary_knows_a_project_by_its_checkout(home, tmp_path):
+    (tmp_path / "kiln/.git").mkdir(parents=True)
+    home.summary(f"Fire with {tmp_path}/kiln/scripts/fire.py.")
+    assert found(home, "dead-path")

@@ -33,8 +33,8 @@ def test_a_quotation_that_drops_the_negation(home):
     assert finding.confidence is Confidence.HIGH
 
 
-def test_the_assistants_words_given_as_the_users(home):
-    words = "compress every archive with zstd"
+@pytest.mark.parametrize("words", ["compress every archive with zstd", "use zstd for everything"])
+def test_the_assistants_words_given_as_the_users(home, words):
     (finding,) = misquotes(home, quoting(words), user("Why is the upload slow?"), assistant(f"I would {words}."))
     assert "the assistant's" in finding.message
 
