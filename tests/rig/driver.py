@@ -194,20 +194,29 @@ class Home:
                 " WHERE kind = 'memory_consolidate_global'",
             )
 
-    def next_session(self, prompt: str = "hello", settle: float = 2.0) -> list[Request]:
+    def next_session(self, prompt: str = "hello") -> list[Request]:
         """Run one throw-away session and its background memory work; return all requests."""
-        first = len(self.standin.requests)
+        first, before = len(self.standin.requests), self._consolidations()
         with AppServer(self) as server:
             thread_id = server.start_thread()
             server.turn(thread_id, prompt)
-            self.wait_for_memory_jobs(settle)
+            self.wait_for_memory_jobs(lambda: bool(self._consolidations() - before))
         return self.standin.requests[first:]
 
-    def wait_for_memory_jobs(self, settle: float = 2.0, timeout: float = 60.0) -> None:
-        """Return once no memory job has been running for `settle` seconds."""
+    def _consolidations(self) -> set[int]:
+        """When the active store's last good consolidation ended, if there was one."""
+        query = "SELECT finished_at FROM jobs WHERE kind = 'memory_consolidate_global' AND status = 'done'"
+        try:
+            return {row["finished_at"] for row in self.sql(self.memory_db, query)} if self.memory_db.exists() else set()
+        except sqlite3.OperationalError:  # Codex is still creating this database.
+            return set()
+
+    def wait_for_memory_jobs(self, has_ended: Callable[[], bool] = lambda: False) -> None:
+        """Return once no memory job has run for a while. Only silence shows that none will start, unless the pass
+        `has_ended` with its last step, the consolidation."""
         start = last_busy = time.monotonic()
-        while time.monotonic() - last_busy < settle:
-            if time.monotonic() - start > timeout:
+        while time.monotonic() - last_busy < (0.3 if has_ended() else 2.0):
+            if time.monotonic() - start > 60:
                 raise TimeoutError("memory jobs are still running")
             for db in self.job_dbs:
                 try:
