@@ -27,6 +27,7 @@ class Context:
         self.cache = self.data / "cache"
         self.settings = Settings(data_root)
         self._chosen_layout = layout
+        self._was_absent = not home.path.exists()
 
     @cached_property
     def stamps(self) -> dict[str, str]:
@@ -74,7 +75,7 @@ class Context:
 
     def reload(self) -> None:
         """Forget what was read, so that the next use sees the disk as it is now."""
-        self.home = open_home(self.home.path, self._chosen_layout)
+        self.home = open_home(self.home.path, self._chosen_layout, may_be_absent=self._was_absent)
         self._drop("stamps", "store", "tracer", "conversations")
 
     def close(self) -> None:

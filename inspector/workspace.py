@@ -52,6 +52,7 @@ class Workspace:
         store: str | None = None,
         *,
         demo: bool = False,
+        needs_home: bool = True,
     ) -> None:
         if store not in (None, *Layout):
             raise InspectorError(f"There is no store called {store!r}. Use v1 or v2.")
@@ -61,7 +62,7 @@ class Workspace:
 
             home = open_demo(root)
         layout = Layout(store) if store else None
-        opened = open_home(Path(home) if home else None, layout)
+        opened = open_home(Path(home) if home else None, layout, may_be_absent=not needs_home)
         self.is_demo = demo
         self._context = Context(opened, root, layout or (opened.layout if opened.layout != opened.active else None))
         from inspector.fix.recovery import recover
@@ -204,7 +205,7 @@ class Workspace:
     def fixes(self) -> Fixes:
         from inspector.fix.fixes import Fixes
 
-        return Fixes(self._context)
+        return Fixes(self._context, lambda scrub: self.plugins.purge(self, scrub))
 
     @property
     def history(self) -> History:

@@ -115,7 +115,9 @@ def _open(call: Invocation[Workspace]) -> Workspace:
 
     if call.demo and call.home:
         raise InspectorError("--demo and --home name two different homes. Give one of them.")
-    workspace = Workspace(call.home, call.data, call.store, demo=call.demo)
+    workspace = Workspace(call.home, call.data, call.store, demo=call.demo, needs_home=call.needs_home)
+    if call.home and not workspace.home.path.exists():
+        call.tell(f"The Codex home {workspace.home.path} does not exist yet.")
     for message in workspace.recovered:
         call.tell(f"Recovered an interrupted fix: {message}")
     return workspace

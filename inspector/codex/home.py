@@ -65,13 +65,14 @@ def default_home() -> Path:
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
 
 
-def open_home(path: Path | None = None, layout: Layout | None = None) -> Home:
+def open_home(path: Path | None = None, layout: Layout | None = None, *, may_be_absent: bool = False) -> Home:
     """Look at a home or a memory folder, without changing it."""
     path = path or default_home()
     if not os.path.lexists(path):
         path = local_path(str(path)) or path
     path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - never raises
-    _require_folder(path)
+    if os.path.lexists(path) or not may_be_absent:
+        _require_folder(path)
     if _holds(path, _STORE_SIGNS) and not _holds(path, tuple(FOLDERS.values())):
         named = next((layout for layout, name in FOLDERS.items() if name == path.name), None)
         if named is None or not _holds(path.parent, _HOME_SIGNS):

@@ -34,6 +34,7 @@ class Invocation(Generic[W]):
     json: bool = False
     yes: bool = False
     emitted: bool = False
+    needs_home: bool = True  # a plugin that keeps memory of its own works where Codex has never run
 
     @cached_property
     def workspace(self) -> W:

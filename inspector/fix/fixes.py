@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +15,8 @@ class Fixes:
     """An entry is given as an Entry or by its id. A `span` indexes the text of the one entry given: a clause of its
     receipt, or any selection. Each part is imported when it is first used."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, purge_more: Callable[[Callable[[str], str]], None] | None = None) -> None:
+        self._context, self._purge_more = context, purge_more
 
     # Planning a fix to Codex's memory
 
@@ -180,7 +180,7 @@ class Fixes:
         """Erase a decision's claim from the ledger and the cache. It can then be neither undone nor watched."""
         from inspector.fix.purge import purge
 
-        return purge(self._context, self.decision(decision))
+        return purge(self._context, self.decision(decision), self._purge_more)
 
     def _entries(self, entries: Sequence[Entry | str]) -> tuple[Entry, ...]:
         found = (self._context.entry(entry) if isinstance(entry, str) else entry for entry in entries)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -21,8 +22,11 @@ from inspector.text.statements import terms
 _NO_TEXT = ("baseline", "note_file", "thread", "threads", "spared", "codex", "repeats")
 
 
-def purge(context: Context, decision: Decision) -> Decision:
-    """The decision's own row goes last, so that a purge which is interrupted can simply be run again."""
+def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], str]], None] | None) -> Decision:
+    """The decision's own row goes last, so that a purge which is interrupted can simply be run again.
+
+    `more` erases the copies that plugins keep.
+    """
     if decision.detail.get("purged"):
         raise InspectorError(f"The decision {decision.id} has already been purged.")
     claims = _wordings(decision)
@@ -36,6 +40,8 @@ def purge(context: Context, decision: Decision) -> Decision:
     with sole_writer(context):
         if claims:
             History(context).purge(claims)
+        if more:
+            more(erasure.scrub)
         _delete_copies(context)
         with context.ledger.transaction():
             weaves = load_weaves(context.ledger)

@@ -51,11 +51,13 @@ _ORDER_OPTIONS = {
 
 @click.group()
 @yes_option
-def curated() -> None:
+@click.pass_obj
+def curated(call: Call) -> None:
     """Keep lessons that need evidence and a reviewer.
 
     DIR is a project's folder, its name in the registry, or the word `global`.
     """
+    call.needs_home = False
 
 
 def _command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:

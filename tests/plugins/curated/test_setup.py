@@ -98,6 +98,13 @@ def test_a_home_in_use_has_one_global_root_and_a_trial_cannot_write_there(scratc
         assert cli(*options, "curated", "registry", "--json").json["registry"] == str(home / "memory" / "registry.md")
 
 
+def test_it_needs_no_codex_home(tmp_path):
+    project = Project(tmp_path / "orchard", tmp_path / "absent").init()
+    project.propose(candidate())
+    assert project.do("promote", "mem-ids")["applied"] and project.cli("undo", "--yes").code == 0
+    assert list(project.inbox()) == ["mem-ids"]
+
+
 def test_the_demo_ignores_the_setting(bare, tmp_path):
     bare.cli("settings", "curated.global_root", tmp_path / "real")
     assert cli("--demo", "curated", "init", bare.folder, "--yes").code == 0

@@ -132,13 +132,23 @@ def test_a_later_demotion_withdraws_the_passage_and_its_undo_restores_it(recall,
     assert recall.texts("MongoDB") == [MONGO]
 
 
-def test_a_purged_claim_stays_out(recall, home):
+def test_a_purged_claim_is_erased_from_the_passages(recall, home):
     home.summary(MONGO, PYTEST)
+    own = recall.add(f"Heard on Monday: {MONGO} Ask Priya why.")
     recall("import", "--codex-memory")
     decision = demote(home, "MongoDB")
     with home.open() as workspace:
         workspace.fixes.purge(decision.id)
+        assert b"MongoDB" not in (workspace.data / "recall.sqlite").read_bytes()
     assert recall.texts("MongoDB") == []
+    texts = {each["id"]: each["text"] for each in recall("list")["passages"]}
+    assert texts.pop(own) == "Heard on Monday: [purged]. Ask Priya why." and PYTEST in texts.values()
+
+
+def test_recall_needs_no_codex_home(recall, tmp_path):
+    recall.home = tmp_path / "absent"
+    passage = recall.add(PYTEST)
+    assert recall.found(PYTEST) == [passage] and not recall.home.exists()
 
 
 def test_a_rewording_takes_the_place_of_the_old_words(recall, home):
