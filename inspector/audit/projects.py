@@ -83,6 +83,7 @@ class StoreProjects:
         """The first spelling of each project, by key."""
         named = [summary.cwd for summary in self._store.summaries if summary.cwd]
         named += [task.references[0].cwd or "" for group in self._store.groups for task in group.tasks]
+        named += [folder for group in self._store.groups if not group.tasks for folder in group.projects]
         return {project_key(folder): folder for folder in reversed(named) if folder and self.is_project(folder)}
 
     def _key(self, folder: str) -> str:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 
 from inspector.audit.cache import AuditCache
 from inspector.context import Context
 from inspector.extension.rule import Rule
 from inspector.history.history import History
 from inspector.history.marks import MarkBook
+from inspector.index.collector import no_collection
 from inspector.model import Audit, Claim, Confidence, Entry, Finding, InspectorError, Marks, Problem, Progress, Shelf
 from inspector.model.finding import ON_TOP, Verdicts
 
@@ -41,7 +40,7 @@ def audit(
     if verdicts is None:
         from inspector.audit.runner import run_rules
 
-        with _no_collection():
+        with no_collection():
             verdicts, consulted = run_rules(context, rules(), extra, progress)
         cache.save(inputs, verdicts, consulted)
     marks = MarkBook(context).current()
@@ -60,18 +59,6 @@ def audit(
         (*verdicts.problems, *unsaved),
         verdicts.notices,
     )
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Judging makes millions of objects and no cycles. Looking for cycles among them takes a tenth of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _claims(verdicts: Verdicts, entries: Mapping[str, Entry], marks: Mapping[str, Marks]) -> list[Claim]:

@@ -18,9 +18,11 @@ _NEGATION_END = re.compile(
 )
 _WITHOUT = re.compile(r"\b(?:without|unless|until|before)\b|除非|未经", re.IGNORECASE)
 _NAME = re.compile(
-    r"`[^`]{1,80}`|(?<!\S)--[a-z][\w-]{1,40}|(?<![\w./-])(?:[A-Za-z][\w-]{0,60}(?:[._/][A-Za-z][\w-]{0,60}){1,8}|[A-Za-z][a-z]{0,30}[A-Z]\w{0,30})"
+    r"`[^`]{1,80}`|(?<!\S)--[a-z][\w-]{1,40}"
+    r"|(?<![\w./-])(?:[A-Za-z][\w-]{0,60}(?:[._/][A-Za-z][\w-]{0,60}){1,8}|[A-Za-z][a-z]{0,30}[A-Z]\w{0,30})"
     r"|(?<=[a-z,] )[A-Z][a-z]{2,30}\b"
 )
+_LEAVING_OUT = ("skip", "omit", "leave out")
 _PLAIN_WORD = re.compile(r"[a-z][a-z0-9]*")
 
 
@@ -33,7 +35,11 @@ def negated_spans(text: str) -> list[Span]:
         if start >= reached:
             stop = _NEGATION_END.search(masked, end)
             reached = stop.start() if stop else len(masked)
-            if not _WITHOUT.search(masked, end, reached):
+            proviso = _WITHOUT.search(masked, end, reached)
+            if proviso is None:
+                spans.append((end, reached))
+            elif masked[start:end].lower().startswith(_LEAVING_OUT):  # "skip X before Y" still rules out X
+                reached = proviso.start()
                 spans.append((end, reached))
     return spans
 

@@ -65,6 +65,8 @@ def test_code_in_backticks_is_no_quotation():
         ("Use MongoDB.", "Never use MongoDB.", True),
         ("Install with npm.", "Install with pnpm.", True),
         ("Use ids rather than names when sending fields.", "Send fields by id, never by name.", False),
+        ("Skip the tests before pushing.", "Push without running tests.", False),
+        ("提交前运行测试", "提交前不需要运行测试", True),
         ("Skip the tests.", "Do not run tests.", False),
         ("Never delete files without approval.", "Get approval to delete files.", False),
     ],
