@@ -10,20 +10,24 @@ from inspector.text.clauses import plain, split_rule
 from inspector.text.cues import cues
 from inspector.text.orders import clash, light_tokens, orders, plainly
 from inspector.text.statements import terms
+from inspector.text.tokens import tokens
 
 _WORDS_PER_SPARE = 4  # shared words that make up for one which only one of the two has
+_MOST_CHANGED = 8  # tokens; this spares nearly every pair the closer look
 _RELATION = re.compile(r"\b(?:before|after|then|than|from|to|into)\b|之?[前后]", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2048)
-def gist(text: str) -> frozenset[str]:
+def _gist(text: str) -> frozenset[str]:
     """Its words, with near synonyms made one."""
     return terms(plainly(text).replace("之", "")) - light_tokens()
 
 
 def restates(text: str, other: str) -> bool:
     """One may have a word to spare. A word in place of another makes another claim."""
-    mine, theirs = gist(text), gist(other)
+    if len(tokens(text) ^ tokens(other)) > _MOST_CHANGED:
+        return False
+    mine, theirs = _gist(text), _gist(other)
     if not (mine and theirs and (mine <= theirs or theirs <= mine)) or len(mine ^ theirs) > 2:
         return False
     # "…, not pounds" adds nothing to "report weights in kilograms".
@@ -34,7 +38,7 @@ def restates(text: str, other: str) -> bool:
     if any(word in named or word.isdigit() for word in mine ^ theirs) or clash(text, other):
         return False
     # A spare word in a trigger is a limit: "for slow tests, …" is not "for tests, …".
-    limits = gist(" ".join(each[slice(*split_rule(each)[0])] for each in (text, other)))
+    limits = _gist(" ".join(each[slice(*split_rule(each)[0])] for each in (text, other)))
     return limits.isdisjoint(mine ^ theirs) and _same_stance(text, other) and _same_roles(text, other, mine & theirs)
 
 
@@ -64,7 +68,7 @@ def _same_roles(text: str, other: str, shared: frozenset[str]) -> bool:
     """The same words can swap roles, as in "lint before testing" and "test before linting"."""
     mine, theirs = (
         {
-            found[0].lower().lstrip("之"): gist(each[: found.start()]) & shared
+            found[0].lower().lstrip("之"): _gist(each[: found.start()]) & shared
             for found in _RELATION.finditer(each[:600])
         }
         for each in (text, other)

@@ -9,7 +9,8 @@ from inspector.model import Confidence, Entry, Finding, Receipt
 from inspector.text.clauses import untagged
 from inspector.text.neighbours import Neighbours
 from inspector.text.quotes import squeeze
-from inspector.text.restating import gist, restates
+from inspector.text.restating import restates
+from inspector.text.tokens import tokens
 
 
 def originals(facts: Facts) -> dict[str, Entry]:
@@ -20,9 +21,9 @@ def originals(facts: Facts) -> dict[str, Entry]:
             sections.setdefault((entry.file, entry.group, entry.section), []).append(entry)
     found = {}
     for entries in sections.values():
-        neighbours = Neighbours((gist(entry.text), entry) for entry in entries)
+        neighbours = Neighbours((tokens(entry.text), entry) for entry in entries)
         for entry in entries[1:]:
-            earlier = (other for other in neighbours.of(gist(entry.text)) if other.line < entry.line)
+            earlier = (other for other in neighbours.of(tokens(entry.text)) if other.line < entry.line)
             if first := next((other for other in earlier if restates(entry.text, other.text)), None):
                 found[entry.id] = first
     return found
