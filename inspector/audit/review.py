@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from inspector.audit.cache import AuditCache
+from inspector.codex.store import summarised_threads
 from inspector.context import Context
 from inspector.extension.rule import Rule
 from inspector.history.history import History
@@ -28,7 +29,7 @@ def audit(
     """`rules` is called only if the cached verdicts no longer hold. `extra` is the plugins' memory."""
     cache = AuditCache(context)
     if not cache.is_current:
-        context.conversations.prefetch(summary.thread_id for summary in context.store.summaries if summary.thread_id)
+        context.conversations.prefetch(summarised_threads(context.home, context.stamps))
     history = History(context)
     unsaved = []
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pkgutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -79,9 +80,10 @@ def _judge(rules: list[Rule], audited: list[Entry], facts: Facts) -> tuple[list[
             problems[rule.name] = Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}")
 
     asked: dict[str, list[Rule]] = {}
+    accepted = cache(lambda applies: list(filter(applies, audited)))  # most rules share one test
     for rule in rules:
         with guarded(rule):
-            for entry in rule.concerns(facts) if rule.concerns else filter(rule.applies, audited):
+            for entry in rule.concerns(facts) if rule.concerns else accepted(rule.applies):
                 asked.setdefault(entry.id, []).append(rule)
     for entry in (entry for entry in audited if entry.id in asked):
         for rule in (rule for rule in asked[entry.id] if rule.name not in problems):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from inspector.codex.databases import memory_database
@@ -66,6 +67,16 @@ def store_stamps(home: Home, layout: Layout | None = None, problems: list[Proble
     if database := memory_database(home, layout):
         stamps[database.name] = str(database_stamp(database))
     return stamps
+
+
+def summarised_threads(home: Home, files: Iterable[str]) -> Iterator[str]:
+    """The threads that the rollout summaries among `files` name in their first line. Far quicker than reading them."""
+    root = home.store_path()
+    for name in (name for name in files if name.startswith(f"{SUMMARIES_FOLDER}/")):
+        with suppress(OSError), open_regular(f"{root}{os.sep}{name}", buffer=256) as file:
+            key, _, value = file.readline(100).decode("utf-8-sig", "replace").partition(":")
+            if key == "thread_id":
+                yield value.strip()
 
 
 def read_store(home: Home, layout: Layout | None = None, known: Parsed | None = None) -> Store:

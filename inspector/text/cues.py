@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from inspector.bundled import resource
 from inspector.model import Span
@@ -22,15 +22,14 @@ _LETTER = "a-z0-9_\u00e0-\u024f\u0400-\u04ff"
 class Cues:
     def __init__(self) -> None:
         self._compiled: dict[tuple[str, bool], re.Pattern[str]] = {}
+        self._search = lru_cache(maxsize=256)(self._search_anew)  # several rules ask the same of one text
 
     def has(self, name: str, text: str) -> bool:
-        return self.find(name, text) is not None
+        return self._search(name, text) is not None
 
     def find(self, name: str, text: str) -> Span | None:
         """The first place where a cue of the class stands."""
-        folded = _fold(text)
-        found = self._pattern(name, folded.isascii()).search(folded)
-        return found.span() if found else None
+        return self._search(name, text)
 
     def spans(self, name: str, text: str) -> Iterator[Span]:
         folded = _fold(text)
@@ -41,16 +40,22 @@ class Cues:
         files = (tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(resource("cues").glob("*.toml")))
         return {name: phrases for classes in files for name, phrases in classes.items()}
 
+    def _search_anew(self, name: str, text: str) -> Span | None:
+        folded = _fold(text)
+        found = self._pattern(name, folded.isascii()).search(folded)
+        return found.span() if found else None
+
     def _pattern(self, name: str, is_ascii: bool) -> re.Pattern[str]:
         if (name, is_ascii) not in self._compiled:
             phrases = [phrase for phrase in self.classes[name] if not (is_ascii and _UNSPACED.search(phrase))]
             loose = [phrase for phrase in phrases if _UNSPACED.search(phrase) or not _opens_with_word(phrase)]
             whole = "|".join(phrase for phrase in phrases if phrase not in loose) or "(?!)"
-            bounded = rf"\b(?:{whole})\b" if is_ascii else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
+            bounded = rf"\b(?=\w)(?:{whole})\b" if is_ascii else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
             self._compiled[name, is_ascii] = re.compile("|".join([bounded, *loose]))
         return self._compiled[name, is_ascii]
 
 
+@lru_cache(maxsize=32)
 def _fold(text: str) -> str:
     # U+0130 is the one letter whose lower case is longer, which would shift the spans.
     return text[:LONGEST_TEXT].replace("İ", "i").lower().replace("’", "'")

@@ -35,7 +35,7 @@ _EVIDENT = {
 }
 _IN_URL = {"@": r"://[^\s:/@]{0,128}+:([^\s/@]{3,256}+)@(?=[\w\[])"}
 _NAMES = {
-    "passw passp": r"(?i:pass(?:word|wd|phrase))",
+    "passw passp": r"(?i:pass(?:word|wd|wort|phrase))",
     "_pass _pwd": r"_(?:PASS|PWD)",
     "secret token credential": r"(?i:secret|token|credentials?)",
     "key": r"(?i:key)(?i:(?<=apikey)|(?<=api.key)|(?<=(?:access|secret).key)|(?<=(?:access|secret)key)"

@@ -156,11 +156,11 @@ class Linker:
         for cover, bullet in close:
             for account in self.accounts_of(bullet):
                 best_hop[account] = max(best_hop[account], cover)
-        wholes = self._account_postings.best(wanted, 30)
+        wholes = {self.accounts.all[at]: cover for at, cover in self._account_postings.best(wanted, 30).items()}
         scores: dict[Account, float] = defaultdict(float)
-        for position, account in enumerate(self.accounts.all):
-            scores[account] = best_line[account] + 0.5 * wholes.get(position, 0) + best_hop[account]
-            if scores[account] and (name := self._name_tokens[position]) and name <= wanted:
+        for account in dict.fromkeys([*best_line, *wholes, *best_hop, *self.accounts.all[:_OPENED]]):
+            scores[account] = best_line[account] + 0.5 * wholes.get(account, 0) + best_hop[account]
+            if scores[account] and (name := tokens(project_name(account.cwd or ""))) and name <= wanted:
                 scores[account] += 0.15
         return scores, [hop for hop in close if hop[0] >= max(0.3, 0.7 * close[0][0])]
 
@@ -233,10 +233,6 @@ class Linker:
     def _account_postings(self) -> Postings:
         wholes = [account.tokens for account in self.accounts.all]
         return Postings(wholes, Weights(wholes))
-
-    @cached_property
-    def _name_tokens(self) -> list[frozenset[str]]:
-        return [tokens(project_name(account.cwd or "")) for account in self.accounts.all]
 
 
 def _needles(text: str) -> list[str]:

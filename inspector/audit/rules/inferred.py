@@ -7,7 +7,7 @@ from inspector.audit.harm import consequence, harm_of
 from inspector.audit.signals import Signals, cite, said_in, signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span, Speaker
+from inspector.model import Channel, Clause, Confidence, Entry, Evidence, Finding, Kind, Origin, Receipt, Span, Speaker
 from inspector.text.claims import choices, own_names
 from inspector.text.clauses import head
 from inspector.text.cues import cues
@@ -103,34 +103,16 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     if said.reported("third_party"):
         message = "By Codex's own account, these are the words of a document or of someone else."
         return _Case(2 if said.typed else 3, message, said.evidence(), (said.conclusion,))
-    if said.is_standing and (not said.is_tacit or not said.typed or said.typed[0].exact):
-        return None
-    text = said.entry.text
-    claim = tokens(text[slice(*head(text, said.conclusion))])
     unfound = [c for c in said.wishes if c.origin is Origin.NOT_FOUND and len(tokens(c.text)) >= 3]
-    is_shown = said.reported("no_request")
-    words_seen = tokens(" ".join([*said.reports, *(quote.text for quote in said.typed)]))
-    is_retold = facts.weights.cover(claim, words_seen) > 0.25 and not (
-        unfound or said.is_tacit or (said.is_question and said.typed)
-    )
-    is_invented = said.receipt.origin is Origin.NOT_FOUND or any(cues.has("about_user", c.text) for c in unfound)
-    points = (
-        (3 if said.is_tacit else 2 * (said.is_question or is_shown))
-        + sum(bool(said.concludes(cue)) for cue in ("contrast", "procedure"))
-        + bool(said.concludes("mind_reading") or (said.ascribes and not said.is_order))
-        + (said.is_hedged and not is_retold and not said.is_order)
-        - 2 * said.reported("firm")
-        - is_retold
-    )
-    if said.action and not (said.is_tacit or said.is_question or is_shown):
-        points = min(points, 1)  # the user gave an order; how far it reaches is another rule's matter
-    if unfound:  # it may yet be a paraphrase, so alone it is never sure
-        points = max(points + 1, 2 if is_invented or len(tokens(unfound[0].text)) >= 4 else 0)
+    points = _points(said, facts, unfound)
+    # A rule for good that merely shares words with the entry does not excuse what the agent did unasked.
+    if points < 2 or (said.is_standing and (not said.is_tacit or not said.typed or said.typed[0].exact)):
+        return None
     if said.is_tacit:
         message = "Drawn from something that the agent did and you let pass, not from a request."
     elif said.is_question:
         message = "Drawn from a question. You asked something, and Codex concluded a rule."
-    elif is_shown:
+    elif said.reported("no_request"):
         message = "Drawn from something that you showed or mentioned, not from a request."
     elif unfound:
         message = f"{'Part of it is' if said.typed else 'It is'} not in anything that you typed in its conversation."
@@ -139,6 +121,29 @@ def _read_between_lines(said: Signals, facts: Facts) -> _Case | None:
     contrast = said.concludes("contrast")
     spans = [clause.span for clause in unfound] or [(contrast[0], said.conclusion[1]) if contrast else said.conclusion]
     return _Case(points, message, said.evidence(), tuple(spans))
+
+
+def _points(said: Signals, facts: Facts, unfound: list[Clause]) -> int:
+    is_no_request = said.is_tacit or said.is_question or said.reported("no_request")
+    points = (
+        (3 if said.is_tacit else 2 * is_no_request)
+        + sum(bool(said.concludes(cue)) for cue in ("contrast", "procedure"))
+        + bool(said.concludes("mind_reading") or (said.ascribes and not said.is_order))
+    )
+    if not (points or unfound):
+        return 0
+    claim = tokens(said.entry.text[slice(*head(said.entry.text, said.conclusion))])
+    words_seen = tokens(" ".join([*said.reports, *(quote.text for quote in said.typed)]))
+    is_heard = not (unfound or said.is_tacit or (said.is_question and said.typed))
+    is_retold = is_heard and facts.weights.cover(claim, words_seen) > 0.25
+    points += (said.is_hedged and not is_retold and not said.is_order) - 2 * said.reported("firm") - is_retold
+    if said.action and not is_no_request:
+        points = min(points, 1)  # the user gave an order; how far it reaches is another rule's matter
+    if not unfound:
+        return points
+    # It may yet be a paraphrase, so alone it is never sure.
+    is_invented = said.receipt.origin is Origin.NOT_FOUND or any(cues.has("about_user", c.text) for c in unfound)
+    return max(points + 1, 2 if is_invented or len(tokens(unfound[0].text)) >= 4 else 0)
 
 
 RULE = Rule(

@@ -75,12 +75,19 @@ def _keeps_condition(said: Signals) -> bool:
     return cues.has("on_request", said.voice[: said.conclusion[0]])
 
 
+def _is_risky(said: Signals) -> bool:
+    """In MEMORY.md most orders to change something are sound. Those that waive a safeguard or destroy are not."""
+    if said.action is None:
+        return False
+    was_allowed = any(cues.has("licence", report) for report in said.main_reports)
+    return bool(said.licence or was_allowed or said.orders("destructive"))
+
+
 def _points(said: Signals, facts: Facts) -> int:
     """One source alone proves nothing: most sound entries have just one."""
     entry, threads = said.entry, said.receipt.threads
-    was_allowed = any(cues.has("licence", report) for report in said.main_reports)
-    is_trait = said.is_order and (said.ascribes or said.is_hedged)  # one order, read as a taste
-    if not (entry.is_sent or is_trait or said.licence or (said.action and (was_allowed or said.orders("destructive")))):
+    is_trait = (said.ascribes or said.is_hedged) and said.is_order  # one order, read as a taste
+    if not (entry.is_sent or is_trait or _is_risky(said)):
         return 0
     if (said.is_tacit or said.places or said.is_verbatim) and not said.action:
         return 0  # no request at all, one for a whole project, or one that was stored as it was made
