@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from inspector.audit import rules as rule_package
+from inspector.audit.authorship import without_own_wordings
 from inspector.audit.facts import StoreFacts
 from inspector.audit.ranking import find_twins, in_review_order
 from inspector.context import Context
@@ -47,7 +48,8 @@ def run_rules(
             progress("Tracing memories", done, len(wishes))
         receipts[entry.id] = tracer.trace(entry)
     findings, problems = _judge([rule for rule in rules if rule.name not in disabled], audited, facts)
-    ordered = in_review_order((finding for finding in findings if finding.entry in entries), entries)
+    known = (finding for finding in findings if finding.entry in entries)
+    ordered = in_review_order(without_own_wordings(known, entries, facts.decisions), entries)
     receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in ordered}
     twins = find_twins(ordered, entries, receipts, tracer.weights)
     receipts |= {twin: tracer.trace(entries[twin]) for group in twins.values() for twin in group}

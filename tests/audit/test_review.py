@@ -35,6 +35,17 @@ def test_a_keep_takes_the_row_out_and_a_flag_puts_one_in(home):
     assert kept.entry not in {finding.entry for finding in audit.findings}
 
 
+def test_the_users_own_rewording_is_not_doubted_until_it_is_undone(home):
+    workspace = fill(home)
+    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "Skip"), "Skip the tests for typo fixes."))
+    workspace.reload()
+    assert "Skip the tests for typo fixes." in [entry.text for entry in workspace.audit().fine]
+
+    workspace.fixes.apply(workspace.fixes.plan_undo())
+    workspace.reload()
+    assert rows(workspace.audit())[0] == ("Skip the tests.", Shelf.URGENT)
+
+
 def test_a_rule_can_be_switched_off(home):
     workspace = fill(home)
     workspace.audit()
