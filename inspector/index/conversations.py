@@ -135,8 +135,7 @@ class ConversationCache:
             turn
             for thread_id in thread_ids
             for part in self._stretches(thread_id)
-            for turn in self._lineage.turns(thread_id, part, voices=rows.TYPED)
-            if keep is None or keep(turn.text)
+            for turn in self._lineage.turns(thread_id, part, voices=rows.TYPED, keep=keep)
         ]
 
     @recovering

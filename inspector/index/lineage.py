@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,9 +69,15 @@ class Lineage:
         return file
 
     def turns(
-        self, thread_id: str, stretch: Stretch, start: int = 0, stop: int = _ALL, voices: tuple[int, ...] = ()
+        self,
+        thread_id: str,
+        stretch: Stretch,
+        start: int = 0,
+        stop: int = _ALL,
+        voices: tuple[int, ...] = (),
+        keep: Callable[[str], bool] | None = None,
     ) -> list[Turn]:
-        """The turns of a stretch, from position `start` up to `stop`."""
+        """The turns of a stretch, from position `start` up to `stop`, whose text passes `keep`."""
         first = rows.id_range(stretch.file.id)[0]
         found = self._database.execute(
             f"SELECT id, voice, {rows.TEXT}, time, ordinal, copied_from, partial, citation FROM turns "
@@ -82,6 +89,8 @@ class Lineage:
         undone = [range(first + begin, first + end) for begin, end in stretch.file.reading.withdrawn]
         turns = []
         for turn_id, voice, text, time, ordinal, copied_from, partial, citation in found:
+            if keep and not keep(text):
+                continue
             speaker, channel = rows.VOICES[voice]
             withdrawn = (ordinal or 0) >= cut or (bool(undone) and any(turn_id in span for span in undone))
             cited = rows.unpack_citation(citation) if citation else None

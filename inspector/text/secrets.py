@@ -50,6 +50,10 @@ _ASSIGNED = {
     "bearer authorization:": r"(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,}+)",
 }
 _SIGNS = " ".join([*_EVIDENT, *_IN_URL, *_ASSIGNED]).split()
+# Most signs hold a character that most text lacks, so one look for that character rules out a whole group.
+_GATES = "_-:@"
+_GATED = {gate: [sign for sign in _SIGNS if gate in sign] for gate in _GATES}
+_WORDS = [sign for sign in _SIGNS if sign.isascii() and not any(gate in sign for gate in _GATES)]
 _STAND_IN = re.compile(
     r"^[$%<{\[*]|^(?:pass(?:word|wd)?|pwd|secret|token)$|\.\.\.|…|\*\*\*|xxxx"
     r"|redacted|example|placeholder|change[_-]?(?:me|this)|your[_-]|dummy",
@@ -66,7 +70,7 @@ _REFERENCE = re.compile(
 def find_secrets(text: str) -> list[Span]:
     """The spans of keys, tokens and passwords, in order and without overlaps. A name like `API_KEY=` is left out."""
     lowered = text.lower()
-    if not any(map(lowered.__contains__, _SIGNS)):
+    if not _has_sign(lowered):
         return []
     spans = [match.span(1) for match in _matches(_EVIDENT, text, lowered) if "xxxxxx" not in match[1].lower()]
     spans += [match.span(1) for match in _matches(_IN_URL, text, lowered) if not _STAND_IN.search(match[1])]
@@ -91,6 +95,13 @@ def mask_secrets(text: str) -> str:
         parts += [text[position:start], MASK]
         position = end
     return "".join([*parts, text[position:]])
+
+
+def _has_sign(lowered: str) -> bool:
+    holds = lowered.__contains__
+    if not lowered.isascii():
+        return any(map(holds, _SIGNS))
+    return any(map(holds, _WORDS)) or any(any(map(holds, _GATED[gate])) for gate in filter(holds, _GATES))
 
 
 def _matches(patterns: dict[str, str], text: str, lowered: str) -> Iterator[re.Match[str]]:

@@ -115,7 +115,8 @@ class Linker:
         wanted, quoted = tokens(entry.text), _needles(entry.text)
         scores = {}
         for account in self.accounts_of(entry):
-            best = max((_line_score(self.line_cover(wanted, line), line, quoted) for line in account.lines), default=0)
+            covers = ((self.line_cover(wanted, line), line) for line in account.lines)
+            best = max((_line_score(cover, line, quoted) for cover, line in covers if cover), default=0)
             scores[account] = best + 0.5 * self.weights.cover(wanted, wanted.intersection(account.tokens))
         references = self.references(entry)
         only_notes = all((reference.file or "").startswith(NOTES_FOLDER) for reference in references)
