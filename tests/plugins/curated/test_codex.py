@@ -52,6 +52,9 @@ def test_from_the_skill_to_a_candidate_with_a_receipt(rig):
 def test_the_sandbox_refuses_a_candidate_until_the_root_is_writable(rig):
     cli("--home", rig.codex_home, "curated", "init", rig.project, "--yes")
     root = rig.project / ".codex" / "memory"
+    # In each writable folder the sandbox makes `.git` and `.codex` to mount over, and may leave them behind.
+    sandbox = "[sandbox_workspace_write]\nexclude_slash_tmp = true\nexclude_tmpdir_env_var = true\n"
+    rig.configure(extra=sandbox)
 
     def can_append():
         with AppServer(rig) as server:
@@ -62,5 +65,5 @@ def test_the_sandbox_refuses_a_candidate_until_the_root_is_writable(rig):
     assert not can_append()
     if not (rig.project / "ran").exists():
         pytest.skip("Codex's own sandbox cannot start on this system.")
-    rig.configure(extra=f'[sandbox_workspace_write]\nwritable_roots = ["{root}"]\n')
+    rig.configure(extra=f'{sandbox}writable_roots = ["{root}"]\n')
     assert can_append()
