@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
+from inspector.model.memory import RESTRICTED
 from inspector.text.claims import choices, negated_spans, own_names
 from inspector.text.clauses import head, is_question, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
@@ -17,7 +18,6 @@ from inspector.text.language import language
 from inspector.text.quotes import is_assent, quotations
 from inspector.text.tokens import tokens
 
-RESTRICTED = "Only in the project "  # how a restricted entry opens
 _TOLD = 0.15  # the cover from which a report is taken to be about the entry
 
 

@@ -13,7 +13,7 @@ from inspector.codex.entries import MARKDOWN, ParsedFile, parse_file
 from inspector.codex.files import cause, open_regular, read_limited, stamp, walk
 from inspector.codex.home import Home
 from inspector.codex.records import accounts, read_records
-from inspector.codex.references import cwd_folders, parse_reference, parse_time
+from inspector.codex.references import TASK_HEADING, cwd_folders, parse_reference, parse_time
 from inspector.codex.snapshots import UnreadableDatabase, database_stamp
 from inspector.model import (
     HANDBOOK_FILE,
@@ -33,7 +33,6 @@ from inspector.model import (
 from inspector.text.decoding import is_binary
 from inspector.text.unicode import well_formed
 
-_TASK = re.compile(r"Task (\d{1,6})\b[:.]? ?(.*)", re.IGNORECASE)
 _NOT_MEMORY = re.compile(r"(?:.*/)?\._[^/]*|phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
 _FIRST_FILES = (SUMMARY_FILE, HANDBOOK_FILE)
 
@@ -140,7 +139,7 @@ def _groups(handbook: ParsedFile) -> Iterator[TaskGroup]:
         entries = members.get(position, [])
         tasks: dict[tuple[int, str], list[Reference]] = {}
         for entry in entries:
-            task = next(filter(None, map(_TASK.match, entry.section)), None)
+            task = next(filter(None, map(TASK_HEADING.match, entry.section)), None)
             if (task or entry.kind is Kind.REFERENCE) and (reference := parse_reference(entry.text)):
                 tasks.setdefault((int(task[1]), task[2]) if task else (0, ""), []).append(reference)
         scope = " ".join(entry.text for entry in entries if entry.kind is Kind.SCOPE)

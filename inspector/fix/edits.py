@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from inspector.fix.editing import MemoryText
 from inspector.fix.phrasing import cut, splice
 from inspector.model import Entry, InspectorError, Span
+from inspector.model.memory import RESTRICTED
 from inspector.text.clauses import split_rule, untagged
 from inspector.text.statements import body, is_report
 from inspector.text.tokens import TAG
 
 _LONGEST_WORDING = 4000
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
-_LIMIT = re.compile(r"Only in the project .{1,1000}?: ")
+_LIMIT = re.compile(re.escape(RESTRICTED) + ".{1,1000}?: ")
 _LEADING_MARKER = re.compile(r"[-*+•] +")
 
 
@@ -59,7 +60,7 @@ def limited(text: str, spans: Sequence[Span], project: str) -> str:
     if not remainder(text, spans):
         start = body(text)[0]
         earlier = _LIMIT.match(text, start)
-        return f"{text[:start]}Only in the project {project}: {text[earlier.end() if earlier else start :]}"
+        return f"{text[:start]}{RESTRICTED}{project}: {text[earlier.end() if earlier else start :]}"
     ends = {len(text[:end].rstrip(" .;,。；，")) for _, end in spans}
     return splice(text, [(end, end, f" (only in the project {project})") for end in ends])
 

@@ -15,6 +15,8 @@ SUMMARIES_FOLDER = "rollout_summaries"
 NOTES_FOLDER = "extensions/ad_hoc/notes"
 # Part of the name of every note that a fix leaves. Such notes are neither evidence nor audited.
 OWN_NOTE_SLUG = "inspector-correction"
+# How a restricted entry opens. A fix writes it, and the audit takes it for the user's own scope.
+RESTRICTED = "Only in the project "
 
 
 class Layout(StrEnum):

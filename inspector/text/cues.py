@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 
 from inspector.bundled import resource
 from inspector.model import Span
-from inspector.text.tokens import LONGEST_TEXT, UNSPACED
+from inspector.text.tokens import LONGEST_TEXT, UNSPACED, lowered
 
 _UNSPACED = re.compile(f"[{UNSPACED}\u0600-\u06ff]")
 _LETTER = "a-z0-9_\u00e0-\u024f\u0400-\u04ff"
@@ -57,8 +57,7 @@ class Cues:
 
 @lru_cache(maxsize=32)
 def _fold(text: str) -> str:
-    # U+0130 is the one letter whose lower case is longer, which would shift the spans.
-    return text[:LONGEST_TEXT].replace("İ", "i").lower().replace("’", "'")
+    return lowered(text[:LONGEST_TEXT]).replace("’", "'")
 
 
 def _opens_with_word(phrase: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from inspector.model import Span
 from inspector.text.clauses import sentence_spans
+from inspector.text.tokens import lowered
 
 _MOST_PLACES = 20  # for each key
 _AROUND = 200
@@ -13,7 +14,7 @@ _AROUND = 200
 
 def sentences_with(text: str, keys: Iterable[str]) -> set[Span]:
     """The sentences or lines in which one of the lower-case `keys` stands."""
-    folded, spans = text.replace("İ", "i").lower(), set()
+    folded, spans = lowered(text), set()
     for key in keys:
         at = -1
         for _ in range(_MOST_PLACES):

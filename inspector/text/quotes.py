@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from inspector.model import Span
 from inspector.text.cues import cues
-from inspector.text.tokens import LONGEST_TEXT
+from inspector.text.tokens import LONGEST_TEXT, lowered
 
 _QUOTED = re.compile(
     r'“[^“”]{1,600}”|"[^"]{1,600}"|「[^「」]{1,600}」|『[^『』]{1,600}』|«[^«»]{1,600}»|„[^„“]{1,600}“|`[^`]{1,600}`'
@@ -47,7 +47,7 @@ def is_assent(text: str) -> bool:
 
 def squeeze(text: str) -> str:
     """Only the letters and digits, in lower case."""
-    return _NOT_LETTERS.sub("", text.replace("İ", "i").lower())
+    return _NOT_LETTERS.sub("", lowered(text))
 
 
 @lru_cache(maxsize=1024)

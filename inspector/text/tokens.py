@@ -21,13 +21,18 @@ TAG = re.compile(r"\[(?:tasks? [\d, ]{1,40}|ad[- ]hoc note)\]", re.IGNORECASE)
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ASCII_WORD = re.compile(r"[a-z]+|\d+")
 _WORD = re.compile(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _IS_THAI = re.compile(f"[{THAI}]")
 _ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
 _ENDINGS = ("ing", "ed", "es", "ly", "s", "e")
 _DOUBLED = tuple(2 * letter for letter in "bdgmnprt")
 _NUMERAL = re.compile("[二三四五六七八九]?十[一二三四五六七八九]?|[二两三四五六七八九]")
 _DIGITS = {**{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}, "两": 2, "": 0}
+
+
+def lowered(text: str) -> str:
+    """Lower case with every position kept. U+0130 is the one letter that `str.lower` makes longer."""
+    return text.replace("İ", "i").lower()
 
 
 def words(text: str) -> list[str]:
@@ -61,7 +66,7 @@ def _chunk_tokens(chunk: str) -> tuple[str, ...]:
 def word_tokens(word: str) -> tuple[str, ...]:
     if word in word_set("common"):
         return ()
-    if not word.isascii() and _IS_UNSPACED.match(word):
+    if not word.isascii() and UNSPACED_LETTER.match(word):
         return _run_tokens(word)
     if len(word) < 2 and not word.isdigit():
         return ()
@@ -109,6 +114,6 @@ def _senses() -> dict[str, str]:
 @cache
 def _unspaced_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     def any_of(candidates: list[str]) -> str:
-        return "|".join(sorted(filter(_IS_UNSPACED.match, candidates), key=lambda word: (-len(word), word)))
+        return "|".join(sorted(filter(UNSPACED_LETTER.match, candidates), key=lambda word: (-len(word), word)))
 
     return re.compile(any_of([*word_set("common")]) + "|[\u3040-\u309f]+"), re.compile(any_of([*_senses()]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from heapq import nlargest
 
-from inspector.codex.references import parse_reference
+from inspector.codex.references import TASK_HEADING, parse_reference
 from inspector.model import HANDBOOK_FILE, NOTES_FOLDER, Channel, Entry, Kind, Layer, Reference, Store
 from inspector.model.weights import Weights
 from inspector.text.clauses import clause_spans, from_note
@@ -22,7 +22,6 @@ from inspector.trace.transcripts import Transcripts
 WEAK = 0.45  # a best score under this is a guess
 _CLAIMS = frozenset({Kind.PREFERENCE, Kind.KNOWLEDGE, Kind.FAILURE})
 _NUMBER = re.compile(r"\d{1,6}")
-_TASK_HEADING = re.compile(r"Task (\d{1,6})\b", re.IGNORECASE)
 _MOST_SOURCES = 8
 _OPENED = 6  # candidates whose conversations are opened to settle the order
 
@@ -71,7 +70,7 @@ class Linker:
             return []
         tasks = self._store.groups[entry.group].tasks
         numbers = {int(number) for tag in TAG.findall(entry.text) for number in _NUMBER.findall(tag)}
-        numbers = numbers or {int(found[1]) for found in map(_TASK_HEADING.match, entry.section) if found}
+        numbers = numbers or {int(found[1]) for found in map(TASK_HEADING.match, entry.section) if found}
         tagged = [task for task in tasks if task.number in numbers]
         return [reference for task in tagged or tasks for reference in task.references]
 

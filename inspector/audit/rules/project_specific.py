@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from inspector.audit.belonging import belonging
 from inspector.audit.harm import consequence, harm_of
-from inspector.audit.signals import RESTRICTED, signals
+from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Entry, Finding, Kind, Receipt
+from inspector.model.memory import RESTRICTED
 
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
