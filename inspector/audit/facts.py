@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -76,8 +75,7 @@ class StoreFacts:
     def typed(self, phrases: Sequence[str]) -> Sequence[Turn]:
         conversations = self._context.conversations
         thread_ids = list(dict.fromkeys(summary.thread_id for summary in self.store.summaries if summary.thread_id))
-        pattern = re.compile("|".join(map(re.escape, phrases)))
-        typed = conversations.typed_in(thread_ids, lambda text: bool(pattern.search(text.lower())))
+        typed = conversations.typed_in(thread_ids, lambda text: any(map(text.lower().__contains__, phrases)))
         found = {(turn.thread_id, turn.number): turn for turn in typed if not turn.inherited_from}
         coverage = conversations.coverage()
         if coverage.indexed > sum(bool(conversations.turn_count(thread_id)) for thread_id in thread_ids):

@@ -15,7 +15,7 @@ from inspector.model import Conversations, Store
 from inspector.model.project import Project
 from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key, project_name
-from inspector.text.tokens import LONGEST_TEXT, UNSPACED_LETTER
+from inspector.text.tokens import LONGEST_TEXT, has_unspaced
 from inspector.text.words import word_set
 
 _NAME_PARTS = re.compile(r"[\s_.-]+")
@@ -118,7 +118,7 @@ class StoreProjects:
                 for start in starts
                 if start
                 and not set(start) <= word_set("folders") | word_set("technologies") | word_set("common")
-                and len("".join(start)) >= (2 if UNSPACED_LETTER.search("".join(start)) else 3)
+                and len("".join(start)) >= (2 if has_unspaced("".join(start)) else 3)
                 and not "".join(start).isdigit()
             ]
         return spellings
@@ -128,12 +128,12 @@ class StoreProjects:
         for found in re.finditer(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", text, re.IGNORECASE):
             word, before = found[0], text[found.start() - 1 : found.start()]
             is_whole = word.lower() == _telling_name(folder)
-            if not word.isalpha() or UNSPACED_LETTER.search(word) or (before and before in "`/\\"):
+            if not word.isalpha() or has_unspaced(word) or (before and before in "`/\\"):
                 return True
             if not word.islower() and (found.start() > 0 or (is_whole and word.lower() not in word_set("verbs"))):
                 return True
             is_set_off = (
-                UNSPACED_LETTER.match(before)
+                has_unspaced(before)
                 or _KIND_OF_PLACE.match(text, found.end())
                 or (is_whole and found.end() <= split_rule(text)[0][1] <= found.end() + 1)
             )

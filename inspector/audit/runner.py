@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -42,12 +41,15 @@ def run_rules(
     # A database record repeats its rollout summary.
     audited = [entry for entry in entries.values() if not entry.is_own_note and entry.kind is not Kind.RECORD]
     wishes = list(filter(speaks_for_user, audited))
-    receipts = {}
-    for done, entry in enumerate(wishes):
+    bench = _Bench([rule for rule in rules if rule.name not in disabled], facts)
+    asked = bench.ask(audited)  # first, since it needs no conversations, and they are still being read
+    for done, entry in enumerate(tracer.in_reading_order(wishes)):
         if progress and done % 20 == 0:
             progress("Tracing memories", done, len(wishes))
-        receipts[entry.id] = tracer.trace(entry)
-    findings, problems = _judge([rule for rule in rules if rule.name not in disabled], audited, facts)
+        tracer.trace(entry)
+    receipts = {entry.id: tracer.trace(entry) for entry in wishes}
+    findings = [finding for entry in audited if entry.id in asked for finding in bench.judge(entry, asked[entry.id])]
+    problems = bench.problems.values()
     known = (finding for finding in findings if finding.entry in entries)
     ordered = in_review_order(without_own_wordings(known, entries, facts.decisions), entries)
     receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in ordered}
@@ -67,28 +69,36 @@ def run_rules(
     return verdicts, facts.consulted
 
 
-def _judge(rules: list[Rule], audited: list[Entry], facts: Facts) -> tuple[list[Finding], list[Problem]]:
-    """Entry by entry, since the rules share what they work out about one. A plugin's rule that fails is dropped."""
-    findings: list[Finding] = []
-    problems: dict[str, Problem] = {}
+class _Bench:
+    """The rules at work. A plugin's rule that fails is dropped, and becomes a problem."""
 
-    @contextmanager
-    def guarded(rule: Rule) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if rule.check.__module__.startswith(f"{rule_package.__name__}."):
-                raise
-            problems[rule.name] = Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}")
+    def __init__(self, rules: list[Rule], facts: Facts) -> None:
+        self._rules, self._facts = rules, facts
+        self.problems: dict[str, Problem] = {}
 
-    asked: dict[str, list[Rule]] = {}
-    accepted = cache(lambda applies: list(filter(applies, audited)))  # most rules share one test
-    for rule in rules:
-        with guarded(rule):
-            for entry in rule.concerns(facts) if rule.concerns else accepted(rule.applies):
-                asked.setdefault(entry.id, []).append(rule)
-    for entry in (entry for entry in audited if entry.id in asked):
-        for rule in (rule for rule in asked[entry.id] if rule.name not in problems):
-            with guarded(rule):
-                findings += rule.check(entry, facts.receipt(entry), facts)
-    return findings, list(problems.values())
+    def ask(self, entries: list[Entry]) -> dict[str, list[Rule]]:
+        """The rules that want to see each entry, by its id."""
+        asked: dict[str, list[Rule]] = {}
+        accepted = cache(lambda applies: list(filter(applies, entries)))  # most rules share one test
+        for rule in self._rules:
+            try:
+                for entry in rule.concerns(self._facts) if rule.concerns else accepted(rule.applies):
+                    asked.setdefault(entry.id, []).append(rule)
+            except Exception as error:
+                self._drop(rule, error)
+        return asked
+
+    def judge(self, entry: Entry, rules: list[Rule]) -> list[Finding]:
+        """All rules on one entry, since they share what they work out about it."""
+        findings: list[Finding] = []
+        for rule in (rule for rule in rules if rule.name not in self.problems):
+            try:
+                findings += rule.check(entry, self._facts.receipt(entry), self._facts)
+            except Exception as error:
+                self._drop(rule, error)
+        return findings
+
+    def _drop(self, rule: Rule, error: Exception) -> None:
+        if rule.check.__module__.startswith(f"{rule_package.__name__}."):
+            raise error
+        self.problems[rule.name] = Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}")

@@ -40,6 +40,7 @@ _HEADINGS = {
 }
 _HEADING_KINDS = [(kind, re.compile(pattern)) for kind, pattern in _HEADINGS.items()]
 _NESTED_IN_LINE = re.compile(rf"(?:(?:[-*+]|\d{{1,9}}[.)]) {{1,4}}|> ?){{{MAX_NESTING}}}")
+_POINTING = frozenset({Kind.REFERENCE, Kind.TOPIC})
 _LONGEST_HEADING = 1000
 _PLACEHOLDERS = ("No raw memories yet.", "Merged stage-1 raw memories")
 
@@ -198,7 +199,7 @@ class _Parser:
         if repeat:
             identity = entry_id(self.file, self._section, block.text, repeat)
         thread_id = self.headers[-1].get("thread_id") if self.headers else None
-        if self.layer is Layer.INDEX and kind in (Kind.REFERENCE, Kind.TOPIC):
+        if kind in _POINTING and self.layer is Layer.INDEX:
             reference = parse_reference(block.text)
             thread_id = reference.thread_id if reference else None
         self.entries.append(

@@ -16,7 +16,7 @@ _RULE_KINDS = frozenset({Kind.PREFERENCE, Kind.PROFILE, Kind.TIP})
 
 def speaks_for_user(entry: Entry) -> bool:
     """Whether Codex takes the entry as a statement of what the user wants."""
-    return entry.layer is Layer.INDEX and entry.kind in _RULE_KINDS
+    return entry.kind in _RULE_KINDS and entry.layer is Layer.INDEX
 
 
 @dataclass(frozen=True)

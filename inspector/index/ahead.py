@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import subprocess
@@ -35,6 +36,7 @@ class ReadAhead:
 
 def _main(home: str, cache: str) -> None:
     keys, parent = json.load(sys.stdin), os.getppid()
+    gc.disable()  # reading makes no cycles
     from inspector.codex.rollout_files import RolloutFiles
     from inspector.index.database import Database
     from inspector.index.sync import Rollouts

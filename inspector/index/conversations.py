@@ -140,14 +140,14 @@ class ConversationCache:
 
     @recovering
     def prefetch(self, thread_ids: Iterable[str]) -> None:
-        """Say which threads will be asked for. If much is unread, a second process reads it, from the last back."""
+        """Say which threads will be asked for. If much is unread, a second process reads it, in that order."""
         read = self._read_keys()
         unread = [key for each in dict.fromkeys(thread_ids) for key in self._files.keys(each) if key not in read]
         size = sum(stamp(self._files.paths[key])[0] for key in unread)
         if size > _WORTH_A_PROCESS and not (self._ahead or self._database.problem):
             from inspector.index.ahead import ReadAhead
 
-            self._ahead = ReadAhead(self.home.path, self._database.path.parent, unread[::-1])
+            self._ahead = ReadAhead(self.home.path, self._database.path.parent, unread)
 
     @recovering
     def threads(self) -> list[Thread]:

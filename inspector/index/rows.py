@@ -19,6 +19,12 @@ SEARCHED = (*TYPED, VOICE[Speaker.ASSISTANT, Channel.MESSAGE], VOICE[Speaker.ASS
 # The text of a row of `turns`, wherever it is kept.
 TEXT = "coalesce(turns.text, (SELECT text FROM shared_texts WHERE shared_texts.id = turns.shared), '')"
 _SHARED_FROM = 300  # characters
+_INJECTED = frozenset(VOICE[Speaker.INJECTED, channel] for channel in Channel)
+# `sqlite3` looks for an adapter for each None, which doubles the time of a row. So "" stands for the common NULLs.
+_INSERT = (
+    "INSERT OR REPLACE INTO turns "
+    "VALUES (?, ?, ?, ?, nullif(?, ''), ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), NULL, ?)"
+)
 
 
 def id_range(file_id: int) -> tuple[int, int]:
@@ -32,17 +38,17 @@ def insert(connection: sqlite3.Connection, file_id: int, rows: Iterable[Row]) ->
     packed, searched, shared = [], [], []
     for row in rows:
         position, speaker, channel, text, partial, time, ordinal, offset, length, part, cited, layout = row
-        voice, digest = VOICE[speaker, channel], None
+        voice = VOICE[speaker, channel]
+        digest: int | str = ""
         if voice in SEARCHED:
             searched.append((first + position,))
-        elif speaker is Speaker.INJECTED and (len(text) >= _SHARED_FROM or channel is Channel.MEMORY):
+        elif voice in _INJECTED and (len(text) >= _SHARED_FROM or channel is Channel.MEMORY):
             digest = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
             shared.append((digest, text))
-        citation = json.dumps([cited.spans, cited.thread_ids]) if cited else None
-        kept = text if digest is None else None
-        extras = (citation, layout and layout.value, digest, kept)
-        packed.append((first + position, voice, +partial, time, ordinal, offset, length, part, *extras))
-    connection.executemany("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", packed)
+        citation = json.dumps([cited.spans, cited.thread_ids]) if cited else ""
+        place = (first + position, voice, +partial, time, "" if ordinal is None else ordinal, offset, length, part)
+        packed.append((*place, citation, layout.value if layout else "", digest, text if digest == "" else None))
+    connection.executemany(_INSERT, packed)
     connection.executemany("INSERT OR IGNORE INTO shared_texts VALUES (?, ?)", shared)
     connection.executemany("INSERT OR IGNORE INTO unindexed VALUES (?)", searched)
 

@@ -25,6 +25,7 @@ class Action(StrEnum):
 
 
 MARK_ACTIONS = frozenset({Action.FLAG, Action.UNFLAG, Action.KEEP, Action.NOTE})
+_DONE = {Action.FLAG: "flagged", Action.UNFLAG: "unflagged", Action.KEEP: "kept", Action.FORGET: "forgot"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,11 @@ class Decision:
     file: str | None = None
     detail: Mapping[str, Any] = field(default_factory=dict)
     undone: datetime | None = None
+
+
+def done(decision: Decision) -> str:
+    """What the user did, in the past tense."""
+    return _DONE.get(decision.action, decision.action.removesuffix("e") + "ed")
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,12 +17,6 @@ PURGE_WARNING = (
     "Its text, receipt, saved versions and undo data are erased from the ledger, and the cache is emptied. "
     "It can then be neither undone nor watched. Codex's own files are not touched."
 )
-_DONE = {Action.FLAG: "flagged", Action.UNFLAG: "unflagged", Action.KEEP: "kept", Action.FORGET: "forgot"}
-
-
-def done(decision: Decision) -> str:
-    """What the user did, in the past tense."""
-    return _DONE.get(decision.action, decision.action.removesuffix("e") + "ed")
 
 
 class PlanOutdated(InspectorError):

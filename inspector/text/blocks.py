@@ -20,6 +20,7 @@ _BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0\u3000]+|$)")
 _FIELD = re.compile(r"\*{0,2}[A-Za-z][\w /-]{0,48}\*{0,2}:\*{0,2}(?:\s|$)")
 _RULER = re.compile(r"(?:-{3,}+|\*{3,}+|_{3,}+)$")
 _ENDINGS = (".", "!", "?", "]", "。", "！", "？")
+_RULERS = ("---", "***", "___")
 _FENCES = ("```", "~~~")
 
 
@@ -48,6 +49,9 @@ def scan(data: bytes) -> list[Block]:
     indents: list[int] = []
     is_open, fence = False, ""
     for number, line in enumerate(lines):
+        if not line and not fence:
+            is_open = False
+            continue
         start, end = offsets[number], offsets[number + 1]
         body = line.lstrip()
         indent = len(line[: len(line) - len(body)].expandtabs(4)) if len(body) < len(line) else 0
@@ -56,7 +60,7 @@ def scan(data: bytes) -> list[Block]:
             body = line
             if line.lstrip().startswith(fence) and not line.strip().strip(fence[0]):
                 fence, is_open = "", False
-        elif not body or _RULER.match(body):
+        elif body.startswith(_RULERS) and _RULER.match(body):
             is_open = False
             continue
         elif (
@@ -65,7 +69,7 @@ def scan(data: bytes) -> list[Block]:
             fence = body[:3]
             if not (is_open and indent and blocks[-1].type == "bullet"):
                 block = Block("code", 0, number + 1, start, end, body)
-        elif indent < 4 and (found := _HEADING.match(body)):
+        elif body[0] == "#" and indent < 4 and (found := _HEADING.match(body)):
             block = Block("heading", len(found[1]), number + 1, start, end, body[found.end() :])
             indents.clear()
         elif found := _BULLET.match(body):

@@ -16,12 +16,16 @@ _ARROW = re.compile(r"->|→|=>")
 _SO = re.compile(r", so(?! that)(?= )")  # after a report, it stands for an arrow
 _OPENING = re.compile(r"(?:when(?:ever)?|if|for|in|on|after|before|during|while|once)\b|[当如若对在]", re.IGNORECASE)
 _COMMA = re.compile(r"[,，:：]")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!: \d)(?<!\n\d)[.!?]{1,9}(?=\s|$)|[。！？؟\n]")
+# It opens with the marks and looks back from there, which lets `re` skip the words between them.
+_SENTENCE_END = re.compile(
+    r"[.!?。！？؟\n](?:(?<![.!?])|(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!: \d.)(?<!\n\d.)[.!?]{0,8}(?=\s|$))"
+)
 _JOINT = re.compile(
+    r"(?=[;；。.→，,:-]| [ab])(?:"  # rules out most places at a glance
     r"(?P<hard>[;；。]|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)\.(?= )|->|→|，(?=并|且|同时|但))"
     r"|(?P<tail>,(?= (?:each with|because|since|after|as they|which) ))"
     r"|(?P<comma_and>, (?:and|but)(?: then)?(?= ))"
-    r"|(?:,(?: then)?| and(?: then)?| but|:)(?= (?P<next>[\w'’]{1,20}))"
+    r"|(?:,(?: then)?| and(?: then)?| but|:)(?= (?P<next>[\w'’]{1,20})))"
 )
 _MOST_JOINTS = 100
 _EDGE = " \t\n,，:：;；.。-–—"

@@ -13,16 +13,17 @@ from functools import cached_property, lru_cache
 
 from inspector.bundled import resource
 from inspector.model import Span
-from inspector.text.tokens import LONGEST_TEXT, UNSPACED, lowered
+from inspector.text.tokens import LONGEST_TEXT, has_unspaced, lowered
 
-_UNSPACED = re.compile(f"[{UNSPACED}\u0600-\u06ff]")
+_ARABIC = re.compile("[\u0600-\u06ff]")
+_FOREIGN = re.compile(r"[^\x00-\x7f](?<=[\w\s])")
 _LETTER = "a-z0-9_\u00e0-\u024f\u0400-\u04ff"
 
 
 class Cues:
     def __init__(self) -> None:
         self._compiled: dict[tuple[str, bool], re.Pattern[str]] = {}
-        self._search = lru_cache(maxsize=256)(self._search_anew)  # several rules ask the same of one text
+        self._search = lru_cache(maxsize=4096)(self._search_anew)  # several rules ask the same of one text
 
     def has(self, name: str, text: str) -> bool:
         return self._search(name, text) is not None
@@ -32,8 +33,8 @@ class Cues:
         return self._search(name, text)
 
     def spans(self, name: str, text: str) -> Iterator[Span]:
-        folded = _fold(text)
-        return (found.span() for found in self._pattern(name, folded.isascii()).finditer(folded))
+        folded, is_plain = _fold(text)
+        return (found.span() for found in self._pattern(name, is_plain).finditer(folded))
 
     @cached_property
     def classes(self) -> dict[str, list[str]]:
@@ -41,23 +42,31 @@ class Cues:
         return {name: phrases for classes in files for name, phrases in classes.items()}
 
     def _search_anew(self, name: str, text: str) -> Span | None:
-        folded = _fold(text)
-        found = self._pattern(name, folded.isascii()).search(folded)
+        folded, is_plain = _fold(text)
+        found = (self._compiled.get((name, is_plain)) or self._pattern(name, is_plain)).search(folded)
         return found.span() if found else None
 
-    def _pattern(self, name: str, is_ascii: bool) -> re.Pattern[str]:
-        if (name, is_ascii) not in self._compiled:
-            phrases = [phrase for phrase in self.classes[name] if not (is_ascii and _UNSPACED.search(phrase))]
-            loose = [phrase for phrase in phrases if _UNSPACED.search(phrase) or not _opens_with_word(phrase)]
+    def _pattern(self, name: str, is_plain: bool) -> re.Pattern[str]:
+        """Plain text gets a pattern without the other scripts, which is several times quicker."""
+        if (name, is_plain) not in self._compiled:
+            phrases = [phrase for phrase in self.classes[name] if not (is_plain and _is_unbounded(phrase))]
+            loose = [phrase for phrase in phrases if _is_unbounded(phrase) or not _opens_with_word(phrase)]
             whole = "|".join(phrase for phrase in phrases if phrase not in loose) or "(?!)"
-            bounded = rf"\b(?=\w)(?:{whole})\b" if is_ascii else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
-            self._compiled[name, is_ascii] = re.compile("|".join([bounded, *loose]))
-        return self._compiled[name, is_ascii]
+            bounded = rf"\b(?=\w)(?:{whole})\b" if is_plain else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
+            self._compiled[name, is_plain] = re.compile("|".join([bounded, *loose]), re.ASCII if is_plain else 0)
+        return self._compiled[name, is_plain]
 
 
-@lru_cache(maxsize=32)
-def _fold(text: str) -> str:
-    return lowered(text[:LONGEST_TEXT]).replace("’", "'")
+@lru_cache(maxsize=256)
+def _fold(text: str) -> tuple[str, bool]:
+    """The text as the cues are written, and whether it is plain: ASCII, but for marks such as curly quotes."""
+    folded = lowered(text[:LONGEST_TEXT]).replace("’", "'")
+    return folded, folded.isascii() or not _FOREIGN.search(folded)
+
+
+def _is_unbounded(phrase: str) -> bool:
+    """In its script no space marks where a word starts. Arabic has spaces, but joins its particles to the word."""
+    return has_unspaced(phrase) or bool(_ARABIC.search(phrase))
 
 
 def _opens_with_word(phrase: str) -> bool:

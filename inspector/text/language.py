@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 
+from inspector.text.patterns import deferred
 from inspector.text.tokens import HAN, HANGUL, KANA, THAI, words
 
 # A pattern, and how many of its characters say about as much as one English word.
 _SCRIPTS = {
-    "cjk": (re.compile(f"[{HAN}{KANA}{HANGUL}]"), 1),
-    "thai": (re.compile(f"[{THAI}]"), 2),
-    "arabic": (re.compile("[\u0590-\u06ff]"), 2),
-    "cyrillic": (re.compile("[\u0370-\u052f]"), 2),
-    "indic": (re.compile("[\u0900-\u0dff]"), 2),
+    "cjk": (deferred(f"[{HAN}{KANA}{HANGUL}]"), 1),
+    "thai": (deferred(f"[{THAI}]"), 2),
+    "arabic": (deferred("[\u0590-\u06ff]"), 2),
+    "cyrillic": (deferred("[\u0370-\u052f]"), 2),
+    "indic": (deferred("[\u0900-\u0dff]"), 2),
 }
 _ENGLISH = re.compile(r"the|and|to|of|is|it|that|this|for|with|you|not|when|be|are|what|my|please|just|use|don|all")
 _OTHER_LATIN = re.compile(
@@ -27,7 +28,7 @@ def language(text: str) -> str:
     text = text[:4000]
     found = [word[:40] for word in words(text)]
     if not text.isascii():
-        counts = {name: len(pattern.findall(text)) / size for name, (pattern, size) in _SCRIPTS.items()}
+        counts = {name: len(pattern().findall(text)) / size for name, (pattern, size) in _SCRIPTS.items()}
         script = max(counts, key=counts.__getitem__)
         if counts[script] > sum(word.isascii() for word in found) / 2:
             return script

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from inspector.model import Span
 from inspector.text.cues import cues
@@ -11,10 +12,12 @@ from inspector.text.tokens import LONGEST_TEXT, lowered
 
 _QUOTED = re.compile(
     r'“[^“”]{1,600}”|"[^"]{1,600}"|「[^「」]{1,600}」|『[^『』]{1,600}』|«[^«»]{1,600}»|„[^„“]{1,600}“|`[^`]{1,600}`'
-    r"|(?<!\w)[‘'][^‘’'\s][^‘’']{1,300}[’'](?!\w)"
+    # Each branch opens with a plain character, which lets `re` skip to the next one.
+    + "".join(rf"|{mark}(?<!\w.)[^‘’'\s][^‘’']{{1,300}}[’'](?!\w)" for mark in "‘'")
 )
 _ELLIPSIS = re.compile(r"\.{3,}+|…+|\ufffd+| / ")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _LETTER = re.compile(r"[^\W_]")
 _CODE = re.compile(r"[=(){}<>|$\\]|(?:^| )--?\w|\w/\w")
 _MISREAD_AS = ("gbk", "cp1252", "cp1256", "cp874", "cp1251", "shift_jis")
@@ -47,6 +50,8 @@ def is_assent(text: str) -> bool:
 
 def squeeze(text: str) -> str:
     """Only the letters and digits, in lower case."""
+    if text.isascii():
+        return text.encode().lower().translate(None, _ASCII_MARKS).decode()
     return _NOT_LETTERS.sub("", lowered(text))
 
 
@@ -84,10 +89,7 @@ def find_needle(needle: str, squeezed: str, *, fuzzy: bool) -> Span | None:
 
 def unsqueeze(text: str, span: Span) -> Span:
     """Carry a span of `squeeze(text)` back to `text`."""
-    start = 0
-    for count, letter in enumerate(_LETTER.finditer(text)):
-        if count == span[0]:
-            start = letter.start()
-        if count == span[1] - 1:
-            return start, letter.end()
-    return start, len(text)
+    letters = _LETTER.finditer(text)
+    first = next(islice(letters, span[0], None), None)
+    last = first if span[1] - span[0] == 1 else next(islice(letters, span[1] - span[0] - 2, None), None)
+    return first.start() if first else 0, last.end() if last else len(text)

@@ -15,13 +15,14 @@ from inspector.model import Span
 from inspector.text.claims import choices, names, negated_spans, opposed
 from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
 from inspector.text.cues import cues
+from inspector.text.patterns import deferred
 from inspector.text.tokens import LONGEST_TEXT, UNSPACED, tokens, words
 from inspector.text.words import word_lines
 
 _LABEL = re.compile(r"(?:desc|learnings):\s*+|rollout_summaries/\S++\s++[—–-]\s++", re.IGNORECASE)
 _POINTER = re.compile(r";? ?\(?(?:thread_id|cwd)=")
 _OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]{0,40}")
-_UNIT = re.compile(rf"[{UNSPACED}]|[^ {UNSPACED}]++ ?")  # a word, or a character where no spaces are written
+_UNIT = deferred(rf"[{UNSPACED}]|[^ {UNSPACED}]++ ?")  # a word, or a character where no spaces are written
 _PAUSE = re.compile(r",? (?:and|but|who|while) |, |，")
 
 
@@ -198,7 +199,7 @@ def _is_sibling(claim: str, clause: str, foreign: frozenset[str]) -> bool:
 
     A paraphrase changes the sentence's frame too, or swaps a word for a related one.
     """
-    mine, theirs = (deque(_UNIT.findall(" ".join(words(text)) + " ")) for text in (claim, clause))
+    mine, theirs = (deque(_UNIT().findall(" ".join(words(text)) + " ")) for text in (claim, clause))
     for end in (0, -1):
         while mine and theirs and _is_same_unit(mine[end], theirs[end]):
             del mine[end], theirs[end]

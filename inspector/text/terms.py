@@ -6,10 +6,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from inspector.text.patterns import deferred
+
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _UNSPACED += "\uff66-\uff9f\U00020000-\U0003134f"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # vowel signs, which \w leaves out
-_RUN = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]+|[{_MARKS}])+")
+_RUN = deferred(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]+|[{_MARKS}])+")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
 _ASCII = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 _LONGEST = 64
@@ -25,7 +27,7 @@ def terms(text: str) -> list[str]:
 
 def placed_terms(text: str) -> Iterator[tuple[str, int, int]]:
     """Each term with its span. An unspaced run ends in its last character alone, so every character starts a term."""
-    for run in _RUN.finditer(text):
+    for run in _RUN().finditer(text):
         start, end = run.span()
         if run[1]:
             for position in range(start, end):
@@ -36,7 +38,7 @@ def placed_terms(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def is_unspaced(term: str) -> bool:
-    found = _RUN.match(term)
+    found = None if term.isascii() else _RUN().match(term)
     return bool(found and found[1])
 
 

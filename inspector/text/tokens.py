@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from inspector.bundled import resource
+from inspector.text.patterns import deferred
 from inspector.text.words import word_lines, word_set
 
 LONGEST_TEXT = 20_000  # characters that are read of any one text
@@ -20,10 +21,11 @@ UNSPACED = HAN + KANA + HANGUL + THAI
 TAG = re.compile(r"\[(?:tasks? [\d, ]{1,40}|ad[- ]hoc note)\]", re.IGNORECASE)
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ASCII_WORD = re.compile(r"[a-z]+|\d+")
-_WORD = re.compile(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
-UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_WORD = deferred(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
+_UNSPACED_RANGES = tuple(zip(UNSPACED[::3], UNSPACED[2::3], strict=True))
 _IS_THAI = re.compile(f"[{THAI}]")
 _ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
+_AROUND_WORD = "`\"'“”()*,.:;!?"
 _ENDINGS = ("ing", "ed", "es", "ly", "s", "e")
 _DOUBLED = tuple(2 * letter for letter in "bdgmnprt")
 _NUMERAL = re.compile("[二三四五六七八九]?十[一二三四五六七八九]?|[二两三四五六七八九]")
@@ -35,6 +37,11 @@ def lowered(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
+def has_unspaced(text: str) -> bool:
+    """Whether it holds a letter of a script that is written without spaces."""
+    return not text.isascii() and any(low <= letter <= high for letter in text for low, high in _UNSPACED_RANGES)
+
+
 def words(text: str) -> list[str]:
     """Lower-case words and unspaced runs, in order, without tags."""
     text = text[:LONGEST_TEXT]
@@ -44,7 +51,7 @@ def words(text: str) -> list[str]:
         text = _CAMEL.sub(" ", text)
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    return _WORD.findall(_ARABIC_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold()))
+    return _WORD().findall(_ARABIC_MARKS.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 
 @lru_cache(maxsize=4096)
@@ -57,8 +64,9 @@ def tokens(text: str) -> frozenset[str]:
 @lru_cache(maxsize=65_536)
 def _chunk_tokens(chunk: str) -> tuple[str, ...]:
     """What stands between two spaces repeats so often that looking it up beats any pattern."""
-    if chunk.isalpha() and chunk.isascii() and chunk.islower():
-        return word_tokens(chunk)
+    word = chunk.strip(_AROUND_WORD)
+    if word.isalpha() and word.isascii() and (word.islower() or word.istitle()):
+        return word_tokens(word.lower())
     return tuple(chain.from_iterable(map(word_tokens, words(chunk))))
 
 
@@ -66,7 +74,7 @@ def _chunk_tokens(chunk: str) -> tuple[str, ...]:
 def word_tokens(word: str) -> tuple[str, ...]:
     if word in word_set("common"):
         return ()
-    if not word.isascii() and UNSPACED_LETTER.match(word):
+    if not word.isascii() and has_unspaced(word[0]):
         return _run_tokens(word)
     if len(word) < 2 and not word.isdigit():
         return ()
@@ -88,7 +96,10 @@ def stem(word: str) -> str:
     if not word.isascii():
         return word.removeprefix("ال").removesuffix("s")
     if word.endswith(_ENDINGS) and not word.endswith("ss"):
-        word = next((word[: -len(end)] for end in _ENDINGS if word.endswith(end) and len(word) > len(end) + 2), word)
+        for end in _ENDINGS:
+            if word.endswith(end) and len(word) > len(end) + 2:
+                word = word[: -len(end)]
+                break
     return word[:-1] if len(word) > 3 and word.endswith(_DOUBLED) else word
 
 
@@ -114,6 +125,7 @@ def _senses() -> dict[str, str]:
 @cache
 def _unspaced_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     def any_of(candidates: list[str]) -> str:
-        return "|".join(sorted(filter(UNSPACED_LETTER.match, candidates), key=lambda word: (-len(word), word)))
+        unspaced = (word for word in candidates if has_unspaced(word[:1]))
+        return "|".join(sorted(unspaced, key=lambda word: (-len(word), word)))
 
     return re.compile(any_of([*word_set("common")]) + "|[\u3040-\u309f]+"), re.compile(any_of([*_senses()]))

@@ -16,6 +16,8 @@ from inspector.text.clauses import sentence_spans
 from inspector.text.tokens import LONGEST_TEXT, tokens
 
 _COMMON = 300  # documents
+_PROSE = frozenset({Kind.SIGNAL, Kind.TEXT, Kind.RECORD})
+_POINTING = frozenset({Kind.REFERENCE, Kind.TOPIC})
 _ABOUT_USER = re.compile(r"\buser\b|^they\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(r"(?:outcome|task_outcome|task_group|cwd):", re.IGNORECASE)
 
@@ -88,7 +90,7 @@ class Accounts:
             account.lines = [line for entry in reversed(distinct.values()) for line in _lines(entry)]
             self._add(account)
         for entry in store.entries:
-            if entry.kind in (Kind.REFERENCE, Kind.TOPIC) and entry.thread_id:
+            if entry.thread_id and entry.kind in _POINTING:
                 self._add_if_dead(entry)
 
     def find(self, reference: Reference) -> Account | None:
@@ -118,7 +120,7 @@ class Accounts:
 
 def _lines(entry: Entry) -> Iterator[Line]:
     text = entry.text[:LONGEST_TEXT]
-    if entry.kind not in (Kind.SIGNAL, Kind.TEXT, Kind.RECORD) or _is_labelled_signal(entry):
+    if entry.kind not in _PROSE or _is_labelled_signal(entry):
         yield Line(entry, text, tuple(tokens(text)), entry.kind is Kind.SIGNAL)
     elif not _SAYS_NOTHING.match(text):
         for start, end in sentence_spans(text, skip_quotes=True):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 from inspector.model import (
     HANDBOOK_FILE,
@@ -49,6 +50,14 @@ class Tracer:
         if entry.id not in self._receipts:
             self._receipts[entry.id] = self._build(entry)
         return self._receipts[entry.id]
+
+    def in_reading_order(self, entries: Iterable[Entry]) -> list[Entry]:
+        """By their threads, in the order of the rollout summaries. One that names none may need any, and comes last.
+
+        Traced so, entries find their conversations already read, and still open.
+        """
+        places = {account: place for place, account in enumerate(self._linker.accounts.all)}
+        return sorted(entries, key=lambda e: max(map(places.__getitem__, self._linker.accounts_of(e)), default=inf))
 
     def above(self, entry: Entry) -> list[Entry]:
         """The entries whose chain passes through this one."""

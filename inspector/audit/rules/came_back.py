@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Receipt
-from inspector.model.plan import done
+from inspector.model.decision import done
 from inspector.text.wording import day
 
 if TYPE_CHECKING:

@@ -32,7 +32,7 @@ _FLEETING = re.compile(
 
 
 def applies(entry: Entry) -> bool:
-    return entry.layer is Layer.INDEX and entry.kind in _KINDS and any(_paths(entry.text))
+    return entry.kind in _KINDS and entry.layer is Layer.INDEX and any(_paths(entry.text))
 
 
 def _paths(text: str) -> Iterator[tuple[Span, str]]:

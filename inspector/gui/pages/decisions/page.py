@@ -27,7 +27,8 @@ from inspector.gui.kit import (
     vbox,
 )
 from inspector.gui.pages.decisions.detail import TONES, describe
-from inspector.model.plan import PURGE_WARNING, GuardStatus, Standing, State, done
+from inspector.model.decision import done
+from inspector.model.plan import PURGE_WARNING, GuardStatus, Standing, State
 from inspector.model.usage import Counted, FixEffect
 
 _OTHERS = "Marks and other changes"
