@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from inspector.gui.dialogs.shortcuts import as_markdown, sections
 from inspector.gui.frame.catalogue import find_pages
 from inspector.gui.frame.menus import window_commands
 from inspector.gui.jobs.markup import styled
-from inspector.gui.kit import HighlightedText, Host, Label, Row, RowList, Tone, tooltip
+from inspector.gui.kit import Flow, HighlightedText, Host, Label, Row, RowList, Tone, tooltip
 from inspector.gui.kit.theme import DARK, LIGHT
 from inspector.gui.rows import Style
 from inspector.gui.worker.messages import Target
@@ -170,3 +170,17 @@ def test_a_selection_of_several_rows_survives_new_rows(qtbot):
     rows.selectAll()
     rows.set_rows([Row(name, name) for name in "abxcy"])
     assert [row.key for row in rows.selected()] == ["a", "b", "c"]
+
+
+def test_a_flow_wraps_anew_when_a_widget_grows_or_hides(qtbot):
+    first, second = QLabel("one"), QLabel("two")
+    box = QWidget()
+    qtbot.addWidget(box)
+    box.setLayout(Flow(first, second))
+    one_line = box.layout().heightForWidth(200)
+
+    first.setText("a label that is far wider than the room " * 3)
+    assert box.layout().heightForWidth(200) > one_line
+
+    second.hide()
+    assert box.layout().heightForWidth(200) == one_line

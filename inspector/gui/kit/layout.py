@@ -133,6 +133,8 @@ class Flow(QLayout):
     def __init__(self, *widgets: QWidget, gap: int = 6) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []
+        self._sizes: list[tuple[QLayoutItem, QSize]] | None = None
+        self._heights: dict[int, int] = {}
         self._gap = gap
         self.setContentsMargins(0, 0, 0, 0)
         for widget in widgets:
@@ -140,6 +142,7 @@ class Flow(QLayout):
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
+        self.invalidate()
 
     def count(self) -> int:
         return len(self._items)
@@ -148,6 +151,7 @@ class Flow(QLayout):
         return self._items[index] if 0 <= index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        self._sizes, self._heights = None, {}
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def expandingDirections(self) -> Qt.Orientation:
@@ -157,22 +161,33 @@ class Flow(QLayout):
         return True
 
     def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for _, place in self._places(QRect(0, 0, width, 0))), default=0)
+        if width not in self._heights:
+            places = self._places(QRect(0, 0, width, 0))
+            self._heights[width] = max((place.bottom() + 1 for _, place in places), default=0)
+        return self._heights[width]
 
     def sizeHint(self) -> QSize:
-        return QSize(0, max((item.sizeHint().height() for item in self._items), default=0))
+        return QSize(0, max((size.height() for _, size in self._measured()), default=0))
+
+    def invalidate(self) -> None:
+        self._sizes, self._heights = None, {}
+        super().invalidate()
 
     def setGeometry(self, area: QRect) -> None:
         super().setGeometry(area)
         for item, place in self._places(area):
             item.setGeometry(place)
 
+    def _measured(self) -> list[tuple[QLayoutItem, QSize]]:
+        """The visible items. Qt asks every page for its size many times over whenever one of them changes."""
+        if self._sizes is None:
+            self._sizes = [(item, item.sizeHint()) for item in self._items if not item.isEmpty()]
+        return self._sizes
+
     def _places(self, area: QRect) -> list[tuple[QLayoutItem, QRect]]:
         places, x, y, height = [], area.x(), area.y(), self.sizeHint().height()
-        for item in self._items:
-            if item.isEmpty():
-                continue
-            width = min(item.sizeHint().width(), area.width())
+        for item, size in self._measured():
+            width = min(size.width(), area.width())
             if x > area.x() and x + width > area.right() + 1:
                 x, y = area.x(), y + height + self._gap
             places.append((item, QRect(QPoint(x, y), QSize(width, height))))
