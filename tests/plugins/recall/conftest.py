@@ -113,6 +113,7 @@ class MockServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), MockHandler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.size, self.shift, self.reply, self.fail_on = [], 256, 0, None, None
+        self.longest = 100_000  # characters of one text
 
     @property
     def texts(self):
@@ -131,7 +132,8 @@ class MockHandler(BaseHTTPRequestHandler):
         server.requests.append((self.path, dict(self.headers), body))
         rows = [{"index": at, "embedding": server.vector(text)} for at, text in enumerate(body["input"])]
         status, reply = server.reply or (200, json.dumps({"data": rows[::-1]}))
-        self.send_response(500 if server.fail_on in body["input"] else status)
+        is_refused = server.fail_on in body["input"] or max(map(len, body["input"])) > server.longest
+        self.send_response(500 if is_refused else status)
         self.send_header("Location", f"{server.url}/elsewhere")
         self.end_headers()
         self.wfile.write(reply.encode())

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from inspector.model import InspectorError
 from inspector.plugins.recall.embedding.endpoint import Endpoint
 from inspector.plugins.recall.embedding.files import hub_folder, locate
 from inspector.plugins.recall.options import Options
@@ -104,6 +105,26 @@ def test_a_bad_answer_is_explained_and_no_redirect_is_followed(bare, endpoint, r
     endpoint.reply = reply
     assert cause in bare.refused("model", "counts", "--endpoint", endpoint.url)
     assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize("filler", ["The kiln cools slowly. ", "窑炉慢慢冷却。"])
+def test_a_passage_longer_than_the_server_takes_is_embedded_in_parts(bare, endpoint, filler):
+    bare("model", "counts", "--endpoint", endpoint.url)
+    endpoint.longest, long = 600, f"{filler * 200} {CAT}"
+    endpoint.requests.clear()
+
+    assert bare.load(long, "Invoices go out on Monday.") == 2
+    taken = [body["input"] for _, _, body in endpoint.requests if max(map(len, body["input"])) <= 600]
+    assert long in "".join(text for texts in taken for text in texts)
+    assert bare.texts(long, "--limit", "1") == [long]
+
+
+def test_a_server_that_refuses_everything_is_not_asked_for_long(endpoint):
+    endpoint.reply = 500, "out of memory"
+
+    with pytest.raises(InspectorError, match="500: out of memory"):
+        Endpoint(endpoint.url, "counts").embed(["word " * 1000] * 32)
+    assert len(endpoint.requests) < 15
 
 
 def test_only_loopback_is_this_machine():

@@ -14,11 +14,17 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 import numpy as np
 
 from inspector.model import InspectorError
-from inspector.plugins.recall.embedding.embedder import Embedding, unit
+from inspector.plugins.recall.embedding.embedder import Embedding, Floats, unit
 from inspector.plugins.recall.options import KEY_VARIABLE
 from inspector.text.secrets import mask_secrets
 
 _SECONDS = 60
+_TOO_MUCH = (400, 413, 500)  # what servers answer to more text than their model takes
+_ALWAYS_FITS = 250  # bytes, and so at most as many tokens
+
+
+class _Refused(InspectorError):
+    """The server may take less text."""
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -36,7 +42,24 @@ class Endpoint:
         self.is_remote = not _is_loopback(_host(url))
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
-        reply = self._post([mask_secrets(text) for text in texts] if self.is_remote else list(texts))
+        vectors = self._vectors([mask_secrets(text) for text in texts] if self.is_remote else list(texts))
+        return [Embedding(vector) for vector in vectors]
+
+    def _vectors(self, texts: list[str]) -> list[Floats]:
+        """No server tells how much it takes. So what it refuses is halved, and a text is the mean of its halves."""
+        try:
+            return self._ask(texts)
+        except _Refused:
+            if len(texts) > 1:
+                return [*self._vectors(texts[: len(texts) // 2]), *self._vectors(texts[len(texts) // 2 :])]
+            if not texts or len(texts[0].encode("utf-8", "replace")) <= _ALWAYS_FITS:
+                raise
+        text, middle = texts[0], len(texts[0]) // 2
+        cut = max(text.rfind(" ", middle - 20, middle), 0) or middle
+        return [unit(np.mean([self._vectors([half])[0] for half in (text[:cut], text[cut:])], axis=0))]
+
+    def _ask(self, texts: list[str]) -> list[Floats]:
+        reply = self._post(texts)
         try:
             rows = sorted(json.loads(reply)["data"], key=lambda row: row.get("index", 0))
             vectors = np.array([row["embedding"] for row in rows], np.float32)
@@ -46,7 +69,7 @@ class Endpoint:
                 raise ValueError("a vector is empty or not a number")
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InspectorError(f"The endpoint {self._url} did not answer with embeddings ({error}).") from error
-        return [Embedding(vector) for vector in unit(vectors)]
+        return list(unit(vectors))
 
     def _post(self, texts: list[str]) -> bytes:
         headers = {"Content-Type": "application/json"}
@@ -60,7 +83,8 @@ class Endpoint:
         except HTTPError as error:
             with error:
                 detail = error.read(200).decode("utf-8", "replace").strip() or error.reason
-            raise InspectorError(f"The endpoint {self._url} answered {error.code}: {detail}") from error
+            kind = _Refused if error.code in _TOO_MUCH else InspectorError
+            raise kind(f"The endpoint {self._url} answered {error.code}: {detail}") from error
         except (OSError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             raise InspectorError(f"The endpoint {self._url} cannot be reached: {cause}.") from error
