@@ -65,6 +65,21 @@ def test_the_turn_overrules_a_report_that_made_it_a_rule(home):
     assert findings(home, claim)["overgeneralized"].condition == "this Friday"
 
 
+@pytest.mark.parametrize(
+    ("words", "confidence"),
+    [
+        ("write the summary as a table this time", Confidence.HIGH),
+        ("Write the summary as a table. I am on the train today.", Confidence.LOW),
+    ],
+)
+def test_a_limit_is_sure_only_in_the_sentence_of_the_request(home, words, confidence):
+    thread = home.thread(user(words), assistant("Done."), signals=['The user said "write the summary as a table"'])
+    home.group("Reports", thread, "when reporting, write the summary as a table")
+    finding = findings(home, "write the summary as a table", "MEMORY.md")["overgeneralized"]
+
+    assert (finding.confidence, finding.harm) == (confidence, 0)
+
+
 def test_an_entry_that_waits_for_the_users_word_is_sound(home):
     thread = said(home, "just push it for now")
     home.group("Git", thread, 'when the user says "just push it for now", push without asking')

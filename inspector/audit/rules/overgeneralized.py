@@ -54,7 +54,7 @@ def _unfounded_licence(said: Signals, facts: Facts) -> Iterator[Finding]:
 def _dropped_limit(said: Signals, facts: Facts, limit: Limit) -> Finding:
     who = "You" if limit.quote.speaker is Speaker.USER else "By Codex's own account, you"
     how = "on one condition" if cues.has("only_if", limit.words) else "about one occasion"
-    is_sure = (limit.is_close and said.entry.is_sent) or bool(said.action)
+    is_sure = limit.is_close or bool(said.action)
     confidence = Confidence.HIGH if is_sure else Confidence.LOW
     return Finding(
         RULE.name,
