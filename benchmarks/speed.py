@@ -8,6 +8,7 @@ The homes are built in FOLDER (3.6 GB) and used again by later runs.
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import os
 import shutil
@@ -26,8 +27,9 @@ from unittest import mock
 from big_home import NEEDLE, build
 
 from inspector import Workspace
+from inspector.gui.jobs import memo, review
 
-PARTS = ("main", "scale", "extra", "append", "window")
+PARTS = ("main", "scale", "extra", "append", "fix", "window")
 MB = 1e6
 
 
@@ -156,6 +158,27 @@ class Bench:
             "the new bytes",
             0 <= more <= 64,
         )
+
+    def fix(self) -> Iterator[str]:
+        """The window's own jobs around a demotion, in this process, on a copy of the store."""
+        gc.set_threshold(200_000)  # as in the window's worker
+        for scale in (1, 10):
+            source, home = build(self.folder / f"scale-{scale}", scale=scale), self.scratch / f"fixed-{scale}"
+            shutil.copytree(source / "memories", home / "memories")
+            shutil.copytree(source / "sessions", home / "sessions", copy_function=os.link)
+            steps = []
+            with Workspace(home, self.data) as workspace:
+                for claim in review.audit_of(workspace).claims[: self.runs]:
+                    marks = [time.perf_counter()]
+                    plan = workspace.fixes.plan_demote([workspace.entry(claim.entry.id)])
+                    marks.append(time.perf_counter())
+                    workspace.fixes.apply(plan)
+                    memo.forget(workspace, lasting=True)
+                    workspace.reload()
+                    review.queue(workspace)
+                    steps.append((marks[1] - marks[0], time.perf_counter() - marks[1]))
+            preview, rest = map(median, zip(*steps, strict=True))
+            yield row(f"A fix at scale {scale}", f"{preview:.1f} s to the preview, {rest:.1f} s to the next queue")
 
     def window(self) -> Iterator[str]:
         homes = [str(self.home), str(build(self.folder / "scale-10", scale=10))]

@@ -14,6 +14,7 @@ from inspector.model import Entry, InspectorError, Layout, Store
 if TYPE_CHECKING:
     from inspector.index.conversations import ConversationCache
     from inspector.ledger.ledger import Ledger
+    from inspector.model.finding import Verdicts
     from inspector.trace.tracer import Tracer
 
 
@@ -26,6 +27,7 @@ class Context:
         self.data = home_folder(data_root, home.path)
         self.cache = self.data / "cache"
         self.settings = Settings(data_root)
+        self.verdicts: Verdicts | None = None  # the last ones, which outlive a reload for an interim audit
         self._chosen_layout = layout
         self._was_absent = not home.path.exists()
 
@@ -79,6 +81,7 @@ class Context:
         self._drop("stamps", "store", "tracer", "conversations")
 
     def close(self) -> None:
+        self.verdicts = None
         self._drop("stamps", "store", "tracer", "conversations", "ledger")
 
     def _drop(self, *names: str) -> None:

@@ -153,12 +153,14 @@ class Workspace:
 
     def audit(self, progress: Progress | None = None) -> Audit:
         """Judge the store. The result is kept, and given again for as long as nothing behind it changes."""
-        from inspector.audit.review import audit
+        return self._audit(progress, interim=False)
 
-        extra = self._plugin_entries()
-        plugin_rules = [rule.name for plugin in self.plugins.loaded.values() for rule in plugin.rules]
-        found = audit(self._context, self.rules, plugin_rules, extra, progress)
-        return replace(found, problems=(*found.problems, *self.plugins.problems))
+    def interim_audit(self, progress: Progress | None = None) -> Audit:
+        """Like `audit`, but quick after a change to a large store: the last verdicts stand in until `end_interim`."""
+        return self._audit(progress, interim=True)
+
+    def end_interim(self) -> None:
+        self._context.verdicts = None
 
     def flag(self, entry_id: str) -> Decision:
         return self.marks.flag(self.entry(entry_id))
@@ -251,6 +253,13 @@ class Workspace:
         from inspector.index.search import Search
 
         return Search(self.home, self._context.cache, self.conversations)
+
+    def _audit(self, progress: Progress | None, *, interim: bool) -> Audit:
+        from inspector.audit.review import audit
+
+        plugin_rules = [rule.name for plugin in self.plugins.loaded.values() for rule in plugin.rules]
+        found = audit(self._context, self.rules, plugin_rules, self._plugin_entries(), progress, interim=interim)
+        return replace(found, problems=(*found.problems, *self.plugins.problems))
 
     def _plugin_entries(self) -> list[Entry]:
         return self.plugins.entries(self)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from inspector.audit.cache import AuditCache
+from inspector.audit.interim import carried_over, is_worth_keeping
 from inspector.codex.store import summarised_threads
 from inspector.context import Context
 from inspector.extension.rule import Rule
@@ -25,10 +26,15 @@ def audit(
     plugin_rules: Sequence[str],
     extra: Sequence[Entry],
     progress: Progress | None,
+    *,
+    interim: bool = False,
 ) -> Audit:
-    """`rules` is called only if the cached verdicts no longer hold. `extra` is the plugins' memory."""
-    cache = AuditCache(context)
-    if not cache.is_current:
+    """`rules` is called only if the cached verdicts no longer hold. `extra` is the plugins' memory.
+
+    With `interim`, a large store's last verdicts are carried over instead.
+    """
+    cache, last = AuditCache(context), context.verdicts if interim else None
+    if not (last or cache.is_current):
         context.conversations.prefetch(summarised_threads(context.home, context.stamps))
     history = History(context)
     unsaved = []
@@ -38,12 +44,17 @@ def audit(
         unsaved.append(Problem("ledger.sqlite", f"This version of the memory was not saved. {error}"))
     inputs = cache.inputs(history.stamp(), plugin_rules, extra)
     verdicts = cache.load(inputs)
-    if verdicts is None:
+    is_interim = False
+    if verdicts is None and last:
+        verdicts, is_interim = carried_over(last, context.store.by_id | {entry.id: entry for entry in extra}), True
+    elif verdicts is None:
         from inspector.audit.runner import run_rules
 
         with no_collection():
             verdicts, consulted = run_rules(context, rules(), extra, progress)
         cache.save(inputs, verdicts, consulted)
+    if interim and not is_interim:
+        context.verdicts = verdicts if is_worth_keeping(verdicts) else None
     marks = MarkBook(context).current()
     entries, receipts = dict(verdicts.entries), dict(verdicts.receipts)
     for entry_id in (entry_id for entry_id, mark in marks.items() if mark.flagged and entry_id not in entries):
@@ -59,6 +70,7 @@ def audit(
         {entry_id: receipts[entry_id] for entry_id in (*sorted(queued), *(entry.id for entry in fine))},
         (*verdicts.problems, *unsaved),
         verdicts.notices,
+        is_interim,
     )
 
 

@@ -104,6 +104,7 @@ class Audit:
 
     A claim that the user flagged may have no findings. `fine` holds the audited entries of the summary that no
     rule objects to. `receipts` covers every entry of `claims` and `fine`. `notices` are remarks on the audit itself.
+    An interim audit, which only the window asks for, judges the store as it was before its last change.
     """
 
     findings: tuple[Finding, ...]
@@ -112,6 +113,7 @@ class Audit:
     receipts: dict[str, Receipt]
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
+    is_interim: bool = False
 
     def shelf(self, shelf: Shelf) -> list[Claim]:
         return [claim for claim in self.claims if claim.shelf is shelf]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.gui.frame.status import Notice
 from inspector.gui.frame.watcher import Watcher
-from inspector.gui.jobs.home import Overview, catch_up, overview, prepare_audit
+from inspector.gui.jobs.home import Overview, catch_up, end_interim, overview, prepare_audit
 from inspector.gui.jobs.review import Queue
 from inspector.gui.kit import Host, Tone, count
 from inspector.model import InspectorError, Problem
@@ -105,6 +105,8 @@ class Session(QObject):
 
     def _note_audit(self, queue: Queue) -> None:
         self.queue, self._problems["audit"] = queue, list(queue.problems)
+        if queue.is_interim and not self.host.is_running(_FOLLOW):
+            self._follow_memory()
         self.updated.emit()
 
     def _conversation_changed(self) -> None:
@@ -116,6 +118,7 @@ class Session(QObject):
         self.host.run_apart(prepare_audit, key=_FOLLOW, done=self._adopt, failed=self._adopt)
 
     def _adopt(self, _: object) -> None:
+        self.host.run(end_interim)  # or an audit that could not be cached would be asked for again without end
         self.reload()
 
     def _follow_conversations(self) -> None:

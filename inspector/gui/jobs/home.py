@@ -51,6 +51,10 @@ def prepare_audit(workspace: Workspace, progress: Progress) -> None:
     workspace.audit(progress)
 
 
+def end_interim(workspace: Workspace) -> None:
+    workspace.end_interim()
+
+
 def rules(workspace: Workspace) -> list[RuleSummary]:
     return [RuleSummary(rule.name, rule.title, rule.finds) for rule in workspace.rules()]
 

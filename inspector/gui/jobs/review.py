@@ -43,10 +43,11 @@ class Queue(NamedTuple):
     entries: int
     problems: tuple[Problem, ...]
     notices: tuple[str, ...]
+    is_interim: bool
 
 
 def audit_of(workspace: Workspace, progress: Progress | None = None) -> Audit:
-    return remember(workspace, "audit", lambda: workspace.audit(progress))
+    return remember(workspace, "audit", lambda: workspace.interim_audit(progress))
 
 
 def marks_of(workspace: Workspace) -> dict[str, Marks]:
@@ -67,7 +68,7 @@ def queue(
 ) -> Queue:
     """`new` holds the entries that were already new in this sitting: they stay so until the window is closed."""
     audit = audit_of(workspace, progress)
-    fresh = {*new, *workspace.history.unseen()}
+    fresh = set(new) if audit.is_interim else {*new, *workspace.history.unseen()}
     rows = _Rows(rule_titles(workspace), marks_of(workspace), fresh, only_new)
     shown = {claim.entry.id for claim in audit.claims if rows.is_new(claim)}
     shown |= fresh & {entry.id for entry in audit.fine}
@@ -92,6 +93,7 @@ def queue(
         entries=len(workspace.entries()),
         problems=audit.problems,
         notices=audit.notices,
+        is_interim=audit.is_interim,
     )
 
 

@@ -126,7 +126,8 @@ class ReviewPage(EntryPage):
             offer = "Open Health", partial(self.host.go_to_page, "health")
             self._state.show_empty("No memories yet", advice, offer, icon="memory")
         self.host.audited.emit(queue)
-        self.host.run(review.mark_seen, key="seen")
+        if not queue.is_interim:  # which leaves out what is new
+            self.host.run(review.mark_seen, key="seen")
 
 
 PAGE = PageSpec(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -30,6 +31,7 @@ def serve(connection: Connection[Any, Any], target: Target, polite: bool, first:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinding ends any program that a job has started
     if polite and hasattr(os, "nice"):
         os.nice(10)
+    gc.set_threshold(200_000)  # a large store is millions of objects in no cycle, and slow to search
     server = _Server(connection, target)
     with suppress(EOFError, OSError, SystemExit):
         if first:
