@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel
 
 from inspector.bundled import resource
@@ -13,7 +13,9 @@ from inspector.gui.frame.catalogue import PLUGIN_ORDER
 from inspector.gui.kit import Label, PageSpec, colors, hbox, tooltip, vbox
 from inspector.gui.kit.icons import paint_icon
 
-_WIDTH_IN_LETTERS = 27
+_NAME = "Memory Inspector"
+_NARROWEST, _WIDEST = 180, 240
+_AROUND_TITLE = 66  # the icon and the margins
 
 
 class SideButton(QAbstractButton):
@@ -60,13 +62,16 @@ class Sidebar(QFrame):
     def __init__(self, specs: Sequence[PageSpec]) -> None:
         super().__init__()
         self.setAccessibleName("Pages")
-        self.setFixedWidth(min(220, max(180, self.fontMetrics().horizontalAdvance("n") * _WIDTH_IN_LETTERS - 28)))
+        bold = QFont(self.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        longest = max(map(QFontMetrics(bold).horizontalAdvance, (_NAME, *(spec.title for spec in specs))))
+        self.setFixedWidth(min(_WIDEST, max(_NARROWEST, longest + _AROUND_TITLE)))
         self.buttons = {spec.name: SideButton(spec.name, spec.title) for spec in specs}
         self.home = SideButton("home", "Opening…")
         self.home.setAccessibleName("Switch home")
         logo = QLabel()
         logo.setPixmap(QIcon(str(resource("icons", "app.svg"))).pixmap(QSize(24, 24), 2.0))
-        brand = hbox(logo, Label("Memory Inspector", "strong", wrap=False), None)
+        brand = hbox(logo, Label(_NAME, "strong", wrap=False), None)
         brand.setContentsMargins(7, 4, 0, 14)
         layout = vbox(brand, gap=2)
         first_plugin = next((spec for spec in specs if spec.order >= PLUGIN_ORDER), None)
