@@ -36,6 +36,10 @@ class Sheet(QWidget):
             rows.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             rows.customContextMenuRequested.connect(lambda point, rows=rows: self._offer(rows.mapToGlobal(point)))
 
+    def hasHeightForWidth(self) -> bool:
+        """Or a change in one page would have the deck measure them all."""
+        return False
+
     def take_focus(self) -> None:
         """A page that is still loading gets the focus when its content appears."""
         proxy = self.page.focusProxy()

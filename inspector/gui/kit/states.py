@@ -37,6 +37,10 @@ class StateView(QStackedWidget):
         self.addWidget(content)
         self.show_loading()
 
+    def hasHeightForWidth(self) -> bool:
+        """It takes the room that it is given. Else Qt would lay out the hidden content to ask how tall it is."""
+        return False
+
     def show_content(self) -> None:
         self.setCurrentWidget(self.content)
 
