@@ -8,7 +8,6 @@ The homes are built in FOLDER (3.6 GB) and used again by later runs.
 from __future__ import annotations
 
 import argparse
-import gc
 import json
 import os
 import shutil
@@ -28,6 +27,7 @@ from big_home import NEEDLE, build
 
 from inspector import Workspace
 from inspector.gui.jobs import memo, review
+from inspector.index.collector import collect_rarely
 
 PARTS = ("main", "scale", "extra", "append", "fix", "window")
 MB = 1e6
@@ -161,7 +161,7 @@ class Bench:
 
     def fix(self) -> Iterator[str]:
         """The window's own jobs around a demotion, in this process, on a copy of the store."""
-        gc.set_threshold(200_000)  # as in the window's worker
+        collect_rarely()  # as in the window's worker
         for scale in (1, 10):
             source, home = build(self.folder / f"scale-{scale}", scale=scale), self.scratch / f"fixed-{scale}"
             shutil.copytree(source / "memories", home / "memories")

@@ -3,10 +3,12 @@
 import gc
 import sys
 
+from inspector.index.collector import collect_rarely
+
 
 def main() -> None:
     # A command is short and makes few cycles, so looking for them while it imports and exits is a tenth of its time.
-    gc.set_threshold(200_000)
+    collect_rarely()
     from inspector.cli.app import run
 
     code = run(sys.argv[1:])

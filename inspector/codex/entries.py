@@ -18,6 +18,7 @@ from inspector.model import (
     Kind,
     Layer,
 )
+from inspector.model.memory import NAMING_THREADS
 from inspector.text.blocks import Block, scan, scan_plain
 from inspector.text.decoding import first_invalid_line, is_binary, utf16_codec, without_binary
 
@@ -40,7 +41,6 @@ _HEADINGS = {
 }
 _HEADING_KINDS = [(kind, re.compile(pattern)) for kind, pattern in _HEADINGS.items()]
 _NESTED_IN_LINE = re.compile(rf"(?:(?:[-*+]|\d{{1,9}}[.)]) {{1,4}}|> ?){{{MAX_NESTING}}}")
-_POINTING = frozenset({Kind.REFERENCE, Kind.TOPIC})
 _LONGEST_HEADING = 1000
 _PLACEHOLDERS = ("No raw memories yet.", "Merged stage-1 raw memories")
 
@@ -199,7 +199,7 @@ class _Parser:
         if repeat:
             identity = entry_id(self.file, self._section, block.text, repeat)
         thread_id = self.headers[-1].get("thread_id") if self.headers else None
-        if kind in _POINTING and self.layer is Layer.INDEX:
+        if kind in NAMING_THREADS and self.layer is Layer.INDEX:
             reference = parse_reference(block.text)
             thread_id = reference.thread_id if reference else None
         self.entries.append(

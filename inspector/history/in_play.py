@@ -9,11 +9,11 @@ from inspector.history.citations import Citations
 from inspector.history.copies import from_rollout, read_copy
 from inspector.history.exposure import objects_to
 from inspector.history.graphs import Graphs
-from inspector.history.likeness import POINTERS
 from inspector.history.linking import text_key
 from inspector.history.signs import line_mark, signs_in
 from inspector.history.timeline import FILES
 from inspector.model import SUMMARY_FILE, Channel, Entry, Layer, Thread, Turn
+from inspector.model.memory import POINTERS
 from inspector.model.usage import InPlay, MemoryInPlay, PushBack
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from itertools import chain
 from math import sqrt
 
 from inspector.model import Entry, Kind
+from inspector.model.memory import POINTERS
 from inspector.model.weights import Weights
 from inspector.text.claims import choices, conclusion, own_names
 from inspector.text.clauses import clause_spans
 from inspector.text.tokens import tokens
 from inspector.text.words import word_lines
 
-POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)  # lines that claim nothing; they only become their own kind
 # Factors on a score.
 _ELSEWHERE = 0.8  # another section or task group
 _DESCRIPTION = 0.6  # the index and the profile describe the same work as the rules, so they resemble them

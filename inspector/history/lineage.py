@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from inspector.history.diff import word_diff
 from inspector.history.graph import Graph, Node
 from inspector.history.graphs import Graphs
-from inspector.history.likeness import POINTERS
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES
 from inspector.model import SUMMARY_FILE, Action, Entry, InspectorError, Span
 from inspector.model.history import Change, Lineage, Link, Relation, Step, Wording
+from inspector.model.memory import POINTERS
 
 if TYPE_CHECKING:
     from inspector.context import Context

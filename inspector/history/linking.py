@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
-from inspector.history.likeness import POINTERS, Likeness
+from inspector.history.likeness import Likeness
 from inspector.model import Entry, Kind
 from inspector.model.history import Change, Relation
+from inspector.model.memory import POINTERS
 from inspector.model.weights import Weights
 from inspector.text.scope import breadth_change
 from inspector.text.tokens import TAG, tokens

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import os
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+
+from inspector.index.collector import collect_rarely
 
 
 class ReadAhead:
@@ -36,7 +37,7 @@ class ReadAhead:
 
 def _main(home: str, cache: str) -> None:
     keys, parent = json.load(sys.stdin), os.getppid()
-    gc.disable()  # reading makes no cycles
+    collect_rarely()
     from inspector.codex.rollout_files import RolloutFiles
     from inspector.index.database import Database
     from inspector.index.sync import Rollouts

@@ -1,10 +1,15 @@
-"""Pauses Python's search for cycles."""
+"""Holds back Python's search for cycles."""
 
 from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def collect_rarely() -> None:
+    """For the rest of a process that makes many objects and few cycles."""
+    gc.set_threshold(200_000)
 
 
 @contextmanager

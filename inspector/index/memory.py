@@ -20,6 +20,7 @@ from whoosh.formats import Existence
 from inspector.index.query import Phrase, Query
 from inspector.index.snippets import snippet
 from inspector.model import Entry, Hit, Kind, Layer, Progress
+from inspector.model.memory import POINTERS
 from inspector.text.terms import is_unspaced, terms
 
 _SEGMENT = 2000
@@ -137,7 +138,7 @@ class MemoryIndex:
 
 def _weight(entry: Entry) -> float:
     """What Codex sends to every task comes first, and lines that only point elsewhere come last."""
-    is_pointer = entry.kind in (Kind.KEYWORDS, Kind.SCOPE, Kind.REFERENCE, Kind.TOPIC)
+    is_pointer = entry.kind in (*POINTERS, Kind.TOPIC)
     return 0.7 if is_pointer else 3.0 if entry.is_sent else _WEIGHTS[entry.layer]
 
 

@@ -19,7 +19,6 @@ SEARCHED = (*TYPED, VOICE[Speaker.ASSISTANT, Channel.MESSAGE], VOICE[Speaker.ASS
 # The text of a row of `turns`, wherever it is kept.
 TEXT = "coalesce(turns.text, (SELECT text FROM shared_texts WHERE shared_texts.id = turns.shared), '')"
 _SHARED_FROM = 300  # characters
-_INJECTED = frozenset(VOICE[Speaker.INJECTED, channel] for channel in Channel)
 # `sqlite3` looks for an adapter for each None, which doubles the time of a row. So "" stands for the common NULLs.
 _INSERT = (
     "INSERT OR REPLACE INTO turns "
@@ -42,7 +41,7 @@ def insert(connection: sqlite3.Connection, file_id: int, rows: Iterable[Row]) ->
         digest: int | str = ""
         if voice in SEARCHED:
             searched.append((first + position,))
-        elif voice in _INJECTED and (len(text) >= _SHARED_FROM or channel is Channel.MEMORY):
+        elif speaker is Speaker.INJECTED and (len(text) >= _SHARED_FROM or channel is Channel.MEMORY):
             digest = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
             shared.append((digest, text))
         citation = json.dumps([cited.spans, cited.thread_ids]) if cited else ""

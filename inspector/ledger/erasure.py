@@ -17,9 +17,6 @@ class Erasure:
         patterns = (r"\s+".join(map(re.escape, text.split())) for text in self.wordings)
         self._pattern = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
 
-    def touches(self, text: str) -> bool:
-        return self._pattern.search(text) is not None
-
     def scrub(self, text: str) -> str:
         return self._pattern.sub(ERASED, text)
 

@@ -6,11 +6,12 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from inspector.extension.databases import explained
 from inspector.model import Action, Decision, Entry, InspectorError
 
 FORMAT = 1
@@ -158,16 +159,8 @@ class Ledger:
         with closing(sqlite3.connect(backup)) as copy:
             db.backup(copy)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.OperationalError, OSError) as error:
-            raise InspectorError(f"The ledger {self.path} cannot be used: {error}.") from error
-        except sqlite3.DatabaseError as error:
-            if type(error) is not sqlite3.DatabaseError:
-                raise  # a mistake in the statement, not in the file
-            raise self._damaged(error) from error
+    def _explained(self) -> AbstractContextManager[None]:
+        return explained(f"The ledger {self.path}", self._damaged)
 
     def _damaged(self, cause: object) -> InspectorError:
         return InspectorError(

@@ -49,6 +49,10 @@ class Kind(StrEnum):
     TEXT = "text"
 
 
+POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)  # lines that claim nothing
+NAMING_THREADS = (Kind.REFERENCE, Kind.TOPIC)  # lines of the index that may name a thread
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """Something that could not be read."""

@@ -20,7 +20,6 @@ _BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0\u3000]+|$)")
 _FIELD = re.compile(r"\*{0,2}[A-Za-z][\w /-]{0,48}\*{0,2}:\*{0,2}(?:\s|$)")
 _RULER = re.compile(r"(?:-{3,}+|\*{3,}+|_{3,}+)$")
 _ENDINGS = (".", "!", "?", "]", "。", "！", "？")
-_RULERS = ("---", "***", "___")
 _FENCES = ("```", "~~~")
 
 
@@ -60,7 +59,7 @@ def scan(data: bytes) -> list[Block]:
             body = line
             if line.lstrip().startswith(fence) and not line.strip().strip(fence[0]):
                 fence, is_open = "", False
-        elif body.startswith(_RULERS) and _RULER.match(body):
+        elif _RULER.match(body):
             is_open = False
             continue
         elif (
@@ -69,7 +68,7 @@ def scan(data: bytes) -> list[Block]:
             fence = body[:3]
             if not (is_open and indent and blocks[-1].type == "bullet"):
                 block = Block("code", 0, number + 1, start, end, body)
-        elif body[0] == "#" and indent < 4 and (found := _HEADING.match(body)):
+        elif indent < 4 and (found := _HEADING.match(body)):
             block = Block("heading", len(found[1]), number + 1, start, end, body[found.end() :])
             indents.clear()
         elif found := _BULLET.match(body):

@@ -21,11 +21,10 @@ _SENTENCE_END = re.compile(
     r"[.!?。！？؟\n](?:(?<![.!?])|(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!: \d.)(?<!\n\d.)[.!?]{0,8}(?=\s|$))"
 )
 _JOINT = re.compile(
-    r"(?=[;；。.→，,:-]| [ab])(?:"  # rules out most places at a glance
     r"(?P<hard>[;；。]|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)\.(?= )|->|→|，(?=并|且|同时|但))"
     r"|(?P<tail>,(?= (?:each with|because|since|after|as they|which) ))"
     r"|(?P<comma_and>, (?:and|but)(?: then)?(?= ))"
-    r"|(?:,(?: then)?| and(?: then)?| but|:)(?= (?P<next>[\w'’]{1,20})))"
+    r"|(?:,(?: then)?| and(?: then)?| but|:)(?= (?P<next>[\w'’]{1,20}))"
 )
 _MOST_JOINTS = 100
 _EDGE = " \t\n,，:：;；.。-–—"

@@ -9,13 +9,13 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from inspector.model import Action, Decision, Entry, Kind, Layer, Span
+from inspector.model.memory import POINTERS
 from inspector.model.retired import Comeback, Retired
 from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, untagged
 from inspector.text.cues import cues
 from inspector.text.paths import project_name, same_project
 from inspector.text.statements import Likeness, statements, terms
 
-_POINTERS = (Kind.REFERENCE, Kind.KEYWORDS, Kind.SCOPE)
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
 
 
@@ -24,7 +24,7 @@ def makes_claims(entry: Entry) -> bool:
     title, _, keywords = entry.text.partition(": ")
     items = keywords.split(", ")
     is_list = len(items) > 2 and all(item.count(" ") < 4 for item in items) and title not in ("desc", "learnings")
-    return entry.kind not in _POINTERS and not (entry.kind is Kind.TOPIC and is_list)
+    return entry.kind not in POINTERS and not (entry.kind is Kind.TOPIC and is_list)
 
 
 def is_watched(entry: Entry) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from inspector.bundled import resource
 from inspector.model import Span
@@ -22,7 +22,7 @@ _LETTER = "a-z0-9_\u00e0-\u024f\u0400-\u04ff"
 
 class Cues:
     def __init__(self) -> None:
-        self._compiled: dict[tuple[str, bool], re.Pattern[str]] = {}
+        self._pattern = cache(self._compile)
         self._search = lru_cache(maxsize=4096)(self._search_anew)  # several rules ask the same of one text
 
     def has(self, name: str, text: str) -> bool:
@@ -43,18 +43,16 @@ class Cues:
 
     def _search_anew(self, name: str, text: str) -> Span | None:
         folded, is_plain = _fold(text)
-        found = (self._compiled.get((name, is_plain)) or self._pattern(name, is_plain)).search(folded)
+        found = self._pattern(name, is_plain).search(folded)
         return found.span() if found else None
 
-    def _pattern(self, name: str, is_plain: bool) -> re.Pattern[str]:
+    def _compile(self, name: str, is_plain: bool) -> re.Pattern[str]:
         """Plain text gets a pattern without the other scripts, which is several times quicker."""
-        if (name, is_plain) not in self._compiled:
-            phrases = [phrase for phrase in self.classes[name] if not (is_plain and _is_unbounded(phrase))]
-            loose = [phrase for phrase in phrases if _is_unbounded(phrase) or not _opens_with_word(phrase)]
-            whole = "|".join(phrase for phrase in phrases if phrase not in loose) or "(?!)"
-            bounded = rf"\b(?=\w)(?:{whole})\b" if is_plain else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
-            self._compiled[name, is_plain] = re.compile("|".join([bounded, *loose]), re.ASCII if is_plain else 0)
-        return self._compiled[name, is_plain]
+        phrases = [phrase for phrase in self.classes[name] if not (is_plain and _is_unbounded(phrase))]
+        loose = [phrase for phrase in phrases if _is_unbounded(phrase) or not _opens_with_word(phrase)]
+        whole = "|".join(phrase for phrase in phrases if phrase not in loose) or "(?!)"
+        bounded = rf"\b(?=\w)(?:{whole})\b" if is_plain else f"(?<![{_LETTER}])(?:{whole})(?![{_LETTER}])"
+        return re.compile("|".join([bounded, *loose]), re.ASCII if is_plain else 0)
 
 
 @lru_cache(maxsize=256)

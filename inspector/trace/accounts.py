@@ -11,13 +11,13 @@ from functools import cached_property
 
 from inspector.codex.references import parse_reference
 from inspector.model import NOTES_FOLDER, RAW_MEMORIES_FILE, Entry, Kind, Reference, Store
+from inspector.model.memory import NAMING_THREADS
 from inspector.model.weights import Weights
 from inspector.text.clauses import sentence_spans
 from inspector.text.tokens import LONGEST_TEXT, tokens
 
 _COMMON = 300  # documents
 _PROSE = frozenset({Kind.SIGNAL, Kind.TEXT, Kind.RECORD})
-_POINTING = frozenset({Kind.REFERENCE, Kind.TOPIC})
 _ABOUT_USER = re.compile(r"\buser\b|^they\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(r"(?:outcome|task_outcome|task_group|cwd):", re.IGNORECASE)
 
@@ -90,7 +90,7 @@ class Accounts:
             account.lines = [line for entry in reversed(distinct.values()) for line in _lines(entry)]
             self._add(account)
         for entry in store.entries:
-            if entry.thread_id and entry.kind in _POINTING:
+            if entry.thread_id and entry.kind in NAMING_THREADS:
                 self._add_if_dead(entry)
 
     def find(self, reference: Reference) -> Account | None:

@@ -9,8 +9,10 @@ from threading import Event, Thread
 
 from PySide6.QtCore import QObject, QStorageInfo, Signal
 
+from inspector.codex.home import FOLDERS
+
 _NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "v9fs", "drvfs", "afp", "webdav", "davfs", "fuse.sshfs", "fuse.rclone")
-_STORES = ("memories", "memories_v2")
+_STORES = tuple(FOLDERS.values())
 _SESSIONS = ("sessions", "archived_sessions")
 _NEWEST = (2, 2, 14)  # how many folders of years, months and days are watched
 _QUIET_MS = 300

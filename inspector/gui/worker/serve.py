@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import pickle
 import signal
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from inspector.gui.jobs.memo import forget
 from inspector.gui.worker.messages import CANCEL, Reply, Request, Step, Target
+from inspector.index.collector import collect_rarely
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -31,7 +31,7 @@ def serve(connection: Connection[Any, Any], target: Target, polite: bool, first:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinding ends any program that a job has started
     if polite and hasattr(os, "nice"):
         os.nice(10)
-    gc.set_threshold(200_000)  # a large store is millions of objects in no cycle, and slow to search
+    collect_rarely()
     server = _Server(connection, target)
     with suppress(EOFError, OSError, SystemExit):
         if first:

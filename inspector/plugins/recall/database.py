@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+from inspector.extension.databases import explained
 from inspector.model import InspectorError
 
 FILE, FORMAT = "recall.sqlite", 1
@@ -96,13 +97,5 @@ class Database:
             raise self.damaged("it has no format number")
         return int(found)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.OperationalError, OSError) as error:
-            raise InspectorError(f"The recall store {self.path} cannot be used: {error}.") from error
-        except sqlite3.DatabaseError as error:
-            if type(error) is not sqlite3.DatabaseError:
-                raise  # a mistake in the statement, not in the file
-            raise self.damaged(error) from error
+    def _explained(self) -> AbstractContextManager[None]:
+        return explained(f"The recall store {self.path}", self.damaged)
