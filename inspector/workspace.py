@@ -27,7 +27,6 @@ from inspector.model import (
 
 if TYPE_CHECKING:
     from inspector.audit.health import Health
-    from inspector.audit.judge import Judge
     from inspector.extension.loader import Plugins
     from inspector.extension.rule import Rule
     from inspector.fix.fixes import Fixes
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     from inspector.history.usage import Usage
     from inspector.index.conversations import ConversationCache
     from inspector.index.search import Search
+    from inspector.judge import Judge
 
 
 class Workspace:
@@ -231,7 +231,7 @@ class Workspace:
 
     @property
     def judge(self) -> Judge:
-        from inspector.audit.judge import Judge
+        from inspector.judge import Judge
 
         return Judge(self._context)
 
@@ -258,7 +258,8 @@ class Workspace:
         from inspector.audit.review import audit
 
         plugin_rules = [rule.name for plugin in self.plugins.loaded.values() for rule in plugin.rules]
-        found = audit(self._context, self.rules, plugin_rules, self._plugin_entries(), progress, interim=interim)
+        extra = self._plugin_entries()
+        found = audit(self._context, self.rules, plugin_rules, extra, self.judge.review, progress, interim=interim)
         return replace(found, problems=(*found.problems, *self.plugins.problems))
 
     def _plugin_entries(self) -> list[Entry]:

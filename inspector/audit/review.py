@@ -14,6 +14,7 @@ from inspector.history.marks import MarkBook
 from inspector.index.collector import no_collection
 from inspector.model import Audit, Claim, Confidence, Entry, Finding, InspectorError, Marks, Problem, Progress, Shelf
 from inspector.model.finding import ON_TOP, Verdicts
+from inspector.model.verdict import Review
 
 _ABOUT_PROJECTS = frozenset({"project-specific", "stale"})
 _SHELF_ORDER = list(Shelf)
@@ -25,6 +26,7 @@ def audit(
     rules: Callable[[], Sequence[Rule]],
     plugin_rules: Sequence[str],
     extra: Sequence[Entry],
+    review: Callable[[], Review],
     progress: Progress | None,
     *,
     interim: bool = False,

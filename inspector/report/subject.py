@@ -10,11 +10,11 @@ from inspector.model import Audit, Entry, Progress, Store
 
 if TYPE_CHECKING:
     from inspector.audit.health import Health
-    from inspector.audit.judge import Judge
     from inspector.fix.fixes import Fixes
     from inspector.history.history import History
     from inspector.history.marks import MarkBook
     from inspector.history.usage import Usage
+    from inspector.judge import Judge
 
 
 class Subject(Protocol):

@@ -1,6 +1,6 @@
-from tests.audit.judges import KEY, MEMORY, REPLY, judge, one_off
 from tests.commandline import cli
 from tests.homes import find, user
+from tests.judge.judges import KEY, MEMORY, REPLY, judge, one_off
 
 
 def test_health_says_what_to_do_and_exits_zero(home):

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
 
-from tests.audit.judges import KEY, REPLY, judge, one_off
 from tests.homes import user
+from tests.judge.judges import KEY, REPLY, judge, one_off
 
 
 def test_the_first_problem_is_shown_with_what_to_do(open_window, home):

@@ -3,11 +3,11 @@ import os
 
 import pytest
 
-from inspector.audit.judge.reply import REMOVED
+from inspector.judge.reply import REMOVED
 from inspector.model import InspectorError, Speaker
 from inspector.model.opinion import Verdict
-from tests.audit.judges import KEY, MEMORY, REPLY, judge, one_off
 from tests.homes import find, user
+from tests.judge.judges import KEY, MEMORY, REPLY, judge, one_off
 
 
 @pytest.fixture

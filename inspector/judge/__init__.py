@@ -8,12 +8,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from inspector.audit.judge import process, prompt, reply, saved
 from inspector.codex import one_shot
 from inspector.codex.app_server import find_codex
 from inspector.context import Context
+from inspector.judge import process, prompt, reply, saved
 from inspector.model import Entry, Finding, InspectorError, Progress
 from inspector.model.opinion import Opinion, Question
+from inspector.model.verdict import Review
 
 DEFAULT_SECONDS = 180
 
@@ -57,6 +58,10 @@ class Judge:
         opinion = reply.read(answer, question)
         saved.write(self._saved, self.saved() | {opinion.entry: opinion})
         return opinion
+
+    def review(self) -> Review:
+        """The stored verdicts that still hold. Nothing is sent."""
+        return Review()
 
     def saved(self) -> dict[str, Opinion]:
         """The latest opinion on each entry that still stands in the store, by entry id."""
