@@ -1,0 +1,5 @@
+"""Recognises a claim that must not be stored."""
+
+from inspector.text.fingerprints import fingerprint, matches
+
+__all__ = ["fingerprint", "matches"]
