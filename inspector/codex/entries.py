@@ -20,12 +20,14 @@ from inspector.model import (
 )
 from inspector.model.memory import NAMING_THREADS
 from inspector.text.blocks import Block, scan, scan_plain
+from inspector.text.context import add_context
 from inspector.text.decoding import first_invalid_line, is_binary, utf16_codec, without_binary
 
 MARKDOWN = (".md", ".markdown", ".txt")
 HEADER_KEYS = ("thread_id", "updated_at", "rollout_path", "cwd", "git_branch", "rollout_summary_file")
 _HEADER = re.compile(rf"({'|'.join(HEADER_KEYS)}): ?(.*)")
 _THREAD_HEADING = re.compile(r"Thread `?([\w-]+)`?$")
+_OWN_HEADING = re.compile(r"task(?: group\b| \d)|thread `?[\w-]+`?$|memory(?: summary)?$", re.IGNORECASE)
 _ABOUT_USER = re.compile(r"\buser\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
 _HEADINGS = {
     Kind.SIGNAL: r"preference signals?",
@@ -88,7 +90,9 @@ def parse_file(file: str, data: bytes) -> ParsedFile:
     refused: dict[str | None, list[Block]] = {}
     for block in blocks:
         refused.setdefault(_past_limit(block), []).append(block)
-    parser = _Parser(file, refused.pop(None, []))
+    accepted = refused.pop(None, [])
+    add_context(accepted, data, _Outline(file).is_codex_own)
+    parser = _Parser(file, accepted)
     for limit, (first, *more) in refused.items():
         faults.append(
             f"The entry on line {first.line} {limit}, and was skipped{f' with {len(more)} more' * bool(more)}."
@@ -108,6 +112,25 @@ def _past_limit(block: Block) -> str | None:
 def _heading_kind(heading: str) -> Kind | None:
     name = " ".join(heading.split()).strip("*_:：# ").casefold() if len(heading) < 80 else ""
     return next((kind for kind, pattern in _HEADING_KINDS if pattern.fullmatch(name)), None)
+
+
+class _Outline:
+    """Tells the headings and labels that Codex sorts a file by from those that say something. Ask in file order."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._is_account = layer_of(file) is Layer.SUMMARIES
+        self._topics_level = 0
+
+    def is_codex_own(self, block: Block) -> bool:
+        kind = _heading_kind(block.text)
+        if block.type != "heading":
+            return kind is not None or (self._file == SUMMARY_FILE and block.text == "v1")
+        if 0 < self._topics_level < block.level:
+            return True
+        self._topics_level = block.level if kind is Kind.TOPIC else 0
+        is_title = self._is_account and block.level == 1
+        return kind is not None or is_title or _OWN_HEADING.match(block.text) is not None
 
 
 class _Parser:
@@ -213,9 +236,13 @@ class _Parser:
                 self._section,
                 block.start,
                 block.end,
-                block.level if block.type == "bullet" else 0,
+                block.depth,
                 thread_id,
                 self._projects,
                 len(self.titles) - 1 if self.titles else None,
+                block.lead_ins,
+                block.verbatim,
+                block.nested,
+                block.nested_end,
             )
         )

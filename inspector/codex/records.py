@@ -49,6 +49,9 @@ def read_records(home: Home, layout: Layout | None) -> ParsedFile:
                     text=part.text,
                     section=section + part.section,
                     depth=part.depth,
+                    lead_ins=part.lead_ins,
+                    verbatim=part.verbatim,
+                    nested=part.nested,
                 )
                 for part in parts
             )

@@ -68,6 +68,12 @@ class Entry:
     `text` has no bullet marker, and its lines are joined with LF. `start:end` is the byte span of its whole
     lines, with the marker and the last line ending but without child bullets. `section` holds the headings
     above it, outermost first. `projects` holds the folders that its place in the file ties it to, as written.
+
+    `text` alone may say the opposite of the entry. `lead_ins` holds the words that govern it, outermost first: each
+    heading that is not one of Codex's own ("Never do these"), a paragraph that introduces its list ("Do not:"),
+    and its parent bullets. `nested` is the Markdown of what it governs in turn, which is the bytes `end:nested_end`.
+    `verbatim` is a `text` of several lines with its indents kept. Each is empty where there is nothing to hold.
+    To compare an entry or to send it elsewhere, use `in_one_line` or `as_markdown` of `inspector.text.context`.
     """
 
     id: str
@@ -83,6 +89,10 @@ class Entry:
     thread_id: str | None = None
     projects: tuple[str, ...] = ()
     group: int | None = None  # position in Store.groups
+    lead_ins: tuple[str, ...] = ()
+    verbatim: str = ""
+    nested: str = ""
+    nested_end: int = 0
 
     @property
     def is_sent(self) -> bool:

@@ -11,21 +11,29 @@ import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass
 from itertools import accumulate
+from textwrap import dedent
 from typing import Literal
 
 from inspector.text.decoding import utf16_codec
 
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0\u3000]+(?=\S)")
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0\u3000]+|$)")
-_FIELD = re.compile(r"\*{0,2}[A-Za-z][\w /-]{0,48}\*{0,2}:\*{0,2}(?:\s|$)")
+_SPACED_MARKER = r"[-*+–—−－＊·]|\d{1,9}[.)]|\(\d{1,3}\)|[a-z]\)"
+_TIGHT_MARKER = r"[•‣⁃◦▪▫●○■□◆◇▸►・①-⑳]|（?(?:\d{1,3}|[一二三四五六七八九十]{1,3})[、．）](?!\d)"
+_BULLET = re.compile(rf"(?:{_SPACED_MARKER})(?:[ \t\xa0\u3000]+|$)|(?:{_TIGHT_MARKER})[ \t\xa0\u3000]*")
+_QUOTE = re.compile(r"([ \t]*)(?:> ?){1,9}")
+FIELD = re.compile(r"\*{0,2}[A-Za-z][\w /-]{0,48}\*{0,2}:\*{0,2}(?:\s|$)")
 _RULER = re.compile(r"(?:-{3,}+|\*{3,}+|_{3,}+)$")
-_ENDINGS = (".", "!", "?", "]", "。", "！", "？")
+ENDINGS = (".", "!", "?", "]", "。", "！", "？")
+COLONS = tuple(colon + emphasis for colon in ":：" for emphasis in ("", "*", "**", "_", "__"))
 _FENCES = ("```", "~~~")
 
 
 @dataclass(slots=True)
 class Block:
-    """`level` is a heading's level or a bullet's depth from 1. `start:end` covers its whole lines, but no BOM."""
+    """`level` is a heading's level or a bullet's depth from 1. `start:end` covers its whole lines, but no BOM.
+
+    The fields after `text` are those of an `Entry`. `scan` leaves them empty, and `text.context` fills them in.
+    """
 
     type: Literal["heading", "bullet", "paragraph", "code"]
     level: int
@@ -33,6 +41,14 @@ class Block:
     start: int
     end: int
     text: str
+    lead_ins: tuple[str, ...] = ()
+    verbatim: str = ""
+    nested: str = ""
+    nested_end: int = 0
+
+    @property
+    def depth(self) -> int:
+        return self.level if self.type == "bullet" else 0
 
 
 def scan(data: bytes) -> list[Block]:
@@ -45,9 +61,16 @@ def scan(data: bytes) -> list[Block]:
     }
     blocks: list[Block] = []
     more: dict[int, list[str]] = {}
-    indents: list[int] = []
-    is_open, fence = False, ""
+    indents: list[int] = []  # for each open bullet, the least indent of a child
+    is_open, in_quoted_list, fence = False, False, ""
     for number, line in enumerate(lines):
+        if ">" in line and (in_quoted_list or not fence) and (quote := _QUOTE.match(line)):
+            rest = line[quote.end() :]
+            goes_on = in_quoted_list and bool(fence or not rest[:1].strip())
+            if in_quoted_list := goes_on or _BULLET.match(rest.lstrip()) is not None:
+                line = (quote[1] + rest).rstrip()
+        else:
+            in_quoted_list = False
         if not line and not fence:
             is_open = False
             continue
@@ -72,9 +95,9 @@ def scan(data: bytes) -> list[Block]:
             block = Block("heading", len(found[1]), number + 1, start, end, body[found.end() :])
             indents.clear()
         elif found := _BULLET.match(body):
-            while indents and indents[-1] >= indent:
+            while indents and indents[-1] > indent:
                 indents.pop()
-            indents.append(indent)
+            indents.append(indent + (1 if body.endswith(COLONS) else 2))  # one space is a slip, unless a list is due
             block = Block("bullet", len(indents), number + 1, start, end, body[found.end() :])
         elif not is_open or (not indent and _stands_alone(body, blocks[-1], lines[number - 1])):
             block = Block("paragraph", 0, number + 1, start, end, body)
@@ -93,10 +116,35 @@ def scan(data: bytes) -> list[Block]:
 
 def _stands_alone(line: str, block: Block, previous: str) -> bool:
     """Whether an unindented line is no continuation. Markdown would join any to a bullet, and it would go with it."""
-    if _FIELD.match(line):
+    if FIELD.match(line):
         return True
-    is_finished = previous.endswith(_ENDINGS) and not line[0].islower()
+    is_finished = previous.endswith(ENDINGS) and not line[0].islower()
     return block.type == "bullet" and (is_finished or line.startswith(("<!--", ">", "|")))
+
+
+def indent_of(block: Block, data: bytes) -> int:
+    line = data[block.start : min(block.end, block.start + 1000)].expandtabs(4)
+    return len(line) - len(line.lstrip(b" "))
+
+
+def source_lines(data: bytes, start: int, end: int) -> str:
+    """Whole lines of a file, joined with LF, less the indent and the quote mark that they share."""
+    lines = data[start:end].decode(utf16_codec(data) or "utf-8", "replace").replace("\r\n", "\n").split("\n")
+    if all(_QUOTE.match(line) for line in lines if line.strip()) and any(
+        _BULLET.match(line.lstrip("> \t")) for line in lines
+    ):
+        lines = [_QUOTE.sub(r"\1", line, count=1) for line in lines]
+    return dedent("\n".join(lines)).strip("\n")
+
+
+def own_lines(block: Block, data: bytes) -> str:
+    """A block's text with the indents that it has in the file, relative to its first word."""
+    source = source_lines(data, block.start, block.end)
+    marker = _BULLET.match(source) if block.type == "bullet" else None
+    if marker is None:
+        return source
+    first, _, rest = source[marker.end() :].partition("\n")
+    return f"{first}\n{dedent(rest)}".strip()
 
 
 def scan_plain(data: bytes) -> list[Block]:

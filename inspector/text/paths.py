@@ -1,15 +1,46 @@
-"""When two spellings of a folder are one project."""
+"""Paths that a user types, and when two spellings of a folder are one project."""
 
 from __future__ import annotations
 
+import os
 import re
 from functools import lru_cache
+from pathlib import Path
 
+from inspector.model.errors import InspectorError
+
+_LONGEST_PATH, _LONGEST_NAME = 4095, 255
 _WSL_SHARE = re.compile(r"^//wsl(?:\$|\.localhost)/[^/]+")
 _MOUNTED_DRIVE = re.compile(r"^(?:[a-z]:)?/mnt/([a-z])(?=/|$)")
 _HOME = re.compile(r"^(?:\$home|~|%userprofile%|/root|(?:[a-z]:)?/(?:users|home)/[^/]+)(?=/|$)")
 _OWN_WORKTREE = re.compile(r"(?:/\.worktrees|/\.(?:claude|git)/worktrees|[.-]worktrees)/.*", re.DOTALL)
 _CODEX_WORKTREE = re.compile(r"/\.codex/worktrees/[^/]+/([^/]+)")
+
+
+def user_path(text: str | os.PathLike[str]) -> Path:
+    """The absolute path that a user means by `text`. Links are not followed, and it need not exist.
+
+    Raises InspectorError if no file can have that name, or if it starts with the `~` of an unknown user.
+    """
+    typed = os.fspath(text)
+    if not typed.strip():
+        raise InspectorError("The path is empty. Name a file or a folder.")
+    try:
+        name = os.fsencode(typed)
+    except UnicodeEncodeError:
+        name = b"\0"
+    if b"\0" in name:
+        raise InspectorError(f"The path {typed!r} holds a character that no file name can have.")
+    if len(name) > _LONGEST_PATH or any(len(part) > _LONGEST_NAME for part in Path(typed).parts):
+        raise InspectorError(f"The path that starts with {typed[:40]!r} is too long for a file name.")
+    try:
+        return Path(typed).expanduser().absolute()
+    except RuntimeError as error:
+        user = Path(typed).parts[0][1:]
+        hint = f"there is no user {user!r}. Did you mean ~/{typed[1:]}?" if user else "your home folder is not known."
+        raise InspectorError(f"The path {typed} cannot be used: {hint}") from error
+    except OSError as error:
+        raise InspectorError(f"The path {typed} is relative, and the current folder no longer exists.") from error
 
 
 @lru_cache(maxsize=4096)
