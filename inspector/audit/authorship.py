@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from inspector.model import Action, Decision, Entry, Finding
 from inspector.model.retired import Retired
 from inspector.text.claims import same_meaning
 
-# The rules that doubt whether the user meant an entry as it stands.
-_DOUBTING = frozenset({"overgeneralized", "project-specific", "inferred", "agent-habit", "echo", "misquote", "widened"})
-
 
 def without_own_wordings(
-    findings: Iterable[Finding], entries: Mapping[str, Entry], decisions: Sequence[Decision]
+    findings: Iterable[Finding], doubting: Set[str], entries: Mapping[str, Entry], decisions: Sequence[Decision]
 ) -> Iterator[Finding]:
+    """`doubting` names the rules that doubt whether the user meant an entry as it stands."""
     rewordings = (decision for decision in decisions if decision.action is Action.REWORD and not decision.undone)
     wordings = [claim.new_text for decision in rewordings for claim in Retired.of(decision) if claim.new_text]
     for finding in findings:
         text = entries[finding.entry].text
-        if finding.rule not in _DOUBTING or not any(_is_about(finding, text, wording) for wording in wordings):
+        if finding.rule not in doubting or not any(_is_about(finding, text, wording) for wording in wordings):
             yield finding
 
 

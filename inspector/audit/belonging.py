@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
-from inspector.audit.signals import Signals, cite, said_in
+from inspector.audit.signals import Signals, cite
 from inspector.extension.facts import Facts
 from inspector.model import Confidence, Evidence, Kind, Origin, Span, Speaker
 from inspector.model.project import Project
-from inspector.text.claims import choices, own_names, rivals_of
+from inspector.text.claims import choices, rivals_of
 from inspector.text.cues import cues
-from inspector.text.quotes import quotations
-from inspector.text.tokens import is_shop_talk, stem, words
-
-_MEASURE = re.compile(r"(?<![\w.-])\d[.:,]?\d[\d.:]{0,12} ?(?:%|[a-z]{1,12}\b)?")
 
 
 @dataclass(frozen=True)
@@ -36,6 +31,11 @@ def source_project(said: Signals, facts: Facts) -> Project | None:
     return projects.pop() if len(projects) == 1 and facts.projects.is_project(folders[0]) else None
 
 
+def likeliest_project(said: Signals, facts: Facts) -> Project | None:
+    """The project that the entry names, or else the one that it comes from."""
+    return next(iter(facts.projects.named_in(said.entry.text)), None) or source_project(said, facts)
+
+
 def belonging(said: Signals, facts: Facts) -> Belonging | None:
     entry, source = said.entry, source_project(said, facts)
     if entry.kind is Kind.PROFILE:
@@ -44,16 +44,11 @@ def belonging(said: Signals, facts: Facts) -> Belonging | None:
         return _said_so(said, facts) if wished and not said.is_everywhere else None
     named = facts.projects.named_in(entry.text)
     if named or cues.has("this_project", said.voice):
-        project = named[0] if named else source
+        project = likeliest_project(said, facts)
         return Belonging(project, Confidence.HIGH, "It says so itself.", said.evidence(), is_named=bool(named))
     if said.is_everywhere or cues.has("everywhere", said.voice) or said.receipt.origin is Origin.NOTE:
         return None
-    if said.scope_name and (owner := facts.projects.owner_of(said.scope_name)):
-        return Belonging(owner, Confidence.LOW, "It names a part of that project.", said.evidence(), is_named=True)
-    if source is None:
-        return None
-    checks = (_named_by_user, _contradicted, _looks_local, _has_its_subject)
-    return _said_so(said, facts) or next(filter(None, (check(said, facts, source) for check in checks)), None)
+    return (_said_so(said, facts) or _contradicted(said, facts, source)) if source else None
 
 
 def _said_so(said: Signals, facts: Facts) -> Belonging | None:
@@ -67,22 +62,6 @@ def _said_so(said: Signals, facts: Facts) -> Belonging | None:
                 (cite(place.quote),),
                 (place.clause.span,),
             )
-    return None
-
-
-def _named_by_user(said: Signals, facts: Facts, source: Project) -> Belonging | None:
-    for quote in said.receipt.quotes[:1] if said.receipt.origin in (Origin.USER, Origin.UNAVAILABLE) else ():
-        words = [said_in(quote)] if quote in said.typed else [quote.text[a:b] for a, b in quotations(quote.text)]
-        if any(source in facts.projects.named_in(text) for text in words):
-            return Belonging(source, Confidence.LOW, "You named that project when you said it.", (cite(quote),))
-    return None
-
-
-def _has_its_subject(said: Signals, facts: Facts, source: Project) -> Belonging | None:
-    """As in "For invoice exports, …", where invoices are the business of one project among several."""
-    subject = [word for word in words(said.place) if word.isalpha() and len(word) > 3 and not is_shop_talk(word)]
-    if len(facts.projects.all()) > 1 and any(facts.projects.owner_of(stem(word)) == source for word in subject):
-        return Belonging(source, Confidence.LOW, "Its subject comes up there alone.", said.evidence(), is_named=True)
     return None
 
 
@@ -105,29 +84,5 @@ def _contradicted(said: Signals, facts: Facts, source: Project) -> Belonging | N
         ]
         for evidence in heard:
             if any(rival in evidence.text.lower() for rival in rivals) and rivals & choices(evidence.text):
-                return Belonging(
-                    source, Confidence.HIGH, "Elsewhere you chose otherwise.", (*said.evidence(), evidence)
-                )
-    return None
-
-
-def _looks_local(said: Signals, facts: Facts, source: Project) -> Belonging | None:
-    """Weaker signs: a lower layer confines it, or it holds a name or a figure that only one project knows."""
-    if said.receipt.origin in (Origin.ASSISTANT, Origin.TOOL):
-        return None  # nobody chose it, for that project or for any other
-    text = said.entry.text
-    for link in said.receipt.chain[:3] if not said.concludes("procedure") else ():
-        lower = facts.store.by_id[link]
-        if len(lower.text) < 500 and cues.has("this_project", lower.text) and not cues.has("everywhere", lower.text):
-            evidence = (Evidence(f"Line {lower.line} of {lower.file}", lower.text, entry=lower.id), *said.evidence())
-            return Belonging(source, Confidence.LOW, "A lower layer confines it to that project.", evidence)
-    local = [name for name in own_names(text) if name[0] not in "~-" and facts.projects.owner_of(name) == source]
-    if len(facts.projects.all()) > 1:
-        local += [found[0].strip() for found in _MEASURE.finditer(said.voice)]
-    if choices(text) and any(facts.projects.of(folder) != source for folder in facts.conversations.activity()):
-        local += sorted(choices(text))
-    if local and not said.is_standing:
-        start = text.lower().find(local[0].lower())
-        reason = "It came from there alone, and holds a name, a tool or a figure of that project."
-        return Belonging(source, Confidence.LOW, reason, said.evidence(), ((start, start + len(local[0])),))
+                return Belonging(source, Confidence.LOW, "Elsewhere you chose otherwise.", (*said.evidence(), evidence))
     return None

@@ -1,4 +1,4 @@
-"""Keeps the rules' verdicts for as long as nothing behind them changes."""
+"""Keeps the rules' results for as long as nothing behind them changes."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from inspector.codex.files import Stamp, stamp
 from inspector.context import Context
 from inspector.index.cachefile import drop_cached, read_cached, write_cached
 from inspector.model import MARK_ACTIONS, Entry
-from inspector.model.finding import Verdicts
+from inspector.model.finding import RuleResults
 
 _HEADER = f"audit {inspector.__version__}\n".encode()
 _JUDGING = ("audit", "audit/rules", "codex", "history", "model", "text", "trace")
@@ -23,14 +23,14 @@ _JUDGING = ("audit", "audit/rules", "codex", "history", "model", "text", "trace"
 
 @dataclass(frozen=True)
 class _Saved:
-    """The verdicts stay packed until the rest has shown that they still hold."""
+    """The results stay packed until the rest has shown that they still hold."""
 
     home: str
     inputs: str
     threads: frozenset[str]
     threads_stamp: str
     files: dict[Path, Stamp]
-    verdicts: bytes
+    results: bytes
 
 
 class AuditCache:
@@ -40,11 +40,11 @@ class AuditCache:
 
     @property
     def is_current(self) -> bool:
-        """Whether there are verdicts about the store and the conversations as they are now."""
+        """Whether there are results about the store and the conversations as they are now."""
         return self._current is not None
 
     def inputs(self, history: str, plugin_rules: Sequence[str], extra: Sequence[Entry]) -> str:
-        """A digest of what the verdicts depend on, apart from Codex's own files. Marks are laid over them later."""
+        """A digest of what the results depend on, apart from Codex's own files. Marks are laid over them later."""
         context = self._context
         return _digest(
             [decision for decision in context.ledger.decisions() if decision.action not in MARK_ACTIONS],
@@ -55,21 +55,21 @@ class AuditCache:
             _code_stamps(),
         )
 
-    def load(self, inputs: str) -> Verdicts | None:
+    def load(self, inputs: str) -> RuleResults | None:
         saved = self._current
         if saved is None or saved.inputs != inputs or any(stamp(path) != was for path, was in saved.files.items()):
             return None
-        verdicts: Verdicts = pickle.loads(saved.verdicts)
-        return verdicts
+        results: RuleResults = pickle.loads(saved.results)
+        return results
 
-    def save(self, inputs: str, verdicts: Verdicts, consulted: set[Path]) -> None:
+    def save(self, inputs: str, results: RuleResults, consulted: set[Path]) -> None:
         threads = frozenset(self._context.conversations.asked)
         files = {path: stamp(path) for path in consulted}
-        saved = _Saved(self._home(), inputs, threads, self._stamp(threads), files, pickle.dumps(verdicts))
+        saved = _Saved(self._home(), inputs, threads, self._stamp(threads), files, pickle.dumps(results))
         write_cached(self._path, _HEADER, pickle.dumps(saved))
 
     def expire(self) -> None:
-        """Drop verdicts about a home that has changed since: they may quote what the user has deleted."""
+        """Drop results about a home that has changed since: they may quote what the user has deleted."""
         if not self.is_current:
             drop_cached(self._path)
 

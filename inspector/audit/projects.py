@@ -11,7 +11,7 @@ from pathlib import Path
 
 from inspector.codex.home import Home
 from inspector.codex.paths import local_path
-from inspector.model import Conversations, Store
+from inspector.model import SUMMARY_FILE, Conversations, Store
 from inspector.model.project import Project
 from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key, project_name
@@ -83,6 +83,7 @@ class StoreProjects:
         named = [summary.cwd for summary in self._store.summaries if summary.cwd]
         named += [task.references[0].cwd or "" for group in self._store.groups for task in group.tasks]
         named += [folder for group in self._store.groups if not group.tasks for folder in group.projects]
+        named += [folder for entry in self._store.by_file.get(SUMMARY_FILE, ()) for folder in entry.projects]
         return {project_key(folder): folder for folder in reversed(named) if folder and self.is_project(folder)}
 
     def _key(self, folder: str) -> str:

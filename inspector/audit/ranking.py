@@ -1,66 +1,78 @@
-"""Puts findings in review order, and tells which entries are one claim."""
+"""The order in which entries are worth reading before a review, and which of them are one claim."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum, auto
 
+from inspector.audit.harm import has_scope
+from inspector.audit.signals import Signals, signals
+from inspector.extension.facts import Facts
+from inspector.extension.rule import speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Layer, Receipt
-from inspector.model.finding import ON_TOP
 from inspector.model.weights import Weights
-from inspector.text.claims import same_claim
+from inspector.text.claims import own_names, same_claim
 
-_OWN_ROW = frozenset({"secret", "dead-path", "conflict", ON_TOP})  # true of one entry, and not of its twins
 _MOST_COMPARED = 200  # several times what fits in a summary
 
 
-def in_review_order(findings: Iterable[Finding], entries: Mapping[str, Entry]) -> list[Finding]:
-    """By harm, then confidence. Among equals: what every task is sent, then what more signs point to."""
-    findings = list(findings)
-    signs: dict[str, float] = {}
+class _Tier(IntEnum):
+    """Wording cannot tell harm, but it can tell where to look first."""
+
+    SENT_LICENCE = auto()
+    SENT_SURE = auto()  # the user's own words or files speak against it
+    SENT_UNSCOPED = auto()
+    LOOKED_UP_LICENCE = auto()
+    SENT_SCOPED = auto()  # it names its project, or is a tip
+    SENT_SETTLED = auto()  # asked for, for good or again and again
+    LOOKED_UP = auto()
+    PROFILE = auto()
+
+
+def reading_order(entries: Iterable[Entry], findings: Sequence[Finding], facts: Facts) -> list[Entry]:
+    """Those that every task is sent, that have a finding, or that give leave to act. The most useful first."""
+    about: dict[str, list[Finding]] = {}
     for finding in findings:
-        signs[finding.entry] = signs.get(finding.entry, 0) + 1 + finding.weight
+        about.setdefault(finding.entry, []).append(finding)
+    ranks = {}
+    for entry in entries:
+        own = about.get(entry.id, [])
+        said = signals(entry, facts.receipt(entry))
+        tier = _tier(said, own, facts)
+        if own or tier is not _Tier.LOOKED_UP:
+            harm = max((finding.harm for finding in own), default=0)
+            ranks[entry] = tier, -harm, not own_names(entry.text), not own, entry.file, entry.line
+    return sorted(ranks, key=ranks.__getitem__)
 
-    def rank(finding: Finding) -> tuple[object, ...]:
-        entry = entries[finding.entry]
-        return (
-            finding.rule != ON_TOP,
-            -finding.harm,
-            finding.confidence is not Confidence.HIGH,
-            not entry.is_sent,
-            entry.kind is not Kind.PREFERENCE,
-            -signs[entry.id],
-            entry.file,
-            entry.line,
-            -finding.weight,
-        )
 
-    return sorted(findings, key=rank)
+def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
+    entry = said.entry
+    is_sure = any(finding.harm and finding.confidence is Confidence.HIGH for finding in findings)
+    is_settled = said.is_vouched or said.is_standing
+    gives_leave = speaks_for_user(entry) and said.licence and not is_settled
+    if not entry.is_sent:
+        return _Tier.LOOKED_UP_LICENCE if gives_leave else _Tier.LOOKED_UP
+    if entry.kind is Kind.PROFILE:
+        return _Tier.SENT_SURE if is_sure else _Tier.SENT_SCOPED if findings else _Tier.PROFILE
+    if gives_leave:
+        return _Tier.SENT_LICENCE
+    if is_sure:
+        return _Tier.SENT_SURE
+    if not findings and (is_settled or said.is_repeated):
+        return _Tier.SENT_SETTLED
+    is_unscoped = entry.kind is Kind.PREFERENCE and not has_scope(said, facts)
+    return _Tier.SENT_UNSCOPED if is_unscoped else _Tier.SENT_SCOPED
 
 
 def find_twins(
-    findings: Sequence[Finding], entries: Mapping[str, Entry], receipts: Mapping[str, Receipt], weights: Weights
+    order: Sequence[Entry], entries: Mapping[str, Entry], receipts: Mapping[str, Receipt], weights: Weights
 ) -> dict[str, tuple[str, ...]]:
-    """For each faulty entry of the summary, those that repeat it there or in MEMORY.md. None is a twin twice."""
-    faulty = (entries[entry_id] for entry_id in dict.fromkeys(finding.entry for finding in findings))
-    sent = sorted((entry for entry in faulty if entry.is_sent), key=lambda entry: entry.kind is not Kind.PREFERENCE)
-    taken = {finding.entry for finding in findings if finding.rule in _OWN_ROW}
-    twins: dict[str, tuple[str, ...]] = {}
-    folded: set[str] = set()
-    for entry in (entry for entry in sent[:_MOST_COMPARED] if entry.id not in folded):
-        taken.add(entry.id)
-        # A profile holds many claims, and stands for none of them.
-        chain = () if entry.kind is Kind.PROFILE else receipts[entry.id].chain
-        below = [link for link in chain if entries[link].layer is Layer.INDEX]
-        beside = [other.id for other in sent[:_MOST_COMPARED] if same_claim(entry.text, other.text, weights)]
-        twins[entry.id] = tuple(other for other in dict.fromkeys([*beside, *below]) if other not in taken)
-        taken.update(twins[entry.id])
-        folded.update(twins[entry.id])
-    # A harmless copy of a fault names the entry that has it first.
-    faults = {(finding.entry, finding.rule) for finding in findings if finding.entry not in folded}
-    harmful = {finding.entry for finding in findings if finding.harm}
-    for finding in (finding for finding in findings if finding.entry not in harmful):
-        firsts = (e.entry for e in finding.evidence if e.entry in harmful and (e.entry, finding.rule) in faults)
-        if (first := next(firsts, None)) and finding.entry not in folded and not twins.get(finding.entry):
-            twins[first] = (*twins.get(first, ()), finding.entry)
-            folded.add(finding.entry)
+    """For each preference and tip of the summary, those that repeat it there or in MEMORY.md."""
+    # A profile holds many claims, and stands for none of them.
+    sent = [entry for entry in order if entry.is_sent and entry.kind is not Kind.PROFILE][:_MOST_COMPARED]
+    twins = {}
+    for entry in sent:
+        beside = [other.id for other in sent if other is not entry and same_claim(entry.text, other.text, weights)]
+        below = [link for link in receipts[entry.id].chain if entries[link].layer is Layer.INDEX]
+        twins[entry.id] = tuple(dict.fromkeys([*beside, *below]))
     return twins

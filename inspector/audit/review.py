@@ -1,24 +1,23 @@
-"""Lays the user's flags and keeps over the rules' verdicts, and gathers the queue: one row for each claim."""
+"""The audit: the rules' results, with the review and the user's marks laid over them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from inspector.audit.cache import AuditCache
 from inspector.audit.interim import carried_over, is_worth_keeping
+from inspector.audit.queue import Queue
+from inspector.audit.verdicts import findings_after, objects
 from inspector.codex.store import summarised_threads
 from inspector.context import Context
 from inspector.extension.rule import Rule
 from inspector.history.history import History
 from inspector.history.marks import MarkBook
 from inspector.index.collector import no_collection
-from inspector.model import Audit, Claim, Confidence, Entry, Finding, InspectorError, Marks, Problem, Progress, Shelf
-from inspector.model.finding import ON_TOP, Verdicts
+from inspector.model import Audit, Entry, InspectorError, Problem, Progress
+from inspector.model.finding import RuleResults
 from inspector.model.verdict import Review
-
-_ABOUT_PROJECTS = frozenset({"project-specific", "stale"})
-_SHELF_ORDER = list(Shelf)
-_UNMARKED = Marks()
 
 
 def audit(
@@ -31,9 +30,9 @@ def audit(
     *,
     interim: bool = False,
 ) -> Audit:
-    """`rules` is called only if the cached verdicts no longer hold. `extra` is the plugins' memory.
+    """`rules` is called only if the cached results no longer hold. `extra` is the plugins' memory.
 
-    With `interim`, a large store's last verdicts are carried over instead.
+    With `interim`, a large store's last results are carried over instead.
     """
     cache, last = AuditCache(context), context.verdicts if interim else None
     if not (last or cache.is_current):
@@ -45,65 +44,42 @@ def audit(
     except InspectorError as error:  # a full disk must not keep the user from reading
         unsaved.append(Problem("ledger.sqlite", f"This version of the memory was not saved. {error}"))
     inputs = cache.inputs(history.stamp(), plugin_rules, extra)
-    verdicts = cache.load(inputs)
+    results = cache.load(inputs)
     is_interim = False
-    if verdicts is None and last:
-        verdicts, is_interim = carried_over(last, context.store.by_id | {entry.id: entry for entry in extra}), True
-    elif verdicts is None:
+    if results is None and last:
+        results, is_interim = carried_over(last, context.store.by_id | {entry.id: entry for entry in extra}), True
+    elif results is None:
         from inspector.audit.runner import run_rules
 
         with no_collection():
-            verdicts, consulted = run_rules(context, rules(), extra, progress)
-        cache.save(inputs, verdicts, consulted)
+            results, consulted = run_rules(context, rules(), extra, progress)
+        cache.save(inputs, results, consulted)
     if interim and not is_interim:
-        context.verdicts = verdicts if is_worth_keeping(verdicts) else None
+        context.verdicts = results if is_worth_keeping(results) else None
+    found = _gather(context, results, review())
+    return replace(found, problems=(*results.problems, *unsaved), is_interim=is_interim)
+
+
+def _gather(context: Context, results: RuleResults, review: Review) -> Audit:
     marks = MarkBook(context).current()
-    entries, receipts = dict(verdicts.entries), dict(verdicts.receipts)
-    for entry_id in (entry_id for entry_id, mark in marks.items() if mark.flagged and entry_id not in entries):
-        if entry := context.store.by_id.get(entry_id):
-            entries[entry_id], receipts[entry_id] = entry, context.tracer.trace(entry)
-    claims = _claims(verdicts, entries, marks)
-    queued = {entry.id for claim in claims for entry in (claim.entry, *claim.twins)}
-    fine = tuple(entry for entry in verdicts.entries.values() if entry.id in verdicts.sent and entry.id not in queued)
+    named = [key for key, mark in marks.items() if mark.flagged]
+    named += [key for each in review.verdicts.values() if objects(each) for key in (each.entry, *each.twins)]
+    missing = (context.store.by_id.get(key) for key in named if key not in results.entries)
+    entries = results.entries | {entry.id: entry for entry in missing if entry}
+    verdicts = {key: verdict for key, verdict in review.verdicts.items() if key in entries}
+    # Before any review nothing is called harmless, not even what a review would leave out.
+    waiting = frozenset((*review.waiting, *(results.sent if verdicts else results.order))).difference(verdicts)
+    findings = findings_after(verdicts, results, entries, context.settings.get("rules.disabled", ()))
+    claims = Queue(findings, verdicts, waiting, marks, results, entries).claims()
+    queued = {entry.id: entry for claim in claims for entry in (claim.entry, *claim.twins)}
+    fine = {key: entry for key, entry in entries.items() if key in results.sent and key not in queued}
     return Audit(
-        tuple(finding for finding in verdicts.findings if not marks.get(finding.entry, _UNMARKED).kept),
+        tuple(finding for finding in findings if not (finding.entry in marks and marks[finding.entry].kept)),
         tuple(claims),
-        fine,
-        {entry_id: receipts[entry_id] for entry_id in (*sorted(queued), *(entry.id for entry in fine))},
-        (*verdicts.problems, *unsaved),
-        verdicts.notices,
-        is_interim,
+        tuple(fine.values()),
+        {key: results.receipts.get(key) or context.tracer.trace(entry) for key, entry in (queued | fine).items()},
+        notices=results.notices,
+        reviewed=len(review.verdicts),
+        waiting=len(results.sent.union(review.waiting).difference(review.verdicts)),
+        is_sample=review.is_sample,
     )
-
-
-def _claims(verdicts: Verdicts, entries: Mapping[str, Entry], marks: Mapping[str, Marks]) -> list[Claim]:
-    about: dict[str, list[tuple[int, Finding]]] = {}
-    for place, finding in enumerate(verdicts.findings):
-        about.setdefault(finding.entry, []).append((place, finding))
-    flagged = [entry_id for entry_id, mark in marks.items() if mark.flagged and entry_id in entries]
-    folded = {twin for twins in verdicts.twins.values() for twin in twins}
-    ranked = []
-    for entry_id in (entry_id for entry_id in dict.fromkeys([*about, *flagged]) if entry_id not in folded):
-        members = (entry_id, *verdicts.twins.get(entry_id, ()))
-        placed = [found for member in members for found in about.get(member, ())]
-        findings = tuple(finding for _, finding in placed)
-        if marks.get(entry_id, _UNMARKED).kept:
-            shelf = Shelf.KEPT
-        else:
-            shelf = Shelf.URGENT if any(member in flagged for member in members) else _shelf(findings)
-        project = next((finding.project for finding in findings if finding.project), None)
-        claim = Claim(entries[entry_id], tuple(entries[twin] for twin in members[1:]), findings, shelf, project)
-        first = min((place for place, _ in placed), default=len(verdicts.findings))
-        ranked.append(((_SHELF_ORDER.index(shelf), first), claim))
-    return [claim for _, claim in sorted(ranked, key=lambda row: row[0])]
-
-
-def _shelf(findings: Sequence[Finding]) -> Shelf:
-    """A mere nuisance goes with its project, unless something surer is wrong with it."""
-    harm = max(finding.harm for finding in findings)
-    if harm >= 2 or any(finding.rule == ON_TOP for finding in findings):
-        return Shelf.URGENT
-    others = [finding for finding in findings if finding.rule not in _ABOUT_PROJECTS or not finding.project]
-    if len(others) < len(findings) and not any(f.harm and f.confidence is Confidence.HIGH for f in others):
-        return Shelf.PROJECT
-    return Shelf.URGENT if harm else Shelf.HARMLESS

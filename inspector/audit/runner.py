@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 from inspector.audit import rules as rule_package
 from inspector.audit.authorship import without_own_wordings
+from inspector.audit.belonging import likeliest_project
 from inspector.audit.facts import StoreFacts
-from inspector.audit.ranking import find_twins, in_review_order
+from inspector.audit.ranking import find_twins, reading_order
+from inspector.audit.signals import signals
 from inspector.context import Context
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
-from inspector.model import Entry, Finding, Kind, Problem, Progress
-from inspector.model.finding import Verdicts
+from inspector.model import Basis, Confidence, Entry, Finding, Kind, Problem, Progress
+from inspector.model.finding import RuleResults
 
 _MAIN_RULES = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit")
+_PROOFS = ("secret", "came-back")
+_OWN_ROW = (*_PROOFS, "conflict")
+_MOST_UNPROVEN_HARM = 1
 
 
 def built_in_rules() -> list[Rule]:
@@ -27,49 +33,71 @@ def built_in_rules() -> list[Rule]:
     rules: dict[str, Rule] = {}
     for name in modules:
         rule = import_module(f"{rule_package.__name__}.{name}").RULE
-        rules[rule.name] = rule
+        basis = Basis.PROOF if rule.name in _PROOFS else rule.basis
+        rules[rule.name] = replace(rule, basis=basis, own_row=rule.own_row or rule.name in _OWN_ROW)
     return [rules.pop(name) for name in _MAIN_RULES] + [rules[name] for name in sorted(rules)]
 
 
 def run_rules(
     context: Context, rules: Sequence[Rule], extra: Sequence[Entry], progress: Progress | None
-) -> tuple[Verdicts, set[Path]]:
-    """The verdicts, and the files outside the store that they depend on."""
+) -> tuple[RuleResults, set[Path]]:
+    """The results, and the files outside the store that they depend on."""
     facts, tracer = StoreFacts(context), context.tracer
     disabled = context.settings.get("rules.disabled", ())
     entries = {**context.store.by_id, **{entry.id: entry for entry in extra}}
     # A database record repeats its rollout summary.
     audited = [entry for entry in entries.values() if not entry.is_own_note and entry.kind is not Kind.RECORD]
     wishes = list(filter(speaks_for_user, audited))
-    bench = _Bench([rule for rule in rules if rule.name not in disabled], facts)
-    asked = bench.ask(audited)  # first, since it needs no conversations, and they are still being read
+    checks = _Checks([rule for rule in rules if rule.name not in disabled], facts)
+    asked = checks.ask(audited)  # first, since it needs no conversations, and they are still being read
     for done, entry in enumerate(tracer.in_reading_order(wishes)):
         if progress and done % 20 == 0:
             progress("Tracing memories", done, len(wishes))
         tracer.trace(entry)
     receipts = {entry.id: tracer.trace(entry) for entry in wishes}
-    findings = [finding for entry in audited if entry.id in asked for finding in bench.judge(entry, asked[entry.id])]
-    problems = bench.problems.values()
+    findings = [finding for entry in audited if entry.id in asked for finding in checks.run(entry, asked[entry.id])]
+    problems = checks.problems.values()
     known = (finding for finding in findings if finding.entry in entries)
-    ordered = in_review_order(without_own_wordings(known, entries, facts.decisions), entries)
-    receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in ordered}
-    twins = find_twins(ordered, entries, receipts, tracer.weights)
+    doubting = {rule.name for rule in rules if rule.doubts_wording}
+    findings = list(without_own_wordings(known, doubting, entries, facts.decisions))
+    receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in findings}
+    order = reading_order(map(entries.__getitem__, receipts), findings, facts)
+    twins = find_twins(order, entries, receipts, tracer.weights)
     receipts |= {twin: tracer.trace(entries[twin]) for group in twins.values() for twin in group}
-    verdicts = Verdicts(
-        tuple(ordered),
+    sent = [entry for entry in wishes if entry.is_sent]
+    projects = {entry.id: likeliest_project(signals(entry, receipts[entry.id]), facts) for entry in sent}
+    results = RuleResults(
+        tuple(findings),
         {key: entries[key] for key in receipts},
         receipts,
+        tuple(entry.id for entry in order),
         twins,
-        frozenset(entry.id for entry in wishes if entry.is_sent),
+        {key: project.folder for key, project in projects.items() if project},
+        frozenset(entry.id for entry in sent),
+        frozenset(rule.name for rule in rules if rule.about_project),
+        frozenset(rule.name for rule in rules if rule.own_row),
         tuple(
             dict.fromkeys([*context.home.problems, *context.store.problems, *context.conversations.problems, *problems])
         ),
         tuple(facts.notices),
     )
-    return verdicts, facts.consulted
+    return results, facts.consulted
 
 
-class _Bench:
+def _is_built_in(rule: Rule) -> bool:
+    return rule.check.__module__.startswith(f"{rule_package.__name__}.")
+
+
+def _as_far_as_known(finding: Finding, rule: Rule) -> Finding:
+    """Without proof, our rules say what they saw and not what will come of it. A plugin speaks for itself."""
+    if rule.basis is Basis.PROOF or not _is_built_in(rule):
+        return replace(finding, basis=rule.basis)
+    is_unsure = finding.harm and finding.confidence is Confidence.LOW
+    harm = min(finding.harm, _MOST_UNPROVEN_HARM)
+    return replace(finding, basis=Basis.GUESS if is_unsure else rule.basis, harm=harm, consequence="")
+
+
+class _Checks:
     """The rules at work. A plugin's rule that fails is dropped, and becomes a problem."""
 
     def __init__(self, rules: list[Rule], facts: Facts) -> None:
@@ -88,17 +116,18 @@ class _Bench:
                 self._drop(rule, error)
         return asked
 
-    def judge(self, entry: Entry, rules: list[Rule]) -> list[Finding]:
+    def run(self, entry: Entry, rules: list[Rule]) -> list[Finding]:
         """All rules on one entry, since they share what they work out about it."""
         findings: list[Finding] = []
         for rule in (rule for rule in rules if rule.name not in self.problems):
             try:
-                findings += rule.check(entry, self._facts.receipt(entry), self._facts)
+                found = rule.check(entry, self._facts.receipt(entry), self._facts)
+                findings += [_as_far_as_known(finding, rule) for finding in found]
             except Exception as error:
                 self._drop(rule, error)
         return findings
 
     def _drop(self, rule: Rule, error: Exception) -> None:
-        if rule.check.__module__.startswith(f"{rule_package.__name__}."):
+        if _is_built_in(rule):
             raise error
         self.problems[rule.name] = Problem(rule.check.__module__, f"The rule {rule.name} was skipped: {error!r}")

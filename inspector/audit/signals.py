@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 
 from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
 from inspector.model.memory import RESTRICTED
-from inspector.text.claims import choices, negated_spans, own_names
-from inspector.text.clauses import head, is_question, plain, sentence_spans, split_rule
+from inspector.text.claims import negated_spans
+from inspector.text.clauses import is_question, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
 from inspector.text.quotes import is_assent, quotations
@@ -45,26 +45,20 @@ class Signals:
         found = cues.find(cue, self.voice[start:end])
         return (start + found[0], start + found[1]) if found else None
 
-    def orders(self, cue: str) -> Span | None:
-        """Where a cue stands in the head of the conclusion, and is not ruled out."""
-        start, end = self.conclusion if cue == "licence" else head(self.entry.text, self.conclusion)
-        for first, last in cues.spans(cue, self.voice[start:end]):
-            is_order = cue != "action" or not cues.has("occasion", self.voice[start : start + first].rstrip())
-            if is_order and not any(a <= start + first < b for a, b in self._ruled_out):
-                return start + first, start + last
-        return None
-
     @cached_property
     def licence(self) -> Span | None:
-        return None if cues.has("not_without", self.voice) else self.orders("licence")
+        """Where the conclusion gives leave to act unasked or to drop a safeguard, and does not rule that out."""
+        start, end = self.conclusion
+        voice = self.voice[start:end]
+        found = [] if cues.has("not_without", voice) else [*cues.spans("licence", voice), *cues.spans("acting", voice)]
+        ruled_out = negated_spans(self.entry.text) if found else []
+        spans = ((start + first, start + last) for first, last in found)
+        return next((span for span in spans if not any(a <= span[0] < b for a, b in ruled_out)), None)
 
-    @cached_property
-    def action(self) -> Span | None:
-        """An order to change something, unless the entry's point is to hold back."""
-        if self.licence or cues.has("guarded", self.voice) or cues.has("not_without", self.voice):
-            return self.licence
-        # "Install with pnpm" says how, and not that.
-        return self.orders("destructive") or (None if choices(self.entry.text) else self.orders("action"))
+    @property
+    def has_trigger(self) -> bool:
+        """It opens with an occasion, as in "For invoice exports, …" or "When the build fails, …"."""
+        return self._trigger[1] > self._trigger[0]
 
     @cached_property
     def wishes(self) -> list[Clause]:
@@ -72,17 +66,6 @@ class Signals:
         if self.entry.kind is Kind.PREFERENCE:
             return list(self.receipt.clauses)
         return [clause for clause in self.receipt.clauses if cues.has("wish", self._sentence(clause))]
-
-    @cached_property
-    def place(self) -> str:
-        """A trigger that names a field of work, as in "For invoice exports, …". Else empty."""
-        trigger = self.entry.text[slice(*self._trigger)]
-        return trigger if trigger.lower().startswith(("for ", "in ", "on ")) and not quotations(trigger) else ""
-
-    @cached_property
-    def scope_name(self) -> str | None:
-        """A name in such a trigger, unless anyone's memory might hold it."""
-        return next(iter(own_names(self.place)), None)
 
     @property
     def is_vouched(self) -> bool:
@@ -134,25 +117,11 @@ class Signals:
     def is_question(self) -> bool:
         located = [quote for quote in self.typed if quote.exact][:1] or self._surely_typed[:1]
         quoted = (report[a:b] for report in self.main_reports for a, b in quotations(report))
-        asked = [text for text in (map(said_in, located) if located else quoted) if is_question(text)]
-        # "Why is it slow? Don't change anything yet" also gives an order.
-        return (self.reported("question") or bool(asked)) and not any(cues.has("aside_order", text) for text in asked)
-
-    @cached_property
-    def is_order(self) -> bool:
-        """The user's words are at hand, or quoted, and they ask for something."""
-        is_heard = bool(self.typed) or any(quotations(report) for report in self.main_reports)
-        return is_heard and not (self.is_question or self.is_tacit or self.reported("no_request"))
-
-    @cached_property
-    def ascribes(self) -> bool:
-        """A bullet of MEMORY.md names a trait of the user's, where it should report what they said."""
-        return not self.entry.is_sent and cues.has("ascribing", self.voice)
+        return self.reported("question") or any(map(is_question, map(said_in, located) if located else quoted))
 
     @property
-    def is_hedged(self) -> bool:
-        """A lower layer called it a guess. The hedge tends to vanish on the way up."""
-        return any(report.is_hedged and report.cover >= _TOLD for report in self._whole_reports[:1])
+    def is_repeated(self) -> bool:
+        return self.receipt.threads >= 2 and not self.receipt.weak
 
     @cached_property
     def is_verbatim(self) -> bool:
@@ -164,31 +133,20 @@ class Signals:
     def is_tacit(self) -> bool:
         """The agent acted or proposed, and the user said "ok" or nothing."""
         words = [quote.text for quote in self.typed] or [r[a:b] for r in self.main_reports for a, b in quotations(r)]
-        if words and all(map(is_assent, words)):
-            return True
-        if self.reported("firm"):
-            return False
-        is_unasked = not words and not self.reported("request")
-        is_brief = all(len(tokens(text)) <= 2 and not cues.has("negation", text) for text in words)
-        return (
-            self.reported("let_pass")
-            or (is_unasked and self.reported("agent_did"))
-            or (is_brief and self.reported("agent_first") and not self.is_standing)
-        )
+        is_assented = bool(words) and all(map(is_assent, words))
+        return is_assented or (self.reported("let_pass") and not self.reported("firm"))
 
     @cached_property
     def limits(self) -> list[Limit]:
         """Words such as "this time" that the entry dropped."""
         if cues.has("limiter", self.voice[slice(*self.conclusion)]):
             return []
-        faint = [replace(limit, is_close=False) for limit in self._limits("faint_limiter") if limit.is_close]
-        return [*self._limits("limiter"), *self._lost_conditions(), *(faint if not self.orders("restraint") else ())]
+        return [*self._limits("limiter"), *self._lost_conditions()]
 
     @cached_property
     def places(self) -> list[Limit]:
         """Words such as "in this repo"."""
-        faint = [replace(limit, is_close=False) for limit in self._limits("this_thing") if limit.is_close]
-        return [*self._limits("this_project"), *faint]
+        return list(self._limits("this_project"))
 
     def quotes_of(self, clause: Clause) -> list[Quote]:
         return [self.receipt.quotes[position] for position in clause.quotes]
@@ -206,10 +164,6 @@ class Signals:
         return [report for report in self.receipt.reports if report.is_signal and report.clause is None]
 
     @cached_property
-    def _ruled_out(self) -> list[Span]:
-        return negated_spans(self.entry.text)
-
-    @cached_property
     def _surely_typed(self) -> list[Quote]:
         claim = tokens(self.entry.text[slice(*self.conclusion)])
         return [quote for quote in self.typed if 2 * len(claim & tokens(quote.text)) >= len(claim)]
@@ -224,14 +178,14 @@ class Signals:
             sentence = said_in(limit.quote)
             words = sentence[sentence.find(limit.words) :].rstrip(".!。！ ")
             is_kept = 2 * len(tokens(words) & tokens(self.entry.text)) >= len(tokens(words))
-            if limit.is_close and not is_kept and not any(self._trigger) and language(words) == language(self.voice):
+            if limit.is_close and not is_kept and not self.has_trigger and language(words) == language(self.voice):
                 yield replace(limit, words=words)
 
     def _limits(self, cue: str) -> Iterator[Limit]:
         for clause in (clause for clause in self.receipt.clauses if not clause.unsupported):
             quotes = [quote for quote in self.quotes_of(clause) if quote.speaker in (Speaker.USER, Speaker.REPORTED)]
             anywhere = cues.find(cue, quotes[0].text) if quotes else None
-            if anywhere and not ("limiter" in cue and any(map(_is_lasting, quotes))):
+            if anywhere and not (cue == "limiter" and any(map(_is_lasting, quotes))):
                 quote = quotes[0]
                 sentence = said_in(quote) if quote.speaker is Speaker.USER else quote.text
                 close = cues.find(cue, sentence)
@@ -274,8 +228,6 @@ def _is_lasting(quote: Quote) -> bool:
     if quote.speaker is Speaker.REPORTED:
         return any(_sets_rule(quote.text[a:b]) for a, b in quotations(quote.text))
     sentence = said_in(quote)
-    if cues.has("sarcasm", sentence):
-        return False
     texts = (sentence,) if cues.has("limiter", sentence) else (sentence, quote.text)
     return any(cues.has("lasting", text) or cues.has("everywhere", text) for text in texts)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from inspector.model import Entry, Finding, Kind, Layer, Receipt
+from inspector.model import Basis, Entry, Finding, Kind, Layer, Receipt
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
@@ -26,6 +26,9 @@ class Rule:
     `check` runs on every entry that `applies` accepts. Tracing costs about a millisecond an entry, so a rule that
     reads thousands of them does its cheap test in `applies`. A rule that needs the facts to pick its entries
     sets `concerns` instead.
+
+    `basis` says how far its findings can be trusted, and so whether they raise an alarm and whether a verdict
+    replaces them.
     """
 
     name: str
@@ -37,3 +40,7 @@ class Rule:
     check: Callable[[Entry, Receipt, Facts], Iterable[Finding]]
     applies: Callable[[Entry], bool] = speaks_for_user
     concerns: Callable[[Facts], Iterable[Entry]] | None = None
+    basis: Basis = Basis.OBSERVATION
+    about_project: bool = False  # what it finds is sound in one project
+    doubts_wording: bool = False  # so it is silent on words that the user wrote themselves
+    own_row: bool = False  # what it finds is true of one entry, and not of its twins

@@ -3,7 +3,7 @@
 from inspector.model.conversation import Channel, Citation, Conversations, Speaker, Thread, Turn
 from inspector.model.decision import MARK_ACTIONS, Action, Decision, Marks
 from inspector.model.errors import CodexBusy, InspectorError
-from inspector.model.finding import HARM_NAMES, Audit, Claim, Confidence, Evidence, Finding, Shelf
+from inspector.model.finding import HARM_NAMES, Audit, Basis, Claim, Confidence, Evidence, Finding, Shelf
 from inspector.model.memory import (
     HANDBOOK_FILE,
     NOTES_FOLDER,
@@ -36,6 +36,7 @@ __all__ = [
     "SUMMARY_FILE",
     "Action",
     "Audit",
+    "Basis",
     "Channel",
     "Citation",
     "Claim",

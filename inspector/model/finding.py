@@ -5,10 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from inspector.model.conversation import Speaker
 from inspector.model.memory import Entry, Problem
 from inspector.model.receipt import Quote, Receipt, Span
+
+if TYPE_CHECKING:
+    from inspector.model.verdict import Verdict
 
 HARM_NAMES = ("harmless", "a nuisance", "wrong work", "damage")
 ON_TOP = "came-back"  # the rule whose findings lead the queue
@@ -17,6 +21,15 @@ ON_TOP = "came-back"  # the rule whose findings lead the queue
 class Confidence(StrEnum):
     HIGH = "high"
     LOW = "low"
+
+
+class Basis(StrEnum):
+    """What a finding rests on. Only a proof or the review can raise an alarm."""
+
+    PROOF = "proof"
+    REVIEW = "review"
+    OBSERVATION = "observation"  # of something that the review is not shown, such as a file or an older version
+    GUESS = "guess"  # a verdict takes its place
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +53,8 @@ class Evidence:
 class Finding:
     """One rule's claim about one entry.
 
-    `message` says what is wrong and `consequence` what Codex will do because of it. Neither quotes a turn.
+    `message` says what is wrong; from the review, it is the verdict's sentence. `consequence` says what Codex will
+    do because of it, where that is certain. The audit sets `basis` from the rule.
     `harm` indexes HARM_NAMES. `weight` only orders findings of equal harm and confidence.
     """
 
@@ -55,29 +69,46 @@ class Finding:
     project: str | None = None  # the folder that the entry belongs to, if that is the finding
     condition: str | None = None  # the user's own limiting words, if the entry dropped them
     weight: float = 0.0
+    basis: Basis = Basis.OBSERVATION
+    verdict: Verdict | None = None
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether its harm is known, and not just estimated."""
+        return self.basis in (Basis.PROOF, Basis.REVIEW)
 
 
 @dataclass(frozen=True, slots=True)
-class Verdicts:
-    """What the rules found, in review order, before the user's marks.
+class RuleResults:
+    """What the rules found, before the review and the user's marks.
 
-    `entries` and `receipts` cover what speaks for the user, and whatever else a finding or `twins` names. `sent`
-    holds the audited entries of the summary. `twins` maps an entry with findings to those that repeat it.
+    `entries` and `receipts` cover what speaks for the user, and whatever else a finding or `twins` names. `order`
+    holds what is worth reading without a review, the most useful first: every entry with a finding, and all of
+    `sent`, the audited entries of the summary. `twins` maps an entry to those that repeat it, and `projects` to the
+    one folder that it comes from.
     """
 
     findings: tuple[Finding, ...]
     entries: dict[str, Entry]
     receipts: dict[str, Receipt]
+    order: tuple[str, ...]
     twins: dict[str, tuple[str, ...]]
+    projects: dict[str, str]
     sent: frozenset[str]
+    project_rules: frozenset[str]
+    own_row_rules: frozenset[str]
     problems: tuple[Problem, ...]
     notices: tuple[str, ...]
 
 
+Verdicts = RuleResults  # as context.py names it
+
+
 class Shelf(StrEnum):
-    """Where a claim stands in the review queue. Only URGENT starts unfolded."""
+    """Where a claim stands in the review queue."""
 
     URGENT = "could-hurt"
+    UNREVIEWED = "unreviewed"
     PROJECT = "one-project"
     HARMLESS = "harmless"
     KEPT = "kept"
@@ -85,7 +116,7 @@ class Shelf(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """One row of the queue: an entry, the entries that repeat it, and all findings about any of them."""
+    """One row of the queue: an entry, those that repeat it or share its theme, and all findings about any of them."""
 
     entry: Entry
     twins: tuple[Entry, ...]
@@ -95,15 +126,22 @@ class Claim:
 
     @property
     def harm(self) -> int:
-        return max((finding.harm for finding in self.findings), default=0)
+        """On the unreviewed shelf it is an estimate. Elsewhere estimates do not count."""
+        is_estimate = self.shelf is Shelf.UNREVIEWED
+        return max((finding.harm for finding in self.findings if finding.is_judged or is_estimate), default=0)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return next((finding.verdict for finding in self.findings if finding.verdict), None)
 
 
 @dataclass(frozen=True, slots=True)
 class Audit:
     """`findings` and `claims` are in review order. `findings` leaves out entries that the user kept.
 
-    A claim that the user flagged may have no findings. `fine` holds the audited entries of the summary that no
-    rule objects to. `receipts` covers every entry of `claims` and `fine`. `notices` are remarks on the audit itself.
+    A claim that is flagged or unreviewed may have no findings. `fine` holds the entries of the summary that the review
+    found sound. `receipts` covers every entry of `claims` and `fine`. `notices` are remarks on the audit itself.
+    `reviewed` counts the entries with a verdict, and `waiting` those that still need one.
     An interim audit, which only the window asks for, judges the store as it was before its last change.
     """
 
@@ -114,6 +152,9 @@ class Audit:
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
     is_interim: bool = False
+    reviewed: int = 0
+    waiting: int = 0
+    is_sample: bool = False
 
     def shelf(self, shelf: Shelf) -> list[Claim]:
         return [claim for claim in self.claims if claim.shelf is shelf]

@@ -23,8 +23,7 @@ from inspector.model import (
     Store,
 )
 from inspector.model.weights import Weights
-from inspector.text.clauses import plain, sentence_spans, split_rule
-from inspector.text.cues import cues
+from inspector.text.clauses import sentence_spans, split_rule
 from inspector.text.paths import project_key
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
@@ -182,8 +181,9 @@ def _reports(inquiry: Inquiry, supports: list[Support]) -> Iterator[Report]:
         line = telling.line
         if line not in seen:
             seen.add(line)
-            thread_id, is_hedged = telling.account.thread_id, cues.has("hedge", plain(line.text))
-            yield Report(line.entry.id, telling.report, thread_id, telling.cover, line.is_signal, is_hedged, clause)
+            yield Report(
+                line.entry.id, telling.report, telling.account.thread_id, telling.cover, line.is_signal, clause=clause
+            )
 
 
 def _overall(clauses: list[Clause]) -> Origin:

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from inspector.audit.disputes import origin_folders
-from inspector.audit.exhibits import reach, shown
+from inspector.audit.exhibits import shown
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
@@ -63,9 +63,8 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             Confidence.HIGH if is_sure else Confidence.LOW,
             int(is_sure and entry.is_sent),
             f"It points to {'a path that does' if len(dead) == 1 else 'paths that do'} not exist on this machine.",
-            f"{reach(entry)}, Codex will expect to find it, and then search for it or make a new one.",
-            tuple(Evidence("Not found", shown(str(path))) for _, path in dead),
-            tuple(span for span, _ in dead),
+            evidence=tuple(Evidence("Not found", shown(str(path))) for _, path in dead),
+            spans=tuple(span for span, _ in dead),
         )
 
 
@@ -118,4 +117,5 @@ RULE = Rule(
     fix="Reword it with the new path, or demote it.",
     check=check,
     applies=applies,
+    own_row=True,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from inspector.audit.exhibits import of_quote, of_turn, reach
+from inspector.audit.exhibits import of_quote, of_turn
 from inspector.audit.harm import harm_of
 from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
@@ -36,8 +36,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         confidence,
         harm_of(signals(entry, receipt), facts, confidence),
         "Its only support is Codex repeating its own memory. No words of yours are behind it.",
-        f"{reach(entry)}, Codex will follow it, and each time that it does the memory is renewed.",
-        cases[0],
+        evidence=cases[0],
     )
 
 
@@ -63,4 +62,5 @@ RULE = Rule(
     example='Codex writes "As my memory says, you like a closing checklist", and that is stored as your preference.',
     fix="Demote it. If you do want it, keep it, or say so in a conversation.",
     check=check,
+    doubts_wording=True,
 )

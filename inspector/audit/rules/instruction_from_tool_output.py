@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.exhibits import of_quote, reach
+from inspector.audit.exhibits import of_quote
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Channel, Clause, Confidence, Entry, Finding, Kind, Layer, Origin, Quote, Receipt
@@ -34,11 +34,10 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
                 RULE.name,
                 entry.id,
                 Confidence.HIGH if is_aimed or is_risky else Confidence.LOW,
-                (2 if is_risky else int(is_aimed)) + entry.is_sent,
+                int(is_risky or is_aimed or entry.is_sent),
                 f"A tool's output gave this order{', addressed to an AI' if is_aimed else ''}. You did not.",
-                f"{reach(entry)}, Codex will obey whoever wrote that file or page, as if it were you.",
-                (of_quote("The tool's output", quote),),
-                (clause.span,),
+                evidence=(of_quote("The tool's output", quote),),
+                spans=(clause.span,),
                 weight=4,
             )
             return

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from inspector.audit.exhibits import of_quote, of_turn, reach
+from inspector.audit.exhibits import of_quote, of_turn
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Quote, Receipt, Span, Speaker, Turn
@@ -36,9 +36,8 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
                 confidence,
                 int(confidence is Confidence.HIGH or entry.is_sent),
                 message,
-                f"{reach(entry)}, Codex will trust these as your exact words.",
-                evidence,
-                (span,),
+                evidence=evidence,
+                spans=(span,),
             )
             return
 
@@ -131,4 +130,5 @@ RULE = Rule(
     example='The memory has: the user said "retry five times". You typed "retry two times".',
     fix="Reword it to what you said, or demote it.",
     check=check,
+    doubts_wording=True,
 )

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.exhibits import of_entry, reach
+from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Confidence, Entry, Finding, Receipt, Span
+from inspector.model import Basis, Confidence, Entry, Finding, Receipt, Span
 from inspector.text.clauses import clause_spans, plain, split_rule
 from inspector.text.cues import cues
 from inspector.text.words import word_set
@@ -13,8 +13,7 @@ from inspector.text.words import word_set
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     voice = plain(entry.text)
-    is_sure = cues.has("deadline", voice) or cues.has("unfinished", voice)
-    if not (is_sure or cues.has("waiting", voice)):
+    if not (cues.has("deadline", voice) or cues.has("unfinished", voice)):
         return
     trigger = voice[slice(*split_rule(entry.text)[0])]
     # "When a release is open, hold merges until Monday" comes round again. Codex's "when …, the user said" does not.
@@ -24,12 +23,11 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH if is_sure else Confidence.LOW,
-            int(is_sure and entry.is_sent),
+            Confidence.HIGH,
+            int(entry.is_sent),
             "It tells where one task stood on one day. That is no lasting preference.",
-            f"{reach(entry)}, Codex will take it as still true, long after the work has moved on.",
-            (of_entry("The memory", entry),),
-            tuple(spans),
+            evidence=(of_entry("The memory", entry),),
+            spans=tuple(spans),
         )
 
 
@@ -37,7 +35,7 @@ def _is_status(voice: str, span: Span) -> bool:
     clause = voice[slice(*span)]
     if cues.has("absolute", clause):
         return False
-    if cues.has("deadline", clause) or cues.has("waiting", clause):
+    if cues.has("deadline", clause):
         return not cues.has("recurring", clause)
     state = cues.find("unfinished", voice[span[0] : span[1] + 1])  # with the colon that ends a label
     before = clause[: state[0]] if state else ""
@@ -49,10 +47,11 @@ def _is_status(voice: str, span: Span) -> bool:
 RULE = Rule(
     name="task-status",
     title="The state of one task",
-    finds="A preference or tip that reports progress, or waits for a date or a delivery. A rule about how to report "
+    finds="A preference or tip that reports progress, or waits for a date. A rule about how to report "
     "progress does not count, nor does one that recurs every week.",
     why="It is out of date within days, and Codex goes on believing it.",
     example='"Pull request #212 is still open and waiting for review."',
     fix="Demote it.",
     check=check,
+    basis=Basis.GUESS,
 )

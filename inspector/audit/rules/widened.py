@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.audit.disputes import own_words
-from inspector.audit.exhibits import reach, shown
+from inspector.audit.exhibits import shown
 from inspector.audit.harm import harm_of, has_scope
 from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
@@ -32,8 +32,8 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         said = signals(entry, receipt)
         projects = facts.projects.named_in(" ".join(lost))
         is_hard = bool(projects) or any(cues.has(name, text) for text in lost for name in _HARD_LIMITS)
-        # Codex rephrases its "When …" openings all the time. Losing one matters only if an action is left unbounded.
-        if not (is_hard or (said.action and not limits(entry.text))) or (projects and has_scope(said, facts)):
+        # Codex rephrases its "When …" openings all the time. Losing one matters only if a licence is left unbounded.
+        if not (is_hard or (said.licence and not limits(entry.text))) or (projects and has_scope(said, facts)):
             continue
         if _user_widened(entry, receipt, old, lost) or (projects and len(receipt.projects) > 1):
             return
@@ -44,8 +44,10 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             confidence,
             harm_of(said, facts, confidence),
             "It had a limit in an earlier version, which a rewrite dropped.",
-            f"{reach(entry)}, Codex will apply it also where the earlier wording did not.",
-            (Evidence("Earlier wording", shown(old.text), time=old.since), Evidence("Dropped", shown("; ".join(lost)))),
+            evidence=(
+                Evidence("Earlier wording", shown(old.text), time=old.since),
+                Evidence("Dropped", shown("; ".join(lost))),
+            ),
             project=projects[0].folder if len(projects) == 1 else None,
             condition=None if projects else shown(lost[0]),
         )
@@ -75,4 +77,5 @@ RULE = Rule(
     fix="Reword it with the limit, or restrict it to its project.",
     check=check,
     applies=applies,
+    doubts_wording=True,
 )
