@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from inspector.model import Action, Decision, Entry, Finding
 from inspector.model.retired import Retired
-from inspector.text.claims import same_meaning
+from inspector.text.meaning import Relation, compare
 
 
 def without_own_wordings(
@@ -25,4 +25,4 @@ def _is_about(finding: Finding, text: str, wording: str) -> bool:
     """The wording is the whole entry, though Codex may have retouched it, or holds all the words in doubt."""
     start = text.find(wording)
     is_inside = start >= 0 and all(start <= first and last <= start + len(wording) for first, last in finding.spans)
-    return (is_inside and bool(finding.spans)) or same_meaning(wording, text)
+    return (is_inside and bool(finding.spans)) or compare(wording, text).relation is Relation.SAME

@@ -8,8 +8,8 @@ from inspector.audit.signals import Signals, cite
 from inspector.extension.facts import Facts
 from inspector.model import Confidence, Evidence, Kind, Origin, Span, Speaker
 from inspector.model.project import Project
-from inspector.text.claims import choices, rivals_of
 from inspector.text.cues import cues
+from inspector.text.meaning import read, rivals_of
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ def _said_so(said: Signals, facts: Facts) -> Belonging | None:
 
 def _contradicted(said: Signals, facts: Facts, source: Project) -> Belonging | None:
     """The entry picks a tool, and in another project the user picked its rival."""
-    rivals = {rival for choice in choices(said.entry.text) for rival in rivals_of(choice)} - choices(said.entry.text)
+    choices = read(said.entry.text).choices
+    rivals = {rival for choice in choices for rival in rivals_of(choice)} - choices
     for summary in facts.store.summaries if rivals else ():
         if not summary.cwd or (other := facts.projects.of(summary.cwd)) == source:
             continue
@@ -83,6 +84,6 @@ def _contradicted(said: Signals, facts: Facts, source: Project) -> Belonging | N
             if line.kind is Kind.SIGNAL
         ]
         for evidence in heard:
-            if any(rival in evidence.text.lower() for rival in rivals) and rivals & choices(evidence.text):
+            if any(rival in evidence.text.lower() for rival in rivals) and rivals & read(evidence.text).choices:
                 return Belonging(source, Confidence.LOW, "Elsewhere you chose otherwise.", (*said.evidence(), evidence))
     return None

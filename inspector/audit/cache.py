@@ -85,8 +85,7 @@ class AuditCache:
         return saved if saved.threads_stamp == self._stamp(saved.threads) else None
 
     def _stamp(self, threads: frozenset[str]) -> str:
-        conversations = self._context.conversations
-        return _digest(conversations.stamp(threads), conversations.coverage())
+        return self._context.conversations.stamp(threads)
 
     def _home(self) -> str:
         return _digest(self._context.home, self._context.stamps)

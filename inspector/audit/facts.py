@@ -8,9 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from inspector.audit.projects import StoreProjects
+from inspector.audit.projects import Activity, StoreProjects
 from inspector.codex.agents_md import agents_files
+from inspector.codex.databases import state_database
 from inspector.codex.paths import local_path
+from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
 from inspector.model import Conversations, Decision, Entry, Receipt, Store, Turn
 from inspector.model.weights import Weights
@@ -21,18 +23,15 @@ if TYPE_CHECKING:
     from inspector.model.history import Wording
 
 T = TypeVar("T")
-_MOST_INDEXED_TURNS = 500
+_RECENT = 30  # threads that are read though memory does not point to them
 
 
 class StoreFacts:
-    """`notices` collects remarks on how complete the facts were. The audit shows them."""
-
     def __init__(self, context: Context) -> None:
         self._context = context
         self._consulted: set[Path] = set()
         self._agents_files: dict[str | None, list[AgentsFile]] = {}
         self._built: dict[object, Any] = {}
-        self.notices: list[str] = []
 
     @property
     def consulted(self) -> set[Path]:
@@ -53,7 +52,7 @@ class StoreFacts:
 
     @cached_property
     def projects(self) -> StoreProjects:
-        return StoreProjects(self._context.home, self.store, self.conversations)
+        return StoreProjects(self._context.home, self.store, self._activity)
 
     @cached_property
     def decisions(self) -> Sequence[Decision]:
@@ -73,21 +72,12 @@ class StoreFacts:
         return self._wordings.get(entry.id, ())
 
     def typed(self, phrases: Sequence[str]) -> Sequence[Turn]:
-        conversations = self._context.conversations
-        thread_ids = list(dict.fromkeys(summary.thread_id for summary in self.store.summaries if summary.thread_id))
-        typed = conversations.typed_in(thread_ids, lambda text: any(map(text.lower().__contains__, phrases)))
-        found = {(turn.thread_id, turn.number): turn for turn in typed if not turn.inherited_from}
-        coverage = conversations.coverage()
-        if coverage.indexed > sum(bool(conversations.turn_count(thread_id)) for thread_id in thread_ids):
-            for turn in conversations.typed(phrases, limit=_MOST_INDEXED_TURNS):
-                found.setdefault((turn.thread_id, turn.number), turn)
-        notice = (
-            f"Later changes of mind were looked for in {coverage.indexed:,} of {coverage.threads:,} conversations. "
-            "The others count once they are indexed."
+        summarised = (summary.thread_id for summary in self.store.summaries if summary.thread_id)
+        thread_ids = dict.fromkeys([*summarised, *self._recent])
+        typed = self._context.conversations.typed_in(
+            thread_ids, lambda text: any(map(text.lower().__contains__, phrases))
         )
-        if not coverage.is_complete and notice not in self.notices:
-            self.notices.append(notice)
-        return list(found.values())
+        return [turn for turn in typed if not turn.inherited_from]
 
     def local_path(self, written: str) -> Path | None:
         home = self._context.home
@@ -111,6 +101,18 @@ class StoreFacts:
             self._built[build] = build(self)
         built: T = self._built[build]
         return built
+
+    @cached_property
+    def _recent(self) -> list[str]:
+        """Chosen by their files' names, so that what is indexed so far makes no difference to an audit."""
+        files = RolloutFiles(self._context.home.path)
+        return list(dict.fromkeys(map(files.thread_of, files.newest_first()[:_RECENT])))
+
+    def _activity(self) -> Activity:
+        """When work was done in which folder. Without a state database, only indexing would tell of older threads."""
+        if state_database(self._context.home):
+            return self.conversations.activity().items()
+        return [(thread.cwd, thread.updated) for thread in map(self.conversations.thread, self._recent) if thread]
 
     @cached_property
     def _wordings(self) -> dict[str, list[Wording]]:

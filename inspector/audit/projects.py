@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from inspector.codex.home import Home
 from inspector.codex.paths import local_path
-from inspector.model import SUMMARY_FILE, Conversations, Store
+from inspector.model import SUMMARY_FILE, Store
 from inspector.model.project import Project
 from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key, project_name
 from inspector.text.tokens import LONGEST_TEXT, has_unspaced
 from inspector.text.words import word_set
 
+Activity = Iterable[tuple[str | None, datetime | None]]
 _NAME_PARTS = re.compile(r"[\s_.-]+")
 _KIND_OF_PLACE = re.compile(r" (?:repo|project|app|codebase|workspace|service|work|tasks?)\b")
 _NO_PROJECT = re.compile(r"~|/|[a-z]:|/tmp|~/\.[^/]+|~/(?:desktop|documents|downloads)")
@@ -26,8 +27,8 @@ _NO_PROJECT = re.compile(r"~|/|[a-z]:|/tmp|~/\.[^/]+|~/(?:desktop|documents|down
 class StoreProjects:
     """`consulted` holds the folders that were looked up on this machine."""
 
-    def __init__(self, home: Home, store: Store, conversations: Conversations) -> None:
-        self._home, self._store, self._conversations = home, store, conversations
+    def __init__(self, home: Home, store: Store, activity: Callable[[], Activity]) -> None:
+        self._home, self._store, self._read_activity = home, store, activity
         self._projects: dict[str, Project] = {}
         self._owners: dict[str, Project | None] = {}
         self.consulted: set[Path] = set()
@@ -96,7 +97,7 @@ class StoreProjects:
     def _activity(self) -> list[tuple[str, datetime]]:
         seen = [(summary.cwd, summary.updated) for summary in self._store.summaries]
         seen += [(ref.cwd, ref.updated) for group in self._store.groups for t in group.tasks for ref in t.references]
-        seen += self._conversations.activity().items()
+        seen += self._read_activity()
         return [(self._key(folder), time) for folder, time in seen if folder and time]
 
     @cached_property

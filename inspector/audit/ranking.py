@@ -10,9 +10,10 @@ from inspector.audit.signals import Signals, signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Layer, Receipt
-from inspector.model.weights import Weights
-from inspector.text.claims import own_names, same_claim
+from inspector.text.context import in_one_line
+from inspector.text.meaning import Relation, compare, likeness, read
 
+_ALIKE = 0.4  # below this likeness two texts are not worth comparing
 _MOST_COMPARED = 200  # several times what fits in a summary
 
 
@@ -24,7 +25,7 @@ class _Tier(IntEnum):
     SENT_UNSCOPED = auto()
     LOOKED_UP_LICENCE = auto()
     SENT_SCOPED = auto()  # it names its project, or is a tip
-    SENT_SETTLED = auto()  # asked for, for good or again and again
+    SENT_SETTLED = auto()  # you asked for it, and no rule objects
     LOOKED_UP = auto()
     PROFILE = auto()
 
@@ -41,7 +42,7 @@ def reading_order(entries: Iterable[Entry], findings: Sequence[Finding], facts: 
         tier = _tier(said, own, facts)
         if own or tier is not _Tier.LOOKED_UP:
             harm = max((finding.harm for finding in own), default=0)
-            ranks[entry] = tier, -harm, not own_names(entry.text), not own, entry.file, entry.line
+            ranks[entry] = tier, -harm, not read(entry.text).own_names, not own, entry.file, entry.line
     return sorted(ranks, key=ranks.__getitem__)
 
 
@@ -49,7 +50,7 @@ def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
     entry = said.entry
     is_sure = any(finding.harm and finding.confidence is Confidence.HIGH for finding in findings)
     is_settled = said.is_vouched or said.is_standing
-    gives_leave = speaks_for_user(entry) and said.licence and not is_settled
+    gives_leave = speaks_for_user(entry) and said.licence and not is_settled and not has_scope(said, facts)
     if not entry.is_sent:
         return _Tier.LOOKED_UP_LICENCE if gives_leave else _Tier.LOOKED_UP
     if entry.kind is Kind.PROFILE:
@@ -58,21 +59,25 @@ def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
         return _Tier.SENT_LICENCE
     if is_sure:
         return _Tier.SENT_SURE
-    if not findings and (is_settled or said.is_repeated):
+    if not findings and (is_settled or said.is_repeated or said.typed):
         return _Tier.SENT_SETTLED
     is_unscoped = entry.kind is Kind.PREFERENCE and not has_scope(said, facts)
     return _Tier.SENT_UNSCOPED if is_unscoped else _Tier.SENT_SCOPED
 
 
 def find_twins(
-    order: Sequence[Entry], entries: Mapping[str, Entry], receipts: Mapping[str, Receipt], weights: Weights
+    order: Sequence[Entry], entries: Mapping[str, Entry], receipts: Mapping[str, Receipt]
 ) -> dict[str, tuple[str, ...]]:
     """For each preference and tip of the summary, those that repeat it there or in MEMORY.md."""
     # A profile holds many claims, and stands for none of them.
     sent = [entry for entry in order if entry.is_sent and entry.kind is not Kind.PROFILE][:_MOST_COMPARED]
-    twins = {}
+    texts, twins = {entry.id: in_one_line(entry) for entry in sent}, {}
     for entry in sent:
-        beside = [other.id for other in sent if other is not entry and same_claim(entry.text, other.text, weights)]
+        beside = [other.id for other in sent if other is not entry and _repeats(texts[entry.id], texts[other.id])]
         below = [link for link in receipts[entry.id].chain if entries[link].layer is Layer.INDEX]
         twins[entry.id] = tuple(dict.fromkeys([*beside, *below]))
     return twins
+
+
+def _repeats(first: str, second: str) -> bool:
+    return likeness(first, second) >= _ALIKE and compare(first, second).relation is Relation.SAME

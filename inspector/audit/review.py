@@ -78,7 +78,6 @@ def _gather(context: Context, results: RuleResults, review: Review) -> Audit:
         tuple(claims),
         tuple(fine.values()),
         {key: results.receipts.get(key) or context.tracer.trace(entry) for key, entry in (queued | fine).items()},
-        notices=results.notices,
         reviewed=len(review.verdicts),
         waiting=len(results.sent.union(review.waiting).difference(review.verdicts)),
         is_sample=review.is_sample,

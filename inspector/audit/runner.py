@@ -62,7 +62,7 @@ def run_rules(
     findings = list(without_own_wordings(known, doubting, entries, facts.decisions))
     receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in findings}
     order = reading_order(map(entries.__getitem__, receipts), findings, facts)
-    twins = find_twins(order, entries, receipts, tracer.weights)
+    twins = find_twins(order, entries, receipts)
     receipts |= {twin: tracer.trace(entries[twin]) for group in twins.values() for twin in group}
     sent = [entry for entry in wishes if entry.is_sent]
     projects = {entry.id: likeliest_project(signals(entry, receipts[entry.id]), facts) for entry in sent}
@@ -79,7 +79,6 @@ def run_rules(
         tuple(
             dict.fromkeys([*context.home.problems, *context.store.problems, *context.conversations.problems, *problems])
         ),
-        tuple(facts.notices),
     )
     return results, facts.consulted
 

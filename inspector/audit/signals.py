@@ -11,10 +11,10 @@ from functools import cached_property, lru_cache
 
 from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
 from inspector.model.memory import RESTRICTED
-from inspector.text.claims import negated_spans
 from inspector.text.clauses import is_question, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
+from inspector.text.meaning import read
 from inspector.text.quotes import is_assent, quotations
 from inspector.text.tokens import tokens
 
@@ -51,7 +51,9 @@ class Signals:
         start, end = self.conclusion
         voice = self.voice[start:end]
         found = [] if cues.has("not_without", voice) else [*cues.spans("licence", voice), *cues.spans("acting", voice)]
-        ruled_out = negated_spans(self.entry.text) if found else []
+        if found and any(read(lead_in).is_ban for lead_in in self.entry.lead_ins):
+            return None
+        ruled_out = read(self.entry.text).ruled_out if found else []
         spans = ((start + first, start + last) for first, last in found)
         return next((span for span in spans if not any(a <= span[0] < b for a, b in ruled_out)), None)
 

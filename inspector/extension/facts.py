@@ -67,7 +67,7 @@ class Facts(Protocol):
         """The wordings of a summary entry in saved versions, oldest first and itself last. Empty if it has no past."""
 
     def typed(self, phrases: Sequence[str]) -> Sequence[Turn]:
-        """What the user typed with any of the phrases, in the threads behind the memory and those indexed so far."""
+        """What the user typed with any of the phrases, in the threads behind the memory and the newest ones."""
 
     def local_path(self, written: str) -> Path | None:
         """Where a path from the store is on this machine. None if the store or the path belongs to another."""

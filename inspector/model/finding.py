@@ -98,7 +98,6 @@ class RuleResults:
     project_rules: frozenset[str]
     own_row_rules: frozenset[str]
     problems: tuple[Problem, ...]
-    notices: tuple[str, ...]
 
 
 Verdicts = RuleResults  # as context.py names it

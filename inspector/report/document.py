@@ -26,6 +26,7 @@ def findings_document(subject: Subject, audit: Audit) -> Json:
         "problems": [problem_json(problem) for problem in audit.problems],
         "claims": [claim_json(claim) for claim in audit.claims],
         "fine": [entry.id for entry in audit.fine],
+        "review": {"reviewed": audit.reviewed, "waiting": audit.waiting, "sample": audit.is_sample},
         "notices": [*subject.notices(), *audit.notices],
         "home": str(subject.home.path),
         "store": subject.home.layout.value,

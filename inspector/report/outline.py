@@ -30,7 +30,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Objection:
-    """One finding, under a `label` such as "overgeneralized, high confidence"."""
+    """One finding, under a `label` such as "overgeneralized (a guess)"."""
 
     label: str
     message: str

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from inspector.model import HARM_NAMES, Channel, Origin, Shelf, Speaker
+from inspector.model import HARM_NAMES, Basis, Channel, Origin, Shelf, Speaker
+from inspector.model.verdict import Advice
 from inspector.report.background_words import background_sections, entry_facts
 from inspector.report.outline import Card, Objection, Outline, Passage, Section, date
 from inspector.report.serialise import Json
+from inspector.report.tallies import ADVICE, review_notice, tallies
 from inspector.text.paths import project_name
-from inspector.text.wording import ORIGINS, count, dotted, who
+from inspector.text.wording import ORIGINS, count, dotted, one_line, who
 
 _MOST_QUOTES = 3
 _MOST_CHARACTERS = 4000
+_BASES = {Basis.REVIEW: " (reviewed)", Basis.GUESS: " (a guess)"}
+_OPEN = (Shelf.URGENT, Shelf.UNREVIEWED)
 _SHELVES = {
     Shelf.URGENT: ("Could hurt", "Most harmful first."),
+    Shelf.UNREVIEWED: ("Unreviewed", "Facts, and no judgement. The most worth reading come first."),
     Shelf.PROJECT: ("Belong to one project", "True of one project, but sent to all of them."),
     Shelf.HARMLESS: ("Harmless", "Not quite right, but unlikely to change what Codex does."),
     Shelf.KEPT: ("Kept", "You accepted these. They return to the queue if their meaning changes."),
@@ -30,10 +36,10 @@ def outline(document: Json) -> Outline:
     marked = [each for each in document["entries"] if each["id"] not in shown and (each["flagged"] or each["notes"])]
     sections = [
         *(
-            Section(*_SHELVES[shelf], tuple(map(cards.of_claim, claims)), folded=shelf is not Shelf.URGENT)
+            Section(*_SHELVES[shelf], tuple(map(cards.of_claim, claims)), folded=shelf not in _OPEN)
             for shelf, claims in shelves.items()
         ),
-        Section("Fine", "No rule objects to these.", tuple(map(cards.of_entry, document["fine"])), folded=True),
+        Section("Fine", "The review found these sound.", tuple(map(cards.of_entry, document["fine"])), folded=True),
         Section("Other flags and notes", cards=tuple(cards.of_entry(entry["id"]) for entry in marked)),
         Section(
             "Flags and notes whose memory has gone",
@@ -47,6 +53,7 @@ def outline(document: Json) -> Outline:
             rows=tuple((problem["file"], problem["message"]) for problem in document["problems"]),
         ),
     ]
+    counts, review = Counter(Shelf(claim["shelf"]) for claim in document["claims"]), document["review"]
     created = datetime.fromisoformat(document["created"]).astimezone()
     return Outline(
         "Codex memory audit",
@@ -55,25 +62,13 @@ def outline(document: Json) -> Outline:
             f"{document['store']} store",
             f"{created.day} {created:%B %Y}",
         ),
-        _tallies(shelves, len(document["fine"])),
-        tuple(document["notices"]),
+        tallies(counts, len(document["fine"]), review["reviewed"], review["waiting"]),
+        tuple(
+            filter(None, (review_notice(review["reviewed"], review["waiting"], review["sample"]), *document["notices"]))
+        ),
         (*(section for section in sections if section.size), *background_sections(document)),
         f"Codex Memory Inspector {document['version']}",
     )
-
-
-def _tallies(shelves: dict[Shelf, list[Json]], fine: int) -> tuple[str, ...]:
-    urgent, project, harmless, kept = (len(shelves[shelf]) for shelf in _SHELVES)
-    if not (urgent or project or harmless or kept or fine):
-        return ("There is no memory to audit",)
-    rest = (
-        (project, "belongs to one project", "belong to one project"),
-        (harmless, "is harmless", "are harmless"),
-        (kept, "is kept", "are kept"),
-        (fine, "is fine", "are fine"),
-    )
-    first = f"{urgent:,} could hurt" if urgent else "Nothing could hurt"
-    return (first, *(count(*tally) for tally in rest if tally[0]))
 
 
 class Cards:
@@ -98,23 +93,52 @@ class Cards:
             for finding in self._findings.get(each["id"], ()):
                 by_rule.setdefault(finding["rule"], finding)
         findings = list(by_rule.values())
-        harm = claim.get("harm") if findings else None
+        is_judged = any(finding["basis"] in (Basis.PROOF, Basis.REVIEW) for finding in findings)
+        harm = claim["harm"] if is_judged and claim.get("shelf") != Shelf.UNREVIEWED else None
         flagged = any(each["flagged"] for each in (entry, *twins))
         notes = [("Your note", note) for each in (entry, *twins) for note in each["notes"]]
+        under = [("Stands under", " > ".join(entry["lead_ins"]))] if entry["lead_ins"] else []
         repeats = [("Repeated in", ", ".join(map(place, twins)))] if twins else []
+        if twins and claim["theme"]:
+            repeats = [("Theme", claim["theme"]), *((place(twin), one_line(twin["text"])) for twin in twins)]
         return Card(
             entry["id"],
             passage(entry, place(entry)),
             harm,
             dotted("" if harm is None else HARM_NAMES[harm], "flagged" if flagged else ""),
             dotted(", ".join(by_rule), project_name(claim["project"]) if claim["project"] else ""),
-            tuple(Objection(f"{each['rule']}, {each['confidence']} confidence", each["message"]) for each in findings),
+            objections(findings),
             max(findings, key=lambda finding: finding["harm"])["consequence"] if findings else "",
             origin_sentence(receipt) if receipt else "",
             tuple(_witnesses(receipt["quotes"] if receipt else [], findings, entry["id"])),
-            (*notes, *repeats, *(fact for each in (entry, *twins) for fact in self._facts.get(each["id"], ()))),
+            (
+                *advice(findings),
+                *notes,
+                *repeats,
+                *(fact for each in (entry, *twins) for fact in self._facts.get(each["id"], ())),
+            ),
             flagged or bool(notes),
         )
+
+
+def objections(findings: list[Json]) -> tuple[Objection, ...]:
+    """A verdict's sentence stands once, under all the faults that it names."""
+    by_message: dict[str, list[Json]] = {}
+    for finding in findings:
+        by_message.setdefault(finding["message"], []).append(finding)
+    return tuple(
+        Objection(", ".join(each["rule"] for each in alike) + _BASES.get(alike[0]["basis"], ""), message)
+        for message, alike in by_message.items()
+    )
+
+
+def advice(findings: list[Json]) -> list[tuple[str, str]]:
+    """What the review recommends, as labelled lines."""
+    verdict = next((finding for finding in findings if finding["action"]), None)
+    if verdict is None:
+        return []
+    lines = [("Advice", ADVICE[Advice(verdict["action"])]), ("New wording", verdict["wording"])]
+    return [(label, words) for label, words in lines if words]
 
 
 def place(entry: Json) -> str:

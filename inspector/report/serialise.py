@@ -29,6 +29,7 @@ def entry_json(entry: Entry, marks: Marks | None = None) -> Json:
         "file": entry.file,
         "line": entry.line,
         "text": entry.text,
+        "lead_ins": list(entry.lead_ins),
         "flagged": marks.flagged,
         "kept": marks.kept,
         "notes": list(marks.notes),
@@ -64,6 +65,9 @@ def finding_json(finding: Finding) -> Json:
         "consequence": finding.consequence,
         "evidence": [evidence_json(evidence) for evidence in finding.evidence],
         "project": finding.project,
+        "basis": finding.basis.value,
+        "action": finding.verdict and finding.verdict.action.value,
+        "wording": finding.verdict and finding.verdict.wording,
     }
 
 
@@ -86,6 +90,7 @@ def claim_json(claim: Claim) -> Json:
         "shelf": claim.shelf.value,
         "harm": claim.harm,
         "project": claim.project,
+        "theme": (claim.verdict and claim.verdict.theme) or None,
     }
 
 

@@ -42,7 +42,7 @@ def _cards(section: Section, width: int | None, unfold: bool) -> Iterator[Render
         yield text("")
         yield card_item(card, width)
     rest = section.cards[whole:]
-    listed = [card for number, card in enumerate(rest) if number < _MOST_ROWS or card.marked or not section.folded]
+    listed = [card for number, card in enumerate(rest) if number < _MOST_ROWS or card.marked or card.harm]
     if listed and whole:
         yield text("")
     for card in listed:

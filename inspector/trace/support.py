@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Origin, Span, Speaker
-from inspector.text.claims import choices, names, stances
 from inspector.text.clauses import clause_spans, plain, report_part, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
+from inspector.text.meaning import read
 from inspector.text.quotes import is_assent, needles, quotations
 from inspector.text.tokens import tokens
 from inspector.trace.accounts import Account, Line
@@ -260,12 +260,12 @@ class Inquiry:
 
     def _unsaid_names(self, clause: str) -> frozenset[str]:
         """Products and tools that the clause asks for and the user never did. These survive translation."""
-        products = [
-            name for name in names(clause) if name.startswith("--") or (name.isalnum() and not name.islower())
-        ] + [*choices(clause)]
+        reading = read(clause)
+        products = [name for name in reading.names if name.startswith("--") or (name.isalnum() and not name.islower())]
+        products += reading.choices
         if not products:
             return frozenset()
-        is_ban = bool(stances(clause)[1])
+        is_ban = bool(reading.refused)
         typed = frozenset().union(
             *(thread.typed_tokens if is_ban else thread.chosen_tokens for thread in self.transcripts.values())
         )

@@ -7,13 +7,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import dropwhile, takewhile
 from operator import itemgetter
 
 from inspector.model import Channel, Conversations, Span, Speaker, Turn
 from inspector.model.weights import Weights
-from inspector.text.claims import stances
 from inspector.text.clauses import is_question, sentence_spans
 from inspector.text.language import language
+from inspector.text.meaning import read
 from inspector.text.places import sentences_with
 from inspector.text.quotes import find_needle, needles, squeeze, unsqueeze
 from inspector.text.tokens import LONGEST_TEXT, stem, tokens, word_tokens, words
@@ -69,7 +70,7 @@ class Transcript:
     def chosen_tokens(self) -> frozenset[str]:
         """The typed words, less those that only stand in a question or are ruled out."""
         sentences = (turn.text[slice(*span)] for turn, span, _ in self._own_sentences)
-        return frozenset().union(*(stances(sentence)[0] for sentence in sentences if not is_question(sentence)))
+        return frozenset().union(*(read(sentence).wanted for sentence in sentences if not is_question(sentence)))
 
     def best_typed(self, wanted: frozenset[str], weights: Weights) -> Match | None:
         """The sentence of the user's own that holds most of the words. In a short turn, its neighbours help."""
@@ -117,7 +118,7 @@ class Transcript:
 
     def _others(self, keys: Sequence[str]) -> Iterator[Turn]:
         """The turns of everyone but the user, a sub-agent's orders included. Long ones only if they hold a key."""
-        yield from (turn for turn in self.turns if turn.speaker is not Speaker.USER and not turn.partial)
+        yield from self._whole_others
         if keys and any(turn.partial for turn in self.turns):
             yield from (
                 turn for turn in self._conversations.search_partial(self._id, keys[:3]) if not self._recites(turn)
@@ -126,12 +127,21 @@ class Transcript:
             if child.is_subagent:
                 yield from (t for t in self._conversations.turns(child.id) if t.channel is Channel.PARENT_AGENT)
 
+    @cached_property
+    def _whole_others(self) -> list[Turn]:
+        others = (turn for turn in self.turns if turn.speaker is not Speaker.USER and not turn.partial)
+        return [turn for turn in others if not self._recites(turn)]
+
     def _recites(self, turn: Turn) -> bool:
         """A tool that opened the memory itself shows nothing about where the memory came from."""
-        nearby = self.turns[max(turn.number - 4, 0) : turn.number]
-        return turn.channel in (Channel.TOOL_OUTPUT, Channel.TOOL_CALL) and any(
-            call.channel is Channel.TOOL_CALL and _READS_MEMORY.search(call.text) for call in nearby
-        )
+        if turn.channel is Channel.TOOL_CALL:
+            return bool(_READS_MEMORY.search(turn.text))
+        if turn.channel is not Channel.TOOL_OUTPUT:
+            return False
+        # Calls made side by side come first, and then all their outputs.
+        before = (self.turns[position] for position in range(turn.number - 1, -1, -1))
+        calls = dropwhile(lambda each: each.channel is not Channel.TOOL_CALL, before)
+        return any(map(self._recites, takewhile(lambda each: each.channel is Channel.TOOL_CALL, calls)))
 
     @cached_property
     def _squeezed(self) -> list[tuple[Turn, str]]:

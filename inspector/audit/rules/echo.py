@@ -9,8 +9,8 @@ from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Quote, Receipt, Speaker
-from inspector.text.claims import conclusion
 from inspector.text.cues import cues
+from inspector.text.meaning import read
 from inspector.text.tokens import tokens
 
 _SAME = 0.7  # the share of the entry that a line of the injected memory must hold
@@ -44,7 +44,7 @@ def _echo(entry: Entry, quote: Quote, facts: Facts) -> tuple[Evidence, ...]:
     """What shows that the assistant had the claim from memory. Nothing if it may have been its own idea."""
     if quote.speaker is not Speaker.ASSISTANT or quote.thread_id is None:
         return ()
-    said, claim = of_quote("Codex repeated it", quote), tokens(conclusion(entry.text))
+    said, claim = of_quote("Codex repeated it", quote), tokens(read(entry.text).conclusion)
     for turn in facts.conversations.turns(quote.thread_id)[: quote.turn]:
         if turn.channel is Channel.MEMORY:
             for line in facts.conversations.full_text(turn).split("\n"):

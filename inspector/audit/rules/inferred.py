@@ -19,7 +19,7 @@ from inspector.model import (
     Receipt,
     Span,
 )
-from inspector.text.claims import choices, own_names
+from inspector.text.meaning import read
 
 _SPEAKERS = {Origin.ASSISTANT: "the assistant", Origin.TOOL: "a tool's output", Origin.INJECTED: "injected text"}
 _CHANNELS = {
@@ -59,7 +59,8 @@ def _said_by_others(said: Signals) -> _Case | None:
         return None
     clause, quote = borrowed[0]
     is_whole = said.receipt.origin is not Origin.USER
-    if not (is_whole or quote.exact or own_names(clause.text) or choices(clause.text)) or said.is_standing:
+    reading = read(clause.text)
+    if not (is_whole or quote.exact or reading.own_names or reading.choices) or said.is_standing:
         return None
     source = _CHANNELS.get(quote.channel) or _SPEAKERS.get(clause.origin, "text that you quoted from someone else")
     return _Case(
@@ -83,7 +84,9 @@ def _no_request(said: Signals) -> _Case | None:
 
     In MEMORY.md that is right only half the time, and such a bullet mostly opens with the act itself.
     """
-    if said.entry.kind is not Kind.PREFERENCE or not said.entry.is_sent or said.is_standing or said.reported("firm"):
+    if said.entry.kind is not Kind.PREFERENCE or not said.entry.is_sent:
+        return None
+    if said.is_standing or said.reported("firm") or said.receipt.origin is Origin.INJECTED:
         return None
     if said.is_tacit:
         message = "Drawn from something that the agent did and you let pass."

@@ -11,7 +11,7 @@ from inspector.model import Confidence, Entry, Evidence, Finding, Quote, Receipt
 from inspector.text.clauses import from_note, plain, sentence_spans
 from inspector.text.cues import cues
 from inspector.text.language import language
-from inspector.text.orders import clash
+from inspector.text.meaning import contradiction
 from inspector.text.quotes import needles, quotations, squeeze
 from inspector.text.tokens import LONGEST_TEXT, tokens
 from inspector.text.wording import count
@@ -77,7 +77,7 @@ def _case(entry: Entry, quotation: str, receipt: Receipt, facts: Facts) -> Case 
         return None  # a translation
     turn, span, cover = _nearest(wanted, typed)
     sentence = turn.text[slice(*span)]
-    if cover >= _NEARLY and clash(quotation, sentence):
+    if cover >= _NEARLY and contradiction(quotation, sentence):
         return Confidence.HIGH, "The quotation changes what you said.", (of_turn("What you typed", turn, span),)
     if cover >= _NEARLY and _is_made_lasting(quotation, sentence):
         return Confidence.HIGH, "The quotation makes a rule of one occasion.", (of_turn("What you typed", turn, span),)

@@ -55,9 +55,8 @@ def _is_for_one_occasion(said: Signals, facts: Facts) -> bool:
     entry = said.entry
     if entry.kind is not Kind.PREFERENCE or said.is_standing or said.is_repeated or said.is_verbatim:
         return False
-    if said.licence:
-        return True
-    return entry.is_sent and said.has_trigger and not said.typed and not has_scope(said, facts)
+    is_for_one_task = entry.is_sent and said.has_trigger and not said.typed
+    return bool(said.licence or is_for_one_task) and not has_scope(said, facts)
 
 
 RULE = Rule(

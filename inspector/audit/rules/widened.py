@@ -10,9 +10,9 @@ from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Receipt
 from inspector.model.history import Wording
-from inspector.text.claims import conclusion
 from inspector.text.clauses import from_note
 from inspector.text.cues import cues
+from inspector.text.meaning import read
 from inspector.text.scope import limits, lost_limits
 from inspector.text.tokens import tokens
 
@@ -27,7 +27,7 @@ def applies(entry: Entry) -> bool:
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     for old in reversed(facts.earlier(entry)[:-1]):
         lost = [old.text[slice(*span)] for span in lost_limits(old.text, entry.text)]
-        if not lost or facts.weights.cover(tokens(conclusion(entry.text)), tokens(old.text)) < _SAME_RULE:
+        if not lost or facts.weights.cover(tokens(read(entry.text).conclusion), tokens(old.text)) < _SAME_RULE:
             continue
         said = signals(entry, receipt)
         projects = facts.projects.named_in(" ".join(lost))

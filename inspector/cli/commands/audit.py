@@ -8,9 +8,10 @@ import click
 
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
-from inspector.model import Audit, Confidence, Finding, InspectorError
+from inspector.model import Audit, Confidence, InspectorError, Shelf
 from inspector.report.document import findings_document, review_document
 from inspector.report.export import FORMATS, check_target, export, format_of, redacted, render
+from inspector.text.wording import count
 from inspector.workspace import Workspace
 
 _SPELLINGS = {"md": "markdown", "txt": "text"}
@@ -29,7 +30,8 @@ _SPELLINGS = {"md": "markdown", "txt": "text"}
     is_flag=False,
     flag_value="any",
     metavar="[WHAT]",
-    help="Exit with 1 on a finding: `any`, a least harm from 0 to 3, `high` confidence, or rules, joined by commas.",
+    help="Exit with 1 on a finding: `any`, a least harm from 0 to 3, `high` confidence, or rules, joined by commas. "
+    "Only a proof or a review gives a harm above 1. `unreviewed` fails while any memory waits for a review.",
 )
 @click.option("--all", "unfold", is_flag=True, help="Show every claim in full, also the folded ones.")
 @click.option("--share", is_flag=True, help="Hide quotes, paths and project names.")
@@ -46,7 +48,8 @@ def command(
 ) -> None:
     """Show which memories could hurt, and export the report.
 
-    Each claim stands beside the words that it came from, the most harmful first. Nothing in the Codex home is changed.
+    Each claim stands beside the words that it came from, the most harmful first. Until `judge --all` has reviewed
+    the store, only what can be proved is said to hurt. Nothing in the Codex home is changed.
     """
     workspace = call.workspace
     if output == Path("-"):
@@ -66,8 +69,12 @@ def command(
     if call.json and not call.emitted:
         fields = redacted(findings_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
         call.emit(fields, lambda: None)
-    if fails and any(map(fails, audit.findings)):
+    if fails and fails(audit):
         raise click.exceptions.Exit(1)
+    if fails and audit.waiting:
+        call.tell(
+            f"Not reviewed, so the harm is unknown: {count(audit.waiting, 'memory', 'memories')}. Run `judge --all`."
+        )
 
 
 def _check(call: Invocation[Workspace], format: str | None, output: Path | None, contradiction: bool) -> None:
@@ -86,14 +93,19 @@ def _check(call: Invocation[Workspace], format: str | None, output: Path | None,
             raise InspectorError("A PDF cannot be made without those libraries. The other formats need none.")
 
 
-def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Finding], bool]:
+def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Audit], bool]:
     words = {word.strip().lower() for word in wanted.split(",")}
     rules = [rule.name for rule in workspace.rules()]
-    if unknown := words.difference(rules, "0123", Confidence, ["any"]):
-        choices = f"any, a harm from 0 to 3, high, or one of {', '.join(rules)}"
+    if unknown := words.difference(rules, "0123", Confidence, ["any", Shelf.UNREVIEWED]):
+        choices = f"any, a harm from 0 to 3, high, unreviewed, or one of {', '.join(rules)}"
         raise InspectorError(f"--fail-on does not know {min(unknown)!r}. Use {choices}.")
     least = 0 if words & {"any", Confidence.LOW} else min((int(word) for word in words & set("0123")), default=4)
-    return lambda finding: finding.harm >= least or finding.rule in words or finding.confidence in words
+
+    def fails(audit: Audit) -> bool:
+        is_found = any(each.harm >= least or each.rule in words or each.confidence in words for each in audit.findings)
+        return is_found or (Shelf.UNREVIEWED in words and audit.waiting > 0)
+
+    return fails
 
 
 def _show(workspace: Workspace, audit: Audit, unfold: bool, share: bool, show_secrets: bool) -> None:
@@ -103,6 +115,10 @@ def _show(workspace: Workspace, audit: Audit, unfold: bool, share: bool, show_se
     document = redacted(review_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
     width = terminal.width() if terminal.is_screen() else None
     terminal.show(*terminal_items(outline(document), width, unfold=unfold))
+    if audit.waiting:
+        terminal.show(
+            "", terminal.text("`judge --all` has your own Codex review them. It asks before it sends.", "bold")
+        )
     if audit.claims:
         hint = "Next: `why ID` shows a whole receipt, `demote ID` retires a memory, and `keep ID` accepts it."
         terminal.show("", terminal.text(hint + ("" if unfold else " --all unfolds."), "dim"))

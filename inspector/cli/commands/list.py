@@ -9,6 +9,7 @@ from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import Entry, Kind, Layer, Marks
 from inspector.report.serialise import decision_json, entry_json, problem_json
+from inspector.text.context import in_one_line
 from inspector.text.paths import project_name, same_project
 from inspector.text.wording import count
 from inspector.workspace import Workspace
@@ -85,7 +86,7 @@ def _show_entries(entries: Sequence[Entry], marks: Mapping[str, Marks]) -> None:
         for entry in group:
             mark = marks.get(entry.id, Marks())
             states = "".join(word for word, on in (("[flagged] ", mark.flagged), ("[kept] ", mark.kept)) if on)
-            words = terminal.shorten(entry.text, max(room - len(states), 30))
+            words = terminal.shorten(in_one_line(entry), max(room - len(states), 30))
             kind = (f"  {entry.kind:<10}  ", "dim")
             lines.append(terminal.line("  ", (entry.id, "cyan"), kind, (states, "yellow"), words))
             lines += [terminal.line(" " * (len(entry.id) + 4), ("note        ", "dim"), note) for note in mark.notes]

@@ -4,7 +4,8 @@ import click
 
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
-from inspector.model import Entry, Marks, Origin, Receipt
+from inspector.model import HARM_NAMES, Entry, Marks, Origin, Receipt
+from inspector.model.verdict import Verdict
 from inspector.report.serialise import receipt_json
 from inspector.text.paths import project_name
 from inspector.text.wording import day
@@ -34,11 +35,13 @@ def command(call: Invocation[Workspace], ids: tuple[str, ...]) -> None:
     receipts = [workspace.why(entry.id) for entry in entries]
 
     def show() -> None:
-        marks = workspace.marks.current()
+        marks, verdicts = workspace.marks.current(), workspace.judge.review().verdicts
         for number, (entry, receipt) in enumerate(zip(entries, receipts, strict=True)):
             if number:
                 terminal.show("", "")
             _show_entry(entry, receipt, marks.get(entry.id, Marks()))
+            if entry.id in verdicts:
+                _show_verdict(verdicts[entry.id])
             _show_support(workspace, receipt)
 
     call.emit({"receipts": [receipt_json(receipt) for receipt in receipts]}, show)
@@ -52,6 +55,7 @@ def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
     unsupported = [clause.span for clause in receipt.clauses if clause.unsupported]
     terminal.show(
         terminal.line((entry.id, "cyan"), "  ", (terminal.symbols(" · ").join(about), "dim")),
+        *map(terminal.text, entry.lead_ins),
         terminal.text(entry.text, "bold", unsupported, "underline"),
         *(terminal.line(("Your note: ", "dim"), note) for note in marks.notes),
         "",
@@ -60,6 +64,20 @@ def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
     if len(receipt.clauses) > 1:
         terminal.heading("Who said it first")
         _table([(terminal.text(*_SAID_BY[clause.origin]), clause.text) for clause in receipt.clauses])
+
+
+def _show_verdict(verdict: Verdict) -> None:
+    from inspector.report.tallies import ADVICE
+
+    terminal.heading("The review")
+    lines = [
+        ("Harm", HARM_NAMES[verdict.harm]),
+        ("Faults", ", ".join(verdict.rules)),
+        ("Why", verdict.reason),
+        ("Advice", ADVICE[verdict.action]),
+        ("New wording", verdict.wording or ""),
+    ]
+    _table([(terminal.text(label, "dim"), words) for label, words in lines if words])
 
 
 def _show_support(workspace: Workspace, receipt: Receipt) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
-from inspector.gui.jobs import marks
+from inspector.gui.entries.fixes import demote
+from inspector.gui.jobs import fixes, marks
 from inspector.gui.jobs.entries import Detail
-from inspector.gui.jobs.review import CAME_BACK, HARM_TONES
+from inspector.gui.jobs.review import CAME_BACK, HARM_TONES, theme_of
 from inspector.gui.kit import (
     Badge,
     Button,
@@ -17,13 +19,16 @@ from inspector.gui.kit import (
     Icon,
     Item,
     Label,
+    Selection,
     Tone,
     day,
     dotted,
     hbox,
     vbox,
 )
-from inspector.model import Action, Confidence, Decision, Finding, Span
+from inspector.model import Action, Basis, Confidence, Decision, Finding, Span
+from inspector.model.verdict import Advice, Verdict
+from inspector.report.tallies import ADVICE
 
 _HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
 
@@ -39,38 +44,63 @@ def doubtful_spans(detail: Detail) -> list[Span]:
 def badges(detail: Detail) -> Item:
     actions = {mark.action for mark in detail.marks}
     shown = []
-    if detail.findings:
-        harm = max(finding.harm for finding in detail.findings)
-        shown.append(Badge(_HARMS[harm], HARM_TONES[harm]))
+    if harms := [finding.harm for finding in detail.findings if finding.is_judged]:
+        shown.append(Badge(_HARMS[max(harms)], HARM_TONES[max(harms)]))
+    elif detail.findings:
+        shown.append(Badge("Unreviewed"))
     shown.append(Badge("Sent to every task" if detail.entries[0].is_sent else "Read only on demand"))
     if Action.FLAG in actions:
         shown.append(Badge("Flagged", Tone.ACCENT))
     if Action.KEEP in actions:
         shown.append(Badge("Kept", Tone.GOOD))
-    return Flow(*shown)
+    return vbox(Flow(*shown), *(Label(lead_in, "muted") for lead_in in detail.entries[0].lead_ins))
 
 
 def remarks(host: Host, detail: Detail, apply_again: Callable[[], object]) -> list[Item]:
-    """The findings, worst first, then the notes. What Codex will do is said once, for the worst."""
+    """The findings, worst first, then the review's advice and the notes. A verdict's sentence stands once."""
     cards: list[Item] = []
-    worst = max(detail.findings, key=lambda finding: finding.harm, default=None)
+    by_message: dict[str, tuple[Finding, list[str]]] = {}
     for finding, title in zip(detail.findings, detail.titles, strict=True):
-        cards.append(_finding(finding, title, finding.consequence if finding is worst else ""))
+        by_message.setdefault(finding.message, (finding, []))[1].append(title)
+    for finding, titles in by_message.values():
+        cards.append(_finding(finding, dotted(*titles)))
         if finding.rule == CAME_BACK:
             cards.append(Button("Apply the fix again (A)", apply_again, "primary"))
+    verdicts = (finding.verdict for finding in detail.findings if finding.entry == detail.entries[0].id)
+    if verdict := next(filter(None, verdicts), None):
+        cards.append(_advice(host, detail, verdict))
     return [*cards, *(_note(host, mark) for mark in detail.marks if mark.action is Action.NOTE)]
 
 
-def _finding(finding: Finding, title: str, consequence: str) -> Item:
+def _finding(finding: Finding, title: str) -> Item:
     heading = Label(title, "strong")
-    head = hbox(Icon(tone=HARM_TONES[finding.harm], size=16), heading, grow=heading, gap=6)
-    if finding.confidence is Confidence.LOW:
-        head.addWidget(Badge("Not sure"))
+    tone = HARM_TONES[finding.harm] if finding.is_judged else Tone.NEUTRAL
+    head = hbox(Icon(tone=tone, size=16), heading, grow=heading, gap=6)
+    if finding.basis is Basis.GUESS or finding.confidence is Confidence.LOW:
+        head.addWidget(Badge("A guess"))
     lines = vbox(head, Label(finding.message), gap=4)
-    if consequence:
-        lines.addWidget(Label(consequence, "muted"))
+    if finding.consequence:
+        lines.addWidget(Label(finding.consequence, "muted"))
     lines.setContentsMargins(0, 6, 0, 2)
     return lines
+
+
+def _advice(host: Host, detail: Detail, verdict: Verdict) -> Item:
+    """Each button leads to the usual preview."""
+    items: list[Item] = [Label("The review advises", "section"), Label(ADVICE[verdict.action], "strong")]
+    buttons = []
+    if verdict.wording:
+        items.append(HighlightedText(verdict.wording))
+        use = partial(host.preview, fixes.plan_reword, detail.entries[0], verdict.wording, None)
+        buttons.append(Button("Use this wording…", use))
+    if verdict.theme and detail.twins and verdict.action is not Advice.KEEP:
+        items.append(Label(f"Other lines share its theme: {verdict.theme}", "muted"))
+        buttons.append(Button("Demote them all…", partial(_demote_theme, host, detail.entries[0].id)))
+    return Card(*items, *([Flow(*buttons)] if buttons else []), gap=6)
+
+
+def _demote_theme(host: Host, entry_id: str) -> None:
+    host.run(theme_of, entry_id, done=lambda lines: demote(host, Selection(lines)), key="command")
 
 
 def _note(host: Host, mark: Decision) -> Item:

@@ -8,7 +8,7 @@ from functools import partial
 from inspector.gui.jobs.entries import Detail
 from inspector.gui.kit import Card, HighlightedText, Host, Icon, Item, Label, Link, QuoteCard, Tone, hbox, vbox
 from inspector.model import Entry, Evidence, Origin, Quote, Receipt
-from inspector.text.wording import ORIGINS, clip, count, day, dotted, place
+from inspector.text.wording import ORIGINS, clip, count, day, dotted, one_line, place
 
 _MOST_QUOTES = 4
 _TONES = {Origin.USER: Tone.ACCENT, Origin.NOTE: Tone.ACCENT, Origin.UNAVAILABLE: Tone.NEUTRAL}
@@ -21,15 +21,17 @@ def receipt_items(host: Host, detail: Detail) -> list[Item]:
     quotes = receipt.quotes[:_MOST_QUOTES]
     evidence = dict.fromkeys(each for finding in detail.findings for each in finding.evidence)
     further = [each for each in evidence if not any(_repeats(each, quote) for quote in quotes)][:_MOST_QUOTES]
-    items: list[Item] = [_verdict(receipt), *(QuoteCard(quote, host.go_to_turn) for quote in quotes)]
+    items: list[Item] = [_origin(receipt), *(QuoteCard(quote, host.go_to_turn) for quote in quotes)]
     if len(receipt.quotes) > len(quotes):
         items.append(Label(f"And {count(len(receipt.quotes) - len(quotes), 'more quote')}.", "small"))
     twins = [twin for twin in detail.twins if twin not in detail.below and twin not in detail.above]
+    has_theme = any(finding.verdict and finding.verdict.theme for finding in detail.findings)
+    alike = [Link(f"=  {one_line(twin.text, 80)}", partial(host.go_to_entry, twin.id), twin.text) for twin in twins]
     return [
         *items,
         *section("What rests on this", _links(host, detail.above, "↑")),
         *section("The way down", [*_links(host, detail.below, "↓"), *_turn_links(host, receipt)]),
-        *section("Also stored in", _links(host, twins, "=")),
+        *(section("The same theme", alike) if has_theme else section("Also stored in", _links(host, twins, "="))),
         *section("More evidence", [_evidence(host, each) for each in further], gap=8),
     ]
 
@@ -43,7 +45,7 @@ def section(title: str, items: Iterable[Item], gap: int = 1) -> list[Item]:
     return [box]
 
 
-def _verdict(receipt: Receipt) -> Item:
+def _origin(receipt: Receipt) -> Item:
     sentence, tone = ORIGINS[receipt.origin], _TONES.get(receipt.origin, Tone.WARNING)
     dates = " to ".join(dict.fromkeys(filter(None, map(day, (receipt.first_seen, receipt.last_seen)))))
     about = dotted(

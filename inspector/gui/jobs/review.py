@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.gui.jobs.memo import remember
 from inspector.gui.rows import Row, Tone
 from inspector.model import Action, Audit, Claim, Entry, Marks, Problem, Progress, Shelf
+from inspector.report.tallies import review_notice, tallies
+from inspector.text.context import in_one_line
 from inspector.text.paths import project_key, project_name
 from inspector.text.wording import day, dotted, one_line
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 
 CAME_BACK = "came-back"
 HARM_TONES = (Tone.NEUTRAL, Tone.NEUTRAL, Tone.WARNING, Tone.DANGER)
+_MOST_UNREVIEWED = 10  # rows that start unfolded
 
 
 class Group(NamedTuple):
@@ -36,9 +40,10 @@ class Orphan(NamedTuple):
 class Queue(NamedTuple):
     rows: list[Row]
     urgent: int
-    one_project: int
-    harmless: int
-    fine: int
+    tallies: tuple[str, ...]
+    review_notice: str
+    reviewed: int
+    waiting: int
     new: frozenset[str]
     entries: int
     problems: tuple[Problem, ...]
@@ -72,10 +77,12 @@ def queue(
     rows = _Rows(rule_titles(workspace), marks_of(workspace), fresh, only_new)
     shown = {claim.entry.id for claim in audit.claims if rows.is_new(claim)}
     shown |= fresh & {entry.id for entry in audit.fine}
+    first, rest = _split_unreviewed(audit.shelf(Shelf.UNREVIEWED))
     groups = [
+        *rows.group("More, unreviewed" if first else "Unreviewed", rows.claims(rest), "No review has judged these."),
         *_project_groups(audit.shelf(Shelf.PROJECT), rows),
         *rows.group("Harmless", rows.claims(audit.shelf(Shelf.HARMLESS)), "Each has a fault that is unlikely to hurt."),
-        *rows.group("Fine", rows.fine(audit.fine), "These are sent to every task, and no rule objects to them."),
+        *rows.group("Fine", rows.fine(audit.fine), "These are sent to every task, and the review found them sound."),
         *rows.group("Kept", rows.claims(audit.shelf(Shelf.KEPT)), "Out of the queue until their meaning changes."),
         *rows.group(
             "Notes on what has gone",
@@ -84,17 +91,39 @@ def queue(
         ),
     ]
     return Queue(
-        [*rows.claims(audit.shelf(Shelf.URGENT)), *groups],
+        [*rows.claims(audit.shelf(Shelf.URGENT)), *rows.claims(first), *groups],
         urgent=len(audit.shelf(Shelf.URGENT)),
-        one_project=len(audit.shelf(Shelf.PROJECT)),
-        harmless=len(audit.shelf(Shelf.HARMLESS)),
-        fine=len(audit.fine),
+        tallies=tallies(Counter(claim.shelf for claim in audit.claims), len(audit.fine), audit.reviewed, audit.waiting),
+        review_notice=review_notice(audit.reviewed, audit.waiting, audit.is_sample),
+        reviewed=audit.reviewed,
+        waiting=audit.waiting,
         new=frozenset(shown),
         entries=len(workspace.entries()),
         problems=audit.problems,
         notices=audit.notices,
         is_interim=audit.is_interim,
     )
+
+
+def theme_of(workspace: Workspace, entry_id: str) -> tuple[Entry, ...]:
+    """The lines of an entry's row that the review objects to."""
+    claim = next((claim for claim in audit_of(workspace).claims if entry_id in _members(claim)), None)
+    return _objected(claim) if claim else (workspace.entry(entry_id),)
+
+
+def _members(claim: Claim) -> dict[str, Entry]:
+    return {entry.id: entry for entry in (claim.entry, *claim.twins)}
+
+
+def _objected(claim: Claim) -> tuple[Entry, ...]:
+    judged = {finding.entry for finding in claim.findings if finding.verdict}
+    return tuple(entry for key, entry in _members(claim).items() if key in judged)
+
+
+def _split_unreviewed(claims: list[Claim]) -> tuple[list[Claim], list[Claim]]:
+    """The first few, as far as the last of them about which a rule has something to say, and the rest."""
+    end = max((place for place, claim in enumerate(claims[:_MOST_UNREVIEWED], 1) if claim.findings), default=0)
+    return claims[:end], claims[end:]
 
 
 def mark_seen(workspace: Workspace) -> None:
@@ -122,7 +151,13 @@ class _Rows:
 
     def _claim(self, claim: Claim) -> Row:
         rules = dict.fromkeys(finding.rule for finding in claim.findings)
-        row = self._row(claim.entry, dotted(*(self._titles.get(rule, rule) for rule in rules)), HARM_TONES[claim.harm])
+        titles = [self._titles[rule] for rule in rules if rule in self._titles]
+        if claim.shelf is Shelf.UNREVIEWED:
+            return self._row(claim.entry, dotted("Unreviewed", *titles), Tone.NEUTRAL)
+        lines = _objected(claim)
+        if claim.verdict and len(lines) > 1:
+            titles = [f"{len(lines):,} lines", *([claim.verdict.theme] if claim.verdict.theme else titles)]
+        row = self._row(claim.entry, dotted(*titles), HARM_TONES[claim.harm])
         if claim.shelf is Shelf.KEPT:
             return row._replace(tone=Tone.GOOD)
         return row._replace(icon="history", tone=Tone.DANGER) if CAME_BACK in rules else row
@@ -131,7 +166,7 @@ class _Rows:
         marks = self._marks.get(entry.id)
         return Row(
             entry.id,
-            one_line(entry.text, 120),
+            one_line(in_one_line(entry), 120),
             dotted(mark_words(marks).capitalize(), subtitle),
             badge="new" if entry.id in self._new else "",
             tone=tone,

@@ -25,10 +25,11 @@ from inspector.gui.kit import (
     StateView,
     Tone,
     boxed,
-    count,
     hbox,
     vbox,
 )
+
+_REVIEW = "Review with Codex…"
 
 
 class ReviewPage(EntryPage):
@@ -36,7 +37,7 @@ class ReviewPage(EntryPage):
         claim, source = Column(), Column()
         super().__init__(host, RowList("Queue", multiple=True), claim, source)
         self._new: frozenset[str] = frozenset()
-        self._urgent = 0
+        self._is_clear = False
         self._mood, self._headline, self._rest = Icon(size=20), Label(role="heading", wrap=False), ElidedLabel()
         self._only_new = Button("", self.refresh)
         self._only_new.setCheckable(True)
@@ -48,13 +49,15 @@ class ReviewPage(EntryPage):
             Button("Export…", partial(export, host)),
             grow=self._rest,
         )
+        self._notice, self._review = Label(role="muted"), Button("", self._start_review, "primary")
+        self._offer = boxed(hbox(self._notice, self._review, grow=self._notice))
         panes = Panes(
             "review",
             (Panel("Queue", self.rows), 31),
             (Panel("The memory", claim), 36),
             (Panel("Where it came from", source), 33),
         )
-        self._state = StateView(boxed(vbox(head, panes)))
+        self._state = StateView(boxed(vbox(head, self._offer, panes)))
         self._state.show_loading("Tracing each memory to what you typed…")
         self.setLayout(vbox(self._state))
         self.rows.opened.connect(lambda row: None if row.data else host.go_to_entry(row.key))
@@ -78,7 +81,7 @@ class ReviewPage(EntryPage):
 
     def describe(self) -> list[Item]:
         chosen = self.rows.selected()
-        if not chosen and not self._urgent:
+        if not chosen and self._is_clear:
             advice = "The folded groups can wait. Come back in a week, when Codex has written more."
             return [Label("Nothing needs you", "heading"), Label(advice, "muted")]
         if len(chosen) != 1:
@@ -92,6 +95,9 @@ class ReviewPage(EntryPage):
             items += [Label(row.data.project, "small"), Label(advice, "muted")]
         return [*items, Label("The right arrow key unfolds the group.", "muted")]
 
+    def _start_review(self) -> None:
+        self.host.go_to_page("health")
+
     def _describe_orphan(self, orphan: Orphan) -> list[Item]:
         remove = partial(self.host.write, marks.withdraw, orphan.decision, done=self.host.tell, reload=False)
         note = [Card(Label("Your note", "section"), HighlightedText(orphan.note))] if orphan.note else []
@@ -103,20 +109,24 @@ class ReviewPage(EntryPage):
         ]
 
     def _show_queue(self, queue: Queue) -> None:
-        self._new, self._urgent = queue.new, queue.urgent
-        self._mood.show_icon(tone=Tone.DANGER if queue.urgent else Tone.GOOD)
-        self._headline.setText(f"{queue.urgent:,} could hurt" if queue.urgent else "Nothing could hurt")
-        others = (
-            (queue.one_project, "belongs to one project", "belong to one project"),
-            (queue.harmless, "is harmless", "are harmless"),
-            (queue.fine, "is fine", "are fine"),
-        )
-        self._rest.setText("".join(f"·  {count(*each)}  " for each in others if each[0]))
+        self._new = queue.new
+        self._is_clear = bool(queue.reviewed) and not queue.waiting and all(row.data for row in queue.rows)
+        self._mood.show_icon(tone=Tone.DANGER if queue.urgent else Tone.GOOD if self._is_clear else Tone.NEUTRAL)
+        self._headline.setText(queue.tallies[0])
+        self._rest.setText("".join(f"·  {tally}  " for tally in queue.tallies[1:]))
+        self._notice.setText(queue.review_notice)
+        self._review.setText(f"Review {queue.waiting:,} more with Codex…" if queue.reviewed else _REVIEW)
+        self._review.setVisible(bool(queue.waiting))
+        self._offer.setVisible(bool(queue.review_notice))
         self._only_new.setText(f"{len(queue.new):,} new since you last looked")
         self._only_new.setVisible(bool(queue.new) or self._only_new.isChecked())
-        self.rows.set_rows(queue.rows, choose=bool(queue.urgent))
+        self.rows.set_rows(queue.rows, choose=any(row.data is None for row in queue.rows))
         if queue.rows or self._only_new.isChecked():
             self._state.show_content()
+        elif queue.waiting:
+            self._state.show_empty(
+                "Not reviewed yet", queue.review_notice, (_REVIEW, self._start_review), icon="review"
+            )
         elif queue.entries:
             advice = "Codex has stored no preference or tip about you. What it has stored is under Memory."
             offer = "Open Memory", partial(self.host.go_to_page, "memory")

@@ -85,14 +85,13 @@ def test_codexs_account_stands_in_for_a_conversation_that_is_gone(home):
     assert after(home, signals=said("we no longer use Conda"), rollout=False)[MEMORY].confidence is Confidence.LOW
 
 
-def test_a_thread_outside_memory_counts_once_it_is_indexed(home):
+def test_a_recent_thread_outside_memory_counts_whether_or_not_it_is_indexed(home):
     home.thread(user("We no longer use Conda."), day=40)
     with home.open() as workspace:
         before = workspace.audit()
         workspace.index()
-        indexed = workspace.audit()
-    assert "1 of 2 conversations" in before.notices[0] and not indexed.notices
-    assert ["superseded" in {each.rule for each in audit.findings} for audit in (before, indexed)] == [False, True]
+        assert workspace.audit() == before
+    assert "superseded" in {each.rule for each in before.findings}
 
 
 def test_an_entry_that_came_from_the_change_itself(home):
