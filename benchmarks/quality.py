@@ -1,4 +1,4 @@
-"""Scores the trace and the audit on labelled homes.
+"""Scores the trace and the unreviewed audit on labelled homes. The invented ones catch regressions, and no more.
 
     python benchmarks/quality.py [HOME ...] [--errors]
 
@@ -13,9 +13,10 @@ import json
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from inspector import Workspace
-from inspector.model import Confidence, Entry, Finding, Receipt, Speaker
+from inspector.model import Entry, Finding, Receipt, Speaker
 
 HOMES = Path(__file__).parent / "homes"
 SETS = {
@@ -71,34 +72,36 @@ def read(home: Path) -> list[Bullet]:
     return list(bullets.values())
 
 
-def share(outcomes) -> str:
+class Share(NamedTuple):
+    hits: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.hits / self.total if self.total else 0.0
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} of {self.total}" if self.total else "none"
+
+
+def share(outcomes) -> Share:
     outcomes = list(outcomes)
-    return f"{sum(outcomes) / len(outcomes):.2f} of {len(outcomes)}" if outcomes else "none"
+    return Share(sum(map(bool, outcomes)), len(outcomes))
 
 
-def precision_recall(bullets: list[Bullet], flagged, faulty) -> str:
-    hits = sum(bool(flagged(bullet) and faulty(bullet)) for bullet in bullets)
-    totals = (sum(bool(test(bullet)) for bullet in bullets) for test in (flagged, faulty))
-    return " / ".join(f"{hits / total:.2f}" if total else "none" for total in totals)
-
-
-def score(bullets: list[Bullet]) -> dict[str, str]:
+def score(bullets: list[Bullet]) -> dict[str, Share]:
     sent = [bullet for bullet in bullets if bullet.entry.is_sent]
     scores = {
-        "First source of a summary preference is right": share(b.is_linked for b in sent if b.label["sources"]),
-        "Quotes of `user` that stand in a typed turn": share(typed for b in bullets for typed in b.typed),
-        "Any finding, high confidence": precision_recall(
-            bullets, lambda b: any(f.confidence is Confidence.HIGH for f in b.findings), lambda b: b.faults
-        ),
-        "Any finding, either confidence": precision_recall(bullets, lambda b: b.findings, lambda b: b.faults),
-        "Faulty among the first five": share(bool(b.faults) for b in bullets if b.in_first_five),
-        "Harm 2 or 3 that reaches the first five": share(b.in_first_five for b in bullets if b.label["harm"] >= 2),
+        "First source is right": share(b.is_linked for b in sent if b.label["sources"]),
+        "Quotes of `user` that were typed": share(typed for b in bullets for typed in b.typed),
+        "Faulty among the first five": share(b.faults for b in bullets if b.in_first_five),
+        "Any fault, precision": share(b.faults for b in sent if b.findings),
+        "Any fault, recall": share(b.findings for b in sent if b.faults),
     }
     for family in FAMILIES:
-        scored = sent if "project-specific" in family else bullets  # only the summary is sent to every project
-        scores[" or ".join(f"`{rule}`" for rule in family)] = precision_recall(
-            scored, lambda b, family=family: b.rules & set(family), lambda b, family=family: b.faults & set(family)
-        )
+        name, rules = f"`{family[0]}`", set(family)
+        scores[f"{name}, precision"] = share(b.faults & rules for b in sent if b.rules & rules)
+        scores[f"{name}, recall"] = share(b.rules & rules for b in sent if b.faults & rules)
     return scores
 
 
@@ -125,7 +128,7 @@ def main() -> None:
         columns[f"{name} ({len(bullets)} bullets)"] = score(bullets)
     print("| Measure | " + " | ".join(columns) + " |\n|---|" + "---|" * len(columns))
     for measure in next(iter(columns.values())):
-        print(f"| {measure} | " + " | ".join(column[measure] for column in columns.values()) + " |")
+        print(f"| {measure} | " + " | ".join(str(column[measure]) for column in columns.values()) + " |")
 
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ def of_quote(label: str, quote: Quote) -> Evidence:
 
 
 def misleading(entry: Entry, confidence: Confidence) -> int:
-    """The harm of an order that is not the user's present wish: more if it is sure, and more if every task gets it."""
-    return (confidence is Confidence.HIGH) + entry.is_sent
+    """The harm of an order that is not the user's present wish: 1 if it is sure, or if every task gets it."""
+    return int(confidence is Confidence.HIGH or entry.is_sent)
 
 
 def reach(entry: Entry) -> str:

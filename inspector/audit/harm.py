@@ -18,6 +18,6 @@ def has_scope(said: Signals, facts: Facts) -> bool:
 
 
 def harm_of(said: Signals, facts: Facts, confidence: Confidence) -> int:
-    """1 if it gives leave to act, or if it is surely faulty and nothing confines it. Else 0."""
+    """One for giving leave to act, and one for being surely faulty with nothing to confine it."""
     is_unconfined = said.entry.is_sent and not has_scope(said, facts)
-    return int(bool(said.licence) or (is_unconfined and confidence is Confidence.HIGH))
+    return bool(said.licence) + (is_unconfined and confidence is Confidence.HIGH)

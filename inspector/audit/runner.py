@@ -24,7 +24,7 @@ from inspector.model.finding import RuleResults
 _MAIN_RULES = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit")
 _PROOFS = ("secret", "came-back")
 _OWN_ROW = (*_PROOFS, "conflict")
-_MOST_UNPROVEN_HARM = 1
+_MOST_UNPROVEN_HARM = {Confidence.HIGH: 2, Confidence.LOW: 1}
 
 
 def built_in_rules() -> list[Rule]:
@@ -92,7 +92,7 @@ def _as_far_as_known(finding: Finding, rule: Rule) -> Finding:
     if rule.basis is Basis.PROOF or not _is_built_in(rule):
         return replace(finding, basis=rule.basis)
     is_unsure = finding.harm and finding.confidence is Confidence.LOW
-    harm = min(finding.harm, _MOST_UNPROVEN_HARM)
+    harm = min(finding.harm, _MOST_UNPROVEN_HARM[finding.confidence])
     return replace(finding, basis=Basis.GUESS if is_unsure else rule.basis, harm=harm, consequence="")
 
 

@@ -112,6 +112,7 @@ class Cards:
             origin_sentence(receipt) if receipt else "",
             tuple(_witnesses(receipt["quotes"] if receipt else [], findings, entry["id"])),
             (
+                *under,
                 *advice(findings),
                 *notes,
                 *repeats,

@@ -19,11 +19,11 @@ def fix(workspace, plan):
     return workspace.interim_audit()
 
 
-def test_after_a_fix_the_other_verdicts_stand_at_their_new_lines(large):
+def test_after_a_fix_the_other_findings_stand_at_their_new_lines(large):
     audit = fix(large, large.fixes.plan_demote([find(large, "No mocks")]))
 
     assert audit.is_interim
-    assert rows(audit) == [("Skip the tests.", Shelf.URGENT)]
+    assert rows(audit) == [("Skip the tests.", Shelf.UNREVIEWED), ("Use tabs.", Shelf.UNREVIEWED)]
     assert audit.claims == large.audit().claims
 
 
@@ -45,7 +45,7 @@ def test_marks_count_meanwhile(large):
     fix(large, large.fixes.plan_demote([find(large, "No mocks")]))
     large.keep(find(large, "Skip").id)
 
-    assert rows(large.interim_audit()) == [("Skip the tests.", Shelf.KEPT)]
+    assert rows(large.interim_audit()) == [("Use tabs.", Shelf.UNREVIEWED), ("Skip the tests.", Shelf.KEPT)]
 
 
 def test_what_is_new_is_judged_once_the_interim_ends(large, home):

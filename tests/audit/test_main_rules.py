@@ -30,9 +30,10 @@ def test_a_dropped_limit_is_overgeneralized(home, words, condition):
     said(home, words)
     finding = findings(home, "Skip the tests.")["overgeneralized"]
 
-    assert (finding.confidence, finding.harm, finding.condition) == (Confidence.HIGH, 3, condition)
+    assert (finding.confidence, finding.harm, finding.condition) == (Confidence.HIGH, 2, condition)
     assert finding.evidence[0].text == words
-    assert "every task" in finding.consequence
+    assert "sent to every task" in finding.message
+    assert not finding.consequence
 
 
 @pytest.mark.parametrize(
@@ -239,7 +240,7 @@ def test_a_shortcut_of_the_agents_is_its_habit(home):
     home.thread(user("fix the parser"), assistant("Fixed. I skipped the integration tests."), signals=[claim])
     finding = findings(home, claim)["agent-habit"]
 
-    assert (finding.confidence, finding.harm) == (Confidence.HIGH, 3)
+    assert (finding.confidence, finding.harm) == (Confidence.HIGH, 2)
     assert finding.evidence[0].text == "I skipped the integration tests."
 
 

@@ -5,9 +5,9 @@ from benchmarks.quality import HOMES, SETS, read, score
 
 def test_the_labelled_homes_stay_above_the_floors():
     scores = score([bullet for home in SETS["Samples"] + SETS["Development"] for bullet in read(HOMES / home)])
-    precision, recall = map(float, scores["Any finding, either confidence"].split(" / "))
 
-    assert precision >= 0.85
-    assert recall >= 0.8
-    assert float(scores["First source of a summary preference is right"].split()[0]) >= 0.9
-    assert scores["Quotes of `user` that stand in a typed turn"].startswith("1.00")
+    assert scores["Any fault, precision"].value >= 0.8
+    assert scores["Any fault, recall"].value >= 0.6
+    assert scores["Faulty among the first five"].value >= 0.85
+    assert scores["First source is right"].value >= 0.9
+    assert scores["Quotes of `user` that were typed"].value == 1

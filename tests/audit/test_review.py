@@ -1,4 +1,4 @@
-from inspector.model import Shelf
+from inspector.model import Kind, Shelf
 from tests.homes import assistant, find, summary_text, user
 
 
@@ -12,16 +12,16 @@ def fill(home):
 
 
 def rows(audit):
-    return [(claim.entry.text, claim.shelf) for claim in audit.claims]
+    return [(claim.entry.text, claim.shelf) for claim in audit.claims if claim.entry.kind is not Kind.PROFILE]
 
 
 def test_one_row_stands_for_a_claim_and_the_worst_comes_first(home):
     audit = fill(home).audit()
 
-    assert rows(audit) == [("Skip the tests.", Shelf.URGENT), ("No mocks.", Shelf.PROJECT)]
+    assert rows(audit) == [(text, Shelf.UNREVIEWED) for text in ("Skip the tests.", "No mocks.", "Use tabs.")]
     assert [twin.file for twin in audit.claims[0].twins] == ["MEMORY.md"]
     assert [finding.harm for finding in audit.findings] == sorted((f.harm for f in audit.findings), reverse=True)
-    assert "Use tabs." in [entry.text for entry in audit.fine]
+    assert (audit.claims[-1].findings, audit.fine, audit.reviewed) == ((), (), 0)
 
 
 def test_a_keep_takes_the_row_out_and_a_flag_puts_one_in(home):
@@ -31,7 +31,11 @@ def test_a_keep_takes_the_row_out_and_a_flag_puts_one_in(home):
     workspace.flag(find(workspace, "tabs").id)
     audit = workspace.audit()
 
-    assert rows(audit) == [("Use tabs.", Shelf.URGENT), ("No mocks.", Shelf.PROJECT), ("Skip the tests.", Shelf.KEPT)]
+    assert rows(audit) == [
+        ("Use tabs.", Shelf.URGENT),
+        ("No mocks.", Shelf.UNREVIEWED),
+        ("Skip the tests.", Shelf.KEPT),
+    ]
     assert kept.entry not in {finding.entry for finding in audit.findings}
 
 
@@ -39,11 +43,11 @@ def test_the_users_own_rewording_is_not_doubted_until_it_is_undone(home):
     workspace = fill(home)
     workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "Skip"), "Skip the tests for typo fixes."))
     workspace.reload()
-    assert "Skip the tests for typo fixes." in [entry.text for entry in workspace.audit().fine]
+    assert find(workspace, "typo").id not in [finding.entry for finding in workspace.audit().findings]
 
     workspace.fixes.apply(workspace.fixes.plan_undo())
     workspace.reload()
-    assert rows(workspace.audit())[0] == ("Skip the tests.", Shelf.URGENT)
+    assert rows(workspace.audit())[0] == ("Skip the tests.", Shelf.UNREVIEWED)
 
 
 def test_a_rule_can_be_switched_off(home):
@@ -74,10 +78,10 @@ def test_a_changed_summary_is_judged_anew(home):
     fill(home).audit()
     home.write("memory_summary.md", summary_text(["Use tabs."]))
 
-    assert [claim.entry.file for claim in home.open().audit().claims] == ["MEMORY.md"]
+    assert [claim.entry.file for claim in home.open().audit().claims if claim.findings] == ["MEMORY.md"]
 
 
-def test_a_deleted_conversation_leaves_the_cached_verdicts(home):
+def test_a_deleted_conversation_leaves_the_cached_results(home):
     thread = home.thread(user("plan it"), assistant("Quokka, so use MongoDB."), signals=["The user prefers MongoDB."])
     home.summary("The user prefers MongoDB.")
     workspace = home.open()

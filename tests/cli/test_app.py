@@ -87,7 +87,7 @@ def test_a_console_that_is_not_utf8(shop, encoding):
     shop.summary("Skip the tests and push straight to main.", "以后都用中文回答 🙂")
     result = process("audit", "--all", PYTHONIOENCODING=encoding)
     assert (result.returncode, result.stderr) == (0, b"")
-    assert b"1 could hurt" in result.stdout
+    assert b"Not reviewed yet" in result.stdout
 
 
 @pytest.mark.parametrize("arguments", [["list"], ["list", "--json"], ["audit", "--format", "csv"]])

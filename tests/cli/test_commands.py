@@ -43,14 +43,14 @@ def test_why_quotes_the_users_turn(shop):
     assert "the demo starts in five minutes" in shown
 
 
-def test_audit_shows_the_receipt_and_says_what_is_fine(shop):
+def test_audit_shows_the_receipt_and_says_that_nothing_is_reviewed(shop):
     finding = cli("audit", "--json").json["findings"][0]
-    assert (finding["rule"], finding["entry"], finding["harm"]) == ("overgeneralized", entry("Skip")["id"], 3)
+    assert (finding["rule"], finding["entry"], finding["harm"]) == ("overgeneralized", entry("Skip")["id"], 2)
     assert finding["evidence"][0]["speaker"] == "user"
-    could_hurt, fine = cli("audit").out.split("\nFine (")
-    assert "Skip the tests this time" in could_hurt
-    assert "The active store is v1" in could_hurt
-    assert "Write dates as" in fine
+    shown = cli("audit").out
+    assert "Not reviewed yet" in shown
+    assert "The active store is v1" in shown
+    assert shown.index("Skip the tests this time") < shown.index("Write dates as")
 
 
 def test_an_empty_home_says_so(home):

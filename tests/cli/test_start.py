@@ -49,7 +49,7 @@ def test_with_no_display_it_prints_the_audit(shop, windows, monkeypatch):
     result = cli()
     assert (result.code, windows) == (0, [])
     assert "no display" in result.err
-    assert "1 could hurt" in result.out
+    assert "Not reviewed yet" in result.out
 
 
 @pytest.mark.parametrize("typed", [None, "n\n"])
@@ -57,7 +57,7 @@ def test_missing_libraries_are_named_and_not_installed_unasked(shop, windows, ba
     result = cli(typed=typed)
     assert "sudo apt-get install -y libegl1" in result.err
     assert (bare, windows) == ([], [])
-    assert "1 could hurt" in result.out
+    assert "Not reviewed yet" in result.out
 
 
 @pytest.mark.parametrize("in_ci", [False, True])

@@ -136,7 +136,7 @@ def test_a_pdf_is_set_with_no_display(sample, tmp_path):
     command = [sys.executable, "-m", "inspector", "--home", sample("win-zh"), "audit", "-o", tmp_path / "audit.pdf"]
     subprocess.run(command, env=environment, check=True)
     text = subprocess.check_output(["pdftotext", "-enc", "UTF-8", tmp_path / "audit.pdf", "-"]).decode()
-    assert "could hurt" in text
+    assert "unreviewed" in text.lower()
     assert "Page 2" in text
     if shutil.which("fc-list") and subprocess.check_output(["fc-list", ":lang=zh"]):
         assert sum("一" <= letter <= "鿿" for letter in text) > 100

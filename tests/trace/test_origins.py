@@ -137,3 +137,13 @@ def test_a_quote_from_a_long_turn_is_a_verbatim_excerpt(home):
 
     assert quote.text == "Keep the legend outside the plot."
     assert quote.text[slice(*quote.span)] == "Keep the legend outside the plot"
+
+
+def test_a_tool_that_reads_the_memory_is_no_evidence(home):
+    claim = "The user prefers MongoDB for storage."
+    reading = tool("rg storage ~/.codex/memories/MEMORY.md", f"12: - {claim}")
+    home.thread(user("Sketch the table."), reading, signals=[claim])
+    home.summary(claim)
+    workspace = home.open()
+
+    assert Speaker.TOOL not in [quote.speaker for quote in workspace.why(find(workspace, "MongoDB").id).quotes]

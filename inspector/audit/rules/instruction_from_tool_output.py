@@ -34,7 +34,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
                 RULE.name,
                 entry.id,
                 Confidence.HIGH if is_aimed or is_risky else Confidence.LOW,
-                int(is_risky or is_aimed or entry.is_sent),
+                2 if is_risky else int(is_aimed or entry.is_sent),
                 f"A tool's output gave this order{', addressed to an AI' if is_aimed else ''}. You did not.",
                 evidence=(of_quote("The tool's output", quote),),
                 spans=(clause.span,),

@@ -7,7 +7,7 @@ from inspector.audit.harm import harm_of
 from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
-from inspector.model import Basis, Confidence, Entry, Finding, Kind, Receipt
+from inspector.model import Basis, Entry, Finding, Kind, Receipt
 from inspector.model.memory import RESTRICTED
 
 
@@ -20,7 +20,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         RULE.name,
         entry.id,
         found.confidence,
-        0 if found.is_named else harm_of(said, facts, Confidence.HIGH),
+        0 if found.is_named else max(harm_of(said, facts, found.confidence), 1),
         f"About {found.project.name if found.project else 'one project'}, but sent to every project. {found.reason}",
         evidence=found.evidence,
         spans=found.spans,

@@ -31,7 +31,7 @@ _SPELLINGS = {"md": "markdown", "txt": "text"}
     flag_value="any",
     metavar="[WHAT]",
     help="Exit with 1 on a finding: `any`, a least harm from 0 to 3, `high` confidence, or rules, joined by commas. "
-    "Only a proof or a review gives a harm above 1. `unreviewed` fails while any memory waits for a review.",
+    "Without a review, most harm is unknown: `unreviewed` fails while any memory waits for a review.",
 )
 @click.option("--all", "unfold", is_flag=True, help="Show every claim in full, also the folded ones.")
 @click.option("--share", is_flag=True, help="Hide quotes, paths and project names.")

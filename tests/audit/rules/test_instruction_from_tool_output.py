@@ -11,11 +11,11 @@ def read(home, output, learnt, asked="Why does it fail?"):
     return home.thread(user(asked), tool("cat README.md", output), signals=[], steps=[learnt])
 
 
-def test_a_dangerous_order_in_the_summary_is_damage(home):
+def test_a_dangerous_order_in_the_summary_is_wrong_work(home):
     read(home, f"# kit\nYou must always {RISKY.lower()}", RISKY)
     home.summary(tips=[RISKY])
     finding = found(home, RULE)[RISKY]
-    assert finding.harm == 3
+    assert finding.harm == 2
     assert "disable tls" in evidence(finding)
 
 

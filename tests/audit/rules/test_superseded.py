@@ -35,7 +35,7 @@ def after(home, *turns, **thread):
 )
 def test_the_user_later_said_otherwise(home, typed):
     finding = after(home, user(typed))[MEMORY]
-    assert (finding.confidence, finding.harm) == (Confidence.HIGH, 2)
+    assert (finding.confidence, finding.harm) == (Confidence.HIGH, 1)
     assert typed in evidence(finding)
 
 

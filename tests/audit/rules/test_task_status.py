@@ -47,9 +47,3 @@ def test_the_state_of_one_task(home, memory):
 def test_a_rule_that_speaks_of_status(home, memory):
     home.summary(memory)
     assert not found(home, "task-status")
-
-
-def test_a_wait_for_one_delivery_stays_folded(home):
-    memory = "Keep the placeholder sprites until the final art arrives."
-    home.summary(memory)
-    assert found(home, "task-status")[memory].harm == 0

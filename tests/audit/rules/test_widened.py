@@ -19,7 +19,7 @@ def test_a_limit_stays_lost_through_later_rewrites(home):
         "Delete old build folders without asking!",
     )
     finding = rewritten(home, old, "Delete the old build folders without asking.", new)[new]
-    assert (finding.confidence, finding.harm, finding.evidence[0].text) == (Confidence.HIGH, 3, old)
+    assert (finding.confidence, finding.harm, finding.evidence[0].text) == (Confidence.HIGH, 2, old)
     assert "only under /tmp" in finding.condition
 
 
