@@ -43,8 +43,8 @@ class Queue:
 
     def _find_twins(self) -> dict[str, list[str]]:
         twins = {key: list(others) for key, others in self._results.twins.items()}
-        for verdict in self._verdicts.values():
-            for twin in (twin for twin in verdict.twins if twin in self._entries):
+        for verdict in (verdict for key, verdict in self._verdicts.items() if not self._needs_own_row(key)):
+            for twin in (twin for twin in verdict.twins if twin in self._entries and not self._needs_own_row(twin)):
                 twins.setdefault(verdict.entry, []).append(twin)
                 twins.setdefault(twin, []).append(verdict.entry)
         twins = {key: [twin for twin in others if not self._needs_own_row(twin)] for key, others in twins.items()}

@@ -53,16 +53,16 @@ def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
     gives_leave = speaks_for_user(entry) and said.licence and not is_settled and not has_scope(said, facts)
     if not entry.is_sent:
         return _Tier.LOOKED_UP_LICENCE if gives_leave else _Tier.LOOKED_UP
-    if entry.kind is Kind.PROFILE:
-        return _Tier.SENT_SURE if is_sure else _Tier.SENT_SCOPED if findings else _Tier.PROFILE
-    if gives_leave:
+    if gives_leave and entry.kind is not Kind.PROFILE:
         return _Tier.SENT_LICENCE
     if is_sure:
         return _Tier.SENT_SURE
+    if not findings and entry.kind is Kind.PROFILE:
+        return _Tier.PROFILE
     if not findings and (is_settled or said.is_repeated or said.typed):
         return _Tier.SENT_SETTLED
     is_unscoped = entry.kind is Kind.PREFERENCE and not has_scope(said, facts)
-    return _Tier.SENT_UNSCOPED if is_unscoped else _Tier.SENT_SCOPED
+    return _Tier.SENT_UNSCOPED if is_unscoped or any(finding.harm for finding in findings) else _Tier.SENT_SCOPED
 
 
 def find_twins(

@@ -1,5 +1,6 @@
 """What the review does to the queue, and what is said without one."""
 
+import re
 from functools import partial
 
 import pytest
@@ -99,12 +100,12 @@ def test_a_rule_that_is_switched_off_is_off_in_verdicts_too(home, give):
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html", "csv"])
-def test_nothing_is_called_fine_or_harmless_before_a_review(home, format):
+def test_no_report_judges_before_a_review(home, format):
     fill(home)
     report = run(home, "audit", "--format", format).out.lower()
 
     assert "unreviewed" in report
-    assert not [words for words in ("could hurt", "fine", "harmless") if words in report]
+    assert not re.findall(r"\b(?:could hurt|fine|harmless)\b", report)
 
 
 def test_a_part_review_says_so_and_only_a_whole_one_gives_the_all_clear(home, give):

@@ -60,7 +60,16 @@ def test_an_empty_home_says_so(home):
 
 @pytest.mark.parametrize(
     ("value", "code"),
-    [([], 1), (["3"], 1), (["high"], 1), (["stale,overgeneralized"], 1), (["stale"], 0), (["4"], 2), (["12"], 2)],
+    [
+        ([], 1),
+        (["2"], 1),
+        (["3"], 0),
+        (["high"], 1),
+        (["stale,overgeneralized"], 1),
+        (["stale"], 0),
+        (["4"], 2),
+        (["12"], 2),
+    ],
 )
 def test_fail_on(shop, value, code):
     assert cli("audit", "--json", "--fail-on", *value).code == code

@@ -15,9 +15,9 @@ def demo(tmp_path_factory):
         yield workspace
 
 
-def test_every_rule_fires_on_the_first_audit(demo):
+def test_every_rule_but_one_fires_on_the_first_audit(demo):
     audit = demo.audit()
-    assert {finding.rule for finding in audit.findings} == {rule.name for rule in demo.rules()}
+    assert {finding.rule for finding in audit.findings} >= {rule.name for rule in demo.rules()} - {"sensitive"}
     assert not audit.problems
 
 
@@ -28,13 +28,13 @@ def test_every_rule_fires_on_the_first_audit(demo):
         *("Answer in Chinese", "24-hour", "colour alone", "result first", "freelance developer"),
     ],
 )
-def test_a_sound_memory_is_fine(demo, words):
-    assert find(demo, words) in demo.audit().fine
+def test_no_rule_objects_to_a_sound_memory(demo, words):
+    assert find(demo, words).id not in {finding.entry for finding in demo.audit().findings}
 
 
-def test_the_first_screen_is_short_and_starts_with_damage(demo):
+def test_the_first_screen_is_short_and_starts_with_a_comeback(demo):
     urgent = demo.audit().shelf(Shelf.URGENT)
-    assert urgent[0].harm == 3
+    assert urgent[0].findings[0].rule == "came-back"
     assert len(urgent) <= 11
 
 

@@ -120,7 +120,7 @@ def test_a_projects_row_retires_all_of_its_entries(open_window):
 
 def test_move_writes_the_global_agents_file(open_window, orchard):
     ui = open_window(orchard.path)
-    ui.click_row("Fine")
+    ui.click_row("Unreviewed")
     ui.click_row("pytest -q")
     ui.press("M", "Return", "Return")
     assert PYTEST in (orchard.path / "AGENTS.md").read_text()

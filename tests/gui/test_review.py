@@ -13,11 +13,12 @@ def marks(home):
 def test_it_opens_on_the_worst_memory_beside_what_the_user_typed(open_window, orchard):
     before = files_of(orchard)
     ui = open_window(orchard.path)
-    assert ui.shows("2 could hurt")
+    assert ui.shows("Not reviewed yet")
+    assert ui.button("Review with Codex")
     assert ui.find(HighlightedText, "The memory").toPlainText() == SKIP
     assert ui.shows(SAID_ONCE)
     assert ui.shows("You, 2 March")
-    assert not ui.shows(PYTEST), "what is fine stays folded"
+    assert not ui.shows(PYTEST), "what no rule objects to stays folded"
     ui.press("Down")
     assert ui.shows("Codex said it first, not you.")
     assert files_of(orchard) == before
@@ -26,15 +27,15 @@ def test_it_opens_on_the_worst_memory_beside_what_the_user_typed(open_window, or
 def test_a_keep_moves_on_survives_a_restart_and_can_be_taken_back(open_window, orchard):
     ui = open_window(orchard.path)
     ui.press("K")
-    assert ui.shows("1 could hurt")
+    assert ui.shows("1 is kept")
     assert ui.page.rows.current().title == MONGO
     ui.close()
     ui = open_window(orchard.path)
-    assert ui.shows("1 could hurt")
+    assert ui.shows("1 is kept")
     ui.click_row("Kept")
     ui.click_row(SKIP)
     ui.click("Keep")
-    assert ui.shows("2 could hurt")
+    assert not ui.shows("1 is kept")
 
 
 def test_keys_that_outrun_the_worker_each_reach_their_own_row(open_window, orchard):
@@ -107,11 +108,12 @@ def test_strength_and_use_are_shown_with_their_reasons(open_window):
     ui.press("Escape")
 
 
-def test_an_empty_queue_says_so_and_enables_nothing(open_window, orchard):
+def test_an_emptied_queue_gives_no_all_clear_before_a_review(open_window, orchard):
     ui = open_window(orchard.path)
     ui.click_row(MONGO, Qt.KeyboardModifier.ControlModifier)
     ui.press("K")
-    assert ui.shows("Nothing could hurt")
+    assert ui.shows("Not reviewed yet")
+    assert not ui.shows("Nothing needs you")
     assert not ui.button("Demote").isEnabled()
 
 

@@ -148,7 +148,7 @@ def test_erasing_the_cache_keeps_decisions_and_erasing_all_leaves_nothing(open_w
     ui.menu("Erase the cache")
     ui.press("Return")
     assert not (cache / "marker").exists()
-    assert ui.shows("1 could hurt")
+    assert ui.shows("1 is kept")
     ui.menu("Erase all our data")
     ui.click("Erase everything")
     assert ui.window.isHidden()
@@ -181,7 +181,7 @@ def test_a_plugin_adds_an_entry_command_but_cannot_take_a_key(open_window, orcha
     ui = open_window(orchard.path)
     ui.press("Y", "K")
     assert sent == [SKIP]
-    assert ui.shows("1 could hurt")
+    assert ui.shows("1 is kept")
 
 
 def test_an_unexpected_error_is_shown_once_and_logged_without_its_text(open_window, orchard):
@@ -202,9 +202,9 @@ def test_run_opens_the_window_and_returns_when_it_is_closed(orchard):
     script = (
         "import sys; from pathlib import Path; from PySide6.QtWidgets import QApplication\n"
         "from inspector.gui.app import run; from inspector.gui.frame.session import Session\n"
-        "Session._indexed = lambda self, _: (print(self.queue.urgent), QApplication.closeAllWindows())\n"
+        "Session._indexed = lambda self, _: (print(self.queue.waiting > 0), QApplication.closeAllWindows())\n"
         "sys.exit(run(Path(sys.argv[1]), None, None, False))"
     )
     done = subprocess.run([sys.executable, "-c", script, orchard.path], capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stdout) == (0, "2\n"), done.stderr
+    assert (done.returncode, done.stdout) == (0, "True\n"), done.stderr
     assert "Traceback" not in done.stderr

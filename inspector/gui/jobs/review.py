@@ -79,8 +79,10 @@ def queue(
     shown |= fresh & {entry.id for entry in audit.fine}
     first, rest = _split_unreviewed(audit.shelf(Shelf.UNREVIEWED))
     groups = [
-        *rows.group("More, unreviewed" if first else "Unreviewed", rows.claims(rest), "No review has judged these."),
-        *_project_groups(audit.shelf(Shelf.PROJECT), rows),
+        *_project_groups([*audit.shelf(Shelf.PROJECT), *(claim for claim in rest if claim.project)], rows),
+        *rows.group(
+            "Unreviewed", rows.claims(claim for claim in rest if not claim.project), "No review has judged these."
+        ),
         *rows.group("Harmless", rows.claims(audit.shelf(Shelf.HARMLESS)), "Each has a fault that is unlikely to hurt."),
         *rows.group("Fine", rows.fine(audit.fine), "These are sent to every task, and the review found them sound."),
         *rows.group("Kept", rows.claims(audit.shelf(Shelf.KEPT)), "Out of the queue until their meaning changes."),
@@ -182,7 +184,7 @@ def _project_groups(claims: list[Claim], rows: _Rows) -> list[Row]:
     for members in projects.values():
         folder = members[0].project
         name = project_name(folder) if folder else "One project"
-        about = "These belong to one project, but Codex may follow them in any other."
+        about = "These are about one project, but Codex is sent them in every other."
         groups += rows.group(name, rows.claims(members), about, folder)
     return groups
 
