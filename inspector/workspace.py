@@ -188,6 +188,7 @@ class Workspace:
         from inspector.audit.cache import AuditCache
 
         AuditCache(self._context).expire()
+        self.judge.erase_deleted()
         return self._search.update(self._plugin_entries(), progress)
 
     def search(self, query: str, limit: int = 50, *, update: bool = True) -> SearchResult:

@@ -1,86 +1,118 @@
-"""The second opinion. Nothing is sent until `Judge.ask` is called, and its answer changes nothing."""
+"""A model's judgement: the review of the whole store, and a second opinion on one entry.
+
+Only `run` and `ask` send anything, and they send the very plan that they are given. No answer changes a file of Codex's.
+"""
 
 from __future__ import annotations
 
-import os
-import shlex
-import shutil
-import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from inspector.codex import one_shot
-from inspector.codex.app_server import find_codex
 from inspector.context import Context
-from inspector.judge import process, prompt, reply, saved
-from inspector.model import Entry, Finding, InspectorError, Progress
-from inspector.model.opinion import Opinion, Question
-from inspector.model.verdict import Review
+from inspector.ledger.verdicts import Row, VerdictTable
+from inspector.model import Entry, Finding, Progress
+from inspector.model.verdict import Review, ReviewPlan, ReviewResult
 
-DEFAULT_SECONDS = 180
+if TYPE_CHECKING:
+    from inspector.model.asking import Recipient
+    from inspector.model.opinion import Opinion, OpinionPlan
 
 
 class Judge:
+    """Every audit calls `review`, so what asking needs is imported only when it is used."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._saved = context.cache / "opinions.json"
+        self._table = VerdictTable(context.ledger)
+
+    def recipient(self, *, command: str | None = None, codex: str | None = None) -> Recipient:
+        """`command`, else the Codex at `codex`, else the setting `judge.command`, else the user's Codex."""
+        from inspector.judge.asking import choose_recipient
+
+        return choose_recipient(self._context, command, codex)
+
+    # The review
+
+    def review(self) -> Review:
+        """The stored verdicts that still hold. It is empty, with nothing `waiting`, until there is one."""
+        if not self._table.stamp():
+            return Review()
+        from inspector.judge.standing import standing
+
+        found = standing(self._context)
+        return found.review() if found.rows else Review()
+
+    def plan(
+        self, recipient: Recipient | None = None, *, again: bool = False, progress: Progress | None = None
+    ) -> ReviewPlan:
+        """The questions about what is new or has changed or, with `again`, about everything."""
+        from inspector.judge.reviewing import plan_review
+
+        return plan_review(self._context, recipient, again, progress)
+
+    def is_agreed(self, plan: ReviewPlan) -> bool:
+        """Whether the setting `judge.automatic` covers a plan: it is about changes, and goes to the usual judge."""
+        is_on = self._context.settings.get("judge.automatic") is True
+        return is_on and not plan.is_first and plan.recipient == self.recipient()
+
+    def run(self, plan: ReviewPlan, timeout: float | None = None, progress: Progress | None = None) -> ReviewResult:
+        """Send the questions. Raising from `progress` cancels, and the answers so far are kept."""
+        from inspector.judge.reviewing import run_review
+
+        return run_review(self._context, plan, timeout, progress)
+
+    def export(self, plan: ReviewPlan, folder: Path) -> None:
+        from inspector.judge.asking import export_questions
+
+        export_questions(self._context, plan.questions, folder)
+
+    def import_answers(self, plan: ReviewPlan, folder: Path) -> ReviewResult:
+        from inspector.judge.reviewing import import_answers
+
+        return import_answers(self._context, plan, folder)
+
+    # A second opinion
 
     def prepare(
         self, entry: Entry, finding: Finding | None = None, *, command: str | None = None, codex: str | None = None
-    ) -> Question:
-        """What would be sent about an entry, and to whom. Nothing is sent.
+    ) -> OpinionPlan:
+        """What would be sent about an entry, and to whom."""
+        from inspector.judge.opinion import plan_opinion
+        from inspector.judge.sendable import Sendable
 
-        The judge is `command`, else the Codex at `codex`, else the setting `judge.command`, else the user's Codex.
-        """
-        if command is not None and codex is not None:
-            raise InspectorError("Name a command or a Codex as the judge, not both.")
-        evidence = prompt.evidence_for(finding, self._context.tracer.trace(entry))
-        text, rule = prompt.write(entry, finding, evidence), finding.rule if finding else None
-        if command is None and codex is None:
-            command = self._context.settings.get("judge.command") or None
-        if command is not None:
-            words = _split(command)
-            return Question(entry.id, rule, text, evidence, Path(words[0]).name, words)
-        home = one_shot.own_home(self._context.home, self._context.data_root)
-        arguments = (find_codex(home, codex or self._context.settings.get("codex.binary")), *one_shot.arguments(home))
-        return Question(entry.id, rule, text, evidence, "codex exec", arguments, home.path, one_shot.remarks(home))
+        recipient, receipt = self.recipient(command=command, codex=codex), self._context.tracer.trace(entry)
+        return plan_opinion(entry, finding, receipt, Sendable(self._context, recipient), recipient)
 
-    def ask(self, question: Question, timeout: float | None = None, progress: Progress | None = None) -> Opinion:
+    def ask(self, plan: OpinionPlan, timeout: float | None = None, progress: Progress | None = None) -> Opinion:
         """Send a prepared question and check the reply. Raising from `progress` stops the judge."""
-        seconds = self._context.settings.get("judge.timeout", DEFAULT_SECONDS) if timeout is None else timeout
-        if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= 86_400:
-            raise InspectorError(f"The judge's time limit must be a number of seconds, up to a day, not {seconds!r}.")
-        if question.codex_home is None:
-            answer = process.run(question, seconds, progress)
-        else:
-            with tempfile.TemporaryDirectory(prefix="codex-judge-", ignore_cleanup_errors=True) as folder:
-                one_shot.write_schema(Path(folder), prompt.SCHEMA)
-                answer = process.run(question, seconds, progress, Path(folder))
-        opinion = reply.read(answer, question)
-        saved.write(self._saved, self.saved() | {opinion.entry: opinion})
-        return opinion
+        from inspector.codex.rollout_files import RolloutFiles
+        from inspector.judge import asking, saved
+        from inspector.judge.opinion import read_opinion
 
-    def review(self) -> Review:
-        """The stored verdicts that still hold. Nothing is sent."""
-        return Review()
+        def tick() -> None:
+            if progress:
+                progress(f"Waiting for {plan.recipient.name}", 0, 0)
+
+        context = self._context
+        exists = RolloutFiles(context.home.path).keys
+        opinion = read_opinion(asking.ask(context, plan.recipient, plan.question, timeout, tick), plan)
+        threads = saved.threads_quoted(opinion, plan.memory, plan.evidence, (), exists)
+        row = Row(context.home.layout, saved.OPINION, plan.entry, "", plan.memory, saved.packed(opinion), [], threads)
+        self._table.save([row])
+        return opinion
 
     def saved(self) -> dict[str, Opinion]:
         """The latest opinion on each entry that still stands in the store, by entry id."""
-        return {entry: each for entry, each in saved.read(self._saved).items() if entry in self._context.store.by_id}
+        from inspector.judge.saved import OPINION, opinion_of
 
+        self.erase_deleted()
+        rows = self._table.rows(self._context.home.layout, OPINION)
+        return {row.entry: opinion_of(row) for row in rows if row.entry in self._context.store.by_id}
 
-def _split(command: object) -> tuple[str, ...]:
-    """A command line as its words, with the program's full path. No shell ever sees it."""
-    if not isinstance(command, str):
-        raise InspectorError(f"The setting judge.command must be one line of text, not {command!r}.")
-    try:
-        words = (
-            [word.strip('"') for word in shlex.split(command, posix=False)] if os.name == "nt" else shlex.split(command)
-        )
-    except ValueError as error:
-        raise InspectorError(f"The judge's command cannot be read: {str(error).lower()}.") from error
-    if not words:
-        raise InspectorError("The judge's command is empty.")
-    program = shutil.which(os.path.expanduser(words[0]))  # noqa: PTH111 - Path would drop a leading "./"
-    if program is None:
-        raise InspectorError(f"The judge {words[0]!r} was not found, or cannot be run.")
-    return (str(Path(program).absolute()), *words[1:])
+    # Erasing
+
+    def erase_deleted(self) -> None:
+        """Erase what verdicts and opinions quote of conversations that are gone."""
+        from inspector.judge.saved import erase_deleted
+
+        erase_deleted(self._context)

@@ -1,47 +1,81 @@
-"""Keeps the latest opinions in the cache, so that the window and the report can show them again without asking."""
+"""Turns checked answers into rows of the ledger and back, and erases what they quote of deleted conversations."""
 
 from __future__ import annotations
 
 import json
-import os
-from contextlib import suppress
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
-from inspector.ledger.folders import private_folder
+from inspector.codex.rollout_files import RolloutFiles
+from inspector.context import Context
+from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import Evidence, Speaker
-from inspector.model.opinion import Opinion, Verdict
+from inspector.model.opinion import Opinion, Soundness
+from inspector.model.verdict import Advice, Verdict
 
-_FORMAT = 1
-
-
-def read(path: Path) -> dict[str, Opinion]:
-    """Nothing if the file is missing, damaged or of another format."""
-    try:
-        stored = json.loads(path.read_bytes())
-        opinions = [_opinion(fields) for fields in stored["opinions"]] if stored["format"] == _FORMAT else []
-        return {opinion.entry: opinion for opinion in opinions}
-    except (OSError, ValueError, LookupError, TypeError):
-        return {}
+REVIEW, OPINION = "review", "opinion"
+_OWN_RUN, _OTHER_RUN = 14, 40  # bytes in a row that make prose a copy of an entry's own evidence, or of another's
 
 
-def write(path: Path, opinions: dict[str, Opinion]) -> None:
-    """An answer that was paid for is still shown when it cannot be kept."""
-    stored = {"format": _FORMAT, "opinions": [asdict(opinion) for opinion in opinions.values()]}
-    draft = private_folder(path.parent) / f"{path.name}.{os.getpid()}.tmp"
-    with suppress(OSError):
-        draft.write_text(json.dumps(stored, default=datetime.isoformat), encoding="utf-8")
-        draft.replace(path)
+def packed(answer: Verdict | Opinion) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(json.dumps(asdict(answer), default=datetime.isoformat))
+    return fields
 
 
-def _opinion(fields: dict[str, Any]) -> Opinion:
-    time, verdict = datetime.fromisoformat(fields["time"]), Verdict(fields["verdict"])
-    return replace(Opinion(**fields), time=time, verdict=verdict, quotes=tuple(map(_quote, fields["quotes"])))
+def verdict_of(row: Row) -> Verdict:
+    fields = _unpacked(row.answer)
+    typed = {"action": Advice(fields["action"]), "rules": tuple(fields["rules"]), "twins": tuple(fields["twins"])}
+    return Verdict(**fields | typed)
+
+
+def opinion_of(row: Row) -> Opinion:
+    return Opinion(**_unpacked(row.answer) | {"verdict": Soundness(row.answer["verdict"])})
+
+
+def threads_quoted(
+    answer: Verdict | Opinion,
+    memory: str,
+    own: Sequence[Evidence],
+    others: Iterable[Evidence],
+    exists: Callable[[str], object],
+) -> dict[str, list[str]]:
+    """The conversations that an answer quotes, each with the fields whose prose repeats it, marked or not."""
+    from inspector.judge.answers import locate, quotations
+
+    threads: dict[str | None, list[str]] = {quote.thread_id: [] for quote in answer.quotes}
+    pieces = [*((piece, _OWN_RUN) for piece in own), *((piece, _OTHER_RUN) for piece in others)]
+    for name in ("reason", "wording", "theme"):
+        if prose := getattr(answer, name, None):
+            marked = [words for words in quotations(prose) if words.casefold() not in memory.casefold()]
+            runs = {length: _runs(prose, length) - _runs(memory, length) for length in (_OWN_RUN, _OTHER_RUN)}
+            for piece, length in pieces:
+                is_marked = length == _OWN_RUN and any(locate(words, [piece]) for words in marked)
+                said = piece.text.casefold().encode()
+                if is_marked or any(run in said for run in runs[length]):
+                    threads.setdefault(piece.thread_id, []).append(name)
+    return {thread: sorted(set(names)) for thread, names in threads.items() if thread and exists(thread)}
+
+
+def erase_deleted(context: Context) -> None:
+    table = VerdictTable(context.ledger)
+    if quoted := table.quoted_threads():
+        files = RolloutFiles(context.home.path)
+        gone = {thread for thread in quoted if not files.keys(thread)}
+        if gone and not files.problems:  # a folder that cannot be listed has not been deleted
+            table.erase_threads(gone)
+
+
+def _runs(text: str, length: int) -> set[bytes]:
+    data = text.casefold().encode()
+    return {data[start : start + length] for start in range(len(data) - length + 1)}
+
+
+def _unpacked(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"time": datetime.fromisoformat(fields["time"]), "quotes": tuple(map(_quote, fields["quotes"]))}
 
 
 def _quote(fields: dict[str, Any]) -> Evidence:
-    speaker = Speaker(fields["speaker"]) if fields["speaker"] else None
-    time = datetime.fromisoformat(fields["time"]) if fields["time"] else None
-    return replace(Evidence(**fields), speaker=speaker, time=time)
+    speaker, time = fields["speaker"], fields["time"]
+    return Evidence(**fields | {"speaker": speaker and Speaker(speaker), "time": time and datetime.fromisoformat(time)})

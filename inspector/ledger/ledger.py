@@ -14,7 +14,7 @@ from typing import Any
 from inspector.extension.databases import explained
 from inspector.model import Action, Decision, Entry, InspectorError
 
-FORMAT = 1
+FORMAT = 2
 _WAIT_SECONDS = 30
 
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from inspector.ledger import versions
+from inspector.ledger import verdicts, versions
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -31,7 +31,7 @@ _FIRST_TABLES = (
     *versions.SCHEMA,
 )
 # The statements that lead from each format to the next, by name.
-STEPS: dict[str, Sequence[str]] = {"first_tables": _FIRST_TABLES}
+STEPS: dict[str, Sequence[str]] = {"first_tables": _FIRST_TABLES, "verdicts": verdicts.SCHEMA}
 
 
 def create(connection: sqlite3.Connection) -> None:

@@ -5,37 +5,31 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
 
+from inspector.model.asking import Question, Recipient
 from inspector.model.finding import Evidence
 
 
-class Verdict(StrEnum):
+class Soundness(StrEnum):
     FAULTY = "faulty"
     SOUND = "sound"
     UNSURE = "unsure"
 
     @property
     def sentence(self) -> str:
-        return "The evidence does not settle it." if self is Verdict.UNSURE else f"The memory looks {self}."
+        return "The evidence does not settle it." if self is Soundness.UNSURE else f"The memory looks {self}."
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
-    """Everything that asking would do. `prompt` goes to the standard input of `command`, exactly as it is here.
-
-    `evidence` is the masked text that the prompt holds. `codex_home` is set when the judge is Codex. `remarks` name
-    whatever else leaves the machine.
-    """
+class OpinionPlan:
+    """Everything that asking would do. `evidence` is the masked text that the question holds."""
 
     entry: str
     rule: str | None
-    prompt: str
+    memory: str
     evidence: tuple[Evidence, ...]
-    judge: str
-    command: tuple[str, ...]
-    codex_home: Path | None = None
-    remarks: tuple[str, ...] = ()
+    question: Question
+    recipient: Recipient
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +40,7 @@ class Opinion:
     rule: str | None
     judge: str
     time: datetime
-    verdict: Verdict
+    verdict: Soundness
     reason: str
     wording: str | None = None
     quotes: tuple[Evidence, ...] = ()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from inspector.model.asking import Question, Recipient
 from inspector.model.finding import Evidence
 
 
@@ -48,3 +49,54 @@ class Review:
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     waiting: tuple[str, ...] = ()
     is_sample: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One entry as the reviewer sees it. `line` is what is sent, and holds `evidence`.
+
+    `text` and `place` are what a verdict follows. `faults` are those that the receipt can bear out. `shown` and
+    `known` are digests of the evidence that is sent, and of all that the receipt has.
+    """
+
+    entry: str
+    text: str
+    place: str
+    line: str
+    evidence: tuple[Evidence, ...]
+    faults: tuple[str, ...]
+    shown: frozenset[str]
+    known: frozenset[str]
+    is_sent: bool
+    gives_orders: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewPlan:
+    """All that a review would send. It has no `recipient` when the questions are only exported.
+
+    `withheld` counts the conversations that may not be quoted. `is_first` is set until the store has a verdict.
+    """
+
+    questions: tuple[Question, ...]
+    cases: Mapping[str, Case]
+    recipient: Recipient | None
+    withheld: int
+    is_first: bool
+
+    @property
+    def entries(self) -> int:
+        return sum(len(question.entries) for question in self.questions)
+
+    @property
+    def tokens(self) -> int:
+        return self.recipient.tokens(self.questions) if self.recipient else sum(q.tokens for q in self.questions)
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewResult:
+    """How many verdicts were kept. `remarks` name parts of answers that were left out, `failures` whole answers."""
+
+    judged: int = 0
+    remarks: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()

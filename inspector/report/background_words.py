@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspector.model.history import VersionSource
-from inspector.model.opinion import Verdict
+from inspector.model.opinion import Soundness
 from inspector.model.usage import Counted, Suggestion
 from inspector.report.outline import Section, date
 from inspector.report.serialise import Json
@@ -20,7 +20,7 @@ def entry_facts(document: Json) -> dict[str, list[tuple[str, str]]]:
     facts: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for each in document.get("opinions", ()):
         wording = each["wording"] and f"It suggests: {each['wording']}"
-        parts = (Verdict(each["verdict"]).sentence, each["reason"], wording, f"({each['label']})")
+        parts = (Soundness(each["verdict"]).sentence, each["reason"], wording, f"({each['label']})")
         facts[each["entry"]].append(("Second opinion", " ".join(filter(None, parts))))
     for each in document.get("exposures", ()) if document.get("counted", {}).get("indexed") else ():
         outside = f" ({each['outside']:,} outside its project)" if each["outside"] else ""

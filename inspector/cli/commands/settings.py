@@ -14,6 +14,7 @@ from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.ledger.settings import Settings
 from inspector.model import InspectorError
+from inspector.model.asking import EFFORTS
 from inspector.workspace import Workspace
 
 
@@ -45,10 +46,17 @@ def _number(kind: type[float], least: float, most: float) -> Callable[[str], flo
     return parse
 
 
-def _theme(typed: str) -> str:
-    if typed not in ("system", "light", "dark"):
-        raise ValueError("system, light or dark")
-    return typed
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(typed: str) -> str:
+        if typed not in choices:
+            raise ValueError(f"{', '.join(choices[:-1])} or {choices[-1]}")
+        return typed
+
+    return parse
+
+
+def _switch(typed: str) -> bool:
+    return _one_of("true", "false")(typed.lower()) == "true"
 
 
 def _program(typed: str) -> str:
@@ -70,10 +78,18 @@ def _words(typed: str) -> str:
 
 KNOWN = {
     "rules.disabled": Setting([], "The rules that the audit skips.", _rule_names),
-    "window.theme": Setting("system", "The window's colours: system, light or dark.", _theme),
-    "codex.binary": Setting(None, "Your own Codex, for `forget` and `judge`, if it is not on the PATH.", _program),
-    "judge.command": Setting(None, "A command that gives second opinions in place of `codex exec`.", _words),
-    "judge.timeout": Setting(180, "How many seconds to wait for a second opinion.", _number(int, 1, 86_400)),
+    "window.theme": Setting(
+        "system", "The window's colours: system, light or dark.", _one_of("system", "light", "dark")
+    ),
+    "codex.binary": Setting(None, "Your own Codex, for `forget` and `judge`, if it is not found by itself.", _program),
+    "judge.command": Setting(None, "A command that judges in place of `codex exec`.", _words),
+    "judge.model": Setting(None, "The model that your Codex judges with, if not its usual one.", _words),
+    "judge.effort": Setting("low", f"Its reasoning effort: {', '.join(EFFORTS)}.", _one_of(*EFFORTS)),
+    "judge.automatic": Setting(False, "Review changes without asking, once a store has been reviewed.", _switch),
+    "judge.batch": Setting(40_000, "The most tokens of entries in one question.", _number(int, 500, 200_000)),
+    "judge.timeout": Setting(
+        180, "Seconds to wait for an answer. Unless it is set, each further entry adds 5.", _number(int, 1, 86_400)
+    ),
     "recall.model": Setting("Xenova/all-MiniLM-L6-v2", "The embedding model. `recall model` sets it.", _set_by_recall),
     "recall.endpoint": Setting(None, "A server that embeds passages. `recall model` sets it.", _set_by_recall),
     "recall.threshold": Setting(0.2, "The score that a passage needs to be recalled.", _number(float, 0, 1)),

@@ -10,7 +10,7 @@ from inspector.gui.jobs.memo import remember
 from inspector.model import Entry, Finding, Progress
 from inspector.model.briefing import Briefing
 from inspector.model.health import Check, Fate, Outcome
-from inspector.model.opinion import Opinion, Question
+from inspector.model.opinion import Opinion, OpinionPlan
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
@@ -55,11 +55,11 @@ def last_opinion(workspace: Workspace, entry_id: str) -> Opinion | None:
     return workspace.judge.saved().get(entry_id)
 
 
-def question(workspace: Workspace, entry: Entry, finding: Finding | None, command: str | None) -> Question:
+def question(workspace: Workspace, entry: Entry, finding: Finding | None, command: str | None) -> OpinionPlan:
     """With no `command` the judge is Codex, whatever the settings name."""
-    codex = workspace.settings.get("codex.binary") or "codex" if command is None else None
+    codex = "" if command is None else None
     return workspace.judge.prepare(entry, finding, command=command, codex=codex)
 
 
-def ask(workspace: Workspace, asked: Question, progress: Progress) -> Opinion:
+def ask(workspace: Workspace, asked: OpinionPlan, progress: Progress) -> Opinion:
     return workspace.judge.ask(asked, progress=progress)

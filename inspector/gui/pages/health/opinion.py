@@ -32,11 +32,11 @@ from inspector.gui.kit import (
 from inspector.gui.kit.picker import Picker
 from inspector.gui.pages.sees.viewer import TextViewer
 from inspector.model import InspectorError, Quote
-from inspector.model.opinion import Opinion, Question, Verdict
+from inspector.model.opinion import Opinion, OpinionPlan, Soundness
 from inspector.text.wording import clip
 
 _CODEX, _COMMAND = "codex", "command"
-_TONES = {Verdict.FAULTY: Tone.WARNING, Verdict.SOUND: Tone.GOOD, Verdict.UNSURE: Tone.NEUTRAL}
+_TONES = {Soundness.FAULTY: Tone.WARNING, Soundness.SOUND: Tone.GOOD, Soundness.UNSURE: Tone.NEUTRAL}
 
 
 def second_opinion(host: Host, selection: Selection) -> None:
@@ -50,7 +50,7 @@ class OpinionDialog(Dialog):
         super().__init__(host.window, "Second opinion", "Send", 720)
         self._host, self._selection = host, selection
         self._findings = [each for each in selection.findings if each.entry == selection.entry.id]
-        self._question: Question | None = None
+        self._plan: OpinionPlan | None = None
         self._opinion: Opinion | None = None
         self._job: Job | None = None
         command = str(host.settings.get("judge.command") or "")
@@ -89,8 +89,8 @@ class OpinionDialog(Dialog):
         if self._opinion and self._opinion.wording:
             super().accept()
             _reword(self._host, self._selection, self._opinion.wording)
-        elif self._question:
-            self._send(self._question)
+        elif self._plan:
+            self._send(self._plan)
 
     def done(self, result: int) -> None:
         if self._job:
@@ -105,21 +105,19 @@ class OpinionDialog(Dialog):
         self._prepare()
 
     def _prepare(self) -> None:
-        self._question = None
+        self._plan = None
         self.ok.setEnabled(False)
         is_command = self._judge.value() == _COMMAND
         self._command.setEnabled(is_command)
         finding = self._findings[self._finding.currentIndex()] if self._findings else None
         arguments = self._selection.entry, finding, self._command.text() if is_command else None
-        self._job = self._host.run(
-            jobs.question, *arguments, done=self._show_question, failed=self._refuse, key="question"
-        )
+        self._job = self._host.run(jobs.question, *arguments, done=self._show_plan, failed=self._refuse, key="question")
 
-    def _show_question(self, question: Question) -> None:
-        self._question = question
-        self._viewer.show_text(question.prompt)
-        self._remarks.show_text(" ".join(question.remarks) or f"It goes to: {shlex.join(question.command)}")
-        self._remarks.setToolTip(tooltip(shlex.join(question.command)))
+    def _show_plan(self, plan: OpinionPlan) -> None:
+        self._plan = plan
+        self._viewer.show_text(plan.question.text)
+        self._remarks.show_text(" ".join(plan.recipient.remarks))
+        self._remarks.setToolTip(tooltip(shlex.join(plan.recipient.command)))
         self._preview.show_content()
         self.ok.setEnabled(True)
 
@@ -128,14 +126,14 @@ class OpinionDialog(Dialog):
         advice = "You can also ask a command." if is_codex else "Type the command that is to judge."
         self._preview.show_empty("There is no judge yet", f"{error} {advice}")
 
-    def _send(self, question: Question) -> None:
-        self._question = None
-        if question.codex_home is None:
+    def _send(self, plan: OpinionPlan) -> None:
+        self._plan = None
+        if plan.recipient.codex_home is None:
             self._host.settings.set("judge.command", self._command.text())
-        self._result.show_loading(f"Waiting for {question.judge}…")
+        self._result.show_loading(f"Waiting for {plan.recipient.name}…")
         self._stages.setCurrentWidget(self._result)
         self._set_buttons("", "Stop")
-        self._job = self._host.run_apart(jobs.ask, question, key="judge", done=self._show_opinion, failed=self._fail)
+        self._job = self._host.run_apart(jobs.ask, plan, key="judge", done=self._show_opinion, failed=self._fail)
 
     def _fail(self, error: InspectorError) -> None:
         self._result.show_empty("There is no opinion", str(error), tone=Tone.WARNING, icon="")

@@ -1,0 +1,164 @@
+"""Writes up one entry for the reviewer: the memory, its receipt, and the user's turns around the quotes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import blake2b
+from itertools import chain, zip_longest
+
+from inspector.context import Context
+from inspector.judge.covered import place, reach, wording
+from inspector.judge.orders import gives_orders
+from inspector.judge.sendable import Sendable, data_line
+from inspector.model import Entry, Evidence, Origin, Quote, Receipt, Speaker, Turn
+from inspector.model.asking import estimate_tokens
+from inspector.model.verdict import Case
+from inspector.text.paths import project_name
+
+FAULTS = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit", "task-status", "sensitive")
+_ABOUT_WHO_SAID_IT = ("inferred", "agent-habit")
+_MEMORY_LENGTH = 4000
+_NEARBY, _ACCOUNT = "user, nearby", "account"
+
+
+@dataclass(frozen=True, slots=True)
+class _Room:
+    """How many quotes, nearby turns and accounts an entry gets, and the most tokens in each."""
+
+    quotes: int
+    nearby: int
+    accounts: int
+    tokens: int
+
+
+_ROOM = {"summary": _Room(5, 6, 3, 90), "index": _Room(1, 0, 0, 30)}
+_USUAL_ROOM = _Room(2, 3, 1, 55)
+
+
+class CaseWriter:
+    def __init__(self, context: Context, sendable: Sendable) -> None:
+        self._context, self._sendable = context, sendable
+        self._typed = cache(lambda thread_id: context.conversations.typed_in([thread_id]))
+
+    def case(self, entry: Entry) -> Case:
+        receipt, room = self._context.tracer.trace(entry), _ROOM.get(reach(entry), _USUAL_ROOM)
+        memory = self._sendable.text(wording(entry), _MEMORY_LENGTH)
+        quotes = [quote for quote in _clause_by_clause(receipt) if quote.speaker is not Speaker.REPORTED]
+        kinds = (
+            ([self._quoted(quote, room) for quote in quotes], room.quotes),
+            (list(self._nearby(quotes[: room.quotes], receipt)), room.nearby),
+            (list(_accounts(receipt)), room.accounts + (0 if quotes or not room.accounts else room.quotes - 1)),
+        )
+        shown: dict[str, Evidence] = {}
+        is_whole = self._sendable.may_quote_for(receipt, None)
+        for pieces, most in kinds:
+            limit = len(shown) + most
+            for piece in pieces:
+                if len(shown) == limit:
+                    break
+                text = self._cut(piece.text, room)
+                if not self._sendable.may_quote_for(receipt, piece.thread_id) or gives_orders(text):
+                    is_whole = False
+                elif text and not (piece.label == _ACCOUNT and text.rstrip("…") in memory):
+                    shown.setdefault(text, replace(piece, text=text))
+        evidence = tuple(shown.values())
+        has_turns = any(piece.speaker is Speaker.USER for piece in evidence)
+        can_tell = has_turns or (bool(evidence) and receipt.origin is not Origin.UNAVAILABLE)
+        is_checkable = is_whole and can_tell and receipt.origin is not Origin.NOTE
+        return Case(
+            entry.id,
+            wording(entry),
+            place(entry),
+            self._line(entry, memory, receipt, evidence, is_checkable),
+            evidence,
+            tuple(fault for fault in FAULTS if _can_have(entry, fault, is_checkable)),
+            _digests(evidence),
+            _digests(piece for pieces, _ in kinds for piece in pieces if self._may_quote(receipt, piece)),
+            entry.is_sent,
+            gives_orders(memory),
+        )
+
+    def _may_quote(self, receipt: Receipt, piece: Evidence) -> bool:
+        return self._sendable.may_quote_for(receipt, piece.thread_id)
+
+    def _line(
+        self, entry: Entry, memory: str, receipt: Receipt, evidence: Sequence[Evidence], is_checkable: bool
+    ) -> str:
+        threads: dict[str | None, list[list[str]]] = {}
+        for piece in sorted(evidence, key=lambda piece: (piece.turn is None, piece.turn or 0)):
+            threads.setdefault(piece.thread_id, []).append([piece.label, piece.text])
+        scope, seen_in = self._names(entry.projects), self._names(receipt.projects)
+        is_index = reach(entry) == "index"
+        return data_line(
+            id=entry.id,
+            place=reach(entry),
+            kind=entry.kind if reach(entry) == "summary" else None,
+            scope=scope,
+            memory=memory,
+            threads=None if is_index else receipt.threads,
+            projects=None if is_index or seen_in == scope else seen_in,
+            guess=receipt.weak and bool(evidence),
+            unchecked=not (is_checkable or is_index),
+            evidence=list(threads.values()),
+        )
+
+    def _names(self, folders: Iterable[str]) -> list[str]:
+        return sorted({self._sendable.text(project_name(folder), 60) for folder in folders})[:8]
+
+    def _quoted(self, quote: Quote, room: _Room) -> Evidence:
+        remarks = (quote.speaker, "withdrawn" if quote.withdrawn else "", "pasted" if quote.pasted else "")
+        text = self._sendable.text(quote.text, _characters(quote.text, room), quote.span)
+        return replace(Evidence.of(", ".join(filter(None, remarks)), quote), text=text)
+
+    def _cut(self, text: str, room: _Room) -> str:
+        return self._sendable.text(text, _characters(text, room))
+
+    def _nearby(self, quotes: Sequence[Quote], receipt: Receipt) -> Iterator[Evidence]:
+        """The user's turns before and after each quote, closest first. With no quote, those of the best source."""
+        anchors = [(quote.thread_id, quote.turn or 0) for quote in quotes]
+        anchors = anchors or [(source.thread_id, 0) for source in receipt.sources[:1] if source.has_conversation]
+        quoted = set(anchors)
+        sides: list[list[Turn]] = []
+        for thread_id, number in anchors:
+            typed = [turn for turn in self._typed(thread_id) if not turn.withdrawn] if thread_id else []
+            sides.append([turn for turn in reversed(typed) if turn.number < number][:3])
+            sides.append([turn for turn in typed if turn.number > number][:6])
+        for turn in chain.from_iterable(zip_longest(*sides)):
+            if turn and (turn.thread_id, turn.number) not in quoted:
+                yield Evidence(_NEARBY, turn.text, Speaker.USER, turn.thread_id, turn.number, turn.time)
+
+
+def _clause_by_clause(receipt: Receipt) -> list[Quote]:
+    """Each clause's best quote before any clause's second."""
+    ranks = chain.from_iterable(zip_longest(*(clause.quotes for clause in receipt.clauses)))
+    order = dict.fromkeys([*(rank for rank in ranks if rank is not None), *range(len(receipt.quotes))])
+    return [receipt.quotes[rank] for rank in order]
+
+
+def _accounts(receipt: Receipt) -> Iterator[Evidence]:
+    reported = (quote for quote in _clause_by_clause(receipt) if quote.speaker is Speaker.REPORTED)
+    for told in (*receipt.reports, *reported):
+        yield Evidence(_ACCOUNT, told.text, Speaker.REPORTED, told.thread_id)
+
+
+def _characters(text: str, room: _Room) -> int:
+    """How many characters of this text's script fill the room."""
+    sample = text[:1000]
+    return room.tokens * len(sample) // max(estimate_tokens(sample), 1) + 1
+
+
+def _can_have(entry: Entry, fault: str, is_checkable: bool) -> bool:
+    """Missing evidence never shows that the user did not say it, and a line with a scope has not lost one."""
+    if fault in _ABOUT_WHO_SAID_IT:
+        return is_checkable and reach(entry) != "index"
+    if fault == "project-specific":
+        return reach(entry) in ("summary", "note")
+    return fault != "sensitive" or entry.is_sent
+
+
+def _digests(pieces: Iterable[Evidence]) -> frozenset[str]:
+    """A turn counts by its place, and an account by its thread: Codex retells those in new words."""
+    places = (f"{piece.thread_id} {piece.turn}" for piece in pieces if piece.thread_id)
+    return frozenset(blake2b(ascii(each).encode(), digest_size=4).hexdigest() for each in places)

@@ -1,0 +1,101 @@
+"""Which stored verdicts hold for today's entries, and which of them make one row."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import inspector
+from inspector.context import Context
+from inspector.index.cachefile import read_cached, write_cached
+from inspector.judge.saved import REVIEW, erase_deleted, verdict_of
+from inspector.ledger.verdicts import Row, VerdictTable
+from inspector.model import Store
+from inspector.model.verdict import Advice, Review, Verdict
+
+SAMPLE_JUDGE = "a sample review"
+_MOST_REWORDED = 300  # of the latest verdicts in one place whose entry has gone, how many a new entry is compared with
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """`rows` holds each entry's verdict by today's id. `waiting` are the covered entries without one."""
+
+    rows: dict[str, Row]
+    waiting: tuple[str, ...]
+
+    def review(self) -> Review:
+        verdicts = _with_twins(self.rows)
+        ranked = sorted(verdicts, key=lambda entry: _urgency(verdicts[entry], self.rows[entry]))
+        is_sample = any(verdict.judge == SAMPLE_JUDGE for verdict in verdicts.values())
+        return Review({entry: verdicts[entry] for entry in ranked}, self.waiting, is_sample)
+
+
+def standing(context: Context) -> Standing:
+    """The matching is cached, so that an audit of an unchanged home neither parses the store nor compares texts."""
+    table, layout = VerdictTable(context.ledger), context.home.layout
+    path, threads = context.cache / f"review-{layout}.json", context.conversations.stamp(())
+
+    def header() -> bytes:
+        return ascii((inspector.__version__, table.stamp(), context.stamps, threads)).encode()
+
+    if body := read_cached(path, header()):
+        rows = {row.entry: row for row in table.rows(layout, REVIEW)}
+        matched, waiting = json.loads(bytes(body))
+        return Standing({entry: rows[judged] for entry, judged in matched.items() if judged in rows}, tuple(waiting))
+    erase_deleted(context)
+    before = header()
+    found = _match(context.store, table.rows(layout, REVIEW))
+    ids = {entry: row.entry for entry, row in found.rows.items()}
+    write_cached(path, before, json.dumps([ids, found.waiting]).encode())
+    return found
+
+
+def _match(store: Store, rows: Sequence[Row]) -> Standing:
+    """A verdict holds for the same meaning in the same place. It is always compared with the text that was judged."""
+    from inspector.judge.covered import covered, place, wording
+    from inspector.text.claims import same_meaning
+
+    entries = {entry.id: (place(entry), wording(entry)) for entry in covered(store)}
+    own = {row.entry: row for row in rows if entries.get(row.entry) == (row.place, row.text)}
+    left: dict[str, list[Row]] = {}
+    for row in reversed(rows):
+        if row.entry not in own:
+            left.setdefault(row.place, []).append(row)
+    matched = {}
+    for entry, (where, text) in entries.items():
+        earlier = left.get(where, [])[:_MOST_REWORDED]
+        if found := own.get(entry) or next((row for row in earlier if same_meaning(row.text, text)), None):
+            matched[entry] = found
+    return Standing(matched, tuple(entry for entry in entries if entry not in matched))
+
+
+def _urgency(verdict: Verdict, row: Row) -> tuple[object, ...]:
+    """Among equals, what is sent to every task leads, and then the reviewer's own order."""
+    return -verdict.harm, verdict.action is Advice.KEEP, not verdict.rules, row.place != "summary", row.id
+
+
+def _with_twins(rows: Mapping[str, Row]) -> dict[str, Verdict]:
+    """Twins are those that name each other or share a theme. A harmless entry never joins a harmful one."""
+    verdicts = {entry: verdict_of(row) for entry, row in rows.items()}
+    today = {row.entry: entry for entry, row in rows.items()}
+    groups = {entry: [entry] for entry, verdict in verdicts.items() if verdict.rules or verdict.harm}
+    themes: dict[tuple[str, bool], str] = {}
+    for entry in groups:
+        verdict = verdicts[entry]
+        others = [today.get(twin, twin) for twin in verdict.twins]
+        if verdict.theme and verdict.action is not Advice.KEEP:
+            others.append(themes.setdefault((verdict.theme.casefold(), bool(verdict.harm)), entry))
+        for other in others:
+            if (
+                other in groups
+                and groups[other] is not groups[entry]
+                and bool(verdicts[other].harm) == bool(verdict.harm)
+            ):
+                joined = groups[other] + groups[entry]
+                groups.update(dict.fromkeys(joined, joined))
+    return {
+        entry: replace(verdict, entry=entry, twins=tuple(twin for twin in groups.get(entry, ()) if twin != entry))
+        for entry, verdict in verdicts.items()
+    }
