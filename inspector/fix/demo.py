@@ -1,11 +1,14 @@
-"""Gives the demo a past of its own: a recovered history, and one fix that did not hold."""
+"""Gives the demo a past of its own: a recovered history, one fix that did not hold, and a sample review."""
 
 from __future__ import annotations
 
+import json
 import shutil
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
+from inspector.bundled import resource
 from inspector.codex.demo import DEMO_FOLDER, HOME_FOLDER, demo_home
 from inspector.codex.home import open_home
 from inspector.context import Context
@@ -27,6 +30,7 @@ def open_demo(data_root: Path) -> Path:
             with locked(home.parent / "ready.lock", wait=60), closing(Context(open_home(home), data_root)) as context:
                 if not ready.exists():
                     _rehearse(context)
+                    _review(context)
                     ready.touch()
         except LockHeld:
             raise InspectorError("Another copy of the app is still preparing the demo. Try again.") from None
@@ -55,3 +59,16 @@ def _rehearse(context: Context) -> None:
         consolidate(context.home.path, _RETURNED)
         context.reload()
         History(context).record()
+
+
+def _review(context: Context) -> None:
+    """A written answer, which passes the same checks as a model's. Every entry that it does not name is sound."""
+    from inspector.judge.reviewing import Intake, write_cases
+    from inspector.judge.sendable import Sendable
+    from inspector.judge.standing import SAMPLE_JUDGE
+
+    cases = write_cases(context, Sendable(context, None))
+    written = tomllib.loads(resource("demo", "review.toml").read_text(encoding="utf-8"))["verdict"]
+    verdicts = [each | {"id": key} for each in written for key, case in cases.items() if each["about"] in case.text]
+    answer = json.dumps({"verdicts": verdicts, "sound": list(cases)})
+    Intake(context).take("the sample", answer, list(cases.values()), SAMPLE_JUDGE)

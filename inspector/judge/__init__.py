@@ -1,10 +1,11 @@
 """A model's judgement: the review of the whole store, and a second opinion on one entry.
 
-Only `run` and `ask` send anything, and they send the very plan that they are given. No answer changes a file of Codex's.
+Only `run` and `ask` send anything, and they send the very plan that they are given. No answer changes a memory.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -110,6 +111,10 @@ class Judge:
         return {row.entry: opinion_of(row) for row in rows if row.entry in self._context.store.by_id}
 
     # Erasing
+
+    def scrub(self, scrub: Callable[[str], str]) -> None:
+        """For `purge`: drop the answers about a purged entry, and its words from all other answers."""
+        self._table.scrub(scrub)
 
     def erase_deleted(self) -> None:
         """Erase what verdicts and opinions quote of conversations that are gone."""

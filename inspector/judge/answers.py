@@ -11,7 +11,7 @@ from typing import Any
 
 from inspector.model import Evidence
 from inspector.model.asking import BadAnswer
-from inspector.text.secrets import mask_secrets
+from inspector.text.secrets import MASK, mask_secrets
 
 REMOVED = "[a quote that is not in the evidence]"
 _REASON_LENGTH, _WORDING_LENGTH, _MOST_QUOTES = 2000, 1000, 20
@@ -58,7 +58,7 @@ def checked_words(
     reason = _without_inventions(printable(reason)[:_REASON_LENGTH], quotable)
     wording = _without_inventions(printable(wording or "").removeprefix("- "), quotable)
     discarded = located.count(None) + reason.count(REMOVED) + wording.count(REMOVED)
-    usable = wording if wording and REMOVED not in wording and "[secret]" not in wording else None
+    usable = wording if wording and REMOVED not in wording and MASK not in wording else None
     return reason, usable, tuple(dict.fromkeys(filter(None, located))), discarded
 
 

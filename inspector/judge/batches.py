@@ -15,7 +15,7 @@ from inspector.model.verdict import Advice, Case, Verdict
 from inspector.text.paths import project_name
 
 USUAL_TOKENS = 40_000
-_MOST_ENTRIES = 150
+_MOST_ENTRIES = 100
 _BACKGROUND_TOKENS, _BACKGROUND_LENGTH, _MOST_PROJECTS = 2200, 240, 20
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from hashlib import blake2b
 from itertools import chain, zip_longest
 
@@ -33,19 +32,20 @@ class _Room:
     tokens: int
 
 
-_ROOM = {"summary": _Room(5, 6, 3, 90), "index": _Room(1, 0, 0, 30)}
+_ROOM = {"summary": _Room(5, 6, 3, 90), "index": _Room(1, 0, 0, 30), "skill": _Room(1, 0, 1, 55)}
 _USUAL_ROOM = _Room(2, 3, 1, 55)
 
 
 class CaseWriter:
     def __init__(self, context: Context, sendable: Sendable) -> None:
         self._context, self._sendable = context, sendable
-        self._typed = cache(lambda thread_id: context.conversations.typed_in([thread_id]))
 
     def case(self, entry: Entry) -> Case:
         receipt, room = self._context.tracer.trace(entry), _ROOM.get(reach(entry), _USUAL_ROOM)
         memory = self._sendable.text(wording(entry), _MEMORY_LENGTH)
         quotes = [quote for quote in _clause_by_clause(receipt) if quote.speaker is not Speaker.REPORTED]
+        if reach(entry) == "index":  # it tells what was done, and only the user's part in that is in question
+            quotes = [quote for quote in quotes if quote.speaker is Speaker.USER]
         kinds = (
             ([self._quoted(quote, room) for quote in quotes], room.quotes),
             (list(self._nearby(quotes[: room.quotes], receipt)), room.nearby),
@@ -58,7 +58,7 @@ class CaseWriter:
             for piece in pieces:
                 if len(shown) == limit:
                     break
-                text = self._cut(piece.text, room)
+                text = self._sendable.text(piece.text, _characters(piece.text, room), piece.thread_id)
                 if not self._sendable.may_quote_for(receipt, piece.thread_id) or gives_orders(text):
                     is_whole = False
                 elif text and not (piece.label == _ACCOUNT and text.rstrip("…") in memory):
@@ -109,11 +109,8 @@ class CaseWriter:
 
     def _quoted(self, quote: Quote, room: _Room) -> Evidence:
         remarks = (quote.speaker, "withdrawn" if quote.withdrawn else "", "pasted" if quote.pasted else "")
-        text = self._sendable.text(quote.text, _characters(quote.text, room), quote.span)
+        text = self._sendable.text(quote.text, _characters(quote.text, room), quote.thread_id, quote.span)
         return replace(Evidence.of(", ".join(filter(None, remarks)), quote), text=text)
-
-    def _cut(self, text: str, room: _Room) -> str:
-        return self._sendable.text(text, _characters(text, room))
 
     def _nearby(self, quotes: Sequence[Quote], receipt: Receipt) -> Iterator[Evidence]:
         """The user's turns before and after each quote, closest first. With no quote, those of the best source."""
@@ -122,7 +119,7 @@ class CaseWriter:
         quoted = set(anchors)
         sides: list[list[Turn]] = []
         for thread_id, number in anchors:
-            typed = [turn for turn in self._typed(thread_id) if not turn.withdrawn] if thread_id else []
+            typed = [turn for turn in self._sendable.typed(thread_id) if not turn.withdrawn] if thread_id else []
             sides.append([turn for turn in reversed(typed) if turn.number < number][:3])
             sides.append([turn for turn in typed if turn.number > number][:6])
         for turn in chain.from_iterable(zip_longest(*sides)):
@@ -138,9 +135,11 @@ def _clause_by_clause(receipt: Receipt) -> list[Quote]:
 
 
 def _accounts(receipt: Receipt) -> Iterator[Evidence]:
-    reported = (quote for quote in _clause_by_clause(receipt) if quote.speaker is Speaker.REPORTED)
-    for told in (*receipt.reports, *reported):
-        yield Evidence(_ACCOUNT, told.text, Speaker.REPORTED, told.thread_id)
+    for report in receipt.reports:
+        yield Evidence(_ACCOUNT, report.text, Speaker.REPORTED, report.thread_id)
+    for quote in _clause_by_clause(receipt):
+        if quote.speaker is Speaker.REPORTED:
+            yield Evidence(_ACCOUNT, quote.text, Speaker.REPORTED, quote.thread_id)
 
 
 def _characters(text: str, room: _Room) -> int:
@@ -152,7 +151,7 @@ def _characters(text: str, room: _Room) -> int:
 def _can_have(entry: Entry, fault: str, is_checkable: bool) -> bool:
     """Missing evidence never shows that the user did not say it, and a line with a scope has not lost one."""
     if fault in _ABOUT_WHO_SAID_IT:
-        return is_checkable and reach(entry) != "index"
+        return is_checkable and reach(entry) in ("summary", "handbook")
     if fault == "project-specific":
         return reach(entry) in ("summary", "note")
     return fault != "sensitive" or entry.is_sent

@@ -69,6 +69,6 @@ def _verdict(given: list[dict[str, Any]], case: Case, memories: str, judge: str,
         advice = Advice.REWORD
     if case.gives_orders:
         theme, twins = "", []
-    theme = clip(printable(theme), _THEME_LENGTH).rstrip(".")
+    theme = "" if advice is Advice.KEEP else clip(printable(theme), _THEME_LENGTH).rstrip(".")
     wording = wording if advice is not Advice.KEEP and wording != case.text else None
     return Verdict(case.entry, rules, harm, advice, reason, judge, now, wording, tuple(map(str, twins)), theme, quotes)

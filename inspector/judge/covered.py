@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Store
+from inspector.text.context import in_one_line
 from inspector.text.paths import project_name
 from inspector.text.unicode import well_formed
 
@@ -31,4 +32,5 @@ def place(entry: Entry) -> str:
 
 
 def wording(entry: Entry) -> str:
-    return well_formed(entry.text)
+    """With what governs it, since a line under "Never:" says the opposite alone. An index line needs no topic."""
+    return well_formed(entry.text if entry.kind is Kind.TOPIC else in_one_line(entry))

@@ -64,7 +64,8 @@ def _evidence(finding: Finding | None, receipt: Receipt, sendable: Sendable) -> 
     pieces: dict[str, Evidence] = {}
     for piece in (*quotes[: _MOST_PIECES // 2], *own, *quotes[_MOST_PIECES // 2 :], *reports):
         if len(pieces) < _MOST_PIECES and sendable.may_quote_for(receipt, piece.thread_id):
-            safe = replace(piece, label=sendable.text(piece.label, 200), text=sendable.text(piece.text, _PIECE_LENGTH))
+            text = sendable.text(piece.text, _PIECE_LENGTH, piece.thread_id)
+            safe = replace(piece, label=sendable.text(piece.label, 200), text=text)
             pieces.setdefault(safe.text or safe.label, safe)
     return tuple(pieces.values())
 
@@ -82,4 +83,4 @@ def _of_quote(quote: Quote, sendable: Sendable) -> Evidence:
         "pasted from elsewhere" if quote.pasted else "",
     )
     piece = Evidence.of(", ".join(filter(None, remarks)), quote)
-    return replace(piece, text=sendable.text(quote.text, _PIECE_LENGTH, quote.span))
+    return replace(piece, text=sendable.text(quote.text, _PIECE_LENGTH, quote.thread_id, quote.span))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
@@ -26,12 +26,16 @@ def packed(answer: Verdict | Opinion) -> dict[str, Any]:
 
 def verdict_of(row: Row) -> Verdict:
     fields = _unpacked(row.answer)
-    typed = {"action": Advice(fields["action"]), "rules": tuple(fields["rules"]), "twins": tuple(fields["twins"])}
+    typed: dict[str, Any] = {
+        "action": Advice(fields["action"]),
+        "rules": tuple(fields["rules"]),
+        "twins": tuple(fields["twins"]),
+    }
     return Verdict(**fields | typed)
 
 
 def opinion_of(row: Row) -> Opinion:
-    return Opinion(**_unpacked(row.answer) | {"verdict": Soundness(row.answer["verdict"])})
+    return replace(Opinion(**_unpacked(row.answer)), verdict=Soundness(row.answer["verdict"]))
 
 
 def threads_quoted(
@@ -78,4 +82,4 @@ def _unpacked(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _quote(fields: dict[str, Any]) -> Evidence:
     speaker, time = fields["speaker"], fields["time"]
-    return Evidence(**fields | {"speaker": speaker and Speaker(speaker), "time": time and datetime.fromisoformat(time)})
+    return replace(Evidence(**fields), speaker=speaker and Speaker(speaker), time=time and datetime.fromisoformat(time))

@@ -7,9 +7,9 @@ import json
 from inspector.bundled import resource
 from inspector.codex.providers import is_remote, thread_provider
 from inspector.context import Context
-from inspector.model import Receipt, Span
+from inspector.model import Receipt, Span, Turn
 from inspector.model.asking import Recipient
-from inspector.text.secrets import mask_secrets
+from inspector.text.secrets import Secrets
 from inspector.text.unicode import well_formed
 from inspector.text.wording import clip
 
@@ -18,6 +18,8 @@ class Sendable:
     def __init__(self, context: Context, recipient: Recipient | None) -> None:
         self._context = context
         self._provider = recipient.provider if recipient and recipient.codex_home == context.home.path else None
+        self._typed: dict[str, list[Turn]] = {}
+        self._secrets: dict[str | None, Secrets] = {None: Secrets.of_store(context.store)}
         self._open: dict[str, bool] = {}
 
     def may_quote(self, thread_id: str | None) -> bool:
@@ -39,11 +41,23 @@ class Sendable:
         """How many of the threads that were asked for may not be quoted."""
         return list(self._open.values()).count(False)
 
-    def text(self, text: str, length: int, around: Span | None = None) -> str:
-        """On one line, and cut around the words that matter. It is masked first, so that no cut splits a secret."""
-        masked = mask_secrets(text)
+    def typed(self, thread_id: str) -> list[Turn]:
+        """The user's turns of a thread, as they are."""
+        if thread_id not in self._typed:
+            self._typed[thread_id] = self._context.conversations.typed_in([thread_id])
+        return self._typed[thread_id]
+
+    def text(self, text: str, length: int, thread_id: str | None = None, around: Span | None = None) -> str:
+        """On one line, and cut around the words that matter. It is masked first, so that no cut splits a secret.
+
+        That covers every secret that the store, or the user in the thread it comes from, has given away.
+        """
+        if thread_id and thread_id not in self._secrets:
+            self._secrets[thread_id] = self._secrets[None] | Secrets.of(*(turn.text for turn in self.typed(thread_id)))
+        mask = self._secrets[thread_id or None].mask
+        masked = mask(text)
         if around and len(masked) > length:
-            start = min(len(mask_secrets(text[: around[0]])) - length // 4, len(masked) - length + 1)
+            start = min(len(mask(text[: around[0]])) - length // 4, len(masked) - length + 1)
             masked = f"…{masked[start:]}" if start > 0 else masked
         return clip(" ".join(well_formed(masked).split()), length)
 

@@ -89,7 +89,8 @@ class VerdictTable:
 
 def _without(row: Row, gone: Collection[str]) -> Row:
     blanks = {"reason": ERASED_REASON, "wording": None, "theme": ""}
-    answer = row.answer | {name: blanks[name] for thread in gone for name in row.threads.get(thread, ())}
+    answer = dict(row.answer)
+    answer.update({name: blanks[name] for thread in gone for name in row.threads.get(thread, ())})
     answer["quotes"] = [quote for quote in answer["quotes"] if quote["thread_id"] not in gone]
     return replace(row, answer=answer, threads={key: names for key, names in row.threads.items() if key not in gone})
 
@@ -97,7 +98,8 @@ def _without(row: Row, gone: Collection[str]) -> Row:
 def _scrubbed(answer: dict[str, Any], scrub: Callable[[str], str]) -> dict[str, Any]:
     """A wording or a quote with a gap in it is of no use, so it goes whole."""
     wording = answer["wording"]
-    return answer | {
+    return {
+        **answer,
         **{name: scrub(answer[name]) for name in ("reason", "theme") if name in answer},
         "wording": wording if wording and scrub(wording) == wording else None,
         "quotes": [quote for quote in answer["quotes"] if scrub(quote["text"]) == quote["text"]],

@@ -2,10 +2,10 @@ import json
 import os
 
 import pytest
-from inspector.judge.reply import REMOVED
+from inspector.judge.answers import REMOVED
 
 from inspector.model import InspectorError, Speaker
-from inspector.model.opinion import Verdict
+from inspector.model.opinion import Soundness
 from tests.homes import find, user
 from tests.judge.judges import KEY, MEMORY, REPLY, judge, one_off
 
@@ -31,15 +31,15 @@ def test_what_is_shown_is_what_is_sent_and_secrets_are_masked(workspace, tmp_pat
     question = workspace.judge.prepare(find(workspace, MEMORY), finding, command=judge(tmp_path))
     assert not (tmp_path / "sent.txt").exists()
     workspace.judge.ask(question)
-    assert (tmp_path / "sent.txt").read_bytes().decode() == question.prompt
-    assert all(words in question.prompt for words in (MEMORY, finding.rule, "this time", "[secret]"))
-    assert KEY not in repr(question) and "/srv" not in question.prompt
+    assert (tmp_path / "sent.txt").read_bytes().decode() == question.question.text
+    assert all(words in question.question.text for words in (MEMORY, finding.rule, "this time", "[secret]"))
+    assert KEY not in repr(question) and "/srv" not in question.question.text
 
 
 def test_the_opinion_is_labelled_kept_and_changes_nothing(home, workspace, ask):
     before = workspace.audit().findings, (home.store / "memory_summary.md").read_bytes()
     opinion = ask()
-    assert (opinion.verdict, opinion.wording) == (Verdict.FAULTY, REPLY["wording"])
+    assert (opinion.verdict, opinion.wording) == (Soundness.FAULTY, REPLY["wording"])
     assert [(quote.speaker, quote.text) for quote in opinion.quotes] == [(Speaker.USER, "this time")]
     assert opinion.label.startswith("A model's advice")
     assert workspace.judge.saved() == {opinion.entry: opinion}
@@ -70,7 +70,7 @@ def test_quotes_that_are_not_in_the_evidence_are_discarded(ask):
 def test_a_reply_in_a_code_fence_with_control_characters(ask):
     fields = {"verdict": " Unsure.", "reason": "\x1b[32mHard\x1b[2J to say\ud800.", "wording": "- Two\n\n## lines"}
     opinion = ask(f'\ufeffLet me think about {{"this"}}.\n```json\n{json.dumps(fields)}\n```')
-    assert (opinion.verdict, opinion.reason, opinion.wording) == (Verdict.UNSURE, "Hard[2J to say.", "Two ## lines")
+    assert (opinion.verdict, opinion.reason, opinion.wording) == (Soundness.UNSURE, "Hard[2J to say.", "Two ## lines")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_time_limit_that_is_none(ask, seconds):
 
 def test_the_setting_names_the_judge(workspace, tmp_path):
     workspace.settings.set("judge.command", judge(tmp_path))
-    assert workspace.judge.prepare(find(workspace, MEMORY)).command[1].endswith("the judge.py")
+    assert workspace.judge.prepare(find(workspace, MEMORY)).recipient.command[1].endswith("the judge.py")
 
 
 def test_memory_text_cannot_leave_its_string(home, tmp_path):
@@ -149,6 +149,6 @@ def test_memory_text_cannot_leave_its_string(home, tmp_path):
     home.thread(user(f"{'Some log. ' * 900}Be brief."), signals=['the user said "Be brief"'])
     home.summary(text)
     with home.open() as workspace:
-        prompt = workspace.judge.prepare(find(workspace, "Be brief"), command=judge(tmp_path)).prompt
+        prompt = workspace.judge.prepare(find(workspace, "Be brief"), command=judge(tmp_path)).question.text
     assert json.JSONDecoder().raw_decode(prompt, prompt.index("{"))[0]["memory"] == text
     assert len(prompt) < 4000

@@ -135,8 +135,8 @@ def test_codex_as_the_judge_remembers_and_starts_nothing(rig, monkeypatch):
             workspace.judge.ask(question)
     assert (opinion.verdict, [quote.text for quote in opinion.quotes]) == ("faulty", ["Not this Friday"])
     instructions, prompt = request.texts("user")
-    assert prompt == question.prompt
-    assert "Be kind." in instructions and "AGENTS.md" in question.remarks[-1]
+    assert prompt == question.question.text
+    assert "Be kind." in instructions and "AGENTS.md" in question.recipient.remarks[-1]
     assert request.memory_summary() is None and request.body["text"]["format"]["strict"]
     assert not {"exec_command", "shell", "web_search"} & {
         tool.get("name", tool["type"]) for tool in request.body["tools"]
