@@ -24,7 +24,7 @@ class _Tier(IntEnum):
     SENT_SURE = auto()  # the user's own words or files speak against it
     SENT_UNSCOPED = auto()
     LOOKED_UP_LICENCE = auto()
-    SENT_SCOPED = auto()  # it names its project, or is a tip
+    SENT_SCOPED = auto()  # it names its project, is a tip, or has much of your own words behind it
     SENT_SETTLED = auto()  # you asked for it, and no rule objects
     LOOKED_UP = auto()
     PROFILE = auto()
@@ -42,7 +42,7 @@ def reading_order(entries: Iterable[Entry], findings: Sequence[Finding], facts: 
         tier = _tier(said, own, facts)
         if own or tier is not _Tier.LOOKED_UP:
             harm = max((finding.harm for finding in own), default=0)
-            ranks[entry] = tier, -harm, not read(entry.text).own_names, not own, entry.file, entry.line
+            ranks[entry] = tier, -harm, not own, not read(entry.text).own_names, entry.file, entry.line
     return sorted(ranks, key=ranks.__getitem__)
 
 
@@ -62,6 +62,8 @@ def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
     if not findings and (is_settled or said.is_repeated or said.typed):
         return _Tier.SENT_SETTLED
     is_unscoped = entry.kind is Kind.PREFERENCE and not has_scope(said, facts)
+    if said.typed and said.is_repeated:
+        return _Tier.SENT_SCOPED
     return _Tier.SENT_UNSCOPED if is_unscoped or any(finding.harm for finding in findings) else _Tier.SENT_SCOPED
 
 

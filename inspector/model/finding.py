@@ -28,7 +28,7 @@ class Basis(StrEnum):
 
     PROOF = "proof"
     REVIEW = "review"
-    OBSERVATION = "observation"  # of something that the review is not shown, such as a file or an older version
+    OBSERVATION = "observation"  # of something that the review is not shown, such as a file or a later turn
     GUESS = "guess"  # a verdict takes its place
 
 

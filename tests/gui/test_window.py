@@ -119,11 +119,11 @@ def test_settings_switch_the_theme_and_a_rule(open_window, orchard):
     ui.find(Picker, "Theme").setFocus()
     ui.press("End")
     ui.find(QTabWidget).setCurrentIndex(1)
-    ui.click("Not your words")
+    ui.click("Not something you asked for")
     ui.click("Save")
     assert colors() is DARK
     assert (ui.host.settings.get("window.theme"), ui.host.settings.get("rules.disabled")) == ("dark", ["inferred"])
-    assert not ui.shows("Not your words")
+    assert not ui.shows("Not something you asked for")
 
 
 def test_export_follows_the_suffix_and_stays_open_after_a_refusal(open_window, orchard, tmp_path):

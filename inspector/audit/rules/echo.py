@@ -8,7 +8,7 @@ from inspector.audit.harm import harm_of
 from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Quote, Receipt, Speaker
+from inspector.model import Basis, Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Quote, Receipt, Speaker
 from inspector.text.cues import cues
 from inspector.text.meaning import read
 from inspector.text.tokens import tokens
@@ -62,5 +62,6 @@ RULE = Rule(
     example='Codex writes "As my memory says, you like a closing checklist", and that is stored as your preference.',
     fix="Demote it. If you do want it, keep it, or say so in a conversation.",
     check=check,
+    basis=Basis.GUESS,
     doubts_wording=True,
 )

@@ -16,11 +16,12 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     found = None if entry.text.startswith(RESTRICTED) else belonging(said, facts)
     if found is None:
         return
+    is_inert = found.is_named or (entry.kind is Kind.TIP and not said.licence)
     yield Finding(
         RULE.name,
         entry.id,
         found.confidence,
-        0 if found.is_named else max(harm_of(said, facts, found.confidence), 1),
+        0 if is_inert else max(harm_of(said, facts, found.confidence), 1),
         f"About {found.project.name if found.project else 'one project'}, but sent to every project. {found.reason}",
         evidence=found.evidence,
         spans=found.spans,

@@ -8,7 +8,7 @@ from inspector.audit.harm import harm_of, has_scope
 from inspector.audit.signals import signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
-from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Receipt
+from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Kind, Receipt
 from inspector.model.history import Wording
 from inspector.text.clauses import from_note
 from inspector.text.cues import cues
@@ -37,7 +37,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             continue
         if _user_widened(entry, receipt, old, lost) or (projects and len(receipt.projects) > 1):
             return
-        confidence = Confidence.HIGH if is_hard else Confidence.LOW
+        confidence = Confidence.HIGH if is_hard and not has_scope(said, facts) else Confidence.LOW
         yield Finding(
             RULE.name,
             entry.id,
@@ -77,5 +77,6 @@ RULE = Rule(
     fix="Reword it with the limit, or restrict it to its project.",
     check=check,
     applies=applies,
+    basis=Basis.GUESS,
     doubts_wording=True,
 )

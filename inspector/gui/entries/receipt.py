@@ -19,7 +19,9 @@ def receipt_items(host: Host, detail: Detail) -> list[Item]:
     if receipt is None:
         return []
     quotes = receipt.quotes[:_MOST_QUOTES]
-    evidence = dict.fromkeys(each for finding in detail.findings for each in finding.evidence)
+    evidence = dict.fromkeys(
+        each for finding in detail.findings for each in finding.evidence if each.entry != receipt.entry
+    )
     further = [each for each in evidence if not any(_repeats(each, quote) for quote in quotes)][:_MOST_QUOTES]
     items: list[Item] = [_origin(receipt), *(QuoteCard(quote, host.go_to_turn) for quote in quotes)]
     if len(receipt.quotes) > len(quotes):
