@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from inspector.model import Entry, Span, Store
-from inspector.text.secrets.sightings import sightings, sightings_in_entries
+from inspector.model import Decision, Entry, Span, Store
+from inspector.text.secrets.sightings import sightings, sightings_in
 from inspector.text.secrets.values import SHORTEST, repeatable
 
 MASK = "[secret]"
 
 _FEW = 100  # up to here, one search for each value is quicker than one look-up for each character
+_LONGEST_PART = 100
 _PART_OF_NO_WORD = 12  # a value this long counts even with letters right beside it
 
 _learned: dict[int, Secrets] = {}
@@ -32,9 +34,12 @@ class Secrets:
         return _learn((text[seen.start : seen.end], seen.is_proven) for text in texts for seen in sightings(text))
 
     @staticmethod
-    def of_entries(entries: Iterable[Entry]) -> Secrets:
-        """Learn from entries in the order of their files, each under its headings and lead-ins."""
-        return _learn((text[seen.start : seen.end], seen.is_proven) for text, seen in sightings_in_entries(entries))
+    def of_entries(entries: Sequence[Entry]) -> Secrets:
+        """Learn from entries, each under its headings and lead-ins."""
+        found = (
+            (entry.text[seen.start : seen.end], seen.is_proven) for entry in entries for seen in sightings_in(entry)
+        )
+        return _learn(found) | Secrets.of(*{heading for entry in entries for heading in entry.section})
 
     @staticmethod
     def of_store(store: Store) -> Secrets:
@@ -44,26 +49,54 @@ class Secrets:
             weakref.finalize(store, _learned.pop, id(store), None)
         return _learned[id(store)]
 
+    @staticmethod
+    def of_decisions(decisions: Iterable[Decision]) -> Secrets:
+        """Learn from what fixes took out of memory, and from the words that it came from."""
+        return Secrets.of(*{text for each in decisions for text in (each.text, *_strings(each.detail.get("claims")))})
+
     def __or__(self, other: Secrets) -> Secrets:
         return Secrets(self.values | other.values, self.proven | other.proven)
 
     def find(self, text: str) -> list[Span]:
         """The spans of known values, and of secrets that `text` itself gives away, in order and without overlaps."""
         seen = sightings(text)
+        if not seen:
+            return self.repeats(text)
         own = _learn((text[each.start : each.end], each.is_proven) for each in seen)
         return _merged([*((each.start, each.end) for each in seen), *self.repeats(text), *own.repeats(text)])
 
     def mask(self, text: str) -> str:
         """The text with each secret replaced by `MASK`. A name like `API_KEY=` stays."""
-        parts, position = [], 0
-        for start, end in self.find(text):
-            parts += [text[position:start], MASK]
-            position = end
-        return "".join([*parts, text[position:]])
+        return replaced(text, self.find(text), MASK)
+
+    def within(self, *texts: str) -> Secrets:
+        """Only the secrets that stand in these texts."""
+        both = self | Secrets.of(*texts)
+        values = frozenset(value for text in texts for value in both._likely_in(text) if any(_places(value, text)))
+        return Secrets(values, both.proven & values)
 
     def repeats(self, text: str) -> list[Span]:
-        """The spans of known values alone."""
-        return _merged(span for value in self._likely_in(text) for span in _places(value, text))
+        """The spans of known values alone, also of what is left of one where the text was shortened."""
+        if not self.values:
+            return []
+        return _merged([*(span for value in self._likely_in(text) for span in _places(value, text)), *self._cut(text)])
+
+    def _cut(self, text: str) -> Iterator[Span]:
+        for ellipsis in re.finditer("…", text):
+            before, after = ellipsis.span()
+            for size in range(SHORTEST, _LONGEST_PART):
+                if size <= before and text[before - size : before] in self._beginnings:
+                    yield before - size, before
+                if after + size <= len(text) and text[after : after + size] in self._endings:
+                    yield after, after + size
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        return {value[:size] for value in self.values for size in range(SHORTEST, _LONGEST_PART)}
+
+    @cached_property
+    def _endings(self) -> set[str]:
+        return {value[-size:] for value in self.values for size in range(SHORTEST, _LONGEST_PART)}
 
     def _likely_in(self, text: str) -> Iterable[str]:
         if len(self.values) <= _FEW:
@@ -85,6 +118,23 @@ def find_secrets(text: str) -> list[Span]:
 
 def mask_secrets(text: str) -> str:
     return Secrets().mask(text)
+
+
+def replaced(text: str, spans: Iterable[Span], stand_in: str) -> str:
+    """`spans` are in order and do not overlap."""
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [text[position:start], stand_in]
+        position = end
+    return "".join([*parts, text[position:]])
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 def _learn(seen: Iterable[tuple[str, bool]]) -> Secrets:

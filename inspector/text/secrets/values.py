@@ -13,7 +13,7 @@ _SAMPLE = 200
 _STAND_IN = (
     r"^(?:[<{\[]|\$[{(]|\$env:|%\w++%|%[s(])|^(?-i:\$(?:[A-Z_][A-Z0-9_]*+|[A-Za-z_]*+\d?))(?:$|[./])"
     r"|^(?:(?:my|the|new|old|db)[_-]?)?(?:pass(?:word|wd)?|pwd|secret|token)$|\.\.\.|…|\*\*\*|•••|xxxx"
-    r"|redacted|example|placeholder|change[_-]?(?:me|this)|your[_-]|dummy|\[secret\]"
+    r"|redacted|example(?![\d!@#])|placeholder|change[_-]?(?:me|this)|your[_-]|dummy|\[secret\]"
 )
 # A variable, an attribute, a call, a path, an address, a date, a version or an algorithm is about a secret.
 _REFERENCE = (
@@ -63,6 +63,13 @@ def look_of(value: str) -> Look:
     if len(sample) >= 8 and lower + upper + digit + sign >= 3:
         return Look.STRONG
     return Look.MIXED if digit or sign else Look.PLAIN
+
+
+def is_wordy(value: str) -> bool:
+    """Whether it is built as names are: `LoginFormV2`, `gpt-4o-mini`. Many passwords are too, but no issued key is."""
+    camel = r"(?:[A-Z]*+[a-z]{2,}+|[A-Z]{2,}+|[Vv]?\d{1,4}+(?![\da-z])|[_-])++"
+    kebab = r"(?:[a-z]++\d{0,4}+|\d{1,4}+[a-z]?)(?:[_-](?:[a-z]++\d{0,4}+|\d{1,4}+[a-z]?))++"
+    return bool(re.fullmatch(f"{camel}|{kebab}", value[:_SAMPLE]))
 
 
 def is_stand_in(value: str) -> bool:

@@ -34,3 +34,29 @@ def test_copies_in_lower_layers_are_found_but_raise_one_alarm(home):
 def test_talk_about_secrets(home, memory):
     home.summary(memory)
     assert not found(home, "secret")
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "The password form component is LoginFormV2.",
+        "Use the Kubernetes secret `shop-db-v2`.",
+        "Set max_tokens: 32k-64k.",
+        "Start the test database with POSTGRES_PASSWORD=sandbox.",
+    ],
+)
+def test_a_value_that_is_only_likely_raises_no_alarm(home, memory):
+    home.summary(memory)
+    assert not found(home, "secret")
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["## Passwords\n\n- shop admin: {}\n", "| host | user | password |\n|---|---|---|\n| till | root | {} |\n"],
+)
+def test_a_password_under_a_label_and_its_bare_copy(home, note):
+    home.summary("Open the till with Gl4zePot77x.", "Write in grams.")
+    home.write("extensions/ad_hoc/notes/2026-03-02-shop.md", note.format("Gl4zePot77x"))
+    findings = list(found(home, "secret").values())
+    assert sorted(finding.harm for finding in findings) == [2, 3]
+    assert "Gl4ze" not in repr(findings)
