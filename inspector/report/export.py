@@ -12,9 +12,12 @@ from inspector.codex.home import default_home
 from inspector.model import SUMMARY_FILE, Audit, InspectorError, Progress
 from inspector.report.background import add_background
 from inspector.report.document import review_document
+from inspector.report.recognition import is_replaceable
 from inspector.report.redact import mask_document
 from inspector.report.serialise import Json
 from inspector.report.subject import Subject
+from inspector.text.paths import user_path
+from inspector.text.secrets import Secrets
 
 if TYPE_CHECKING:
     from inspector.report.outline import Outline
@@ -45,8 +48,9 @@ def export(
     `share` hides quotes, paths and project names, and always masks secrets. An `audit` that is at hand is used.
     """
     format = format or format_of(path)
-    target = check_target(workspace, path)
+    check_target(workspace, path)
     content = render(workspace, format, share=share, show_secrets=show_secrets, audit=audit, progress=progress)
+    target = check_target(workspace, path)  # again, since making the report can take minutes
     draft = target.with_name(f".report.{os.getpid()}.tmp")
     try:
         if target.exists() and not target.is_file():
@@ -91,7 +95,8 @@ def render(
 
 def redacted(document: Json, workspace: Subject, *, share: bool, show_secrets: bool) -> Json:
     if share or not show_secrets:
-        document = mask_document(document)
+        known = Secrets.of_store(workspace.store) | Secrets.of_decisions(workspace.fixes.recorded())
+        document = mask_document(document, known)
     if share:
         from inspector.report.sharing import shareable
 
@@ -107,8 +112,8 @@ def format_of(path: Path) -> str:
 
 
 def check_target(workspace: Subject, path: Path) -> Path:
-    """Codex would read a report in its store as memory, and a report must never replace a file of Codex's or ours."""
-    path = path.expanduser()
+    """Codex would read a report in its store as memory, and a report replaces nothing but a report."""
+    path = user_path(path)
     target = Path(os.path.realpath(path))
     homes = (workspace.home.path, default_home(), *map(workspace.home.store_path, workspace.home.layouts))
     in_home = any(target.is_relative_to(os.path.realpath(home)) for home in homes)
@@ -124,6 +129,8 @@ def check_target(workspace: Subject, path: Path) -> Path:
         return path
     if not target.parent.is_dir():
         raise InspectorError(f"The folder {path.parent} does not exist.")
+    if target.exists() and not is_replaceable(target):
+        raise InspectorError(f"{path} exists and is not one of our reports. Choose another name, or move it away.")
     return target
 
 

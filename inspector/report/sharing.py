@@ -1,19 +1,19 @@
-"""Hides quotes, paths and the names of projects and people's folders, wherever in a report they stand."""
+"""Hides quotes, paths, addresses and the names of projects and people's folders, wherever in a report they stand."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
-from inspector.model import HANDBOOK_FILE, NOTES_FOLDER, RAW_MEMORIES_FILE, SUMMARIES_FOLDER, SUMMARY_FILE, Store
+from inspector.model import NOTES_FOLDER, SUMMARIES_FOLDER, Store
+from inspector.report.places import PATH, PUBLIC_FILES, Places
 from inspector.report.redact import edit_strings
 from inspector.report.serialise import Json
 from inspector.text.paths import project_name
 from inspector.text.quotes import quotations
 
-QUOTE, PATH = "[quote hidden]", "[path hidden]"
+QUOTE = "[quote hidden]"
 
-_PUBLIC_FILES = {SUMMARY_FILE, HANDBOOK_FILE, RAW_MEMORIES_FILE, "AGENTS.md", "SKILL.md", "config.toml", "Node.js"}
 _PUBLIC_FOLDERS = (SUMMARIES_FOLDER, NOTES_FOLDER, "skills", "sessions", "archived_sessions")
 # Whole files, and the details of health checks, which hold the first words of threads.
 _VERBATIM = frozenset({"details", "summary", "cut", "instructions"})
@@ -22,9 +22,6 @@ _QUOTED = re.compile(
     r'"[^"]*+"?|“[^”]*+”?|„[^“”]*+[“”]?|「[^」]*+」?|『[^』]*+』?|«[^»]*+»?|`[^`]*+`'
     r"|(?<![A-Za-z0-9])['‘](?!\s)(?:[^'‘’]|(?<=[A-Za-z])['’](?=[A-Za-z]))++['’]"
 )
-_WORD = re.compile(r"(?:[^\s,;()\[\]<>`*=，。；、！？（）：]|\[secret\]|(?<=\S)[(\[]\w++[)\]](?=[\\/]))++")
-_FILE_NAME = re.compile(r"[^.]{2}\.[a-z][a-z0-9]{0,6}$|^\.[a-z]{2}", re.IGNORECASE)
-_NO_PATH = re.compile(r"and/or|/|memories(?:_v2)?/|\d++(?:/\d++)++|[A-Z]{1,4}/[A-Z]{1,4}")
 _USER_FOLDER = re.compile(r"[\\/](?:home|users)[\\/]+([^\\/\s`\"',;]++(?: [^\\/\s]++(?=[\\/]))?)", re.IGNORECASE)
 _SHORTEST_QUOTE = 16
 
@@ -44,6 +41,7 @@ def shareable(document: Json, store: Store) -> Json:
 
     edit_strings(document, collect)
     names = _Names(folders, document["home"])
+    places = Places(entry.text for entry in store.entries)
 
     def hide(text: str, key: str, owner: Json) -> str:
         if not text:
@@ -57,7 +55,7 @@ def shareable(document: Json, store: Store) -> Json:
         for quote in quotes.get(owner.get("id"), ()):
             if len(quote) >= _SHORTEST_QUOTE:
                 text = text.replace(quote, QUOTE)
-        text = _WORD.sub(_path, names.without_folders(_QUOTED.sub(_quoted, text)))
+        text = places.hide(names.without_folders(_QUOTED.sub(_quoted, text)))
         return names.without_names(text)
 
     return edit_strings(document, hide)
@@ -101,16 +99,8 @@ def _quoted(found: re.Match[str]) -> str:
     return PATH if "/" in whole or "\\" in whole else whole
 
 
-def _path(found: re.Match[str]) -> str:
-    word = found[0].rstrip(".:!?")
-    if word in _PUBLIC_FILES or _NO_PATH.fullmatch(word):
-        return found[0]
-    is_path = "/" in word or "\\" in word or _FILE_NAME.search(word)
-    return PATH + found[0][len(word) :] if is_path else found[0]
-
-
 def _file(name: str) -> str:
     """Codex names summaries, notes and skills after what they are about, so only their folder is kept."""
-    if name in _PUBLIC_FILES:
+    if name in PUBLIC_FILES:
         return name
     return next((f"{folder}/[hidden]" for folder in _PUBLIC_FOLDERS if name.startswith(f"{folder}/")), PATH)

@@ -162,3 +162,38 @@ def test_other_bad_targets_are_refused_by_name(workspace, tmp_path, sample):
     for target, cause in targets.items():
         with pytest.raises(InspectorError, match=cause):
             export(workspace, target, "markdown")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_report_of_any_format_is_replaced(workspace, tmp_path, format, qapp):
+    export(workspace, tmp_path / "report", format)
+    export(workspace, tmp_path / "report", "markdown", share=True)
+    assert "paths and secrets are hidden" in (tmp_path / "report").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("README.md", b"# Codex Memory Inspector\n\nRun a Codex memory audit.\n"),
+        ("notes.md", b"# Codex memory audit\n\nCodex Memory Inspector 1.0. Secrets are masked.\n\nMy own remarks.\n"),
+        ("package.json", b'{"schema": 1, "name": "shop"}'),
+        ("index.html", b"<!DOCTYPE html><title>Shop</title></html>"),
+        ("tax.pdf", b"%PDF-1.4\n/Creator (Writer)\n%%EOF\n"),
+        ("sales.csv", b"status,entry\r\n"),
+        ("todo.txt", "买黏土".encode("utf-16")),
+    ],
+)
+def test_no_other_file_is_replaced(workspace, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    (tmp_path / f"link-{name}").symlink_to(tmp_path / name)
+    for target in (name, f"link-{name}"):
+        with pytest.raises(InspectorError, match="not one of our reports"):
+            export(workspace, tmp_path / target)
+    assert (tmp_path / name).read_bytes() == content
+
+
+def test_a_password_is_masked_when_the_line_that_gives_it_away_is_not_in_the_report(home):
+    home.summary(f"Open the till with {PASSWORD}.", f"Deploy with DB_PASSWORD={PASSWORD} always.")
+    with home.open() as opened:
+        opened.fixes.apply(opened.fixes.plan_demote([find(opened, "Deploy")]))
+        assert all(PASSWORD not in text_of(opened, format) for format in TEXT_FORMATS)

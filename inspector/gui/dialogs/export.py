@@ -11,6 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from inspector.gui.jobs.home import export_report
 from inspector.gui.kit import Button, Dialog, Host, Label, Picker, Tone, ask_file, hbox
+from inspector.model import InspectorError
+from inspector.report.recognition import is_replaceable
+from inspector.text.paths import user_path
 
 
 def export(host: Host) -> None:
@@ -54,10 +57,12 @@ class ExportDialog(Dialog):
         self._follow_path()
 
     def _file(self) -> Path:
-        return Path(os.path.expanduser(self._path.text().strip()))  # noqa: PTH111 - Path raises on a half-typed "~name"
+        """As typed. `_follow_path` says what is wrong with it."""
+        return Path(self._path.text().strip())
 
     def _browse(self) -> None:
-        ask_file(self, "Save the report as", lambda path: self._path.setText(str(path)), self._file(), save=True)
+        start = user_path(self._file()) if self.ok.isEnabled() else Path.home()
+        ask_file(self, "Save the report as", lambda path: self._path.setText(str(path)), start, save=True)
 
     def _follow_format(self) -> None:
         if self._file().name:
@@ -68,10 +73,16 @@ class ExportDialog(Dialog):
         for name, suffix in self._suffixes.items():
             if suffix == path.suffix.lower():
                 self._format.set_value(name)
-        exists = os.path.isfile(path)  # noqa: PTH113 - Path raises on a name that is too long
-        self._remark.setText("That file exists, and will be replaced." if exists else "")
-        self.ok.setText("Replace" if exists else "Export")
-        self.ok.setEnabled(bool(path.name))
+        exists, objection = False, ""
+        try:
+            exists = os.path.isfile(user_path(path))  # noqa: PTH113 - Path raises in a folder that cannot be read
+        except InspectorError as error:
+            objection = str(error)
+        if exists and not is_replaceable(user_path(path)):
+            objection = "That file exists and is not one of our reports. Choose another name."
+        self._remark.setText(objection or ("That report exists, and will be replaced." if exists else ""))
+        self.ok.setText("Replace" if exists and not objection else "Export")
+        self.ok.setEnabled(bool(path.name) and not objection)
 
     def _export(self) -> None:
         self.ok.setEnabled(False)
