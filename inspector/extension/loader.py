@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -31,18 +32,23 @@ class Plugins:
         self.missing: dict[str, str] = {}
         self.problems: list[Problem] = []
         self._origins: dict[str, str] = {}
+        self._unloaded: list[tuple[EntryPoint, str]] = []  # each with what the user can do about it
         installed = Installed()
         # Ours come first, so that a stranger cannot take their names.
         for point in sorted(installed.entry_points(GROUP), key=lambda point: (point.package != _OURS, point.name)):
             if point.name in self._origins:
                 message = f"The plugin {point.name} was skipped: {self._origins[point.name]} already has that name."
                 self.problems.append(Problem(point.value, message))
+                self._unloaded.append((point, f"{message} Uninstall {point.package}."))
                 continue
             self._origins[point.name] = point.value
             if not installed.has_extras(point):
                 self.missing[point.name] = _how_to_add(point)
+                self._unloaded.append((point, self.missing[point.name]))
             elif plugin := self._attempt(point.name, "The plugin", _load, point):
                 self.loaded[point.name] = plugin
+            else:
+                self._unloaded.append((point, f"{self.problems[-1].message}. Repair or uninstall it."))
 
     def rules(self, taken: Iterable[str] = ()) -> list[Rule]:
         """The plugins' rules, less any whose name is in `taken` or belongs to an earlier plugin's rule."""
@@ -67,13 +73,16 @@ class Plugins:
                         self.problems.append(item)
         return found
 
-    def purge(self, workspace: object, scrub: Callable[[str], str]) -> None:
+    def purge(self, workspace: Any, scrub: Callable[[str], str]) -> None:
         """A failure is not skipped here: the user must not be told that a claim is gone while a copy is left."""
+        for point, remedy in self._unloaded:
+            if self._may_hold_data(point, workspace.data):
+                raise InspectorError(f"The plugin {point.name} may hold a copy, and cannot be asked. {remedy}")
         for name, plugin in self.loaded.items():
             try:
                 if plugin.purge:
                     plugin.purge(workspace, scrub)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise InspectorError(f"The plugin {name} could not erase its copy: {error}") from error
 
     def command(self, name: str) -> click.Command | None:
@@ -91,6 +100,10 @@ class Plugins:
             if plugin.page
         ]
         return [page for page in made if page is not None]
+
+    def _may_hold_data(self, point: EntryPoint, data: Path) -> bool:
+        """Most people never install the extra of a plugin of ours, and then no file bears its name."""
+        return point.package != _OURS or point.name not in self.missing or any(data.glob(f"{point.name}*"))
 
     def _attempt(self, name: str, part: str, work: Callable[..., T], *arguments: object) -> T | None:
         try:

@@ -11,64 +11,77 @@ from inspector.context import Context
 from inspector.fix.journal import sole_writer
 from inspector.fix.weaves import load_weaves, save_weaves
 from inspector.history.history import History
-from inspector.ledger.erasure import ERASED, Erasure
+from inspector.ledger.erasure import ERASED, Erasure, drop_rows
+from inspector.ledger.versions import Versions
 from inspector.model import MARK_ACTIONS, Decision, InspectorError
 from inspector.model.retired import Retired
 from inspector.text.clauses import untagged
-from inspector.text.quoting import quotable, secrets_in
-from inspector.text.statements import terms
+from inspector.text.meaning import terms
+from inspector.text.quoting import quotable
+from inspector.text.secrets import Secrets
 
 # What is needed to tell a decision's state, and holds none of its text.
 _NO_TEXT = ("baseline", "note_file", "thread", "threads", "spared", "codex", "repeats")
 
 
 def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], str]], None] | None) -> Decision:
-    """The decision's own row goes last, so that a purge which is interrupted can simply be run again.
+    """The ledger changes in one transaction, so a purge that fails leaves the decision whole and can be run again.
 
     `more` erases the copies that plugins keep.
     """
     if decision.detail.get("purged"):
         raise InspectorError(f"The decision {decision.id} has already been purged.")
-    claims = _wordings(decision)
-    sources = [decision.text, *(claim.entry_text for claim in Retired.of(decision))]
-    secrets = [secret for secret in secrets_in(*sources, *claims) if any(secret in claim for claim in claims)]
-    bare = [form.rstrip(".。") for claim in claims for form in (untagged(claim), quotable(claim))]
-    erasure = Erasure([*bare, *secrets])
     kept = {name: value for name, value in decision.detail.items() if name in _NO_TEXT}
     undone = decision.undone or (datetime.now(UTC) if decision.action in MARK_ACTIONS else None)
     purged = replace(decision, text=ERASED, entry=None, detail={**kept, "purged": True}, undone=undone)
+    ledger, versions = context.ledger, Versions(context.ledger, context.home.layout.value)
     with sole_writer(context):
-        if claims:
-            History(context).purge(claims)
-        if more:
-            more(erasure.scrub)
-        _delete_copies(context)
-        with context.ledger.transaction():
-            weaves = load_weaves(context.ledger)
+        known = _known_secrets(context, versions)
+        claims = _wordings(decision, known)
+        forms = [form for claim in claims for form in (untagged(claim), quotable(claim), quotable(known.mask(claim)))]
+        erasure = Erasure([form.rstrip(".。") for form in forms], known.within(*claims))
+        ledger.rows("VACUUM")  # free pages may hold what a migration or another program deleted
+        with ledger.transaction():
+            if claims:
+                History(context).purge(claims)
+            versions.scrub(erasure)
+            if more:
+                more(erasure.scrub)
+            _delete_copies(context)
+            weaves = load_weaves(ledger)
             for weave in weaves.values():
                 weave.settle(decision.id)
                 weave.scrub(erasure.scrub)
-            save_weaves(context.ledger, weaves)
-            for other in context.ledger.decisions():
-                detail = {
-                    name: value if name in _NO_TEXT else erasure.scrub_json(value)
-                    for name, value in other.detail.items()
-                }
-                scrubbed = replace(other, text=erasure.scrub(other.text), detail=detail)
-                if scrubbed != other or other.id == decision.id:
-                    context.ledger.save(purged if other.id == decision.id else scrubbed)
+            save_weaves(ledger, weaves)
+            drop_rows(ledger, erasure, decision.entry)
+            for other in ledger.decisions():
+                if (changed := purged if other.id == decision.id else _scrubbed(other, erasure)) != other:
+                    ledger.save(changed)
     return purged
 
 
-def _wordings(decision: Decision) -> list[str]:
+def _known_secrets(context: Context, versions: Versions) -> Secrets:
+    """The words that gave a secret away may have left the store, so undo data and saved versions are read too."""
+    before = ["".join(cell.base for cell in weave.cells) for weave in load_weaves(context.ledger).values()]
+    saved = Secrets.of(*before, *versions.passages())
+    return Secrets.of_store(context.store) | Secrets.of_decisions(context.ledger.decisions()) | saved
+
+
+def _wordings(decision: Decision, known: Secrets) -> list[str]:
     """A word or two cut from an entry would match everywhere, so then it is the entry's old text that goes."""
     if decision.action in MARK_ACTIONS:
         return [decision.text]
     wordings = []
     for claim in Retired.of(decision):
-        is_claim = len(terms(claim.text)) > 1 and not any(claim.text in each for each in secrets_in(claim.entry_text))
+        secrets = [claim.entry_text[start:end] for start, end in known.find(claim.entry_text)]
+        is_claim = len(terms(claim.text)) > 1 and not any(claim.text in secret for secret in secrets)
         wordings += [claim.text if is_claim else claim.entry_text, *claim.twins]
     return wordings
+
+
+def _scrubbed(decision: Decision, erasure: Erasure) -> Decision:
+    detail = {name: value if name in _NO_TEXT else erasure.scrub_json(value) for name, value in decision.detail.items()}
+    return replace(decision, text=erasure.scrub(decision.text), detail=detail)
 
 
 def _delete_copies(context: Context) -> None:

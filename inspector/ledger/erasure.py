@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any
+
+from inspector.text.secrets import Secrets, replaced
+
+if TYPE_CHECKING:
+    from inspector.ledger.ledger import Ledger
 
 ERASED = "[purged]"
+
+_MARKS = "purged_secrets"  # a key of the table `meta`
+# `purge` edits these itself, or they hold no memory text.
+_KEPT_TABLES = ("decisions", "weaves", "version", "meta", "made_folders", "sqlite_", "_sqlite_")
 
 
 class Erasure:
     """Every wording of one claim, and every secret in it. Case and line breaks do not hide a wording."""
 
-    def __init__(self, wordings: Iterable[str]) -> None:
-        self.wordings = sorted({text.strip() for text in wordings if text.strip()}, key=len, reverse=True)
-        patterns = (r"\s+".join(map(re.escape, text.split())) for text in self.wordings)
+    def __init__(self, wordings: Iterable[str], secrets: Secrets) -> None:
+        self.secrets = secrets
+        longest_first = sorted({text.strip() for text in wordings if text.strip()}, key=len, reverse=True)
+        patterns = (r"\s+".join(map(re.escape, text.split())) for text in longest_first)
         self._pattern = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
 
     def scrub(self, text: str) -> str:
-        return self._pattern.sub(ERASED, text)
+        text = self._pattern.sub(ERASED, text)
+        return replaced(text, self.secrets.repeats(text), ERASED)
 
     def scrub_json(self, value: Any) -> Any:
         """A JSON value with each of its strings scrubbed."""
@@ -27,3 +41,49 @@ class Erasure:
         if isinstance(value, list):
             return [self.scrub_json(item) for item in value]
         return self.scrub(value) if isinstance(value, str) else value
+
+
+class PurgedSecrets:
+    """Knows a purged secret again by its length and a 32-bit hash, so that no later version brings it back."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        rows = ledger.rows("SELECT value FROM meta WHERE key = ?", (_MARKS,))
+        self._marks: dict[str, int] = json.loads(rows[0][0]) if rows else {}
+
+    def add(self, secrets: Secrets) -> None:
+        self._marks |= {_mark(value): len(value) for value in secrets.values}
+        with self._ledger.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (_MARKS, json.dumps(self._marks)))
+
+    def scrub(self, text: str) -> str:
+        pieces = (
+            text[start.start() : start.start() + length]
+            for length in set(self._marks.values())
+            for start in re.finditer(r"(?<![A-Za-z0-9])\S", text)
+        )
+        found = Secrets(frozenset(piece for piece in pieces if _mark(piece) in self._marks))
+        return replaced(text, found.repeats(text), ERASED)
+
+
+def drop_rows(ledger: Ledger, erasure: Erasure, entry: str | None) -> None:
+    """From every other table, delete the rows that are about the entry or hold any of what is erased."""
+
+    def holds(value: object) -> bool:
+        if not isinstance(value, str):
+            return False
+        with suppress(ValueError):
+            value = json.loads(value) if value.startswith(("[", "{")) else value
+        return value == entry or erasure.scrub_json(value) != value
+
+    with ledger.transaction() as db:
+        db.create_function("holds", 1, holds)
+        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            if not table.startswith(_KEPT_TABLES):
+                columns = db.execute("SELECT name FROM pragma_table_info(?)", (table,)).fetchall()
+                test = " OR ".join(f'holds("{column}")' for (column,) in columns)
+                db.execute(f'DELETE FROM "{table}" WHERE {test}')
+
+
+def _mark(value: str) -> str:
+    return blake2b(value.encode("utf-8", "replace"), digest_size=4).hexdigest()

@@ -19,6 +19,7 @@ from inspector.model import InspectorError
 from inspector.model.history import VersionSource
 
 if TYPE_CHECKING:
+    from inspector.ledger.erasure import Erasure
     from inspector.ledger.ledger import Ledger
 
 _BATCH = 900  # old SQLite builds take 999 parameters
@@ -90,7 +91,7 @@ class Versions:
 
     def purge(self, claims: Iterable[str]) -> int:
         """Delete the passages that hold these claims, and refuse them from here on. Returns how many went."""
-        from inspector.text.fingerprints import fingerprint, matches
+        from inspector.text.meaning import fingerprint, matches
 
         prints = [fingerprint(claim) for claim in claims]
         with self._ledger.transaction() as db:
@@ -99,6 +100,20 @@ class Versions:
             doomed = [(number,) for number, text in passages if matches(text, prints)]
             db.executemany("DELETE FROM version_passages WHERE id = ?", doomed)
         return len(doomed)
+
+    def scrub(self, erasure: Erasure) -> None:
+        """Erase a claim's words and secrets from the passages that say something else, and its secrets from now on."""
+        from inspector.ledger.erasure import PurgedSecrets
+
+        with self._ledger.transaction() as db:
+            PurgedSecrets(self._ledger).add(erasure.secrets)
+            for number, text in db.execute("SELECT id, text FROM version_passages").fetchall():
+                if (scrubbed := erasure.scrub(text)) != text:
+                    db.execute("UPDATE version_passages SET text = ? WHERE id = ?", (scrubbed, number))
+
+    def passages(self) -> list[str]:
+        """Every saved passage of every store."""
+        return [text for (text,) in self._ledger.rows("SELECT text FROM version_passages")]
 
     def purges(self) -> list[str]:
         """The fingerprint of each purged claim."""
@@ -136,9 +151,11 @@ class Versions:
         known = self._passage_ids(list(by_digest))
         new = [(digest, passage.decode()) for digest, passage in by_digest.items() if digest not in known]
         if purges := self.purges():
-            from inspector.text.fingerprints import matches
+            from inspector.ledger.erasure import PurgedSecrets
+            from inspector.text.meaning import matches
 
-            new = [(digest, text) for digest, text in new if not matches(text, purges)]
+            scrub = PurgedSecrets(self._ledger).scrub
+            new = [(digest, scrub(text)) for digest, text in new if not matches(text, purges)]
         self._ledger.db.executemany("INSERT INTO version_passages VALUES (NULL, ?, ?)", new)
         known |= self._passage_ids([digest for digest, _ in new])
         return {by_digest[digest]: number for digest, number in known.items()}

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from inspector.extension.installed import Installed
 from inspector.extension.loader import Plugins
+from inspector.model import InspectorError
 from tests.commandline import cli
+from tests.fix.helpers import demote, undo
 
 HEAD = """
 from dataclasses import replace
@@ -93,3 +96,36 @@ def test_loading_plugins_and_listing_their_commands_imports_nothing_heavy():
     program = "import sys; from inspector.cli.app import run; run(['--help']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "onnxruntime", "mcp", "huggingface_hub", "PySide6"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("code", "extra", "cause"),
+    [
+        ("import no_such_library", "", "Repair or uninstall"),
+        (f"{HEAD}plugin = Plugin('tally', '')", " [charts]", "pip install"),
+        (f"{HEAD}plugin = Plugin('tally', '', purge=lambda *_: open('/no/such/drive'))", "", "could not erase"),
+    ],
+)
+def test_a_purge_that_cannot_reach_a_plugin_fails_and_can_still_be_undone(install, home, code, extra, cause):
+    install("tally", code, f"tally = tally:plugin{extra}", "Requires-Dist: no-such-library; extra == 'charts'")
+    home.summary("Name every server after a heron.")
+    before = (home.store / "memory_summary.md").read_bytes()
+    with home.open() as workspace:
+        decision = demote(workspace, "heron")
+        with pytest.raises(InspectorError, match=cause):
+            workspace.fixes.purge(decision.id)
+        assert workspace.fixes.purged() == []
+        undo(workspace, decision)
+    assert (home.store / "memory_summary.md").read_bytes() == before
+
+
+def test_an_extra_of_ours_that_is_missing_stops_a_purge_only_if_its_plugin_left_data(home, monkeypatch):
+    monkeypatch.setattr(Installed, "has_extras", lambda _, point: not point.extras)
+    home.summary("Name every server after a heron.")
+    with home.open() as workspace:
+        decision = demote(workspace, "heron")
+        (workspace.data / "recall.sqlite").touch()
+        with pytest.raises(InspectorError, match="recall may hold a copy"):
+            workspace.fixes.purge(decision.id)
+        (workspace.data / "recall.sqlite").unlink()
+        assert workspace.fixes.purge(decision.id).detail["purged"]

@@ -1,4 +1,7 @@
+import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -61,3 +64,36 @@ def test_our_own_note_does_not_bring_a_purged_claim_back_into_the_cache(home, wo
     workspace.reload()
     workspace.audit(), workspace.index(), workspace.history.backfill()
     assert traces(workspace) == []
+
+
+@pytest.mark.parametrize(
+    "telling", ["- Deploy the shop with DB_PASSWORD={} always.", "## Passwords\n\n- Deploy account: {}"]
+)
+def test_a_purged_secret_leaves_other_saved_lines_and_does_not_return_with_a_later_version(home, workspace, telling):
+    home.write("memory_summary.md", f"{summary_text([PYTEST])}\n{telling.format('Gl4ze-quince7')}\n")
+    home.write("MEMORY.md", "# Task Group: shop\n\n- The shop login Gl4ze-quince7 opens the till\n")
+    workspace.reload()
+    workspace.audit()
+    workspace.fixes.purge(demote(workspace, "Deploy").id)
+    assert traces(workspace) == []
+    assert b"login [purged] opens the till" in (workspace.data / "ledger.sqlite").read_bytes()
+
+    home.write("MEMORY.md", "# Task Group: shop\n\n- 用Gl4ze-quince7打开收银机\n")
+    workspace.reload()
+    workspace.audit()
+    assert "用[purged]打开".encode() in (workspace.data / "ledger.sqlite").read_bytes()
+    assert "ledger.sqlite" not in traces(workspace)
+
+
+def test_purge_reaches_any_table_and_the_free_pages(leaky, workspace):
+    decision = demote(workspace, "staging")
+    rows = [json.dumps({"quote": f"Use {SECRET}."}), decision.entry, "unrelated"]
+    with closing(sqlite3.connect(workspace.data / "ledger.sqlite")) as db, db:
+        db.execute("PRAGMA secure_delete = OFF")
+        db.execute("CREATE TABLE remarks (text TEXT)")
+        db.executemany("INSERT INTO remarks VALUES (?)", [(row,) for row in [*rows, CLAIM * 9000]])
+        db.execute("DELETE FROM remarks WHERE length(text) > 1000")
+    workspace.fixes.purge(decision.id)
+    assert traces(workspace) == []
+    with closing(sqlite3.connect(workspace.data / "ledger.sqlite")) as db:
+        assert db.execute("SELECT text FROM remarks").fetchall() == [("unrelated",)]
