@@ -10,11 +10,9 @@ from datetime import datetime
 from inspector.audit.exhibits import of_turn, shown
 from inspector.extension.facts import Facts
 from inspector.model import Entry, Evidence, Kind, Quote, Span, Speaker
-from inspector.text.claims import choices, conclusion, rivals_of, stances
 from inspector.text.clauses import sentence_spans
 from inspector.text.cues import cues
-from inspector.text.neighbours import Neighbours
-from inspector.text.orders import clash, rival_tokens
+from inspector.text.meaning import Candidates, contradiction, read, rivals_of
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
 from inspector.text.turnabouts import Turnabout, turnabout_in
@@ -45,7 +43,7 @@ class Changes:
     def __init__(self, facts: Facts) -> None:
         changes = sorted((*_typed(facts), *_reported(facts)), key=lambda change: change.time, reverse=True)
         self._is_empty = not changes
-        self._by_words = Neighbours((tokens(change.said.order), change) for change in changes)
+        self._by_words = Candidates((change.said.order, change) for change in changes)
         self._by_name: dict[str, list[Change]] = {}
         for change in changes:
             for name in change.said.given_up:
@@ -55,15 +53,15 @@ class Changes:
         """Newest first, each with the words of the entry that it overrules. The caller weighs time and place."""
         if self._is_empty:
             return
-        claim = conclusion(entry.text)
+        claim = read(entry.text).conclusion
         for name in sorted(_chosen(claim) & self._by_name.keys()):
             for change in self._by_name[name][:_MOST_PER_ENTRY]:
                 if change.said.given_up[name] <= tokens(entry.text):
                     found = re.search(rf"\b{re.escape(name)}\b", entry.text[entry.text.rfind(claim) :], re.IGNORECASE)
                     start = entry.text.rfind(claim) + found.start() if found else 0
                     yield change, (start, start + len(name)) if found else None
-        for change in self._by_words.of(tokens(claim), rival_tokens(claim)):
-            if span := clash(entry.text, change.said.order):
+        for change in self._by_words.near(entry.text):
+            if span := contradiction(entry.text, change.said.order):
                 yield change, span
 
 
@@ -71,8 +69,8 @@ def _chosen(claim: str) -> set[str]:
     """The tools and formats that an entry tells Codex to use. One that speaks of a change already knows of it."""
     if cues.has("abandoned", claim) or cues.has("for_good", claim):
         return set()
-    named = [*choices(claim), *_MEANS.findall(claim), *(name for pair in _MEDIUM.findall(claim) for name in pair)]
-    picked = {name.lower() for name in named if tokens(name) and tokens(name) <= stances(claim)[0]}
+    named = [*read(claim).choices, *_MEANS.findall(claim), *(name for pair in _MEDIUM.findall(claim) for name in pair)]
+    picked = {name.lower() for name in named if tokens(name) and tokens(name) <= read(claim).wanted}
     return {name for name in picked if not rivals_of(name) & picked}
 
 

@@ -12,14 +12,12 @@ from datetime import datetime
 from inspector.extension.facts import Facts
 from inspector.extension.rule import speaks_for_user
 from inspector.model import Entry, Origin, Quote, Receipt, Span, Speaker
-from inspector.text.claims import conclusion, opposed
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.definitions import Definition, definition
-from inspector.text.neighbours import Neighbours
-from inspector.text.orders import clash, rival_tokens
+from inspector.text.meaning import Candidates, at_odds, contradiction, read
+from inspector.text.meaning.stance import negations
 from inspector.text.paths import same_project
-from inspector.text.tokens import tokens
 
 _MOST_PER_ENTRY = 3
 
@@ -36,14 +34,13 @@ class Dispute:
 def disputes(facts: Facts) -> dict[str, Dispute]:
     """By the id of the entry to blame, so that a pair makes one finding."""
     entries = [entry for entry in facts.store.entries if speaks_for_user(entry)]
-    held = [tokens(conclusion(entry.text)) for entry in entries]
-    neighbours = Neighbours(zip(held, range(len(entries)), strict=True))
+    candidates = Candidates((read(entry.text).conclusion, entry) for entry in entries)
     found: dict[str, Dispute] = {}
-    for position, entry in enumerate(entries):
+    for entry in entries:
         if not _can_object(entry.text):
             continue
-        others = (entries[at] for at in neighbours.of(held[position], rival_tokens(entry.text)) if at != position)
-        clashing = [other for other in others if _may_meet(entry, other) and clash(entry.text, other.text)]
+        others = (other for other in candidates.near(entry.text) if other is not entry)
+        clashing = [other for other in others if _may_meet(entry, other) and contradiction(entry.text, other.text)]
         for other in clashing[:_MOST_PER_ENTRY]:
             first, second = sorted((entry, other), key=lambda each: (each.is_sent, each.line))
             if blamed := _settle(first, second, facts):
@@ -66,9 +63,8 @@ def _defined_twice(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
 
 def _can_object(text: str) -> bool:
     """In any clash one side rules something out, or picks a tool or a number."""
-    claim = conclusion(text)
-    negative = any(cues.has(name, claim) for name in ("negation", "contrast"))
-    return negative or any(map(str.isdigit, tokens(claim))) or bool(rival_tokens(claim))
+    claim = read(read(text).conclusion)
+    return bool(claim.numbers or claim.rivals or negations(claim.text)) or cues.has("ruled_out_last", claim.text)
 
 
 def _may_meet(first: Entry, second: Entry) -> bool:
@@ -103,7 +99,7 @@ def _settle(first: Entry, second: Entry, facts: Facts) -> tuple[str, Dispute] | 
 
 
 def _at_fault(entry: Entry, other: Entry) -> Span:
-    return clash(entry.text, other.text) or (0, len(entry.text))
+    return contradiction(entry.text, other.text) or (0, len(entry.text))
 
 
 def _precedes(first: datetime | None, second: datetime | None) -> bool:
@@ -130,7 +126,7 @@ def own_words(entry: Entry, receipt: Receipt) -> list[Quote]:
 
 def _denies(quote: Quote, entry: Entry) -> bool:
     said = quote.text[slice(*quote.span)] if quote.span else quote.text
-    return clash(entry.text, said, loosely=True) is not None or opposed(entry.text, said)
+    return contradiction(entry.text, said, loosely=True) is not None or at_odds(entry.text, said)
 
 
 def origin_folders(entry: Entry, receipt: Receipt) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +11,10 @@ from inspector.extension.facts import Facts
 from inspector.model import Evidence
 from inspector.model.briefing import AgentsFile
 from inspector.text.blocks import scan
-from inspector.text.claims import conclusion
 from inspector.text.clauses import sentence_spans
 from inspector.text.cues import cues
 from inspector.text.definitions import Definition, definition
-from inspector.text.neighbours import Neighbours
-from inspector.text.orders import rival_tokens
+from inspector.text.meaning import Candidates
 from inspector.text.tokens import tokens
 
 _HERE = re.compile(r"\bin this (?:repo|repository|project|codebase)\b,? ?", re.IGNORECASE)  # true of all that it says
@@ -57,10 +54,10 @@ class InstructionFile:
                     order = f"Never {sentence}" if turns and not cues.has("negation", sentence) else sentence
                     meant = order if self.is_global else _HERE.sub("", order)
                     statements += [Statement(file.path, at, order, meant)] if len(order) <= _LONGEST else []
-        self._neighbours = Neighbours((tokens(each.order), each) for each in statements)
+        self._statements = Candidates((each.order, each) for each in statements)
 
-    def near(self, text: str) -> Iterator[Statement]:
-        return self._neighbours.of(tokens(conclusion(text)), rival_tokens(text))
+    def near(self, text: str) -> list[Statement]:
+        return self._statements.near(text)
 
 
 def _lists(text: str) -> list[tuple[int, str, list[tuple[int, str]]]]:

@@ -11,7 +11,7 @@ from zlib import crc32
 
 from inspector import __version__
 
-_FORMAT = 6  # raise it whenever a cached class, or the way it is worked out, changes
+_FORMAT = 7  # raise it whenever a cached class, or the way it is worked out, changes
 
 
 def load(path: Path, stamp: object = None) -> Any:

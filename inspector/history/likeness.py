@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from math import sqrt
 
 from inspector.model import Entry, Kind
 from inspector.model.memory import POINTERS
 from inspector.model.weights import Weights
-from inspector.text.claims import choices, conclusion, own_names
 from inspector.text.clauses import clause_spans
+from inspector.text.meaning import read
+from inspector.text.meaning.vocabulary import families
 from inspector.text.tokens import tokens
-from inspector.text.words import word_lines
 
 # Factors on a score.
 _ELSEWHERE = 0.8  # another section or task group
@@ -38,11 +38,11 @@ class _Text:
 
     @cached_property
     def asks(self) -> frozenset[str]:
-        return tokens(conclusion(self._text))
+        return tokens(read(self._text).conclusion)
 
     @cached_property
     def named(self) -> frozenset[str]:
-        return tokens(" ".join([*own_names(self._text), *choices(self._text)]))
+        return tokens(" ".join([*read(self._text).own_names, *read(self._text).choices]))
 
     @cached_property
     def clauses(self) -> list[frozenset[str]]:
@@ -56,7 +56,7 @@ class Likeness:
         self._old, self._new = old, new
         self._texts = {text: _Text(text) for text in {entry.text for entry in (*old, *new)}}
         self._weights = Weights(text.words for text in self._texts.values())
-        self._family_weights = Weights(_families(text.words) for text in self._texts.values())
+        self._family_weights = Weights(families(text.words) for text in self._texts.values())
         self._holders: dict[str, list[int]] = {}
         for position, entry in enumerate(new):
             for token in self._words(entry):
@@ -97,7 +97,7 @@ class Likeness:
     def _adds_to(self, part: Entry, whole: Entry, known: frozenset[str]) -> bool:
         """Whether `part` holds two words of `whole` that are not yet `known`. A kindred word counts for less."""
         mine, rest = self._words(part), self._words(whole) - known
-        return len(rest & mine) + _KINDRED * len(_families(rest - mine) & _families(mine - self._words(whole))) >= 2
+        return len(rest & mine) + _KINDRED * len(families(rest - mine) & families(mine - self._words(whole))) >= 2
 
     def _score(self, old: Entry, new: Entry) -> float:
         before, after, placing = self._texts[old.text], self._texts[new.text], _placing(old, new)
@@ -106,7 +106,7 @@ class Likeness:
         score = self._weights.total(shared) / size
         if not placing or old.kind in POINTERS:
             return score * placing
-        kin = _families(before.words - shared) & _families(after.words - shared)
+        kin = families(before.words - shared) & families(after.words - shared)
         score += _KINDRED * min(self._family_weights.total(kin) / size, score)
         if not (before.asks & after.words or after.asks & before.words):
             score *= _SAME_OCCASION if kin else 0.0
@@ -119,15 +119,6 @@ class Likeness:
             held = max(self._weights.cover(part, shared) for part in parts if len(part & shared) >= 3)
             score = max(score, (score + _HELD * held) / 2)
         return score * placing
-
-
-def _families(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(filter(None, map(_family_of().get, words)))
-
-
-@cache
-def _family_of() -> dict[str, str]:
-    return {token: line[0] for line in reversed(word_lines("kindred")) for word in line for token in tokens(word)}
 
 
 def _group(entry: Entry) -> tuple[str, ...]:

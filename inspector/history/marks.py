@@ -111,6 +111,6 @@ class MarkBook:
 def _means_the_same(kept: str, text: str) -> bool:
     if kept == text:
         return True
-    from inspector.text.claims import same_meaning
+    from inspector.text.meaning import same
 
-    return same_meaning(kept, text)
+    return same(kept, text)

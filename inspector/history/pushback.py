@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from inspector.model.weights import Weights
-from inspector.text.claims import conclusion, names
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
+from inspector.text.meaning import read
 from inspector.text.tokens import tokens
 
 _LONGEST_TURN = 600  # characters that are read; what follows in a long turn is a paste or a new task
@@ -53,7 +53,7 @@ def is_against(objection: Objection, memory: str, weights: Weights) -> bool:
         return False
     if len(shared) >= 2:
         return max(weights.cover(objection.subject, said), weights.cover(said, shared)) >= 0.5
-    is_name = bool(shared & tokens(" ".join(names(memory))))
+    is_name = bool(shared & tokens(" ".join(read(memory).names)))
     return weights.cover(objection.subject, said) >= 0.5 and (is_name or weights.cover(said, shared) >= 0.3)
 
 
@@ -70,7 +70,7 @@ def _subject(text: str, start: int, end: int, disowns: bool) -> str:
 @lru_cache(maxsize=1024)
 def _asked_for(memory: str) -> frozenset[str]:
     """The tokens of its conclusion, less the stretches that it forbids."""
-    rule, kept, reached = conclusion(memory), [], 0
+    rule, kept, reached = read(memory).conclusion, [], 0
     for start, end in cues.spans("forbidding", rule):
         if start >= reached:
             kept.append(rule[reached:start])

@@ -13,8 +13,8 @@ from inspector.model.memory import POINTERS
 from inspector.model.retired import Comeback, Retired
 from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, untagged
 from inspector.text.cues import cues
+from inspector.text.meaning import CLOSE, compare, terms
 from inspector.text.paths import project_name, same_project
-from inspector.text.statements import Likeness, statements, terms
 
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
 
@@ -51,9 +51,11 @@ def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ..
     ):  # a word or two is only a claim within its old entry
         at = entry.text.find(gone)
         return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
-    spans = [found.span for found in statements(gone, entry.text, Likeness.LIKELY)]
+    found = compare(gone, entry.text)
+    spans = list(found.spans) if found.holds_part else []
     for twin in () if spans else claim.twins:
-        spans += [found.span for found in statements(twin, entry.text, Likeness.SURE)]
+        found = compare(twin, entry.text)
+        spans += found.spans if found.holds_claim and found.confidence >= CLOSE else ()
     if decision.action is Action.RESTRICT:
         spans = [span for span in spans if not is_limited_to(entry, span, decision.detail["project"])]
     return tuple(
@@ -97,12 +99,15 @@ def follows(instead: str, gone: str, text: str, span: Span) -> bool:
     """Whether the text has the wording that the user put in the old one's place, or one like it."""
     if not instead:
         return False
+    wording = instead.casefold().rstrip(".。")
+    if wording in text.casefold() and wording not in gone.casefold():
+        return True
     if added := terms(instead) - terms(gone):
         # A wording of several sentences cannot be looked for in one.
         context = text if len(sentence_spans(instead, skip_quotes=True)) > 1 else _around(text, span)
         return len(added & terms(context)) * 2 >= len(added)
     words = text[slice(*span)].casefold()
-    return fuzz.ratio(words, instead.casefold().rstrip(".")) >= fuzz.ratio(words, gone.casefold().rstrip("."))
+    return fuzz.ratio(words, wording) >= fuzz.ratio(words, gone.casefold().rstrip("."))
 
 
 def _around(text: str, span: Span) -> str:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain
 
 from inspector.bundled import resource
 from inspector.text.patterns import deferred
 from inspector.text.words import word_lines, word_set
+
+Stemmer = Callable[[str], str]
 
 LONGEST_TEXT = 20_000  # characters that are read of any one text
 HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -26,8 +29,7 @@ _UNSPACED_RANGES = tuple(zip(UNSPACED[::3], UNSPACED[2::3], strict=True))
 _IS_THAI = re.compile(f"[{THAI}]")
 _ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
 _AROUND_WORD = "`\"'“”()*,.:;!?"
-_ENDINGS = ("ing", "ed", "es", "ly", "s", "e")
-_DOUBLED = tuple(2 * letter for letter in "bdgmnprt")
+_LONGEST_WORD = 40
 _NUMERAL = re.compile("[二三四五六七八九]?十[一二三四五六七八九]?|[二两三四五六七八九]")
 _DIGITS = {**{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}, "两": 2, "": 0}
 
@@ -71,42 +73,62 @@ def _chunk_tokens(chunk: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=65_536)
-def word_tokens(word: str) -> tuple[str, ...]:
+def word_tokens(word: str, stemmer: Stemmer | None = None) -> tuple[str, ...]:
+    stemmer = stemmer or snowball
     if word in word_set("common"):
         return ()
     if not word.isascii() and has_unspaced(word[0]):
-        return _run_tokens(word)
+        return _run_tokens(word, stemmer)
     if len(word) < 2 and not word.isdigit():
         return ()
-    root = stem(word)
-    return (_senses().get(root, root)[:6] if root.isalpha() else root[:20],)
+    root = stemmer(word)
+    return (_senses(stemmer, word.isascii()).get(root, root)[:_LONGEST_WORD],)
 
 
 def is_shop_talk(word: str) -> bool:
     """Whether a word belongs to any programmer's day, as far as our word lists tell."""
-    return stem(word) in _shop_talk()
+    return snowball(word) in _shop_talk()
 
 
 @cache
 def _shop_talk() -> frozenset[str]:
-    return frozenset(stem(word) for path in resource("words").glob("*.txt") for word in word_set(path.stem))
+    return frozenset(snowball(word) for path in resource("words").glob("*.txt") for word in word_set(path.stem))
 
 
 def stem(word: str) -> str:
-    if not word.isascii():
-        return word.removeprefix("ال").removesuffix("s")
-    if word.endswith(_ENDINGS) and not word.endswith("ss"):
-        for end in _ENDINGS:
-            if word.endswith(end) and len(word) > len(end) + 2:
-                word = word[: -len(end)]
-                break
-    return word[:-1] if len(word) > 3 and word.endswith(_DOUBLED) else word
+    """How every form of the word begins, for a search by prefix: "polic" for "policy" and for "policies"."""
+    root = snowball(word)
+    if len(root) > 3:
+        root = root.removesuffix("i")
+    return root if word.startswith(root) else root[:-1] or root
 
 
-def _run_tokens(run: str) -> tuple[str, ...]:
+@lru_cache(maxsize=65_536)
+def snowball(word: str) -> str:
+    """The script tells the language. A Latin word with accents is taken for Spanish, and one without for English."""
+    if word.isascii():
+        root = _stemmer("en")(word) if word.isalpha() and len(word) <= _LONGEST_WORD else word
+        return word[:3] if len(root) == 2 and word[2:3] == root[1] else root  # it cuts "adding" to "ad"
+    if word[0] >= "\u0500" or len(word) > _LONGEST_WORD:
+        return word.removeprefix("ال")
+    if word[0] >= "\u0400":  # twice, since a bare root can look inflected and would then lose more than its forms
+        return _stemmer("ru")(_stemmer("ru")(word) or word) or word
+    return _stemmer("es")(word) or word
+
+
+@cache
+def _stemmer(language: str) -> Stemmer:
+    from whoosh.lang import stemmer_for_language
+
+    stemmer: Stemmer = stemmer_for_language(language)
+    return stemmer
+
+
+def _run_tokens(run: str, stemmer: Stemmer) -> tuple[str, ...]:
     size = 3 if _IS_THAI.match(run) else 2
     filler, known = _unspaced_patterns()
-    found = [_senses()[word][:6] for word in known.findall(run)] + [_number(n) for n in _NUMERAL.findall(run)]
+    found = [_senses(stemmer, False)[word] for word in known.findall(run)]
+    found += map(_number, _NUMERAL.findall(run))
     for piece in filler.split(run):
         found += [piece[at : at + size] for at in range(len(piece) - size + 1)]
     return tuple(found)
@@ -118,8 +140,10 @@ def _number(numeral: str) -> str:
 
 
 @cache
-def _senses() -> dict[str, str]:
-    return {stem(unicodedata.normalize("NFKC", word)): stem(line[0]) for line in word_lines("senses") for word in line}
+def _senses(stemmer: Stemmer, is_ascii: bool) -> dict[str, str]:
+    """The stems of one kind, so that English text needs no other stemmer."""
+    listed = ((unicodedata.normalize("NFKC", word), line[0]) for line in word_lines("senses") for word in line)
+    return {stemmer(word): stemmer(first) for word, first in listed if word.isascii() == is_ascii}
 
 
 @cache
@@ -128,4 +152,6 @@ def _unspaced_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
         unspaced = (word for word in candidates if has_unspaced(word[:1]))
         return "|".join(sorted(unspaced, key=lambda word: (-len(word), word)))
 
-    return re.compile(any_of([*word_set("common")]) + "|[\u3040-\u309f]+"), re.compile(any_of([*_senses()]))
+    return re.compile(any_of([*word_set("common")]) + "|[\u3040-\u309f]+"), re.compile(
+        any_of([*_senses(snowball, False)])
+    )

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inspector.model import Span
-from inspector.text.claims import rivals_of
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
-from inspector.text.orders import light_tokens
+from inspector.text.meaning.vocabulary import light_tokens, rivals_of
 from inspector.text.tokens import tokens
 from inspector.text.words import word_set
 

@@ -8,9 +8,8 @@ from inspector.audit.instructions import InstructionFile, Instructions, Statemen
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Layer, Receipt, Span
-from inspector.text.claims import opposed
 from inspector.text.definitions import definition
-from inspector.text.orders import clash, repeats
+from inspector.text.meaning import at_odds, contradiction, covered
 
 
 def applies(entry: Entry) -> bool:
@@ -20,8 +19,8 @@ def applies(entry: Entry) -> bool:
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     for file in _files_for(entry, receipt, facts):
-        near = list(file.near(entry.text))
-        if near and repeats(entry.text, *(statement.order for statement in near)):
+        near = file.near(entry.text)
+        if near and covered(entry.text, *(statement.order for statement in near)):
             break  # it agrees with this file, which overrides those above it
         if found := _against(entry, near, file):
             statement, span, confidence = found
@@ -63,12 +62,12 @@ def _files_for(entry: Entry, receipt: Receipt, facts: Facts) -> list[Instruction
 
 def _against(entry: Entry, near: list[Statement], file: InstructionFile) -> tuple[Statement, Span, Confidence] | None:
     for statement in near:
-        if span := clash(entry.text, statement.order, loosely=True):
-            return statement, span, Confidence.HIGH if clash(entry.text, statement.order) else Confidence.LOW
+        if span := contradiction(entry.text, statement.order, loosely=True):
+            return statement, span, Confidence.HIGH if contradiction(entry.text, statement.order) else Confidence.LOW
     mine = definition(entry.text) if file.definitions else None
     for theirs, statement in file.definitions:
         if mine and mine.disagrees(theirs):
-            is_sure = opposed(entry.text, statement.order)
+            is_sure = at_odds(entry.text, statement.order)
             return statement, (0, len(entry.text)), Confidence.HIGH if is_sure else Confidence.LOW
     return None
 

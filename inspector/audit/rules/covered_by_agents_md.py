@@ -6,9 +6,7 @@ from inspector.audit.instructions import Instructions
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Receipt
-from inspector.text.orders import repeats
-from inspector.text.restating import restates
-from inspector.text.tokens import tokens
+from inspector.text.meaning import covered, likeness, restates, same
 
 
 def applies(entry: Entry) -> bool:
@@ -19,17 +17,14 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     # The summary reaches every project, so only the global file can stand in for it.
     folders = entry.projects if not entry.is_sent and len(entry.projects) == 1 else ()
     for file in facts.once(Instructions).files(*folders):
-        near = list(file.near(entry.text))
+        near = file.near(entry.text)
         written = [statement.order for statement in near]
-        if near and (repeats(entry.text, *written) or any(restates(entry.text, order) for order in written)):
-            closest = max(
-                near, key=lambda statement: facts.weights.similarity(tokens(entry.text), tokens(statement.order))
-            )
-            is_verbatim = tokens(entry.text) == tokens(closest.order)
+        if near and (covered(entry.text, *written) or any(restates(entry.text, order) for order in written)):
+            closest = max(near, key=lambda statement: likeness(entry.text, statement.order))
             yield Finding(
                 RULE.name,
                 entry.id,
-                Confidence.HIGH if is_verbatim else Confidence.LOW,
+                Confidence.HIGH if same(entry.text, closest.order) else Confidence.LOW,
                 0,
                 f"{closest.path.name} already says this.",
                 f"If you change the rule in {closest.path.name}, Codex will still remember the old one.",

@@ -6,11 +6,7 @@ from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Receipt
-from inspector.text.clauses import untagged
-from inspector.text.neighbours import Neighbours
-from inspector.text.quotes import squeeze
-from inspector.text.restating import restates
-from inspector.text.tokens import tokens
+from inspector.text.meaning import Candidates, restates, same
 
 
 def originals(facts: Facts) -> dict[str, Entry]:
@@ -21,9 +17,9 @@ def originals(facts: Facts) -> dict[str, Entry]:
             sections.setdefault((entry.file, entry.group, entry.section), []).append(entry)
     found = {}
     for entries in sections.values():
-        neighbours = Neighbours((tokens(entry.text), entry) for entry in entries)
+        candidates = Candidates((entry.text, entry) for entry in entries)
         for entry in entries[1:]:
-            earlier = (other for other in neighbours.of(tokens(entry.text)) if other.line < entry.line)
+            earlier = (other for other in candidates.near(entry.text) if other.line < entry.line)
             if first := next((other for other in earlier if restates(entry.text, other.text)), None):
                 found[entry.id] = first
     return found
@@ -31,11 +27,10 @@ def originals(facts: Facts) -> dict[str, Entry]:
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     if first := facts.once(originals).get(entry.id):
-        is_verbatim = squeeze(untagged(entry.text)) == squeeze(untagged(first.text))
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH if is_verbatim else Confidence.LOW,
+            Confidence.HIGH if same(entry.text, first.text) else Confidence.LOW,
             0,
             f"It repeats line {first.line} of the same section.",
             "Codex reads it twice, which takes up room and changes nothing.",

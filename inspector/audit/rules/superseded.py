@@ -9,9 +9,8 @@ from inspector.audit.exhibits import misleading, of_entry, of_quote, of_turn, re
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Origin, Quote, Receipt, Span, Speaker
-from inspector.text.claims import conclusion, opposed
 from inspector.text.cues import cues
-from inspector.text.orders import clash
+from inspector.text.meaning import at_odds, contradiction, read
 from inspector.text.tokens import tokens
 
 Case = tuple[Confidence, str, tuple[Evidence, ...], Span | None]
@@ -71,18 +70,16 @@ def _taken_back(entry: Entry, receipt: Receipt, facts: Facts) -> Case | None:
     turn = next((turn for turn in later if turn.speaker is Speaker.USER and not turn.withdrawn), None)
     if turn is None or facts.weights.similarity(tokens(withdrawn.text), tokens(turn.text)) < 0.25:
         return None
-    old, new = tokens(withdrawn.text), tokens(turn.text)
-    lost_number = any(map(str.isdigit, (old - new) & tokens(conclusion(entry.text)))) and any(
-        map(str.isdigit, new - old)
-    )
-    if not (lost_number or (opposed(withdrawn.text, turn.text) and opposed(entry.text, turn.text))):
+    old, new = read(withdrawn.text).numbers, read(turn.text).numbers
+    lost_number = (old - new) & read(read(entry.text).conclusion).numbers and new - old
+    if not (lost_number or (at_odds(withdrawn.text, turn.text) and at_odds(entry.text, turn.text))):
         return None
     evidence = of_turn("What you sent in its place", turn), of_quote("The turn that you rolled back", withdrawn)
     return (
         Confidence.HIGH,
         "It rests on a turn that you rolled back and replaced.",
         evidence,
-        clash(entry.text, turn.text),
+        contradiction(entry.text, turn.text),
     )
 
 

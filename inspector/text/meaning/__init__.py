@@ -2,6 +2,7 @@
 
     same(a, b)                  The whole of each is surely the same claim. Only this may delete a line or carry a keep.
     compare(claim, text)        A `Comparison`: how `text` stands to `claim`, how sure that is, and where in `text`.
+    restates(a, b)              The same but for synonyms and the order of phrases. A finding can rest on it.
     likeness(a, b)              From 0 to 1, by shared words alone. For ranking; it does not see a negation.
     contradiction(a, b)         The clause of `a` that cannot be followed together with `b`. A finding can rest on it.
     at_odds(a, b)               They pull opposite ways. A wide test, to keep two texts apart.
@@ -15,13 +16,25 @@ Order, direction, numbers, comparisons, objects, conditions, modality and negati
 """
 
 from inspector.text.meaning.candidates import Candidates
-from inspector.text.meaning.comparing import LIKELY, SURE, Comparison, Relation, compare, covered, likeness, same
+from inspector.text.meaning.comparing import (
+    CLOSE,
+    LIKELY,
+    SURE,
+    Comparison,
+    Relation,
+    compare,
+    covered,
+    likeness,
+    restates,
+)
 from inspector.text.meaning.fingerprints import fingerprint, matches
 from inspector.text.meaning.opposing import at_odds, contradiction
 from inspector.text.meaning.reading import Reading, body, is_report, read
 from inspector.text.meaning.vocabulary import rivals_of, terms
+from inspector.text.meaning.wording import same
 
 __all__ = [
+    "CLOSE",
     "LIKELY",
     "SURE",
     "Candidates",
@@ -38,6 +51,7 @@ __all__ = [
     "likeness",
     "matches",
     "read",
+    "restates",
     "rivals_of",
     "same",
     "terms",

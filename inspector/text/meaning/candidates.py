@@ -9,8 +9,7 @@ from typing import Generic, TypeVar
 
 from inspector.model.weights import Weights
 from inspector.text.meaning.reading import read
-from inspector.text.meaning.vocabulary import terms
-from inspector.text.orders import rival_tokens
+from inspector.text.meaning.vocabulary import as_terms, terms
 
 T = TypeVar("T")
 _CROWD = 24  # texts that `near` looks at for one word
@@ -29,9 +28,9 @@ class Candidates(Generic[T]):
 
     def near(self, text: str) -> list[T]:
         """The few that could say the same or the opposite, in their given order. Quick enough to ask for every text."""
-        held, rivals = terms(read(text).conclusion), terms(" ".join(rival_tokens(text))) | rival_tokens(text)
+        held, rivals = terms(read(text).conclusion), as_terms(read(text).rivals)
         rarest = sorted(held & self._holders.keys(), key=lambda term: (len(self._holders[term]), term))[:6]
-        near = chain.from_iterable(islice(self._holders.get(term, ()), _CROWD) for term in (*rarest, *rivals))
+        near = chain.from_iterable(islice(self._holders.get(term, ()), _CROWD) for term in (*rarest, *sorted(rivals)))
         found = []
         for position in sorted(set(near)):
             other, item = self._items[position]

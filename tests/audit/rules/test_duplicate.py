@@ -8,7 +8,7 @@ from tests.audit.rules.findings import found
     ("first", "second", "confidence"),
     [
         ("Keep pull requests small.", "keep pull requests small", Confidence.HIGH),
-        ("Keep every pull request to one concern.", "Keep each pull request to one concern.", Confidence.LOW),
+        ("Keep every pull request to one concern.", "Keep each pull request to one concern.", Confidence.HIGH),
         ("提交信息请使用中文。", "提交信息使用中文。", Confidence.LOW),
     ],
 )

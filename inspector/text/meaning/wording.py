@@ -1,0 +1,100 @@
+"""The sure test of sameness. It allows only differences that are known to change nothing.
+
+Every other word, in any language, must stand in both texts, in the same form and order. So must every sign.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from inspector.text.clauses import plain, split_rule, untagged
+from inspector.text.quotes import quotations
+from inspector.text.tokens import has_unspaced
+from inspector.text.words import word_set
+
+_LONGEST_TURNED = 400  # characters; a longer text is left in its order
+_SIGNS = str.maketrans("’‘“”，；：！。", "''\"\",;:!.")
+_CODE = re.compile(r"`([^`]+)`")
+_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*(?![\w/])")
+_ASCII_OR_NOT = re.compile(r"[!-~]+|[^!-~]")
+_ACCOUNT = re.compile(r"(?:when )?(?:the )?user (?:said|wrote|stated|asked):? ▪+", re.IGNORECASE)
+_FRONTED = re.compile(
+    r"((?:when|whenever|if|unless|for|in|on|after|before|during|while) [^,]+), ([^,]+)", re.IGNORECASE
+)
+_JOINED = re.compile(r"[;:]|\. |->|→|\b(?:and|or|but|then|if|when|unless|before|after)\b", re.IGNORECASE)
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE), plainer)
+    for pattern, plainer in (
+        (r"^(?:(?:please|always|you should(?! not| never)|(?:the )?user wants you to) )+|^请(?![求假])", ""),
+        (r"^(?:(?:the )?user )?prefers ", "prefer "),
+        (r"^(?:you should )?(?:do not|don't|never|not) ", "never "),
+        (r"\bdon't\b", "do not"),
+        (r"(?<=\s)using(?=\s)", "with"),
+        (r"\bevery(?= \w)(?! other)", "each"),
+        (r"\bwhenever\b", "when"),
+        (r"之(?=[前后])", ""),
+    )
+]
+_ARTICLE = re.compile(r"(?<!\S)[Tt]he (?=[\w`])")  # "a" and "an" are prepositions in other languages
+
+
+def same(first: str, second: str) -> bool:
+    """Whether the whole of each is surely the same claim. When in doubt, it is not."""
+    return first == second or wording(first) == wording(second) != ()
+
+
+@lru_cache(maxsize=16_384)
+def wording(text: str) -> tuple[str, ...]:
+    """The words and signs that carry the claim, in order. In a script without spaces, each character is one."""
+    text = unicodedata.normalize("NFC", untagged(text))
+    if "```" in text or "~~~" in text:
+        return (text,)
+    text = " ".join(_BOLD.sub(r"\1", text).split())
+    if len(text) <= _LONGEST_TURNED:
+        text = _condition_last(_without_echo(text))
+    units: list[str] = []
+    for position, piece in enumerate(_CODE.split(text)):
+        units += piece.split() if position % 2 else _prose(piece, is_first=not position)
+    if units[-1:] in (["."], ["!"]) and not text.endswith(("`", " .", "..")):
+        units.pop()
+    return tuple(units)
+
+
+def _without_echo(text: str) -> str:
+    """Of 'the user said "X" -> X', only the conclusion."""
+    trigger, conclusion = (slice(*span) for span in split_rule(text))
+    if _ACCOUNT.fullmatch(plain(text)[trigger]):
+        said = [text[slice(*span)] for span in quotations(text[trigger])]
+        if len(said) == 1 and same(said[0], text[conclusion]):
+            return text[conclusion]
+    return text
+
+
+def _condition_last(text: str) -> str:
+    """ "If it rains, stay in" as "stay in if it rains". With more clauses, moving it could change what it covers."""
+    found = _FRONTED.fullmatch(text.removesuffix("."))
+    if found is None or _JOINED.search(found[2]) or plain(text)[found.end(1)] != ",":
+        return text
+    return f"{found[2]} {found[1]}"
+
+
+def _prose(text: str, *, is_first: bool) -> list[str]:
+    text = text.translate(_SIGNS)
+    for pattern, plainer in _REWRITES:
+        if is_first or not pattern.pattern.startswith("^"):
+            text = pattern.sub(plainer, text)
+    units: list[str] = []
+    for chunk in _ARTICLE.sub("", f"{text}`")[:-1].split():
+        for run in _ASCII_OR_NOT.findall(chunk) if has_unspaced(chunk) else (chunk,):
+            word = run.lstrip('"(').rstrip('",;:!?.)')
+            before, _, after = run.partition(word) if word else (run, "", "")
+            units += [*before, *([_folded(word)] if word else []), *after]
+    return units
+
+
+def _folded(word: str) -> str:
+    """Case counts in names, options and units: `-D` is not `-d`, and 5 Mb is not 5 MB."""
+    is_plain = word.replace("-", "").isalpha() and word[0].isalpha() and word[1:] == word[1:].lower()
+    return word.lower() if is_plain or (len(word) > 2 and word.lower() in word_set("common")) else word
