@@ -42,7 +42,8 @@ def carry_out(
             call.tell(terminal.clean(str(error)))
     made = decision and {"id": decision.id, "action": decision.action.value, "text": decision.text}
     result = {**plan.fields(), "applied": decision is not None, "decision": made, **(fields or {})}
-    call.emit(result, lambda: terminal.show("", _outcome(plan, decision)))
+    remains = plan.still_stands if decision else []
+    call.emit(result, lambda: terminal.show("", _outcome(plan, decision), *remains))
     return decision
 
 
@@ -56,13 +57,18 @@ def show_plan(plan: Plan, *, err: bool = False) -> None:
         verb = "exclude from" if thread.disable else "include in"
         items += ["", f"Thread to {verb} memory: {thread.thread_id}  {terminal.shorten(thread.title, 60)}"]
     if plan.twins:
-        items += ["", terminal.text("Related (--skip ID unticks one, --also ID ticks one)", "bold")]
+        heading = "Related (--skip ID unticks one, --also ID ticks one, --rewrite ID TEXT gives it your own text)"
+        items += ["", terminal.text(heading, "bold")]
     for twin in plan.twins:
-        where = f"{twin.file}:{twin.line}" if twin.line else twin.file
-        items.append(terminal.line("[x] " if twin.ticked else "[ ] ", (twin.id, "cyan"), f"  {where}  {twin.reason}"))
+        box = "[x] " if twin.ticked else "[ ] "
+        items.append(terminal.line(box, (twin.id, "cyan"), f"  {twin.place}  {twin.reason}"))
         items.append(terminal.indent(terminal.text(twin.text[:600], spans=twin.spans), 4))
-    if plan.effects or plan.warnings:
-        items += ["", *plan.effects, *(terminal.text(warning, "yellow") for warning in plan.warnings)]
+        if not twin.ticked and twin.offer:
+            items.append(terminal.indent(terminal.text(twin.offer, "dim"), 4))
+    if remarks := [*plan.still_stands, *plan.warnings]:
+        items += ["", *(terminal.text(remark, "yellow") for remark in remarks)]
+    if plan.effects:
+        items += ["", *plan.effects]
     terminal.show(*items, err=err)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inspector.fix.parts import can_cut
 from inspector.fix.phrasing import cut
 from inspector.model import Entry, Receipt
 from inspector.text.clauses import untagged
@@ -13,7 +14,8 @@ _CONDITIONS = ("only", "when", "if", "unless", "until", "while", "except", "as",
 def draft(entry: Entry, receipt: Receipt, condition: str | None) -> str:
     """If no clause is supported they all stay: that entry is one to demote."""
     unsupported = [clause.span for clause in receipt.clauses if clause.unsupported]
-    text = entry.text if len(unsupported) == len(receipt.clauses) else cut(entry.text, unsupported) or entry.text
+    loose = [span for span in unsupported if can_cut(entry.text, span)]
+    text = entry.text if len(unsupported) == len(receipt.clauses) else cut(entry.text, loose) or entry.text
     if entry.text[:1].isupper() and text.split()[0].isalpha() and text.split()[0].islower():
         text = text[0].upper() + text[1:]
     limit = " ".join((condition or "").split()).strip(" .,;")

@@ -27,14 +27,8 @@ class MemoryText:
         return parse_entries(self.file, self.data)
 
     def children(self, entry: Entry) -> list[Entry]:
-        """The bullets and indented paragraphs under a bullet, at any depth."""
-        found = []
-        for later in self.entries[self.entries.index(entry) + 1 :] if entry.depth else ():
-            is_under = later.depth > entry.depth if later.depth else self._indent(later) > self._indent(entry)
-            if not is_under or later.section != entry.section:
-                break
-            found.append(later)
-        return found
+        """The entries that it governs, at any depth."""
+        return [each for each in self.entries if entry.end <= each.start < entry.nested_end] if entry.nested else []
 
     def edited(self, texts: Mapping[Entry, str]) -> bytes:
         """Give each entry its new text. An empty one removes the entry, with all that is under it."""
@@ -61,10 +55,6 @@ class MemoryText:
                 f"That edit would change how the lines around it in {self.file} are read, so it is refused. "
                 "Use plain words that do not start with a Markdown mark."
             )
-
-    def _indent(self, entry: Entry) -> int:
-        line = self.data[entry.start : min(entry.end, entry.start + 1000)].expandtabs(4)
-        return len(line) - len(line.lstrip(b" "))
 
 
 def editable_files(home: Home) -> tuple[list[MemoryText], list[str]]:

@@ -4,46 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from inspector.fix.editing import MemoryText
 from inspector.fix.phrasing import cut, splice
-from inspector.model import Entry, InspectorError, Span
+from inspector.model import InspectorError, Span
 from inspector.model.memory import RESTRICTED
-from inspector.text.clauses import split_rule, untagged
-from inspector.text.statements import body, is_report
+from inspector.text.meaning import body
 from inspector.text.tokens import TAG
 
 _LONGEST_WORDING = 4000
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _LIMIT = re.compile(re.escape(RESTRICTED) + ".{1,1000}?: ")
 _LEADING_MARKER = re.compile(r"[-*+•] +")
-
-
-@dataclass
-class Edits:
-    """Collects the edits of one plan. Several claims may each take their own words from the same entry."""
-
-    _cuts: dict[tuple[MemoryText, Entry], list[Span]] = field(default_factory=dict)
-    _texts: dict[tuple[MemoryText, Entry], str] = field(default_factory=dict)
-    _limited: dict[tuple[MemoryText, Entry], tuple[str, list[Span]]] = field(default_factory=dict)
-
-    def cut(self, source: MemoryText, entry: Entry, spans: Sequence[Span]) -> None:
-        self._cuts.setdefault((source, entry), []).extend(spans)
-
-    def limit(self, source: MemoryText, entry: Entry, spans: Sequence[Span], project: str) -> None:
-        self._limited.setdefault((source, entry), (project, []))[1].extend(spans)
-
-    def write(self, source: MemoryText, entry: Entry, text: str) -> None:
-        self._texts[source, entry] = text
-
-    def results(self) -> dict[MemoryText, bytes]:
-        texts = {key: remainder(key[1].text, spans) for key, spans in self._cuts.items()}
-        texts |= {key: limited(key[1].text, spans, project) for key, (project, spans) in self._limited.items()}
-        by_file: dict[MemoryText, dict[Entry, str]] = {}
-        for (source, entry), text in (texts | self._texts).items():
-            by_file.setdefault(source, {})[entry] = text
-        return {source: source.edited(edited) for source, edited in by_file.items()}
 
 
 def remainder(text: str, spans: Sequence[Span]) -> str:
@@ -75,18 +46,6 @@ def reworded(text: str, span: Span, wording: str) -> str:
         return splice(text, [(*span, wording)])
     tags = [tag for tag in TAG.findall(text) if "task" in tag.lower() and tag not in wording]
     return f"{wording} {''.join(tags)}".rstrip()
-
-
-def twin_reworded(text: str, spans: Sequence[Span], instead: str) -> str:
-    """The new wording takes the place of the first match. A report of what the user said stays as it is."""
-    start, end = spans[0]
-    if is_report(text):
-        start = max(start, split_rule(text)[1][0])
-    end = len(untagged(text[:end]).rstrip(".。")) if text[:end].strip() == text[:end] else end
-    wording = instead.rstrip(".。")
-    shift = len(wording) - (end - start)
-    later = [(first + shift, last + shift) for first, last in spans[1:]]
-    return remainder(splice(text, [(start, end, wording)]), later) if later else splice(text, [(start, end, wording)])
 
 
 def one_line(text: str, what: str) -> str:

@@ -25,11 +25,15 @@ class Fixes:
         return self._plan(Request(Action.DEMOTE, self._entries(entries), span))
 
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
-        """A wording to start from: without the unsupported clauses, and with the user's own `condition`
-        (`Finding.condition`). It is the entry's text if there is nothing to improve."""
+        """A wording to start from: the review's, or else the entry without the unsupported clauses and with the
+        user's own `condition` (`Finding.condition`). It is the entry's text if there is nothing to improve."""
         from inspector.fix.draft import draft
+        from inspector.judge import Judge
 
         (found,) = self._entries([entry])
+        verdict = Judge(self._context).review().verdicts.get(found.id)
+        if verdict and verdict.wording:
+            return verdict.wording
         return draft(found, self._context.tracer.trace(found), condition)
 
     def plan_reword(self, entry: Entry | str, wording: str, span: Span | None = None) -> Plan:
@@ -82,9 +86,16 @@ class Fixes:
 
         return self._plan(request_again(self._context, decision, codex))
 
-    def replan(self, plan: Plan, *, skip: Iterable[str] | None = None, also: Iterable[str] | None = None) -> Plan:
+    def replan(
+        self,
+        plan: Plan,
+        *,
+        skip: Iterable[str] | None = None,
+        also: Iterable[str] | None = None,
+        rewrites: Mapping[str, str] | None = None,
+    ) -> Plan:
         """The same plan for the files as they are now. `skip` and `also` hold the ids of all twins to untick and
-        to tick; each stays as it was if it is left out."""
+        to tick, and `rewrites` the user's own text for a twin. Each stays as it was if it is left out."""
         if plan.undoes:
             return self.plan_undo(plan.decision.id, plan.codex)
         if plan.request is None:
@@ -93,6 +104,7 @@ class Fixes:
             plan.request,
             skip=plan.request.skip if skip is None else frozenset(skip),
             also=plan.request.also if also is None else frozenset(also),
+            rewrites=plan.request.rewrites if rewrites is None else tuple(rewrites.items()),
         )
         return self._plan(request)
 

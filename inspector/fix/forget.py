@@ -21,6 +21,8 @@ def known_threads(context: Context) -> dict[str, Thread]:
 
 def find_thread(context: Context, known: dict[str, Thread], prefix: str) -> Thread:
     wanted = prefix.strip().casefold()
+    if not wanted.isprintable():
+        raise InspectorError(f"{prefix!a} is not a thread's id: it holds a control character or invalid bytes.")
     matches = [thread for thread in known.values() if wanted and thread.id.startswith(wanted)]
     if len(matches) > 1:
         raise InspectorError(f"The id {prefix!r} fits {len(matches)} threads. Give more of it.")

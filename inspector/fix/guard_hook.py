@@ -47,19 +47,25 @@ def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
         return ""
 
     from inspector.codex.entries import parse_entries
+    from inspector.fix.notes import quotable
     from inspector.text.comebacks import comebacks
     from inspector.text.paths import project_key
-    from inspector.text.quoting import quotable
+    from inspector.text.secrets import Secrets
 
     entries = parse_entries(SUMMARY_FILE, (home.store_path(home.active) / SUMMARY_FILE).read_bytes())
+    returned = list(comebacks(decisions, entries))
+    if not returned:
+        return ""
+    secrets = Secrets.of_entries(entries) | Secrets.of(*(found.claim.entry_text for found in returned))
     lines = {}
-    for found in comebacks(decisions, entries):
-        action, text, around = found.decision.action, found.entry.text, (found.entry.text, found.claim.entry_text)
+    for found in returned:
+        action, entry = found.decision.action, found.entry
         is_at_home = f"{project_key(cwd)}/".startswith(f"{project_key(found.decision.detail.get('project', '?'))}/")
         if action is Action.MOVE or (action is Action.RESTRICT and is_at_home):
             continue  # the user still wants it followed
-        words = quotable("; ".join(text[start:end] for start, end in found.spans), *around)
-        instead = quotable(found.claim.new_text, *around) if action is Action.REWORD else ""
+        lead = "".join(f"{quotable(each, secrets)} " for each in entry.lead_ins)
+        words = lead + "; ".join(quotable(entry.text, secrets, span) for span in found.spans)
+        instead = quotable(found.claim.new_text, secrets) if action is Action.REWORD else ""
         lines[words] = f'- "{words}"' + (f' The user\'s own wording is: "{instead}"' if instead else "")
     return "\n".join([_OPENING, *list(lines.values())[:_MOST_CLAIMS], _CLOSING]) if lines else ""
 

@@ -2,7 +2,7 @@
 
 Codex reads a note as information and turns it into memory. So ours states a fact, and says that nothing follows
 from it: withdrawing "prefers MongoDB" must not breed "never use MongoDB". Each line stands alone, in case the model
-copies only one.
+copies only one. It also says that the other lines stay, or the model would take out the twins that the user left.
 """
 
 from __future__ import annotations
@@ -10,13 +10,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import datetime
 
-from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action
+from inspector.fix.parts import stands_alone
+from inspector.fix.phrasing import splice
+from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action, Span
 from inspector.model.plan import Request
 from inspector.model.retired import Retired
-from inspector.text.quoting import quotable
-from inspector.text.statements import terms
+from inspector.text.clauses import untagged
+from inspector.text.meaning import terms
+from inspector.text.secrets import MASK, Secrets
 
 _NOTHING_FOLLOWS = "This is no new preference and implies no opposite one, so it adds nothing to remember."
+_OTHERS_STAY = (
+    "The user has already made every edit that this calls for. All lines that still stand, however similar, "
+    "were left on purpose and stay as they are."
+)
+_LONGEST_QUOTE = 600
 _FACTS = {
     Action.DEMOTE: 'The user has withdrawn the memory "{old}". It is not something they want Codex to go by.',
     Action.RETIRE: 'The user has withdrawn the memory "{old}". It belonged to the project {project}, which is over.',
@@ -31,7 +39,7 @@ def note_name(decision: str, time: datetime) -> str:
     return f"{NOTES_FOLDER}/{time:%Y-%m-%dT%H-%M-%S}-{OWN_NOTE_SLUG}-{decision}.md"
 
 
-def note_text(request: Request, claims: Iterable[Retired]) -> str:
+def note_text(request: Request, claims: Iterable[Retired], secrets: Secrets) -> str:
     lines = []
     if request.action is Action.FORGET:
         lines.append(
@@ -39,22 +47,38 @@ def note_text(request: Request, claims: Iterable[Retired]) -> str:
             f"anything. What other threads support is unaffected. {_NOTHING_FOLLOWS}"
         )
     for claim in claims:
+        known = secrets | Secrets.of(claim.entry_text)
         fact = _FACTS.get(request.action, _FACTS[Action.DEMOTE]).format(
-            old=_named(claim),
-            new=quotable(claim.new_text, claim.entry_text).rstrip("."),
-            newer=quotable(request.newer, claim.entry_text).rstrip("."),
-            project=quotable(request.project),
-            target=quotable(str(request.target)),
+            old=_named(claim, known),
+            new=quotable(claim.new_text, known).rstrip("."),
+            newer=quotable(request.newer, known).rstrip("."),
+            project=quotable(request.project, known),
+            target=quotable(str(request.target), known),
         )
         keeps_claim = request.action in (Action.REWORD, Action.RESTRICT)
-        lines.append(f"{fact} {'Nothing else follows from this correction.' if keeps_claim else _NOTHING_FOLLOWS}")
+        ending = "Nothing else follows from this correction." if keeps_claim else _NOTHING_FOLLOWS
+        lines.append(f"{fact} {ending}" if request.action is Action.FORGET else f"{fact} {ending} {_OTHERS_STAY}")
     return "\n\n".join(lines) + "\n"
 
 
-def _named(claim: Retired) -> str:
-    """A word or two means nothing alone, so it is shown in its entry. A whole clause is not, lest the note seem to
-    vouch for the others."""
-    words = quotable(claim.text, claim.entry_text).rstrip(".")
-    if len(terms(claim.text)) > 1 or claim.text == claim.entry_text:
-        return words
-    return f'{words}" (these words only) in "{quotable(claim.entry_text)}'
+def quotable(text: str, secrets: Secrets, span: Span | None = None) -> str:
+    """The text, or its `span`, as one short line without secrets. A secret that the span cuts through is masked too."""
+    start, end = span or (0, len(text))
+    hidden = [
+        (max(a, start) - start, min(b, end) - start, MASK) for a, b in secrets.find(text) if a < end and start < b
+    ]
+    line = " ".join(untagged(splice(text[start:end], hidden)).replace('"', "'").split())
+    line = line.encode("utf-8", "replace").decode()
+    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"
+
+
+def _named(claim: Retired, secrets: Secrets) -> str:
+    """Words that mean nothing alone, or something else, are shown in their entry. A whole statement is not, lest the
+    note seem to vouch for the others."""
+    start = claim.entry_text.find(claim.text)
+    span = start, start + len(claim.text)
+    lead = "".join(f"{quotable(each, secrets).rstrip(':：.')}: " for each in claim.lead_ins)
+    words = quotable(claim.entry_text, secrets, span).rstrip(".")
+    if claim.text == claim.entry_text or (len(terms(claim.text)) > 1 and stands_alone(claim.entry_text, span)):
+        return lead + words
+    return f'{words}" (these words only) in "{lead}{quotable(claim.entry_text, secrets)}'

@@ -1,4 +1,4 @@
-"""Edits within one bullet: cutting clauses out, and keeping two edits of the same bullet apart."""
+"""Edits within one bullet: taking out the words that the user chose, and keeping two edits of the same bullet apart."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from inspector.model import Span
 from inspector.text.clauses import sentence_spans, split_rule
-from inspector.text.cues import cues
 from inspector.text.tokens import TAG, UNSPACED
 
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]++|\s++|.", re.DOTALL)
@@ -17,8 +16,6 @@ _LONGEST = 20_000  # tokens; beyond it only the common start and end are looked 
 _SIGNS = " \t\r\n,;:.!?，；：。、！？"
 _STOPS = ".!?。！？"
 _JOINING = ("and", "but", "then", "->", "→", "=>", "—", "–", "并且", "同时", "并", "且", "但")
-_LIST_GOES_ON = re.compile(r"(?:(?:, [^,;]{1,200}+){0,20}?,)? n?or |、")
-_NEXT_ITEM = re.compile(r"[, 、]*+(?:n?or )?")
 _MARKER = re.compile(r"[ \t]*+(?:[-*+•]|\d{1,9}[.)])[ \t]++")
 
 Hunk = tuple[int, int, str]  # put the string in the place of start:end
@@ -39,8 +36,6 @@ def cut(text: str, spans: Iterable[Span]) -> str:
 
 def _cut_one(text: str, start: int, end: int) -> str:
     start, end = _skip(text, start, 1, end), _skip(text, end, -1, start)
-    if (ban := _ban_end(text, start, end)) and _LIST_GOES_ON.match(_rest_of_sentence(text, end)):
-        return text[:ban] + _NEXT_ITEM.sub("", text[end:], count=1)  # the ban is the other items' too
     left, right = _skip_joints(text, start, -1), _skip_joints(text, end, 1)
     before, after = text[left:start], text[end:right]
     if not _has_words(text[right:]):  # the end: the closing stop and the tags stay
@@ -52,31 +47,6 @@ def _cut_one(text: str, start: int, end: int) -> str:
     # Of the two joints the stronger one stays, but a condition keeps its comma and so its hold on what follows.
     is_stronger = _strength(after) > _strength(before) and not (_follows_condition(text, start) and "." not in after)
     return text[:left] + (after if is_stronger else before) + text[right:]
-
-
-def may_lift_ban(text: str, spans: Iterable[Span]) -> bool:
-    """Whether cutting these spans takes away a "never" that may be meant for the rest of its sentence too.
-
-    In "never deploy on Fridays, use staging" it is not, and in "never deploy on Fridays, delete tags" it is.
-    """
-    for start, end in spans:
-        rest = _rest_of_sentence(text, end)
-        is_loose = rest.startswith((",", " and ")) and not rest.startswith((", and ", ", but ", ", because "))
-        is_bare = not _LIST_GOES_ON.match(rest) and not cues.has("negation", rest)
-        if _ban_end(text, start, end) and is_loose and is_bare:
-            return True
-    return False
-
-
-def _ban_end(text: str, start: int, end: int) -> int:
-    """Where the words after an opening "never" begin, or 0 if there is none."""
-    ban = cues.find("banning", text[start:end])
-    return _skip(text, start + ban[1], 1, end) if ban and ban[0] == 0 else 0
-
-
-def _rest_of_sentence(text: str, position: int) -> str:
-    end = next((end for _, end in sentence_spans(text) if end >= position), position)
-    return text[position:end].partition(";")[0]
 
 
 def _follows_condition(text: str, position: int) -> bool:

@@ -12,24 +12,25 @@ from inspector.context import Context
 from inspector.fix import forget
 from inspector.fix.changes import change
 from inspector.fix.editing import MemoryText
-from inspector.fix.edits import is_restricted, one_line
+from inspector.fix.edits import is_restricted, one_line, remainder
 from inspector.fix.effects import takes_effect
 from inspector.fix.moving import moved
 from inspector.fix.notes import note_name, note_text
 from inspector.fix.proposal import Proposal
-from inspector.fix.twins import Found, is_ticked
+from inspector.fix.twins import Claim, Found, is_ticked
 from inspector.fix.validity import refuse_invalid_summary, summary_warnings
 from inspector.ledger.ledger import new_id
-from inspector.model import Action, Decision, InspectorError, Thread
+from inspector.model import Action, Decision, InspectorError, Layer, Thread
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.text.comebacks import comebacks, is_watched, restated
 from inspector.text.paths import project_name
+from inspector.text.secrets import Secrets
 
 
 def plan(context: Context, request: Request) -> Plan:
     if request.action in (Action.RESTRICT, Action.RETIRE):
         request = replace(request, project=one_line(request.project, "project's folder"))
-    proposal = Proposal(context.home, request)
+    proposal = Proposal(context, request)
     earlier = next((made for made in context.ledger.decisions() if made.id == request.repeats), None)
     if request.action is Action.FORGET:
         return _forget(context, proposal, earlier)
@@ -37,7 +38,8 @@ def plan(context: Context, request: Request) -> Plan:
         _fix_entries(context, proposal)
     else:
         _fix_again(context, proposal, earlier)
-    return _assemble(proposal, "\n".join(claim.text for claim in proposal.claims))
+    proposal.settle()
+    return _assemble(context, proposal, "\n".join(claim.text for claim in proposal.claims))
 
 
 def _fix_entries(context: Context, proposal: Proposal) -> None:
@@ -52,7 +54,7 @@ def _fix_entries(context: Context, proposal: Proposal) -> None:
         if not targets:
             raise InspectorError(f"That is already restricted to {request.project}.")
     for source, entry in targets:
-        proposal.add(proposal.edit(source, entry), context.tracer.trace(entry))
+        proposal.add(proposal.edit(source, entry), entry, context.tracer.trace(entry))
 
 
 def _fix_again(context: Context, proposal: Proposal, earlier: Decision) -> None:
@@ -61,10 +63,16 @@ def _fix_again(context: Context, proposal: Proposal, earlier: Decision) -> None:
     returned = [each for each in comebacks(context.ledger.decisions(), entries) if each.decision.id == earlier.id]
     if not returned:
         raise InspectorError(f"Nothing that the decision {earlier.id} took out has come back.")
-    found = [(each.claim, Found(*proposal.target(each.entry), each.spans, True, "came back")) for each in returned]
-    for claim in dict.fromkeys(claim for claim, _ in found):
-        proposal.moving.append(" ".join(claim.text.split()))
-        proposal.add(claim, returned=[each for own, each in found if own == claim])
+    places = {each.entry: proposal.target(each.entry) for each in returned}
+    for retired in dict.fromkeys(each.claim for each in returned):
+        claim = proposal.add(retired)
+        for each in (each for each in returned if each.claim == retired):
+            source, entry = places[each.entry]
+            is_whole = not entry.nested and not remainder(entry.text, each.spans)
+            reason = "came back" if is_whole else "came back, in a line that says more"
+            proposal.match(Found(source, entry, claim, each.spans, reason, is_whole, True, is_whole))
+            if is_whole:
+                proposal.moving.append((replace(entry, lead_ins=retired.lead_ins, verbatim=""), retired.text))
 
 
 def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> Plan:
@@ -84,7 +92,9 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
     for resting, alone in forget.resting_on(context, {each.id for each in family}):
         source, entry = proposal.locate(resting)
         reason = "rests on this thread alone" if alone else "also has other sources"
-        if proposal.offer(Found(source, entry, ((0, len(entry.text)),), False, reason)):
+        twin = proposal.listed(Found(source, entry, Claim(entry.text), ((0, len(entry.text)),), reason))
+        proposal.twins[twin.id] = twin
+        if twin.ticked:
             proposal.claims.append(proposal.edit(source, entry).with_receipt(context.tracer.trace(entry)))
     detail = {
         "thread": thread.id,
@@ -92,21 +102,28 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
         "spared": [each.id for each in spared],
         "codex": codex,
     }
-    return replace(_assemble(proposal, thread.title or thread.id, detail, threads), codex=codex)
+    return replace(_assemble(context, proposal, thread.title or thread.id, detail, threads), codex=codex)
 
 
 def _assemble(
-    proposal: Proposal, subject: str, detail: dict[str, Any] | None = None, threads: tuple[ThreadChange, ...] = ()
+    context: Context,
+    proposal: Proposal,
+    subject: str,
+    detail: dict[str, Any] | None = None,
+    threads: tuple[ThreadChange, ...] = (),
 ) -> Plan:
     home, request = proposal.home, proposal.request
-    results = {source: data for source, data in proposal.edits.results().items() if data != source.data}
-    if not results and not threads:
+    results = proposal.results()
+    if not results and not threads and not proposal.twins:
         raise InspectorError("That would change nothing.")
     decision = _decision(proposal, subject, detail or {}, results)
     changes, remarks = moved(home, request.target, proposal.moving) if request.target else ([], [])
     changes += [change(home, source.path, source.data, data) for source, data in results.items()]
     stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
-    note, text = decision.detail["note_file"], note_text(request, proposal.claims).encode()
+    note, text = (
+        decision.detail["note_file"],
+        note_text(request, proposal.claims, Secrets.of_store(context.store)).encode(),
+    )
     changes += [change(home, home.store_path(layout) / note, None, text) for layout in stores]
     refuse_invalid_summary(home, changes)
     return Plan(
@@ -119,7 +136,13 @@ def _assemble(
         (*proposal.warnings, *remarks, *summary_warnings(home, changes)),
         request,
         stores=stores,
+        records=_records(context, request),
     )
+
+
+def _records(context: Context, request: Request) -> tuple[str, ...]:
+    chain = (context.store.by_id.get(id_) for entry in request.entries for id_ in context.tracer.trace(entry).chain)
+    return tuple(dict.fromkeys(entry.file for entry in chain if entry and entry.layer is Layer.SUMMARIES))
 
 
 def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: dict[MemoryText, bytes]) -> Decision:
@@ -136,7 +159,7 @@ def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: 
     detail = {
         **given,
         **{name: value for name, value in optional.items() if value},
-        "claims": [{**asdict(claim), "twins": list(claim.twins)} for claim in claims],
+        "claims": [{**asdict(claim), "twins": list(claim.twins), "lead_ins": list(claim.lead_ins)} for claim in claims],
         "note_file": note_name(id_, time),
     }
     entry_id, file = (request.entries[0].id, request.entries[0].file) if request.entries else (None, None)

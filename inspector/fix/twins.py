@@ -1,47 +1,62 @@
-"""Finds where else a claim stands: in the profile, the index, MEMORY.md, skills, earlier notes and a second layout."""
+"""Finds where else a claim stands: in the profile, the index, MEMORY.md, skills, earlier notes and a second layout.
+
+Much is listed, and little is ticked: only a line that is surely the claim and nothing else, in the claim's project.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from inspector.codex.home import Home
+from inspector.context import Context
 from inspector.fix.editing import MemoryText
-from inspector.fix.edits import remainder
-from inspector.fix.phrasing import may_lift_ban
-from inspector.model import Entry, Kind, Layer, Receipt, Span
-from inspector.model.plan import Request, Twin
-from inspector.text.claims import opposed
-from inspector.text.clauses import clause_spans, plain, split_rule
+from inspector.fix.resemblance import Resemblance
+from inspector.model import Action, Entry, Kind, Layer, Receipt, Span
+from inspector.model.plan import Request
+from inspector.model.verdict import Review
+from inspector.text.clauses import from_note, split_rule
 from inspector.text.comebacks import follows, is_denial, makes_claims
-from inspector.text.quotes import quotations, squeeze
-from inspector.text.statements import Likeness, Statement, is_report, statements, terms
+from inspector.text.context import in_one_line
+from inspector.text.meaning import Candidates, Comparison, Relation, body, compare, is_report, same, terms
+from inspector.text.paths import same_project
 
-_MOST_UNCERTAIN = 12  # for one claim; a longer list would not be read
+_MOST_UNCERTAIN = 20  # for one claim; a longer list would not be read
+_MOST_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a fix takes out, and what stands `instead`. `entry` is None once that has left the store.
+
+    Words that do not `stand_alone` are the same as no line: "delete tags" may be a part of "never push or delete tags".
+    """
+
+    gone: str
+    instead: str = ""
+    entry: Entry | None = None
+    receipt: Receipt | None = None
+    stands_alone: bool = True
 
 
 @dataclass(frozen=True)
 class Found:
-    """An entry that a plan may edit. `certain` ones start ticked."""
+    """An entry that a plan may edit. `certain` ones start ticked. `is_whole` means that it says nothing else."""
 
     source: MemoryText
     entry: Entry
+    claim: Claim
     spans: tuple[Span, ...]
-    certain: bool
     reason: str
-
-    def twin(self, home: Home, request: Request) -> Twin:
-        """In the store that is not shown, ids and names carry their layout, since the ids may be the same."""
-        layout, entry = self.source.layout, self.entry
-        id_, file = entry.id, entry.file
-        if layout is not home.layout:
-            id_, file = f"{layout}:{id_}", f"{home.store_path(layout).name}/{file}"
-        return Twin(id_, file, entry.line, entry.text, self.spans, is_ticked(id_, request, self.certain), self.reason)
+    certain: bool = False
+    holds_claim: bool = False
+    is_whole: bool = False
 
 
 def is_ticked(twin_id: str, request: Request, default: bool) -> bool:
+    also = (*request.also, *(name for name, _ in request.rewrites))
     for fits in (str.__eq__, names_twin):
-        for chosen, ticked in ((request.skip, False), (request.also, True)):
+        for chosen, ticked in ((request.skip, False), (also, True)):
             if any(fits(name, twin_id) for name in chosen):
                 return ticked
     return default
@@ -51,76 +66,110 @@ def names_twin(name: str, twin_id: str) -> bool:
     return bool(name) and any(id_.startswith(name.casefold()) for id_ in (twin_id, twin_id.rpartition(":")[2]))
 
 
-def find_twins(texts: Sequence[MemoryText], gone: str, instead: str, receipt: Receipt | None) -> list[Found]:
-    """The entries that state `gone`, likeliest first: those in the receipt's chain, and those that a search finds."""
-    found = sorted(_search(texts, gone, instead, receipt), key=lambda each: -each[0])
-    doubtful = [each for likeness, each in found if likeness is Likeness.MAYBE]
-    return [each for likeness, each in found if likeness > Likeness.MAYBE] + doubtful[:_MOST_UNCERTAIN]
+class TwinFinder:
+    def __init__(self, context: Context, texts: Sequence[MemoryText], request: Request) -> None:
+        self._context, self._request = context, request
+        self._sources: dict[Entry, list[MemoryText]] = {}
+        for source in texts:
+            for entry in filter(makes_claims, source.entries):
+                self._sources.setdefault(entry, []).append(source)
+
+    @cached_property
+    def review(self) -> Review:
+        from inspector.judge import Judge
+
+        return Judge(self._context).review()
+
+    def find(self, claim: Claim) -> list[Found]:
+        """The entries that state the claim or may do so, likeliest first."""
+        words = in_one_line(replace(claim.entry, text=claim.gone)) if claim.entry else claim.gone
+        scores = self._resemblance.likely(claim.gone, claim.entry, claim.receipt)
+        verdict = self.review.verdicts.get(claim.entry.id) if claim.entry else None
+        reviewed = [entry for entry in self._sources if verdict and entry.id in verdict.twins]
+        sure: list[Found] = []
+        doubtful: list[Found] = []
+        for entry in dict.fromkeys((*reviewed, *scores, *self._candidates.ranked(words, _MOST_COMPARED))):
+            comparison = compare(words, in_one_line(entry), self._candidates.weights)
+            is_named = comparison.holds_claim or entry in reviewed
+            if is_named or (entry in scores and comparison.relation is not Relation.OPPOSED):
+                (sure if is_named else doubtful).extend(self._found(claim, words, entry, comparison))
+        doubtful.sort(key=lambda each: -scores[each.entry])
+        return [*self._settled(claim, sure), *doubtful[:_MOST_UNCERTAIN]]
+
+    @cached_property
+    def _resemblance(self) -> Resemblance:
+        return Resemblance(list(self._sources), self._context.store)
+
+    @cached_property
+    def _candidates(self) -> Candidates[Entry]:
+        return Candidates((in_one_line(entry), entry) for entry in self._sources)
+
+    def _found(self, claim: Claim, words: str, entry: Entry, comparison: Comparison) -> Iterator[Found]:
+        is_same = claim.stands_alone and (comparison.is_same or _only_reports(words, entry))
+        own = comparison if in_one_line(entry) == entry.text else compare(claim.gone, entry.text)
+        spans = own.spans or (body(entry.text),)
+        if own.holds_claim or from_note(entry.text):
+            spans = tuple(span for span in spans if not is_denial(claim.gone, entry.text, span))
+        spans = tuple(span for span in spans if not follows(claim.instead, claim.gone, entry.text, span))
+        if is_same:
+            reason = "the same claim"
+        elif comparison.holds_claim:
+            reason = (
+                "holds the claim, and more" if comparison.relation is Relation.WIDER else "the claim, in other words"
+            )
+        elif claim.receipt and entry.id in claim.receipt.chain:
+            reason = "the memory was drawn from it, but it may say more"
+        else:
+            reason = "may be the same claim"
+        for source in self._sources[entry] if spans else ():
+            yield Found(source, entry, claim, spans, reason, False, is_same or comparison.holds_claim, is_same)
+
+    def _settled(self, claim: Claim, found: list[Found]) -> Iterator[Found]:
+        """Ticks each line that is the claim, unless something speaks against it."""
+        projects = self._projects_of(claim, [each.entry for each in found if each.is_whole])
+        for each in found:
+            if not each.is_whole:
+                yield each
+            elif objection := self._objection(each.entry, claim, projects):
+                yield replace(each, reason=f"{each.reason}, {objection}")
+            else:
+                yield replace(each, certain=True)
+
+    def _projects_of(self, claim: Claim, twins: Sequence[Entry]) -> Sequence[str]:
+        """Whose claim it is. One of unknown origin is a project's if it stands in no other."""
+        if self._request.action in (Action.RETIRE, Action.RESTRICT):
+            return [self._request.project]
+        if claim.entry and claim.entry.projects:
+            return claim.entry.projects
+        if claim.receipt and claim.receipt.projects and not claim.receipt.weak:
+            return claim.receipt.projects
+        folders = [folder for entry in twins for folder in entry.projects]
+        owners = [entry.projects for entry in twins if entry.projects]
+        return owners[0] if owners and all(_within(folders, owner) for owner in owners) else []
+
+    def _objection(self, entry: Entry, claim: Claim, projects: Sequence[str]) -> str:
+        if entry.kind is Kind.SKILL:
+            return "in a skill"
+        if entry.layer is Layer.NOTES:
+            return "in an earlier note"
+        if entry.nested and not (claim.entry and claim.entry.nested == entry.nested):
+            return "but the lines under it would go too"
+        if not _within(entry.projects, projects):
+            return "in another project"
+        if claim.entry and claim.entry.projects and not entry.projects:
+            receipt = self._context.tracer.trace(entry)
+            if receipt.weak or not receipt.projects or not _within(receipt.projects, projects):
+                return "but it may hold for other projects too"
+        return ""
 
 
-def _search(
-    texts: Sequence[MemoryText], gone: str, instead: str, receipt: Receipt | None
-) -> Iterator[tuple[Likeness, Found]]:
-    for source in texts:
-        for entry in filter(makes_claims, source.entries):
-            chained = receipt is not None and entry.id in receipt.chain
-            stated = statements(gone, entry.text)
-            if receipt is not None and chained:
-                stated = _with_receipt(gone, entry.text, stated, receipt)
-            stated = [
-                each
-                for each in stated
-                if not is_denial(gone, entry.text, each.span) and not follows(instead, gone, entry.text, each.span)
-            ]
-            if stated:
-                best = max(each.likeness for each in stated)
-                spans = tuple(each.span for each in stated if each.likeness is best)
-                yield best, Found(source, entry, spans, *_verdict(source, entry, spans, best is Likeness.SURE, chained))
-
-
-def _with_receipt(claim: str, text: str, stated: list[Statement], receipt: Receipt) -> list[Statement]:
-    """For a line that the claim was drawn from. The receipt is a second witness, so fewer shared words will do."""
-    wanted, whole, weak = terms(claim), (0, len(text)), receipt.weak
-    clauses = {span: terms(text[slice(*span)]) for span in clause_spans(text)}
-    foreign = [span for span, own in clauses.items() if len(own) > 1 and len(own & wanted) * 3 < len(own)]
-    is_one_claim = not foreign or (len(clauses) == 1 and bool(wanted & clauses[foreign[0]]))
-    is_covered = len(wanted & terms(text)) >= max(2, len(wanted) / 3)
-    if not weak and is_report(text) and is_one_claim and is_covered and not opposed(claim, text):
-        return [Statement(whole, Likeness.SURE)]
-    sure = [
-        Statement(each.span, Likeness.SURE)
-        for each in stated
-        if each.likeness is Likeness.SURE
-        or (each.likeness is Likeness.LIKELY and not weak and not any(_holds(each.span, span) for span in foreign))
-    ]
-    return sure or [Statement(whole, Likeness.SURE if _same_lesson(claim, text, receipt) else Likeness.LIKELY)]
-
-
-def _same_lesson(claim: str, text: str, receipt: Receipt) -> bool:
-    """Whether a line draws one conclusion from words of the user's on which the claim itself rests."""
-    conclusion = plain(text)[slice(*split_rule(text)[1])]
-    if receipt.weak or not is_report(text) or any(joint in conclusion for joint in (";", "；", ". ", "。")):
+def _only_reports(claim: str, entry: Entry) -> bool:
+    """Whether a line is `the user said "…" -> claim`, and what it reports holds no condition or rule of its own."""
+    trigger, conclusion = (entry.text[slice(*span)] for span in split_rule(entry.text))
+    if entry.lead_ins or not is_report(entry.text) or not same(claim, conclusion):
         return False
-    is_whole = all(clause.text in claim for clause in receipt.clauses)
-    said = [squeeze(quote.text) for quote in receipt.quotes]
-    quoted = [squeeze(text[slice(*span)]) for span in quotations(text)]
-    return is_whole and bool(quoted) and all(len(words) > 3 and any(words in each for each in said) for words in quoted)
+    return terms(trigger) <= terms(f"{claim} the user said asked prefers wants")
 
 
-def _holds(outer: Span, inner: Span) -> bool:
-    return outer[0] <= inner[0] and inner[1] <= outer[1]
-
-
-def _verdict(source: MemoryText, entry: Entry, spans: tuple[Span, ...], sure: bool, chained: bool) -> tuple[bool, str]:
-    is_whole = not remainder(entry.text, spans)
-    if not sure:
-        return False, "the memory was drawn from it, but it may say more" if chained else "may be the same claim"
-    if entry.kind is Kind.SKILL:
-        return False, "the same claim, in a skill"
-    if entry.layer is Layer.NOTES:
-        return False, "the same claim, in an earlier note"
-    if may_lift_ban(entry.text, spans):
-        return False, 'the same claim, but its "never" may cover the rest of the sentence too'
-    if is_whole and source.children(entry):
-        return False, "the same claim, but the lines under it would go too"
-    return True, "the same claim" if is_whole else "holds the same claim; the rest of it stays"
+def _within(folders: Iterable[str], projects: Sequence[str]) -> bool:
+    return all(any(same_project(folder, project) for project in projects) for folder in folders)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from inspector.model.errors import InspectorError
 from inspector.model.memory import Entry, Layout
 from inspector.model.receipt import Span
 
+_MOST_PLACES = 8
+_KEPT_LETTERS = 30  # of a line's unchanged start, shown before what a proposal changes
 PURGE_WARNING = (
     "Its text, receipt, saved versions and undo data are erased from the ledger, and the cache is emptied. "
     "It can then be neither undone nor watched. Codex's own files are not touched."
@@ -39,12 +42,17 @@ class Request:
     repeats: str | None = None  # the decision that this applies again
     skip: frozenset[str] = frozenset()
     also: frozenset[str] = frozenset()
+    rewrites: tuple[tuple[str, str], ...] = ()  # a twin's id, and the user's own text for it; empty removes it
 
 
 @dataclass(frozen=True, slots=True)
 class Twin:
     """Something that a fix may take along, if it is ticked: the same claim elsewhere, or for `forget` a fork or an
-    entry that rests on the thread. `spans` mark the words of `text` that it is about."""
+    entry that rests on the thread. `spans` mark the words of `text` that it is about.
+
+    `proposal` is the line's text once it is ticked, and is empty if the line then goes. It is None for a fork.
+    `holds_claim` is false where the line only resembles the claim.
+    """
 
     id: str
     file: str
@@ -53,6 +61,25 @@ class Twin:
     spans: tuple[Span, ...]
     ticked: bool
     reason: str
+    proposal: str | None = None
+    holds_claim: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def offer(self) -> str:
+        """What ticking it does, for people."""
+        if self.proposal is None:
+            return ""
+        if self.proposal == self.text:
+            return "It changes only if you give it a new text."
+        if not self.proposal:
+            return "If ticked, the line is removed."
+        kept = sum(takewhile(bool, map(str.__eq__, self.text, self.proposal)))
+        start = self.proposal.rfind(" ", 0, max(kept - _KEPT_LETTERS, 0)) + 1
+        return f"If ticked: {'…' if start else ''}{self.proposal[start:]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +123,7 @@ class Plan:
     undoes: bool = False
     codex: str | None = None
     stores: tuple[Layout, ...] = ()  # those whose lock it needs
+    records: tuple[str, ...] = ()  # Codex's accounts of threads that hold the claim too, and that no edit can change
 
     @property
     def is_empty(self) -> bool:
@@ -106,14 +134,35 @@ class Plan:
     def effects(self) -> list[str]:
         return [sentence for sentence in (self.now, self.open_threads, self.waits) if sentence]
 
+    @property
+    def left(self) -> list[Twin]:
+        """The lines in which the claim stands, or may stand, after the plan is applied."""
+        if self.decision.action is Action.FORGET:
+            return []
+        return [twin for twin in self.twins if not twin.ticked or twin.proposal == twin.text]
+
+    @property
+    def still_stands(self) -> list[str]:
+        """Sentences on where the claim remains."""
+        sure = [twin.place for twin in self.left if twin.holds_claim]
+        unsure = [twin.place for twin in self.left if not twin.holds_claim]
+        places = {
+            "The claim still stands in {}.": sure,
+            "Similar lines stay, and may hold the claim: {}.": unsure,
+            "Codex's record of its threads keeps it too, until you forget them: {}.": self.records,
+        }
+        return [sentence.format(_listed(found)) for sentence, found in places.items() if found]
+
     def fields(self) -> dict[str, Any]:
         """The plan as a command prints it with `--json`."""
         return {
             "changes": [{"file": change.file, "diff": change.diff} for change in self.changes],
-            "twins": [
-                {"id": twin.id, "file": twin.file, "text": twin.text, "ticked": twin.ticked, "reason": twin.reason}
-                for twin in self.twins
-            ],
+            "twins": [asdict(twin) for twin in self.twins],
+            "still_stands": {
+                "lines": [twin.id for twin in self.left],
+                "records": list(self.records),
+                "message": " ".join(self.still_stands),
+            },
             "threads": [
                 {"thread_id": thread.thread_id, "mode": "disabled" if thread.disable else "enabled"}
                 for thread in self.threads
@@ -121,6 +170,11 @@ class Plan:
             "effects": self.effects,
             "warnings": list(self.warnings),
         }
+
+
+def _listed(places: Sequence[str]) -> str:
+    more = len(places) - _MOST_PLACES
+    return ", ".join(places[:_MOST_PLACES]) + (f" and {more} more" if more > 0 else "")
 
 
 class State(StrEnum):

@@ -20,8 +20,8 @@ class Retired:
     """One item of a fix's `detail["claims"]`.
 
     `text` is the claim, which may be a part of `entry_text`. `new_text` is what a reword or a restrict made of it.
-    `twins` holds its other wordings, as they were taken out. `receipt` is where it came from: its `origin`, and the
-    first `quotes` behind it.
+    `twins` holds all else that was taken out with it: its other wordings, and the lines nested under any of them.
+    `receipt` is where it came from: its `origin`, and the first `quotes` behind it. `lead_ins` are the entry's.
     """
 
     text: str
@@ -30,6 +30,7 @@ class Retired:
     new_text: str = ""
     twins: tuple[str, ...] = ()
     receipt: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    lead_ins: tuple[str, ...] = ()
 
     def with_receipt(self, receipt: Receipt) -> Retired:
         """The entry can no longer be traced once it is gone, so its decision keeps the gist."""
@@ -64,7 +65,10 @@ class Retired:
 
     @classmethod
     def of(cls, decision: Decision) -> list[Retired]:
-        return [cls(**{**claim, "twins": tuple(claim["twins"])}) for claim in decision.detail.get("claims", ())]
+        return [
+            cls(**{**claim, "twins": tuple(claim["twins"]), "lead_ins": tuple(claim.get("lead_ins", ()))})
+            for claim in decision.detail.get("claims", ())
+        ]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from inspector.extension.plans import carry_out
 from inspector.fix.twins import names_twin
 from inspector.model import Entry, InspectorError, Span
 from inspector.model.plan import Plan
+from inspector.text.paths import user_path
 from inspector.workspace import Workspace
 
 
@@ -25,6 +26,13 @@ def fix_options(command: F) -> F:
     options: list[Callable[[F], F]] = [
         yes_option,
         codex_option,
+        click.option(
+            "--rewrite",
+            type=(str, str),
+            multiple=True,
+            metavar="ID TEXT",
+            help="Tick a twin, and give it this text in place of the proposed one. An empty TEXT removes it.",
+        ),
         click.option("--also", multiple=True, metavar="ID", help="Tick a twin that starts unticked."),
         click.option("--skip", multiple=True, metavar="ID", help="Untick a twin."),
     ]
@@ -51,9 +59,9 @@ def chosen(workspace: Workspace, ids: Sequence[str], only: str | None) -> tuple[
 
 def folder_of(workspace: Workspace, project: str) -> str:
     """A relative path is taken from here. Anything else may be a name, or a path on another machine."""
-    known = workspace.fixes.project_folder(project)
-    is_relative = project.startswith((".", "~")) or (known == project and Path(project).is_dir())
-    return str(Path(project).expanduser().resolve()) if is_relative and not Path(project).is_absolute() else known
+    path, known = user_path(project), workspace.fixes.project_folder(project)
+    is_relative = project.startswith((".", "~")) or (known == project and path.is_dir())
+    return str(path.resolve()) if is_relative and not Path(project).is_absolute() else known
 
 
 def entries_of(workspace: Workspace, project: str) -> list[Entry]:
@@ -65,15 +73,15 @@ def entries_of(workspace: Workspace, project: str) -> list[Entry]:
 
 def fix(call: Invocation[Workspace], plan: Plan, options: dict[str, Any]) -> None:
     """A twin that `--skip` names must be there in every new plan, or it could be edited under another id."""
-    skip, also = options["skip"], options["also"]
+    skip, also, rewrites = options["skip"], options["also"], dict(options["rewrite"])
 
     def ticked() -> Plan:
-        made = call.workspace.fixes.replan(plan, skip=skip, also=also)
-        for name in (*skip, *also):
+        made = call.workspace.fixes.replan(plan, skip=skip, also=also, rewrites=rewrites)
+        for name in (*skip, *also, *rewrites):
             fitting = {twin.id.rpartition(":")[2] for twin in made.twins if names_twin(name, twin.id)}
             if len(fitting) != 1:
                 known = ", ".join(twin.id for twin in made.twins) or "none"
                 raise InspectorError(f"The id {name!r} fits {len(fitting)} twins of this plan. Its twins: {known}.")
         return made
 
-    carry_out(call, ticked() if skip or also else plan, again=ticked)
+    carry_out(call, ticked() if skip or also or rewrites else plan, again=ticked)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from inspector.model.plan import Plan, Request
+
 if TYPE_CHECKING:
-    from inspector.model.plan import Plan
     from inspector.workspace import Workspace
 
 
@@ -16,6 +17,14 @@ def apply_plan(workspace: Workspace, plan: Plan) -> None:
 
 def retick(workspace: Workspace, plan: Plan, skip: Iterable[str], also: Iterable[str]) -> Plan:
     return workspace.fixes.replan(plan, skip=skip, also=also)
+
+
+def rewrite(workspace: Workspace, plan: Plan, twin_id: str, text: str) -> Plan:
+    """Give a twin the user's own text, and tick it."""
+    request = plan.request or Request(plan.decision.action)
+    return workspace.fixes.replan(
+        plan, skip=request.skip - {twin_id}, rewrites={**dict(request.rewrites), twin_id: text}
+    )
 
 
 def replan(workspace: Workspace, plan: Plan) -> Plan:

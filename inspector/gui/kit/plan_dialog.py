@@ -5,26 +5,32 @@ from __future__ import annotations
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from inspector.gui.kit.dialogs import Dialog
+from inspector.gui.kit.dialogs import Dialog, TextDialog
 from inspector.gui.kit.diff import DiffView
-from inspector.gui.kit.labels import ElidedLabel, Label, tooltip
-from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, boxed, vbox
+from inspector.gui.kit.labels import Button, ElidedLabel, Label, tooltip
+from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, boxed, hbox, vbox
 from inspector.gui.kit.states import StateView
+from inspector.gui.kit.text import HighlightedText
 from inspector.gui.rows import Tone
 from inspector.model.plan import Plan, Twin
-from inspector.text.wording import count, one_line
+from inspector.text.wording import clip, count, one_line
+
+_EXCERPT = 220
 
 
 class PlanDialog(Dialog):
     """Apply is disabled whenever the diff on screen is not the plan that would be applied."""
 
     ticked = Signal(list, list)  # the ids of the unticked twins, and of the ticked ones
+    rewritten = Signal(str, str)  # a twin's id, and the user's own text for it
     agreed = Signal()
     postponed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Preview", "Apply", 640)
         self._boxes: dict[str, QCheckBox] = {}
+        self._offers: dict[str, Label] = {}
+        self._shown: dict[str, Twin] = {}
         self._busy = self._writing = False
         self._diff, self._twins = DiffView(), Column()
         self._diff.setProperty("role", "inset")
@@ -32,7 +38,7 @@ class PlanDialog(Dialog):
         self._remark = Label()
         self._remark_card = Card(self._remark, tone=Tone.WARNING)
         self._effects = {
-            when: (Label(when, "section", wrap=False), Label()) for when in ("Now", "Open threads", "Later")
+            when: (Label(when, "section", wrap=False), Label()) for when in ("Left", "Now", "Open threads", "Later")
         }
         table = QGridLayout()
         table.setColumnStretch(1, 1)
@@ -63,7 +69,8 @@ class PlanDialog(Dialog):
         ]
         self._diff.show_diffs([*threads, *((change.file, change.diff) for change in plan.changes)])
         self._diff_panel.title.setText(f"Changes to {count(len(plan.changes), 'file')}" if plan.changes else "Changes")
-        for labels, sentence in zip(self._effects.values(), (plan.now, plan.open_threads, plan.waits), strict=True):
+        sentences = (" ".join(plan.still_stands), plan.now, plan.open_threads, plan.waits)
+        for labels, sentence in zip(self._effects.values(), sentences, strict=True):
             labels[1].setText(sentence)
             for label in labels:
                 label.setVisible(bool(sentence))
@@ -104,10 +111,13 @@ class PlanDialog(Dialog):
     def _show_twins(self, twins: tuple[Twin, ...]) -> None:
         self._twins_panel.setVisible(bool(twins))
         if [twin.id for twin in twins] != list(self._boxes):
-            self._boxes = {}
+            self._boxes, self._offers = {}, {}
             self._twins.fill(*map(self._twin, twins))
+        self._shown = {twin.id: twin for twin in twins}
         for twin in twins:
             self._boxes[twin.id].setChecked(twin.ticked)
+            self._offers[twin.id].setText(one_line(twin.offer, 220))
+            self._offers[twin.id].setVisible(bool(twin.offer) and not twin.ticked)
 
     def _twin(self, twin: Twin) -> Item:
         box = self._boxes[twin.id] = QCheckBox(one_line(twin.file.rpartition("/")[2], 34).replace("&", "&&"))
@@ -115,10 +125,30 @@ class PlanDialog(Dialog):
         box.setAccessibleDescription(one_line(twin.text))
         box.setMinimumWidth(40)
         box.clicked.connect(self._tick)
-        words = " … ".join(twin.text[start:end] for start, end in twin.spans) or twin.text
-        below = vbox(Label(one_line(words, 220)), ElidedLabel(twin.reason, "small"), gap=2)
+        offer = self._offers[twin.id] = Label("", "small")
+        below = vbox(Label(_excerpt(twin)), ElidedLabel(twin.reason, "small"), offer, gap=2)
         below.setContentsMargins(24, 0, 0, 4)
-        return vbox(box, below, gap=2)
+        if twin.proposal is None:
+            return vbox(box, below, gap=2)
+        edit = Button("Edit…", lambda: self._edit(self._shown[twin.id]), "link")
+        edit.setAccessibleName(f"Edit what {twin.place} becomes")
+        return vbox(hbox(box, edit, grow=box), below, gap=2)
+
+    def _edit(self, twin: Twin) -> None:
+        today = Card(Label("Today", "section"), HighlightedText(clip(twin.text, 1500), twin.spans))
+        dialog = TextDialog(self, "Edit this line", "Preview", twin.proposal or twin.text, today)
+
+        def rewrite(text: str) -> None:
+            self.ok.setEnabled(False)
+            self.rewritten.emit(twin.id, text)
+
+        def remove() -> None:
+            dialog.reject()
+            rewrite("")
+
+        dialog.footer.insertWidget(0, Button("Remove the whole line", remove))
+        dialog.accepted.connect(lambda: rewrite(dialog.text()))
+        dialog.open()
 
     def _tick(self) -> None:
         self.ok.setEnabled(False)
@@ -129,3 +159,10 @@ class PlanDialog(Dialog):
         self.ok.setEnabled(False)
         self._writing = not self._busy
         (self.postponed if self._busy else self.agreed).emit()
+
+
+def _excerpt(twin: Twin) -> str:
+    """The line, or of a long one the part from just before the words that matter."""
+    start = twin.spans[0][0] if twin.spans and twin.spans[0][1] > _EXCERPT else 0
+    start = twin.text.rfind(" ", 0, max(start - _EXCERPT // 5, 0)) + 1
+    return one_line(("…" if start else "") + twin.text[start:], _EXCERPT)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer
 
-from inspector.gui.jobs.plans import apply_plan, replan, retick, why_busy
+from inspector.gui.jobs.plans import apply_plan, replan, retick, rewrite, why_busy
 from inspector.gui.kit.commands import key_text
 from inspector.gui.kit.plan_dialog import PlanDialog
 from inspector.gui.rows import Tone
 from inspector.model import CodexBusy, InspectorError
 from inspector.model.plan import Plan, PlanOutdated
+from inspector.text.wording import count
 
 if TYPE_CHECKING:
     from inspector.gui.kit.host import Host
@@ -51,6 +52,7 @@ class PlanFlow(QObject):
         if self._dialog is None:
             self._dialog = PlanDialog(self._host.window)
             self._dialog.ticked.connect(lambda skip, also: self._run(retick, self._plan, skip, also, done=self._show))
+            self._dialog.rewritten.connect(self._rewrite)
             self._dialog.agreed.connect(self._apply)
             self._dialog.postponed.connect(self._wait)
             self._dialog.rejected.connect(self.give_up)
@@ -70,6 +72,16 @@ class PlanFlow(QObject):
         self._plan = plan
         self._open_dialog().show_plan(plan)
 
+    def _rewrite(self, twin_id: str, text: str) -> None:
+        """A text that is refused leaves the plan as it was."""
+
+        def refused(error: InspectorError) -> None:
+            if self._plan:
+                self._show(self._plan)
+            self._open_dialog().remark(str(error))
+
+        self._host.run(rewrite, self._plan, twin_id, text, done=self._show, failed=refused, key=f"plan {id(self)}")
+
     def _apply(self) -> None:
         self._host.write(self._apply_job, self._plan, done=self._succeed, failed=self._recover)
 
@@ -77,7 +89,11 @@ class PlanFlow(QObject):
         self._close_dialog()
         if self._plan:
             hint = "" if self._plan.undoes else f" {key_text('Ctrl+Z')} undoes it."
-            self._host.tell(f"Done: {self._plan.title.rstrip('.')}.{hint}")
+            left = sum(twin.holds_claim for twin in self._plan.left)
+            remains = f" The claim still stands in {count(left, 'line')}." if left else ""
+            if self._plan.left and not left:
+                remains = f" {count(len(self._plan.left), 'similar line')} stayed."
+            self._host.tell(f"Done: {self._plan.title.rstrip('.')}.{remains}{hint}")
         self.give_up()
         if self._applied:
             self._applied()

@@ -1,0 +1,76 @@
+"""What a plan offers to make of a twin. It takes out whole statements, and never cuts into one."""
+
+from __future__ import annotations
+
+import re
+
+from inspector.fix.edits import limited, remainder, reworded
+from inspector.fix.parts import can_cut, statement_spans
+from inspector.fix.phrasing import splice
+from inspector.fix.twins import Found
+from inspector.model import Action, Span
+from inspector.model.plan import Request
+from inspector.text.clauses import split_rule, untagged
+from inspector.text.meaning import body, is_report, likeness, terms
+from inspector.text.quotes import quotations
+from inspector.text.tokens import TAG
+
+_ITEM_END = re.compile(r"[,;，、；。]|\. | (?:and|or|nor|but) ")
+_REMARKS = {
+    Action.MOVE: '"{gone}" is withdrawn from memory, and stands in {target}.',
+    Action.RESTRICT: '"{gone}" holds only in the project {project}.',
+    Action.REWORD: 'The user has withdrawn "{gone}", and says instead: "{instead}".',
+    Action.DEMOTE: 'The user has withdrawn "{gone}". The rest stands.',
+}
+
+
+def offer(text: str, found: Found, request: Request, instead: str) -> str:
+    """The line without the claim, or with `instead` in its place. Where the claim shares a sentence with something
+    else, the line stays whole and gets a remark."""
+    spans = [body(text)] if found.is_whole else own_statements(text, found.claim.gone)
+    if not spans:
+        return _with_remark(text, found, request)
+    if request.action is Action.RESTRICT:
+        return limited(text, spans, request.project)
+    if not instead:
+        return remainder(text, spans)
+    if not remainder(text, spans) and body(text) == (0, len(text)):
+        return reworded(text, (0, len(text)), instead)
+    text = remainder(text, spans[1:]) if spans[1:] else text
+    start, end = spans[0]
+    return splice(text, [(start, start + len(untagged(text[start:end]).rstrip(".。")), instead.rstrip(".。"))])
+
+
+def own_statements(text: str, claim: str) -> list[Span]:
+    """The statements of a line that are about the claim and nothing else, and that the rest can do without."""
+    spans = statement_spans(text)
+    own = [span for span in spans if _is_about(text[slice(*span)], claim)]
+    if own == spans:
+        return own
+    closest = max((likeness(claim, text[slice(*span)]) for span in own), default=0)
+    return [span for span in own if likeness(claim, text[slice(*span)]) >= closest / 2 and can_cut(text, span)]
+
+
+def _is_about(statement: str, claim: str) -> bool:
+    """Whether each item of it is mostly in the claim's words. Of a report, only the quotations are items."""
+    wanted = terms(claim)
+    parts = [statement]
+    if is_report(statement):
+        quoted = (statement[start:end] for start, end in quotations(statement))
+        parts = [statement[slice(*split_rule(statement)[1])], *filter(lambda words: terms(words) & wanted, quoted)]
+    items = [held for part in parts for held in map(terms, _ITEM_END.split(part)) if held]
+    return bool(items) and all(3 * len(held & wanted) >= len(held) for held in items)
+
+
+def _with_remark(text: str, found: Found, request: Request) -> str:
+    gone, instead = (" ".join(untagged(each).split()).rstrip(".。") for each in (found.claim.gone, found.claim.instead))
+    action = request.action if request.action in _REMARKS and (instead or request.action is not Action.REWORD) else None
+    remark = _REMARKS[action or Action.DEMOTE].format(
+        gone=gone, instead=instead, project=request.project, target=request.target
+    )
+    if "```" in text or "~~~" in text:
+        return text  # only the user can say what code should become
+    end = len(text.rstrip())
+    for tag in reversed([*TAG.finditer(text)]):
+        end = len(text[: tag.start()].rstrip()) if tag.end() == end else end
+    return f"{text[:end]} ({remark}){text[end:]}"
