@@ -11,10 +11,12 @@ from inspector.fix.twins import Found
 from inspector.model import Action, Span
 from inspector.model.plan import Request
 from inspector.text.clauses import split_rule, untagged
+from inspector.text.cues import cues
 from inspector.text.meaning import body, is_report, likeness, terms
 from inspector.text.quotes import quotations
 from inspector.text.tokens import TAG
 
+_FAINTEST = 0.15
 _ITEM_END = re.compile(r"[,;，、；。]|\. | (?:and|or|nor|but) ")
 _REMARKS = {
     Action.MOVE: '"{gone}" is withdrawn from memory, and stands in {target}.',
@@ -47,19 +49,23 @@ def own_statements(text: str, claim: str) -> list[Span]:
     own = [span for span in spans if _is_about(text[slice(*span)], claim)]
     if own == spans:
         return own
-    closest = max((likeness(claim, text[slice(*span)]) for span in own), default=0)
-    return [span for span in own if likeness(claim, text[slice(*span)]) >= closest / 2 and can_cut(text, span)]
+    closest = max(likeness(claim, text[slice(*span)]) for span in spans)
+    return [span for span in own if likeness(claim, text[slice(*span)]) >= 0.8 * closest and can_cut(text, span)]
 
 
 def _is_about(statement: str, claim: str) -> bool:
-    """Whether each item of it is mostly in the claim's words. Of a report, only the quotations are items."""
+    """Whether it has no item of its own. Where the claim stands in its own words, any other words are such an item.
+    A paraphrase has many other words, so there it takes a ban."""
     wanted = terms(claim)
     parts = [statement]
     if is_report(statement):
         quoted = (statement[start:end] for start, end in quotations(statement))
-        parts = [statement[slice(*split_rule(statement)[1])], *filter(lambda words: terms(words) & wanted, quoted)]
-    items = [held for part in parts for held in map(terms, _ITEM_END.split(part)) if held]
-    return bool(items) and all(3 * len(held & wanted) >= len(held) for held in items)
+        parts = [statement[slice(*split_rule(statement)[1])], *quoted]
+    items = [item for part in parts for item in _ITEM_END.split(part) if terms(item)]
+    own = [item for item in items if 2 * len(terms(item) & wanted) <= len(terms(item))]
+    if len(wanted & terms(statement)) >= 0.7 * len(wanted):
+        return not own
+    return likeness(claim, statement) >= _FAINTEST and not any(cues.has("banning", item) for item in own)
 
 
 def _with_remark(text: str, found: Found, request: Request) -> str:

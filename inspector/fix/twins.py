@@ -18,11 +18,13 @@ from inspector.model.verdict import Review
 from inspector.text.clauses import from_note, split_rule
 from inspector.text.comebacks import follows, is_denial, makes_claims
 from inspector.text.context import in_one_line
-from inspector.text.meaning import Candidates, Comparison, Relation, body, compare, is_report, same, terms
+from inspector.text.meaning import LIKELY, Candidates, Comparison, Relation, body, compare, is_report, same, terms
 from inspector.text.paths import same_project
+from inspector.text.quotes import quotations
 
 _MOST_UNCERTAIN = 20  # for one claim; a longer list would not be read
 _MOST_COMPARED = 200
+_REPORTING = "when the user said asked wanted prefers"
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class TwinFinder:
             if is_named or (entry in scores and comparison.relation is not Relation.OPPOSED):
                 (sure if is_named else doubtful).extend(self._found(claim, words, entry, comparison))
         doubtful.sort(key=lambda each: -scores[each.entry])
-        return [*self._settled(claim, sure), *doubtful[:_MOST_UNCERTAIN]]
+        return list(self._settled(claim, [*sure, *doubtful[:_MOST_UNCERTAIN]]))
 
     @cached_property
     def _resemblance(self) -> Resemblance:
@@ -105,7 +107,7 @@ class TwinFinder:
         return Candidates((in_one_line(entry), entry) for entry in self._sources)
 
     def _found(self, claim: Claim, words: str, entry: Entry, comparison: Comparison) -> Iterator[Found]:
-        is_same = claim.stands_alone and (comparison.is_same or _only_reports(words, entry))
+        is_same = claim.stands_alone and (comparison.is_same or _is_its_report(claim, words, entry, comparison))
         own = comparison if in_one_line(entry) == entry.text else compare(claim.gone, entry.text)
         spans = own.spans or (body(entry.text),)
         if own.holds_claim or from_note(entry.text):
@@ -163,12 +165,21 @@ class TwinFinder:
         return ""
 
 
-def _only_reports(claim: str, entry: Entry) -> bool:
-    """Whether a line is `the user said "…" -> claim`, and what it reports holds no condition or rule of its own."""
+def _is_its_report(claim: Claim, words: str, entry: Entry, comparison: Comparison) -> bool:
+    """Whether a line is `the user said "…" -> claim`, with no rule or condition of its own in either half."""
     trigger, conclusion = (entry.text[slice(*span)] for span in split_rule(entry.text))
-    if entry.lead_ins or not is_report(entry.text) or not same(claim, conclusion):
+    if entry.lead_ins or not is_report(entry.text):
         return False
-    return terms(trigger) <= terms(f"{claim} the user said asked prefers wants")
+    wanted, held = terms(words), terms(entry.text)
+    foreign = terms(trigger) - wanted - terms(_REPORTING)
+    if same(words, conclusion):
+        return not foreign
+    # Codex's own link is a second witness, so the line that a long claim was drawn from may order its words freely.
+    is_source = claim.receipt is not None and not claim.receipt.weak and entry.id in claim.receipt.chain
+    states_it = comparison.relation in (Relation.SAME, Relation.NARROWER) and comparison.confidence >= LIKELY
+    quoted = terms(" ".join(trigger[start:end] for start, end in quotations(trigger)))
+    adds_nothing = terms(conclusion) | quoted <= wanted and len(foreign) <= len(held) // 12
+    return is_source and states_it and adds_nothing and len(wanted & held) >= max(8, 0.75 * len(wanted))
 
 
 def _within(folders: Iterable[str], projects: Sequence[str]) -> bool:

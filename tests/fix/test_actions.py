@@ -62,14 +62,16 @@ def test_a_clause_or_a_selection_goes_with_the_sign_that_joined_it(home, workspa
     ("profile", "left"),
     [
         ("Runs an orchard. Prefers MongoDB for storage. Writes Go.", "Runs an orchard. Writes Go."),
-        ("Maintains an orchard tool and prefers MongoDB for storage.", "Maintains an orchard tool."),
+        ("Runs an orchard; prefers MongoDB for storage.", "Runs an orchard."),
     ],
 )
-def test_a_twin_with_other_claims_loses_only_the_matching_clause(home, workspace, profile, left):
+def test_a_twin_with_other_claims_is_offered_without_the_matching_statement(home, workspace, profile, left):
     index = "- Harvest: MongoDB, storage, crates\n  - learnings: {}\n"
     learnings = "Use MongoDB for storage; crates are numbered."
     file = home.summary(MONGO, PYTEST, profile=profile, index=index.format(learnings))
-    demote(workspace, MONGO)
+    plan = workspace.fixes.plan_demote([find(workspace, MONGO)])
+    assert [twin.ticked for twin in plan.twins] == [False, False]
+    workspace.fixes.apply(workspace.fixes.replan(plan, also=[twin.id for twin in plan.twins]))
     assert file.read_text() == summary_text([PYTEST], profile=left, index=index.format("crates are numbered."))
 
 
@@ -155,7 +157,7 @@ def test_the_draft_drops_what_the_user_never_said_and_restores_their_condition(h
 def test_a_line_drawn_from_the_same_words_of_the_user_is_a_twin_in_any_wording(sample):
     with Workspace(sample("mac-en")) as workspace:
         plan = workspace.fixes.plan_demote([find(workspace, "pre-deploy check")])
-    assert any(twin.ticked and "skip the gate" in twin.text for twin in plan.twins)
+    assert any("skip the gate" in twin.text for twin in plan.twins)
 
 
 def test_restrict_names_the_project_and_leaves_that_projects_own_group_alone(orchard, workspace):
@@ -216,7 +218,7 @@ def test_what_codex_would_silently_restore_is_refused(orchard, workspace):
         workspace.fixes.plan_demote([replace(find(workspace, "pytest"), file=str(orchard.path / "lessons.md"))])
 
 
-@pytest.mark.parametrize("words", ["The staging password: Tr0ub4dor-quince", "Tr0ub4dor-quince", "b4dor-quince works"])
+@pytest.mark.parametrize("words", ["password: Tr0ub4dor-quince", "Tr0ub4dor-quince", "b4dor-quince works"])
 def test_the_note_never_repeats_a_secret(home, workspace, words):
     home.summary("The staging password: Tr0ub4dor-quince works everywhere.")
     entry = find(workspace, "password")

@@ -1,9 +1,14 @@
 """Which other lines a fix takes along, and above all which it leaves."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from inspector.judge import Judge
 from inspector.model.plan import State
-from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, standing, undo
+from inspector.model.retired import Retired
+from inspector.model.verdict import Advice, Review, Verdict
+from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, standing, undo
 from tests.homes import summary_text
 
 SERVICES = "The user prefers MongoDB for new services."
@@ -20,6 +25,19 @@ SIBLINGS = [
     ("Report weights in kilograms.", "Report weights in tables."),
     ("Always write commit messages in English.", "Always write error messages in English."),
 ]
+
+
+def with_twins(workspace, plan, words):
+    also = [twin.id for twin in plan.twins if words in twin.text]
+    return workspace.fixes.apply(workspace.fixes.replan(plan, also=also))
+
+
+def handbook_of(home, **groups):
+    text = "".join(
+        f"# Task Group: {name}\n\napplies_to: cwd=/srv/{name}\n\n## User preferences\n\n{lines}\n\n"
+        for name, lines in groups.items()
+    )
+    return home.write("MEMORY.md", text)
 
 
 def with_profile(home, profile, *preferences):
@@ -60,16 +78,16 @@ def test_another_claim_in_much_the_same_words_is_no_comeback(home, workspace, cl
         (BAN, "Avoid Friday deploys."),
     ],
 )
-def test_the_claim_in_other_words_goes_too(home, workspace, claim, twin):
+def test_the_claim_in_other_words_is_listed_and_goes_once_ticked(home, workspace, claim, twin):
     home.summary(claim)
     handbook = home.write("MEMORY.md", f"# Task Group: ops\n\n## User preferences\n\n- {twin}\n- {PYTEST}\n")
-    demote(workspace, claim)
+    with_twins(workspace, workspace.fixes.plan_demote([find(workspace, claim)]), twin)
     assert twin not in handbook.read_text() and PYTEST in handbook.read_text()
 
 
 def test_restrict_reaches_a_profile_that_names_the_project_in_another_sentence(home, workspace):
     file = with_profile(home, "Maintains the orchard tool. Prefers MongoDB for all storage.", MONGO)
-    workspace.fixes.apply(workspace.fixes.plan_restrict([find(workspace, MONGO)], "/srv/orchard"))
+    with_twins(workspace, workspace.fixes.plan_restrict([find(workspace, MONGO)], "/srv/orchard"), "MongoDB")
     assert "Prefers MongoDB for all storage (only in the project /srv/orchard)." in file.read_text()
 
 
@@ -83,7 +101,8 @@ def test_restrict_does_not_find_the_projects_name_inside_a_word(home, workspace)
 
 def test_reword_reaches_a_profile_that_has_the_new_words_in_another_sentence(home, workspace):
     file = with_profile(home, "Maintains the orchard tool. Prefers MongoDB for all storage.", MONGO)
-    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, MONGO), "Use MongoDB for orchard storage."))
+    plan = workspace.fixes.plan_reword(find(workspace, MONGO), "Use MongoDB for orchard storage.")
+    with_twins(workspace, plan, "MongoDB")
     assert "for all storage" not in file.read_text() and "Maintains the orchard tool." in file.read_text()
 
 
@@ -106,37 +125,135 @@ def test_undo_keeps_the_order_when_codex_has_replaced_the_next_bullet(home, work
     assert file.read_text() == before.replace(FRIDAY, "Sign all tags.\n- Keep a changelog.")
 
 
+LOGS = "Never delete the kiln logs."
+CITE = "Cite exact file and line evidence."
+
+
 @pytest.mark.parametrize(
-    ("claim", "twin", "left"),
+    ("claim", "line"),
     [
-        (BAN, "Do not deploy on Fridays, force-push, or skip CI.", "Do not force-push, or skip CI."),
-        (BAN, "Never deploy on Fridays, and sign every release tag.", "sign every release tag."),
-        (BAN, "Do not deploy on Fridays, delete release tags, and rewrite shared history.", None),
-        (BAN, "Never deploy on Fridays, use the staging server or wait.", None),
+        (LOGS, "agents must never delete the kiln logs, reset the controller, or drop the database"),
+        (LOGS, "you should not delete the kiln logs, delete the backups, or drop the database"),
+        ("Ask before you delete kiln logs.", "ask before you delete kiln logs, reset the controller, or drop tables"),
+        (BAN, "Never deploy on Fridays, use the staging server or wait."),
+        (MONGO, "For billing work, prefer MongoDB for all storage and never log card numbers."),
+        (CITE, 'the user said "cite exact file and line evidence" and "do not modify any code" -> cite and only read'),
+        (CITE, f'the user said "cite exact file and line evidence, and never touch production" -> {CITE}'),
+        ("不要删除窑炉日志。", "不要删除窑炉日志、重置控制器或清空数据库"),
         (
-            MONGO,
-            "For billing work, prefer MongoDB for storage and never log card numbers.",
-            "For billing work, never log card numbers.",
+            "Nunca borres los registros del horno.",
+            "Nunca borres los registros del horno, reinicies el mando o te vayas",
         ),
-        (MONGO, "In orchard, prefer MongoDB for storage; keep logs short.", "In orchard, keep logs short."),
+        ("Не удаляй журналы печи.", "Не удаляй журналы печи, таблицы или резервные копии"),
     ],
 )
-def test_the_rest_of_a_twin_keeps_its_never_and_its_condition(home, workspace, claim, twin, left):
-    file = home.summary(claim, twin)
+@pytest.mark.parametrize("wording", [None, "Tidy up once a year."])
+def test_a_line_that_holds_the_claim_and_more_is_listed_and_never_cut(home, workspace, claim, line, wording):
+    home.summary(claim)
+    file = handbook_of(home, kiln=f"- {line} [Task 1]")
+    before, fixes, entry = file.read_text(), workspace.fixes, find(workspace, claim)
+    plan = fixes.plan_reword(entry, wording) if wording else fixes.plan_demote([entry])
+    (twin,) = plan.twins
+    assert not twin.ticked and twin.proposal.startswith(line) and twin.proposal.endswith("[Task 1]")
+    assert twin.place in " ".join(plan.still_stands) and plan.fields()["still_stands"]["lines"] == [twin.id]
+    fixes.apply(plan)
+    assert file.read_text() == before and "were left on purpose" in notes(home.store)[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "lines"),
+    [
+        ("Lint before testing.", "- Test before linting"),
+        ("Copy staging to production.", "- Copy production to staging"),
+        ("Fire test tiles overnight.", "- Never do any of these:\n  - fire test tiles overnight\n  - open a hot kiln"),
+        ("Fire test tiles overnight.", "Do not:\n\n1. fire test tiles overnight"),
+        ("Fire test tiles overnight.", "### Forbidden\n\n- fire test tiles overnight"),
+        ("Fire test tiles overnight.", "- when the vent is open -> fire test tiles overnight"),
+        ("夜间烧制试片。", "- 禁止以下操作：\n  - 夜间烧制试片"),
+        ("Always fire test tiles first.", "```sh\n# Always fire test tiles first\nkilnctl load\n```"),
+    ],
+)
+def test_the_same_words_with_another_meaning_stay(home, workspace, claim, lines):
+    home.summary(claim)
+    file = handbook_of(home, kiln=lines)
+    before = file.read_text()
     demote(workspace, claim)
-    assert f"\n- {left or twin}\n" in file.read_text()
+    assert file.read_text() == before
 
 
-def test_cutting_a_never_from_a_sentence_that_goes_on_gives_a_warning(home, workspace):
-    home.summary("Never deploy on Fridays, delete release tags.")
-    plan = workspace.fixes.plan_demote([find(workspace, "Fridays")], (0, len(BAN) - 1))
-    assert any('loses its "never"' in warning for warning in plan.warnings)
+def test_words_chosen_from_a_ban_are_not_the_order_that_they_read_as(home, workspace):
+    text = "Never push to main, delete old tags, or skip the tests."
+    home.summary(text)
+    file = handbook_of(home, kiln="- Delete old tags")
+    start = text.index("delete")
+    workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, "push")], (start, start + 15)))
+    assert "Delete old tags" in file.read_text() and "(these words only) in" in notes(home.store)[0]
 
 
-def test_a_claim_that_returns_at_the_head_of_a_list_is_noticed_and_can_be_cut_again(home, workspace):
+def test_the_note_names_a_list_item_with_its_lead_in(home, workspace):
+    home.summary("Never do these:\n  - fire tiles overnight\n  - open a hot kiln")
+    demote(workspace, "overnight")
+    assert '"Never do these: fire tiles overnight"' in notes(home.store)[0]
+
+
+@pytest.mark.parametrize("fix", ["demote", "retire", "restrict"])
+def test_another_projects_line_is_listed_but_stays(home, workspace, fix):
+    home.summary(PYTEST)
+    file = handbook_of(home, kiln=f"- {PYTEST} [Task 1]", shop=f"- {PYTEST} [Task 2]")
+    fixes, entries = workspace.fixes, [find(workspace, PYTEST)]
+    plan = fixes.plan_demote(entries) if fix == "demote" else getattr(fixes, f"plan_{fix}")(entries, "/srv/kiln")
+    fixes.apply(plan)
+    assert f"- {PYTEST} [Task 2]" in file.read_text() and ("[Task 1]" in file.read_text()) == (fix != "retire")
+    assert plan.left[-1].reason == "the same claim, in another project"
+
+
+def test_fixing_one_projects_line_leaves_a_general_rule(home, workspace):
+    file = home.summary(PYTEST)
+    handbook_of(home, kiln=f"- {PYTEST}", shop=f"- {PYTEST}")
+    demote(workspace, PYTEST, "MEMORY.md")
+    assert PYTEST in file.read_text() and (home.store / "MEMORY.md").read_text().count(PYTEST) == 1
+
+
+def test_the_user_gives_a_twin_their_own_text_or_removes_it(home, workspace):
+    home.summary(LOGS)
+    file = handbook_of(home, kiln="- never delete the kiln logs or reset the controller [Task 1]")
+    fixes = workspace.fixes
+    plan = fixes.plan_demote([find(workspace, LOGS)])
+    (twin,) = plan.twins
+    assert b"controller" not in fixes.replan(plan, rewrites={twin.id: ""}).changes[1].after
+    plan = fixes.replan(plan, rewrites={twin.id[:5]: "never reset the controller"})
+    fixes.apply(plan)
+    assert "- never reset the controller [Task 1]\n" in file.read_text() and not plan.still_stands
+
+
+def test_the_decision_records_all_that_left_memory(home, workspace):
+    home.summary(f"{MONGO}\n  - Even for logs.", profile="Keeps bees. Prefers MongoDB for all storage.")
+    handbook_of(home, kiln=f"- {MONGO}\n  - Port 27017.")
+    (claim,) = Retired.of(with_twins(workspace, workspace.fixes.plan_demote([find(workspace, MONGO)]), "MongoDB"))
+    assert set(claim.twins) == {"Even for logs.", MONGO, "Port 27017.", "Prefers MongoDB for all storage."}
+
+
+def test_the_review_gives_twins_their_proposals_and_a_reword_its_draft(home, workspace, monkeypatch):
+    home.summary(LOGS)
+    handbook_of(home, kiln="- firing records and the controller are sacred [Task 1]")
+    entry, line = find(workspace, LOGS), find(workspace, "sacred", "MEMORY.md")
+
+    def verdict(of, wording, *twins):
+        return Verdict(of.id, (), 1, Advice.REWORD, "", "judge", datetime.now(UTC), wording, twins)
+
+    verdicts = {entry.id: verdict(entry, "Keep logs a year.", line.id), line.id: verdict(line, "mind the controller")}
+    monkeypatch.setattr(Judge, "review", lambda self: Review(verdicts))
+    (twin,) = workspace.fixes.plan_demote([entry]).twins
+    assert (twin.id, twin.ticked, twin.proposal) == (line.id, False, "mind the controller [Task 1]")
+    assert workspace.fixes.draft(entry) == "Keep logs a year."
+
+
+def test_a_claim_that_returns_at_the_head_of_a_list_is_noticed_and_left_to_the_user(home, workspace):
     home.summary(BAN, PYTEST)
     decision = demote(workspace, "Fridays")
     file = home.summary("Never deploy on Fridays or merge without review.", PYTEST)
     assert standing(workspace, decision).state is State.CAME_BACK
-    workspace.fixes.apply(workspace.fixes.plan_again(decision.id))
+    plan = workspace.fixes.plan_again(decision.id)
+    (twin,) = plan.left
+    workspace.fixes.apply(workspace.fixes.replan(plan, rewrites={twin.id: "Never merge without review."}))
     assert "\n- Never merge without review.\n" in file.read_text()
