@@ -15,7 +15,7 @@ _WORD = re.compile(r"(?:[^\s,;()\[\]<>`*=，。；、！？（）：]|\[secret\]
 # A file's or a host's name. Chinese, Japanese and Thai put no space after it.
 _DOTTED = re.compile(r"[^.]{2}\.[a-z][a-z0-9]{0,11}+(?:$|[^ -~]|:\d|#)|^\.[a-z]{2}", re.IGNORECASE)
 _NO_PATH = re.compile(r"/|memories(?:_v2)?/|\d++(?:/\d++)++")
-_SURE_PATH = re.compile(r"^[~.$%]|^/|/$|\\|:/|_|\.[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]|-.*-")
+_SURE_PATH = re.compile(r"^[~.$%@]|^/|/$|\\|:/|_|\.[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]|-.*-")
 _USUAL_FOLDERS = frozenset(
     """src lib libs bin app apps doc docs tests spec scripts tools packages pkg cmd internal config configs assets
     static public vendor dist data home users etc var opt srv usr tmp mnt projects repos clients customers documents

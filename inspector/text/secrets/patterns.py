@@ -47,7 +47,7 @@ HINTS = {
 
 # Names of what a person chooses, which may be any word, and of what a machine issues, which never is.
 PASSWORDS = {
-    "pass": r"pass(?:words?|wd|w[oö]rt(?:er)?|phrases?|codes?)|(?<=_)pass(?![a-z])|mots? de passe",
+    "pass": r"pass(?:words?|wd|w[oö]rt(?:er)?|phrases?|codes?)|(?<=_)(?-i:pass|PASS)(?![a-z])|mots? de passe",
     "pw": r"(?<=[_;])pwd?(?![a-z])|(?<![a-z])(?-i:[Pp]wd?|PW)(?= ?[=:：])",
     "pin": r"(?<![a-z])(?-i:PIN)(?: code|码)?(?![a-z])",
     "contrase senha kennw": r"contrase[ñn]as?|(?<![a-z])senhas?|kennw[oö]rt(?:er)?",

@@ -126,7 +126,7 @@ def _near(text: str, name: re.Match[str], *, is_password: bool) -> Iterator[Sigh
         elif is_beside:
             masked = Look.STRONG if "-" in value else Look.MIXED
             yield from _judged(value, start, masked=masked, proven=Look.STRONG if is_random else None)
-        elif is_random and not re.fullmatch(r"[\da-f-]++", value):  # a commit or a thread
+        elif _stands_out(value):
             yield from _judged(value, start, masked=Look.STRONG, proven=None)
 
 
@@ -143,6 +143,11 @@ def _words_around(name: re.Match[str]) -> Iterator[re.Match[str]]:
         is_name = word.start() < name.end() and name.start() < word.end()
         if not (is_cut or is_name or word[0].isalpha() or "=" in word[0].rstrip("=")):
             yield word
+
+
+def _stands_out(value: str) -> bool:
+    """Whether it is random enough to count with no joint before it. A commit or a name from code is not."""
+    return not is_wordy(trimmed(value)) and not re.search(r"^[\da-f-]++$|[_:\\]", trimmed(value))
 
 
 def _unwrapped(word: re.Match[str]) -> tuple[str, int]:
@@ -220,5 +225,4 @@ def _in_labelled_line(line: re.Match[str]) -> Iterator[Sighting]:
             masked = Look.PLAIN if joint[1] in (":", "：", "=") else Look.MIXED
             yield from _judged(value, start, masked=masked, proven=Look.STRONG)
         else:
-            is_random = not is_wordy(trimmed(value)) and not re.fullmatch(r"[\da-f-]++", trimmed(value))
-            yield from _judged(value, start, masked=Look.STRONG, proven=Look.STRONG if is_random else None)
+            yield from _judged(value, start, masked=Look.STRONG, proven=Look.STRONG if _stands_out(value) else None)
