@@ -11,12 +11,13 @@ from inspector.context import Context
 from inspector.fix.journal import sole_writer
 from inspector.fix.weaves import load_weaves, save_weaves
 from inspector.history.history import History
-from inspector.ledger.erasure import ERASED, Erasure, drop_rows
+from inspector.ledger.erasure import ERASED, Erasure
+from inspector.ledger.verdicts import VerdictTable
 from inspector.ledger.versions import Versions
 from inspector.model import MARK_ACTIONS, Decision, InspectorError
 from inspector.model.retired import Retired
 from inspector.text.clauses import untagged
-from inspector.text.meaning import terms
+from inspector.text.meaning import matches, terms
 from inspector.text.quoting import quotable
 from inspector.text.secrets import Secrets
 
@@ -53,7 +54,8 @@ def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], 
                 weave.settle(decision.id)
                 weave.scrub(erasure.scrub)
             save_weaves(ledger, weaves)
-            drop_rows(ledger, erasure, decision.entry)
+            prints = versions.purges()  # these also know the claim's earlier wordings
+            VerdictTable(ledger).scrub(lambda text: ERASED if matches(text, prints) else erasure.scrub(text))
             for other in ledger.decisions():
                 if (changed := purged if other.id == decision.id else _scrubbed(other, erasure)) != other:
                     ledger.save(changed)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +16,6 @@ if TYPE_CHECKING:
 ERASED = "[purged]"
 
 _MARKS = "purged_secrets"  # a key of the table `meta`
-# `purge` edits these itself, or they hold no memory text.
-_KEPT_TABLES = ("decisions", "weaves", "version", "meta", "made_folders", "sqlite_", "_sqlite_")
 
 
 class Erasure:
@@ -64,25 +61,6 @@ class PurgedSecrets:
         )
         found = Secrets(frozenset(piece for piece in pieces if _mark(piece) in self._marks))
         return replaced(text, found.repeats(text), ERASED)
-
-
-def drop_rows(ledger: Ledger, erasure: Erasure, entry: str | None) -> None:
-    """From every other table, delete the rows that are about the entry or hold any of what is erased."""
-
-    def holds(value: object) -> bool:
-        if not isinstance(value, str):
-            return False
-        with suppress(ValueError):
-            value = json.loads(value) if value.startswith(("[", "{")) else value
-        return value == entry or erasure.scrub_json(value) != value
-
-    with ledger.transaction() as db:
-        db.create_function("holds", 1, holds)
-        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            if not table.startswith(_KEPT_TABLES):
-                columns = db.execute("SELECT name FROM pragma_table_info(?)", (table,)).fetchall()
-                test = " OR ".join(f'holds("{column}")' for (column,) in columns)
-                db.execute(f'DELETE FROM "{table}" WHERE {test}')
 
 
 def _mark(value: str) -> str:

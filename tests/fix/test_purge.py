@@ -1,10 +1,10 @@
-import json
 import os
-import sqlite3
 from contextlib import closing
 
 import pytest
 
+from inspector.ledger.ledger import Ledger
+from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import InspectorError
 from tests.fix.helpers import FRIDAY, PYTEST, demote, find, snapshot, standing, undo
 from tests.homes import assistant, memory_block, summary_text, user
@@ -85,15 +85,17 @@ def test_a_purged_secret_leaves_other_saved_lines_and_does_not_return_with_a_lat
     assert "ledger.sqlite" not in traces(workspace)
 
 
-def test_purge_reaches_any_table_and_the_free_pages(leaky, workspace):
+def test_purge_reaches_verdicts_and_free_pages(leaky, workspace):
     decision = demote(workspace, "staging")
-    rows = [json.dumps({"quote": f"Use {SECRET}."}), decision.entry, "unrelated"]
-    with closing(sqlite3.connect(workspace.data / "ledger.sqlite")) as db, db:
-        db.execute("PRAGMA secure_delete = OFF")
-        db.execute("CREATE TABLE remarks (text TEXT)")
-        db.executemany("INSERT INTO remarks VALUES (?)", [(row,) for row in [*rows, CLAIM * 9000]])
-        db.execute("DELETE FROM remarks WHERE length(text) > 1000")
-    workspace.fixes.purge(decision.id)
-    assert traces(workspace) == []
-    with closing(sqlite3.connect(workspace.data / "ledger.sqlite")) as db:
-        assert db.execute("SELECT text FROM remarks").fetchall() == [("unrelated",)]
+    answer = {"reason": "Said once.", "wording": None, "quotes": [{"text": f"Use {SECRET}."}]}
+    with closing(Ledger(workspace.data / "ledger.sqlite")) as ledger:
+        verdicts = VerdictTable(ledger)
+        verdicts.save(Row("v1", "review", str(n), "", text, answer, [], {}) for n, text in enumerate([CLAIM, FRIDAY]))
+        ledger.rows("PRAGMA secure_delete = OFF")
+        with ledger.transaction() as db:
+            db.execute("INSERT INTO meta VALUES ('old', ?)", (CLAIM * 9000,))
+        with ledger.transaction() as db:
+            db.execute("DELETE FROM meta WHERE key = 'old'")
+        workspace.fixes.purge(decision.id)
+        assert traces(workspace) == []
+        assert [row.text for row in verdicts.rows("v1", "review")] == [FRIDAY]
