@@ -53,7 +53,7 @@ def check_commands(installed: Installed) -> None:
     audit = installed.json("--demo", "audit")
     fired = {finding["rule"] for finding in audit["findings"]}
     rules = {rule["name"] for rule in installed.json("rules")["rules"]}
-    expect(len(fired & rules) > 15 and not audit["problems"], "the rules fire on the demo")
+    expect(len(fired & rules) > 10 and not audit["problems"], "the rules fire on the demo")
     expect(b"could hurt" in installed.output("--demo", "audit"), "the audit prints as text")
     expect(b"<style>" in installed.output("--demo", "audit", "--format", "html"), "the templates are there")
     expect(installed.output("--demo", "audit", "--format", "pdf").startswith(b"%PDF"), "Qt sets a PDF")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from inspector.model import Basis, Claim, Entry, Finding, Marks, Shelf
 from inspector.model.finding import RuleResults
@@ -39,14 +38,15 @@ class Queue:
                 members = [each for each in dict.fromkeys([key, *self._twins.get(key, ())]) if each not in taken]
                 taken.update(members)
                 claims.append(self._claim(members))
-        return sorted(self._by_theme(claims), key=_place)
+        return sorted(claims, key=_place)
 
     def _find_twins(self) -> dict[str, list[str]]:
         twins = {key: list(others) for key, others in self._results.twins.items()}
-        for verdict in (verdict for key, verdict in self._verdicts.items() if not self._needs_own_row(key)):
-            for twin in (twin for twin in verdict.twins if twin in self._entries and not self._needs_own_row(twin)):
+        # A verdict's twins may share no more than a theme, so keeping one of them must not hide the others.
+        apart = self._kept.union(filter(self._needs_own_row, self._about))
+        for verdict in (verdict for key, verdict in self._verdicts.items() if key not in apart):
+            for twin in (twin for twin in verdict.twins if twin in self._entries and twin not in apart):
                 twins.setdefault(verdict.entry, []).append(twin)
-                twins.setdefault(twin, []).append(verdict.entry)
         twins = {key: [twin for twin in others if not self._needs_own_row(twin)] for key, others in twins.items()}
         # A harmless copy of a secret names the entry that has it first.
         for key, found in self._about.items():
@@ -75,21 +75,6 @@ class Queue:
         advice = {finding.verdict.action for finding in own if finding.verdict}
         is_local = Advice.SCOPE in advice or any(finding.rule in self._results.project_rules for finding in own)
         return Shelf.PROJECT if is_local else Shelf.HARMLESS
-
-    def _by_theme(self, claims: Sequence[Claim]) -> list[Claim]:
-        """Rows of one theme on one shelf join the first of them. Those of different projects stay apart."""
-        rows: dict[object, Claim] = {}
-        for claim in claims:
-            theme = claim.verdict.theme.strip().casefold() if claim.verdict else ""
-            key: object = claim.entry.id
-            if theme and claim.shelf is not Shelf.KEPT and not self._needs_own_row(claim.entry.id):
-                key = theme, claim.shelf, claim.project if claim.shelf is Shelf.PROJECT else None
-            if first := rows.get(key):
-                twins = (*first.twins, claim.entry, *claim.twins)
-                rows[key] = replace(first, twins=twins, findings=first.findings + claim.findings)
-            else:
-                rows[key] = claim
-        return list(rows.values())
 
 
 def _is_alarm(finding: Finding) -> bool:

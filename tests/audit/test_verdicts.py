@@ -62,7 +62,8 @@ def test_a_theme_is_one_row_and_a_keep_hides_only_its_own_line(home, give):
     home.summary("Edit at once.", "Rename whatever is unclear.", "Tidy up as you go.")
     workspace = home.open()
     lines = entries(workspace, "Edit", "Rename", "Tidy")
-    give(*(verdict(line, "overgeneralized", harm=2, action="remove", theme="Edit without asking") for line in lines))
+    ids = tuple(line.id for line in lines)
+    give(*(verdict(line, "overgeneralized", harm=2, action="remove", twins=ids) for line in lines))
     (claim,) = workspace.audit().shelf(Shelf.URGENT)
     assert [claim.entry, *claim.twins] == lines
 

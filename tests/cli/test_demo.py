@@ -15,9 +15,10 @@ def demo(tmp_path_factory):
         yield workspace
 
 
-def test_every_rule_but_one_fires_on_the_first_audit(demo):
+def test_the_rules_fire_on_the_first_audit(demo):
+    silent = {"sensitive", "echo", "widened"}  # the sample review takes the place of the last two
     audit = demo.audit()
-    assert {finding.rule for finding in audit.findings} >= {rule.name for rule in demo.rules()} - {"sensitive"}
+    assert {finding.rule for finding in audit.findings} >= {rule.name for rule in demo.rules()} - silent
     assert not audit.problems
 
 

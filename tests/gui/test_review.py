@@ -1,7 +1,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from inspector import Workspace
 from inspector.gui.kit import HighlightedText
+from inspector.model import Layer
 from tests.gui.orchard import MONGO, PYTEST, SAID_ONCE, SKIP, files_of
 
 
@@ -136,3 +138,27 @@ def test_every_row_of_the_demo_shows_its_memory(open_window):
         assert ui.find(HighlightedText, "The memory").toPlainText()[:20] == row.title[:20]
         assert not ui.shows("went wrong")
         ui.press("Down")
+
+
+def demo_texts():
+    with Workspace(demo=True) as workspace:
+        return [entry.text for entry in workspace.entries() if entry.layer is Layer.INDEX]
+
+
+def test_the_reviews_wording_is_one_click_from_its_preview(open_window):
+    ui = open_window(demo=True)
+    assert ui.shows("a sample")
+    ui.click_row("Format Python with Black")
+    assert ui.shows("which you have since replaced with Ruff")
+    ui.click("Use this wording")
+    ui.press("Return")
+    assert "Format Python with Ruff." in demo_texts()
+
+
+def test_all_lines_of_a_theme_are_demoted_at_once(open_window):
+    ui = open_window(demo=True)
+    ui.click_row("Mark flaky tests")
+    assert ui.shows("2 lines")
+    ui.click("Demote them all")
+    ui.press("Return")
+    assert not [text for text in demo_texts() if "flaky tests as skipped" in text]
