@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 from inspector.context import Context
 from inspector.fix.journal import sole_writer
+from inspector.fix.notes import quotable
 from inspector.fix.weaves import load_weaves, save_weaves
 from inspector.history.history import History
 from inspector.ledger.erasure import ERASED, Erasure
@@ -18,7 +19,6 @@ from inspector.model import MARK_ACTIONS, Decision, InspectorError
 from inspector.model.retired import Retired
 from inspector.text.clauses import untagged
 from inspector.text.meaning import matches, terms
-from inspector.text.quoting import quotable
 from inspector.text.secrets import Secrets
 
 # What is needed to tell a decision's state, and holds none of its text.
@@ -39,7 +39,7 @@ def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], 
     with sole_writer(context):
         known = _known_secrets(context, versions)
         claims = _wordings(decision, known)
-        forms = [form for claim in claims for form in (untagged(claim), quotable(claim), quotable(known.mask(claim)))]
+        forms = [form for claim in claims for form in (untagged(claim), quotable(claim, known))]
         erasure = Erasure([form.rstrip(".。") for form in forms], known.within(*claims))
         ledger.rows("VACUUM")  # free pages may hold what a migration or another program deleted
         with ledger.transaction():
@@ -77,7 +77,8 @@ def _wordings(decision: Decision, known: Secrets) -> list[str]:
     for claim in Retired.of(decision):
         secrets = [claim.entry_text[start:end] for start, end in known.find(claim.entry_text)]
         is_claim = len(terms(claim.text)) > 1 and not any(claim.text in secret for secret in secrets)
-        wordings += [claim.text if is_claim else claim.entry_text, *claim.twins]
+        others = [text for text in claim.twins if len(terms(text)) > 1 or known.find(text)]
+        wordings += [claim.text if is_claim else claim.entry_text, *others]
     return wordings
 
 

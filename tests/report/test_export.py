@@ -192,8 +192,9 @@ def test_no_other_file_is_replaced(workspace, tmp_path, name, content):
     assert (tmp_path / name).read_bytes() == content
 
 
-def test_a_password_is_masked_when_the_line_that_gives_it_away_is_not_in_the_report(home):
-    home.summary(f"Open the till with {PASSWORD}.", f"Deploy with DB_PASSWORD={PASSWORD} always.")
+@pytest.mark.parametrize("telling", ["Deploy with DB_PASSWORD={} always.", "Passwords:\n  - Deploy account: {}"])
+def test_a_password_is_masked_after_a_fix_took_away_the_line_that_gave_it_away(home, telling):
+    home.summary(f"Open the till with {PASSWORD}.", telling.format(PASSWORD))
     with home.open() as opened:
         opened.fixes.apply(opened.fixes.plan_demote([find(opened, "Deploy")]))
         assert all(PASSWORD not in text_of(opened, format) for format in TEXT_FORMATS)

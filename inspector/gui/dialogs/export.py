@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -61,7 +62,9 @@ class ExportDialog(Dialog):
         return Path(self._path.text().strip())
 
     def _browse(self) -> None:
-        start = user_path(self._file()) if self.ok.isEnabled() else Path.home()
+        start = Path.home()
+        with suppress(InspectorError):
+            start = user_path(self._file())
         ask_file(self, "Save the report as", lambda path: self._path.setText(str(path)), start, save=True)
 
     def _follow_format(self) -> None:
@@ -82,7 +85,7 @@ class ExportDialog(Dialog):
             objection = "That file exists and is not one of our reports. Choose another name."
         self._remark.setText(objection or ("That report exists, and will be replaced." if exists else ""))
         self.ok.setText("Replace" if exists and not objection else "Export")
-        self.ok.setEnabled(bool(path.name) and not objection)
+        self.ok.setEnabled(bool(path.name))
 
     def _export(self) -> None:
         self.ok.setEnabled(False)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.model import Decision, Entry, Span, Store
+from inspector.model.retired import Retired
 from inspector.text.secrets.sightings import sightings, sightings_in
 from inspector.text.secrets.values import SHORTEST, repeatable
 
@@ -52,7 +53,15 @@ class Secrets:
     @staticmethod
     def of_decisions(decisions: Iterable[Decision]) -> Secrets:
         """Learn from what fixes took out of memory, and from the words that it came from."""
-        return Secrets.of(*{text for each in decisions for text in (each.text, *_strings(each.detail.get("claims")))})
+        texts = set()
+        for decision in decisions:
+            texts.add(decision.text)
+            for claim in Retired.of(decision):
+                # Under their lead-ins as headings, as they stood.
+                above = "".join(f"{'#' * level} {words}\n" for level, words in enumerate(claim.lead_ins[-6:], 1))
+                texts.update(above + text for text in (claim.entry_text, *claim.twins))
+                texts.update(quote.text for quote in claim.quotes)
+        return Secrets.of(*texts)
 
     def __or__(self, other: Secrets) -> Secrets:
         return Secrets(self.values | other.values, self.proven | other.proven)
@@ -127,14 +136,6 @@ def replaced(text: str, spans: Iterable[Span], stand_in: str) -> str:
         parts += [text[position:start], stand_in]
         position = end
     return "".join([*parts, text[position:]])
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
 
 
 def _learn(seen: Iterable[tuple[str, bool]]) -> Secrets:
