@@ -15,3 +15,4 @@ def test_only_a_report_can_be_replaced(open_window, orchard, tmp_path):
     ui.click("Export")
     ui.find(QLineEdit, "File").setText(str(tmp_path / "report.md"))
     assert ui.shows("will be replaced") and ui.button("Replace").isEnabled()
+    ui.click("Cancel")

@@ -83,7 +83,7 @@ class ExportDialog(Dialog):
             objection = str(error)
         if exists and not is_replaceable(user_path(path)):
             objection = "That file exists and is not one of our reports. Choose another name."
-        self._remark.setText(objection or ("That report exists, and will be replaced." if exists else ""))
+        self._say(objection or ("That report exists, and will be replaced." if exists else ""))
         self.ok.setText("Replace" if exists and not objection else "Export")
         self.ok.setEnabled(bool(path.name))
 
@@ -97,6 +97,12 @@ class ExportDialog(Dialog):
         self.accept()
 
     def _refuse(self, error: Exception) -> None:
-        self._remark.setText(str(error))
+        self._say(str(error))
         self.ok.setEnabled(True)
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def _say(self, remark: str) -> None:
+        self._remark.setText(remark)
+        if not self.isVisible():
+            return
+        self._remark.setMinimumHeight(0)
+        self._remark.setMinimumHeight(max(self._remark.heightForWidth(self._remark.width()), 0))
