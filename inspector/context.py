@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inspector.codex.home import Home, open_home
-from inspector.ledger.folders import home_folder
+from inspector.codex.home import FOLDERS, Home, open_home
+from inspector.ledger.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
 from inspector.ledger.settings import Settings
 from inspector.model import Entry, InspectorError, Layout, Store
 
@@ -22,9 +24,12 @@ class Context:
     """Each part is opened when it is first used."""
 
     def __init__(self, home: Home, data_root: Path, layout: Layout | None = None) -> None:
+        self.data, owner = _data_folder(data_root, home)
+        if owner != home.path.resolve():
+            layout = next(each for each, name in FOLDERS.items() if (owner / name).resolve() == home.path.resolve())
+            home = open_home(owner, layout)
         self.home = home
         self.data_root = data_root
-        self.data = home_folder(data_root, home.path)
         self.cache = self.data / "cache"
         self.settings = Settings(data_root)
         self.verdicts: Verdicts | None = None  # the last ones, which outlive a reload for an interim audit
@@ -49,7 +54,7 @@ class Context:
     def ledger(self) -> Ledger:
         from inspector.ledger.ledger import Ledger
 
-        return Ledger(self.data / "ledger.sqlite")
+        return Ledger(self.data / LEDGER_FILE)
 
     @cached_property
     def conversations(self) -> ConversationCache:
@@ -89,3 +94,32 @@ class Context:
             part = self.__dict__.pop(name, None)
             if part is not None and hasattr(part, "close"):
                 part.close()
+
+
+def _data_folder(root: Path, home: Home) -> tuple[Path, Path]:
+    """A home's private folder, and the real path of its owner: the home, or the one whose memory folder it is."""
+    here, folders = home.path.resolve(), home_folders(root, home.path)
+    own = own_folder(here, folders)
+    # Once a home is known, only a folder whose home is lost, or has become a link, can turn out to be its own.
+    is_known = own is not None and folders[own] is not None
+    others = {
+        folder: place
+        for folder, place in folders.items()
+        if folder != own and not (is_known and place is not None and _is_in_place(place))
+    }
+    found = None
+    if others and here.is_dir():
+        from inspector.ledger.homes import earlier_folder
+
+        found = earlier_folder(root, home, own, others)
+    folder, owner = found or (own or home_folder(root, here), here)
+    if folders.get(folder) != owner:
+        record_place(folder, owner)
+    if own is not None and own != folder:
+        with suppress(OSError):
+            (own / PLACE_FILE).unlink()
+    return folder, owner
+
+
+def _is_in_place(place: Path) -> bool:
+    return os.path.realpath(place) == str(place) and os.path.isdir(place)  # noqa: PTH112 - never raises

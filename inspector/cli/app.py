@@ -15,6 +15,7 @@ from inspector import __version__
 from inspector.cli.discovery import Commands
 from inspector.extension.commands import Invocation, common_options
 from inspector.model import InspectorError
+from inspector.text.unicode import well_formed
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
@@ -75,6 +76,7 @@ def _prepare_streams() -> None:
 def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
     try:
         try:
+            _refuse_undecodable(arguments)
             if instruction := os.environ.get(COMPLETE_VARIABLE):
                 from click.shell_completion import shell_complete
 
@@ -108,6 +110,15 @@ def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
         from inspector.ledger.crashlog import report_crash
 
         return _fail(call, report_crash(error, call.data), UNEXPECTED)
+
+
+def _refuse_undecodable(arguments: Sequence[str]) -> None:
+    """Bytes that are no text can be part of the name of a file that exists, and of nothing else."""
+    for argument in (each for each in arguments if well_formed(each) != each):
+        path = Path(argument.partition("=")[2] if argument.startswith("--") else argument)
+        part = next((each for each in (path, *path.parents) if well_formed(each.name) != each.name), None)
+        if part is None or not os.path.lexists(part):
+            raise InspectorError(f"The argument {well_formed(argument)!r} holds bytes that are not valid text.")
 
 
 def _open(call: Invocation[Workspace]) -> Workspace:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 from hashlib import blake2b
 
+from inspector.codex.headings import heading_kind, kinds_by_position, promote_labels
 from inspector.codex.limits import MAX_ENTRY, MAX_MEMORY_LINES, MAX_NESTING
 from inspector.codex.references import cwd_folders, folders, parse_reference
 from inspector.model import (
@@ -29,19 +29,6 @@ _HEADER = re.compile(rf"({'|'.join(HEADER_KEYS)}): ?(.*)")
 _THREAD_HEADING = re.compile(r"Thread `?([\w-]+)`?$")
 _OWN_HEADING = re.compile(r"task(?: group\b| \d)|thread `?[\w-]+`?$|memory(?: summary)?$", re.IGNORECASE)
 _ABOUT_USER = re.compile(r"\buser\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
-_HEADINGS = {
-    Kind.SIGNAL: r"preference signals?",
-    Kind.PREFERENCE: r"(?:(?!task\b)[\w'’-]+ ){0,2}preferences?(?: (?:and|&|/|\().*)?|\w{0,4}偏好",
-    Kind.PROFILE: r"(?:user )?profile|用户(?:画像|简介|概况)",
-    Kind.TIP: r"(?:general )?tips|通用(?:提示|建议|技巧)",
-    Kind.TOPIC: r"what['’]?s in memory|older memory topics",
-    Kind.REFERENCE: r"rollout[_ ]summary[_ ]files|references",
-    Kind.KEYWORDS: r"keywords",
-    Kind.KNOWLEDGE: r"reusable knowledge",
-    Kind.FAILURE: r"failures(?: and .*)?",
-    Kind.STEP: r"key steps",
-}
-_HEADING_KINDS = [(kind, re.compile(pattern)) for kind, pattern in _HEADINGS.items()]
 _NESTED_IN_LINE = re.compile(rf"(?:(?:[-*+]|\d{{1,9}}[.)]) {{1,4}}|> ?){{{MAX_NESTING}}}")
 _LONGEST_HEADING = 1000
 _PLACEHOLDERS = ("No raw memories yet.", "Merged stage-1 raw memories")
@@ -91,13 +78,26 @@ def parse_file(file: str, data: bytes) -> ParsedFile:
     for block in blocks:
         refused.setdefault(_past_limit(block), []).append(block)
     accepted = refused.pop(None, [])
+    promote_labels(file, accepted)
     add_context(accepted, data, _Outline(file).is_codex_own)
     parser = _Parser(file, accepted)
+    if file == SUMMARY_FILE and (unread := _unknown_section(parser.entries)):
+        faults.append(
+            f"No preferences were found in it. The list under “{unread[:60]}” is taken for plain text. "
+            "Name that heading `## User preferences` if it holds them."
+        )
     for limit, (first, *more) in refused.items():
         faults.append(
             f"The entry on line {first.line} {limit}, and was skipped{f' with {len(more)} more' * bool(more)}."
         )
     return ParsedFile(parser.entries, parser.headers, parser.titles, faults)
+
+
+def _unknown_section(entries: list[Entry]) -> str | None:
+    """The heading of a list that may be the preferences, in a summary in which none were found."""
+    if any(entry.kind is Kind.PREFERENCE for entry in entries):
+        return None
+    return next((each.section[-1] for each in entries if each.kind is Kind.TEXT and each.depth and each.section), None)
 
 
 def _past_limit(block: Block) -> str | None:
@@ -106,12 +106,6 @@ def _past_limit(block: Block) -> str | None:
     if block.level > MAX_NESTING or (len(block.text) >= MAX_NESTING and _NESTED_IN_LINE.match(block.text)):
         return f"is nested deeper than the limit of {MAX_NESTING} levels"
     return None
-
-
-@lru_cache(maxsize=1024)
-def _heading_kind(heading: str) -> Kind | None:
-    name = " ".join(heading.split()).strip("*_:：# ").casefold() if len(heading) < 80 else ""
-    return next((kind for kind, pattern in _HEADING_KINDS if pattern.fullmatch(name)), None)
 
 
 class _Outline:
@@ -123,7 +117,7 @@ class _Outline:
         self._topics_level = 0
 
     def is_codex_own(self, block: Block) -> bool:
-        kind = _heading_kind(block.text)
+        kind = heading_kind(block.text)
         if block.type != "heading":
             return kind is not None or (self._file == SUMMARY_FILE and block.text == "v1")
         if 0 < self._topics_level < block.level:
@@ -145,6 +139,7 @@ class _Parser:
         self._in_header = self.layer is Layer.SUMMARIES and file != RAW_MEMORIES_FILE
         self._projects: tuple[str, ...] = ()
         self._repeats: dict[str, int] = {}
+        self._by_position = kinds_by_position(file, blocks)
         if self._in_header:
             self.headers.append({})
         for position, block in enumerate(blocks):
@@ -167,7 +162,7 @@ class _Parser:
             self._projects = ()
         self._enter()
         is_empty = following is None or (following.type == "heading" and following.level <= block.level)
-        if is_empty and _heading_kind(block.text) is None and block.text != "Raw Memories":
+        if is_empty and heading_kind(block.text) is None and block.text != "Raw Memories":
             self._add(block, Kind.TEXT)
         self._headings.append(block)
         self._enter()
@@ -176,7 +171,7 @@ class _Parser:
 
     def _enter(self, *label: str) -> None:
         self._section = (*(heading.text for heading in self._headings), *label)
-        known = [kind for kind in map(_heading_kind, self._section) if kind]
+        known = [kind for name in self._section if (kind := heading_kind(name) or self._by_position.get(name))]
         self._kind = known[0 if self.file == SUMMARY_FILE else -1] if known else None
 
     def _is_structure(self, block: Block) -> bool:
@@ -192,7 +187,7 @@ class _Parser:
             return True
         if self.layer is Layer.SUMMARIES and len(text) < 60 and "\n" not in text and text.rstrip("*").endswith(":"):
             self._enter(text.strip("*:"))
-            return _heading_kind(text) is not None
+            return heading_kind(text) is not None
         if self.file == HANDBOOK_FILE and text.startswith("applies_to:"):
             self._projects = cwd_folders(text)
         if self.file == RAW_MEMORIES_FILE:

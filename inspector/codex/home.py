@@ -19,6 +19,7 @@ from inspector.model import (
     Layout,
     Problem,
 )
+from inspector.text.paths import user_path
 
 FOLDERS = {Layout.V1: "memories", Layout.V2: "memories_v2"}
 _STORE_SIGNS = (SUMMARY_FILE, HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER)
@@ -62,7 +63,7 @@ class Home:
 
 
 def default_home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
+    return user_path(os.environ.get("CODEX_HOME") or "~/.codex")
 
 
 def open_home(path: Path | None = None, layout: Layout | None = None, *, may_be_absent: bool = False) -> Home:
@@ -70,10 +71,12 @@ def open_home(path: Path | None = None, layout: Layout | None = None, *, may_be_
     path = path or default_home()
     if not os.path.lexists(path):
         path = local_path(str(path)) or path
-    path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - never raises
+    path = user_path(path)
     if os.path.lexists(path) or not may_be_absent:
         _require_folder(path)
     if _holds(path, _STORE_SIGNS) and not _holds(path, tuple(FOLDERS.values())):
+        if path.is_symlink() and not _holds(path.parent, _HOME_SIGNS):
+            path = path.resolve()
         named = next((layout for layout, name in FOLDERS.items() if name == path.name), None)
         if named is None or not _holds(path.parent, _HOME_SIGNS):
             guess = named or (Layout.V1 if _holds(path, (HANDBOOK_FILE, RAW_MEMORIES_FILE)) else Layout.V2)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from inspector.model import Reference
 
 TASK_HEADING = re.compile(r"Task (\d{1,6})\b[:.]? ?(.*)", re.IGNORECASE)
+THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FILE = re.compile(r"(?:rollout_summaries|extensions/ad_hoc/notes)/[^\s()`\[\],;]{1,250}\.md")
 _THREAD = re.compile(r"thread_id[=:] ?`?([0-9A-Za-z][\w-]{0,80})")
 _CWD = re.compile(r"cwd=(.{1,1000}?)(?:[,;] ?(?:rollout_path|updated_at|thread_id|reuse_rule)=|; |$)")

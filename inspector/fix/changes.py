@@ -33,7 +33,7 @@ def store_of(home: Home, path: Path) -> Layout | None:
 def is_well_formed(path: Path, data: bytes | None) -> bool:
     """False for a JSON or TOML file that its program could not read."""
     try:
-        if data is not None and path.suffix == ".json":
+        if data and data.strip() and path.suffix == ".json":
             json.loads(data)
         elif data is not None and path.suffix == ".toml":
             tomllib.loads(data.decode("utf-8-sig"))

@@ -13,6 +13,7 @@ from inspector.fix.pieces import line_ending
 from inspector.ledger.ledger import new_id
 from inspector.model import Action, Decision, InspectorError
 from inspector.model.plan import Change, Plan, PlanOutdated
+from inspector.text.paths import user_path
 
 
 def plan_files(
@@ -20,7 +21,7 @@ def plan_files(
 ) -> Plan:
     changes = []
     for given, after in files.items():
-        path = given.expanduser().absolute()
+        path = user_path(given)
         refuse_inside_store(home, path)
         before = based_on[given] if given in based_on else read(path)
         if after is None and path.is_symlink():

@@ -5,7 +5,6 @@ A piece is a string in which invalid bytes are lone surrogates, so that joining 
 
 from __future__ import annotations
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -17,10 +16,7 @@ from inspector.fix.disk import decode
 from inspector.text.blocks import scan
 
 BOM = "\ufeff"
-_HEADING = re.compile(r"#{1,6}(?=[ \t])")
 _MOST_COMPARISONS = 40_000
-
-Place = tuple[str, ...]
 
 
 def split(data: bytes, *, markdown: bool) -> list[str]:
@@ -44,11 +40,11 @@ def line_ending(text: str) -> str:
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
 
 
-def join(pieces: Sequence[str]) -> str:
+def closed(pieces: Sequence[str]) -> list[str]:
     """A piece that was once the last line gets a line ending when another follows it."""
     ending = line_ending("".join(pieces))
-    closed = (piece if piece.endswith(("\n", "\r")) or piece == BOM else piece + ending for piece in pieces[:-1])
-    return "".join([*closed, *pieces[-1:]])
+    ended = (piece if piece.endswith(("\n", "\r")) or piece == BOM else piece + ending for piece in pieces[:-1])
+    return [*ended, *pieces[-1:]]
 
 
 def align(old: Sequence[str], new: Sequence[str], likeness: int) -> Iterator[tuple[int | None, int | None]]:
@@ -96,25 +92,3 @@ def _likeness(first: str, second: str) -> float:
     if not first.strip() or not second.strip() or BOM in (first, second):
         return -1.0
     return fuzz.ratio(first[:2000], second[:2000])
-
-
-def places(pieces: Sequence[str]) -> list[Place]:
-    """For each piece of Markdown, the headings and the parent bullets that it stands under."""
-    above: list[tuple[int, str]] = []
-    found: list[Place] = []
-    for piece in pieces:
-        if not piece.strip() or piece == BOM:
-            found.append(())
-            continue
-        heading = _HEADING.match(piece)
-        rank = len(heading[0]) if heading else 7 + len(piece) - len(piece.lstrip())
-        while above and above[-1][0] >= rank:
-            above.pop()
-        found.append(tuple(name for _, name in above))
-        above.append((rank, name_of(piece)))
-    return found
-
-
-def name_of(piece: str) -> str:
-    """How a piece is known in the places of those under it."""
-    return key(piece).strip()[:200]

@@ -10,10 +10,12 @@ from inspector.fix.disk import read
 from inspector.fix.effects import OPEN_THREADS, reaches_next_task
 from inspector.fix.forget import threads_to_include
 from inspector.fix.validity import summary_warnings
-from inspector.fix.weave import Weave
+from inspector.fix.weave import NoPlace, Weave
 from inspector.fix.weaves import load_weaves
 from inspector.model import Decision, InspectorError
 from inspector.model.plan import Change, Plan
+
+_STILL_AVAILABLE = "Nothing was changed, and the decision can still be undone."
 
 
 def plan_undo(context: Context, decision: Decision | None, codex: str | None) -> Plan:
@@ -46,9 +48,13 @@ def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Pa
     changes, warnings = [], []
     weaves = load_weaves(context.ledger, decision.id)
     for path, weave in weaves.items():
-        current = read(path)
+        current, layout = read(path), store_of(context.home, path)
+        if layout is not None and not context.home.store_path(layout).is_dir():
+            raise InspectorError(f"The store {context.home.store_path(layout)} is missing. {_STILL_AVAILABLE}")
         if current is None and weave.content() is not None:
-            # A few restored lines would not make a valid file, and a missing store must not be created.
+            # A few restored lines would not make a valid file.
+            if (weave.markdown or layout is not None) and weave.took_text(decision.id):
+                raise InspectorError(f"{path} is missing, so its lines cannot be put back. {_STILL_AVAILABLE}")
             if weave.presence.base:
                 warnings.append(f"{path} no longer exists, so nothing is put back in it.")
             weave.follow(None)
@@ -57,7 +63,7 @@ def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Pa
         weave.follow(current)
         if current is None and not weave.presence.steps:
             weave.settle(decision.id)
-        elif not weave.undo(decision.id):
+        elif not _take_out(weave, decision, path):
             warnings.append(f"What this decision wrote in {path.name} has been changed since. That change stays.")
         restored = weave.content()
         if is_well_formed(path, current) and not is_well_formed(path, restored):
@@ -68,6 +74,19 @@ def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Pa
         if restored != current:
             changes.append(change(context.home, path, current, restored))
     return changes, weaves, warnings
+
+
+def _take_out(weave: Weave, decision: Decision, path: Path) -> bool:
+    try:
+        return weave.undo(decision.id)
+    except NoPlace as error:
+        if error.by:
+            cause = f"which the decision {error.by} removed. Undo that one first."
+        else:
+            cause = "which is no longer there. Anywhere else it would mean something else, so put that back first."
+        raise InspectorError(
+            f'In {path.name}, "{error.line}" stood under "{error.missing}", {cause} {_STILL_AVAILABLE}'
+        ) from None
 
 
 def _latest(context: Context) -> Decision:

@@ -13,7 +13,14 @@ from inspector.model import InspectorError
 
 _HOME_FOLDER = re.compile(r".+-[0-9a-f]{12}", re.DOTALL)
 _JOURNAL = "journal.json"
-_SIGNS = ("ledger.sqlite", "recall.sqlite", "fix.lock", "cache/conversations.sqlite", "cache/store-v[12].bin")
+_SIGNS = (
+    "home.path",
+    "ledger.sqlite",
+    "recall.sqlite",
+    "fix.lock",
+    "cache/conversations.sqlite",
+    "cache/store-v[12].bin",
+)
 _SHARED = ("settings.toml", "window.ini", "errors.log", "models/models--*", "models/.locks")
 
 

@@ -18,7 +18,7 @@ from inspector.index.cachefile import read_cached, write_cached
 from inspector.model import OWN_NOTE_SLUG, Entry, Kind, Layer, Store
 
 # Raise the number whenever the parser changes.
-_FORMAT = f"store 3 {__version__} {sys.implementation.cache_tag}\n".encode()
+_FORMAT = f"store 4 {__version__} {sys.implementation.cache_tag}\n".encode()
 _REST = attrgetter(*(field.name for field in fields(Entry)[3:]))
 _LAYERS, _KINDS = {each.value: each for each in Layer}, {each.value: each for each in Kind}
 # A file can be written twice within one tick of its clock, and then keeps its stamp.

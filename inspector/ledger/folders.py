@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from hashlib import blake2b
+from itertools import count
 from pathlib import Path
 
 from inspector.model import InspectorError
+from inspector.text.paths import user_path
+
+LEDGER_FILE = "ledger.sqlite"
+PLACE_FILE = "home.path"  # in a home's subfolder: where that home was last seen
 
 
 def data_root(named: Path | None = None) -> Path:
@@ -16,16 +22,58 @@ def data_root(named: Path | None = None) -> Path:
         from platformdirs import user_data_path
 
         chosen = user_data_path("codex-memory-inspector", appauthor=False)
-    return Path(chosen).expanduser().absolute()
+    return user_path(chosen)
 
 
 def home_folder(root: Path, home: Path) -> Path:
     """The private subfolder for one home, created if needed."""
     real = home.resolve()
-    if root.resolve().is_relative_to(real):
+    return own_folder(real, home_folders(root, home)) or private_folder(unused_name(root, real))
+
+
+def home_folders(root: Path, home: Path) -> dict[Path, Path | None]:
+    """Every home's subfolder, with the place of that home if it is recorded. `home` is the one being opened."""
+    if Path(os.path.realpath(root)).is_relative_to(home.resolve()):
         raise InspectorError(f"The data folder {root} is inside the Codex home {home}. Name another with --data.")
-    digest = blake2b(os.fsencode(os.path.normcase(real)), digest_size=6).hexdigest()
-    return private_folder(private_folder(root) / f"{real.name.lstrip('.')[:40] or 'home'}-{digest}")
+    folders = sorted(private_folder(root).glob("*-" + "[0-9a-f]" * 12))
+    return {folder: recorded_place(folder) for folder in folders if folder.is_dir()}
+
+
+def own_folder(real: Path, folders: dict[Path, Path | None]) -> Path | None:
+    recorded = (folder for folder, place in folders.items() if place == real)
+    named = (folder for folder, place in folders.items() if place is None and folder.name == folder_name(real))
+    return next(recorded, None) or next(named, None)
+
+
+def folder_name(real: Path, attempt: int = 0) -> str:
+    digest = blake2b(os.fsencode(os.path.normcase(real)) + b"\0" * attempt, digest_size=6).hexdigest()
+    return f"{real.name.lstrip('.')[:40] or 'home'}-{digest}"
+
+
+def unused_name(root: Path, real: Path) -> Path:
+    """The usual name may belong to a home that once stood at this path."""
+    folders = (root / folder_name(real, attempt) for attempt in count())
+    return next(
+        folder for folder in folders if not (folder / PLACE_FILE).exists() and not (folder / LEDGER_FILE).exists()
+    )
+
+
+def recorded_place(folder: Path) -> Path | None:
+    try:
+        name = (folder / PLACE_FILE).read_bytes()
+    except OSError:
+        return None
+    return Path(os.fsdecode(name)) if name and b"\0" not in name else None
+
+
+def record_place(folder: Path, real: Path) -> None:
+    with suppress(OSError):  # a full disk must not stop anyone from reading
+        draft = folder / f"{PLACE_FILE}.{os.getpid()}"
+        try:
+            draft.write_bytes(os.fsencode(real))
+            draft.replace(folder / PLACE_FILE)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def private_folder(folder: Path) -> Path:

@@ -121,3 +121,23 @@ def test_completion(monkeypatch):
     monkeypatch.setenv("COMP_WORDS", "codex-inspector --demo aud")
     monkeypatch.setenv("COMP_CWORD", "2")
     assert cli().out.split() == ["plain,audit"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["forget", "a\udcffb", "--yes"], "not valid text"),
+        (["exposure", "--thread=a\udcffb"], "not valid text"),
+        (["sees", "--project", "~kiln"], "Did you mean ~/kiln"),
+        (["list", "--data", "~kiln/x"], "Did you mean ~/kiln/x"),
+        (["list", "--home", "~kiln/x"], "Did you mean ~/kiln/x"),
+    ],
+)
+def test_a_mistyped_argument_is_refused_with_its_cause(shop, capsys, arguments, cause):
+    assert run(arguments) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_home_whose_name_is_no_text_opens(home, tmp_path):
+    home.summary("Use tabs.")
+    assert run(["list", "--home", str(home.path.rename(tmp_path / "a\udcffb"))]) == 0

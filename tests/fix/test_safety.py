@@ -190,9 +190,8 @@ def test_a_write_at_the_last_moment_is_not_overwritten(orchard, workspace, monke
 def test_a_store_that_vanished_is_not_created_again(orchard, workspace, tmp_path):
     demote(workspace, "MongoDB")
     orchard.store.rename(tmp_path / "away")
-    plan = workspace.fixes.plan_undo()
-    assert plan.changes == () and any("no longer exists" in warning for warning in plan.warnings)
-    workspace.fixes.apply(plan)
+    with pytest.raises(InspectorError, match="is missing"):
+        workspace.fixes.plan_undo()
     assert not orchard.store.exists()
 
 

@@ -19,7 +19,7 @@ from inspector.context import Context
 from inspector.model import InspectorError
 from inspector.model.briefing import Briefing
 from inspector.model.health import Check, Fate, State
-from inspector.text.paths import project_key
+from inspector.text.paths import project_key, user_path
 
 
 class Health:
@@ -66,7 +66,7 @@ class Health:
 
     def sees(self, project: Path | str | None = None) -> Briefing:
         """What a task that starts in `project` gets. With no project, what every task gets."""
-        folder = Path(project).expanduser().absolute() if project else None
+        folder = user_path(project) if project else None
         if folder and not folder.is_dir():
             raise InspectorError(f"The project {folder} is not a folder on this machine.")
         home = self._context.home

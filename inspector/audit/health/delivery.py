@@ -95,6 +95,8 @@ def notes(pipeline: Pipeline, store: Store) -> Check:
     baseline, last = Baseline(store.root), pipeline.consolidated or _written(store.root / SUMMARY_FILE)
     unread = [file for file in files if not _was_read(baseline.holds(file), store.root / file, last)]
     waiting = [file for file in unread if OWN_NOTE_SLUG not in file]
+    if not unread and pipeline.consolidated is None and baseline.holds(files[0]) is None:
+        return check(State.SKIPPED, "Codex has left no record of a consolidation, so which notes it read is not known.")
     if not unread:
         return check(State.OK, f"Codex has read {'the one note' if len(files) == 1 else f'all {len(files):,} notes'}.")
     if not waiting:
@@ -116,7 +118,7 @@ def _was_read(committed: bool | None, note: Path, consolidated: datetime | None)
     named, written = _time_in(note.name), _written(note)
     if named and abs(named - consolidated) > timedelta(days=1.5):
         return named < consolidated
-    return written is not None and written <= consolidated + timedelta(seconds=2)
+    return written is not None and written <= consolidated
 
 
 def _time_in(name: str) -> datetime | None:
