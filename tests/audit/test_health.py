@@ -251,6 +251,15 @@ def test_a_new_note_waits_for_the_end_of_the_cooldown(home, codex):
     assert not alarms(home)
 
 
+def test_an_edited_summary_does_not_prove_that_a_note_was_read(home):
+    note = home.write(NOTE.format(datetime.now()), "Use kilograms.")
+    os.utime(note, (ago(1), ago(1)))
+    home.summary("Use tabs.")
+    with Workspace(home.path) as workspace:
+        [check] = [each for each in workspace.health.checks() if each.id == "notes"]
+    assert check.state is State.SKIPPED and "not known" in check.message
+
+
 def test_memory_is_on_but_recent_rollouts_hold_none(home, codex):
     home.thread(user("Use metric units."), signals=[])
     home.thread(user("A script's run"), day=1, source="exec")

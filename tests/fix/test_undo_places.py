@@ -119,6 +119,6 @@ def test_an_undo_is_not_spent_while_a_file_is_away(orchard, workspace, tmp_path,
 
 def test_the_guard_is_undone_after_an_empty_hooks_file(orchard, workspace):
     (orchard.path / "hooks.json").touch()
-    workspace.fixes.apply(workspace.fixes.plan_guard())
+    workspace.fixes.apply(workspace.fixes.plan_guard(install=True))
     undo(workspace)
     assert (orchard.path / "hooks.json").read_bytes() == b""
