@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from inspector.model.verdict import Review, ReviewPlan
 from inspector.text.wording import count
 
-UP_TO_DATE = "Nothing has changed since the last review, so there is nothing to send."
+
+def nothing_to_send(plan: ReviewPlan) -> str:
+    cause = "Nothing has changed since the last review" if plan.cases else "Codex has stored no memory to review"
+    return f"{cause}, so there is nothing to send."
+
+
+def exported(folder: Path) -> str:
+    next_step = "Save the answer to each NAME.question.md as NAME.answer.json."
+    return f"Nothing was sent. The questions are in {folder}. {next_step}"
 
 
 def size(plan: ReviewPlan) -> str:

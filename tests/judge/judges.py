@@ -1,5 +1,6 @@
 """A scripted program that plays the judge."""
 
+import inspect
 import json
 import os
 import shlex
@@ -33,5 +34,32 @@ def judge(folder, reply=REPLY, then=""):
         "here = pathlib.Path(__file__).parent\n"
         "(here / 'sent.txt').write_bytes(sys.stdin.buffer.read())\n"
         f"sys.stdout.buffer.write({text.encode()!r})\n{then}\n"
+    )
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([sys.executable, str(script)])
+
+
+def records(question):
+    """The memories that a question of the review asks about."""
+    return [json.loads(line) for line in question.splitlines() if line.startswith('{"id"')]
+
+
+def answer(question, **verdicts):
+    """An answer that faults each memory holding one of the words in `verdicts`, and finds the others sound."""
+    usual = {"faults": ["overgeneralized"], "harm": 2, "action": "remove", "reason": "Codex would act unasked."}
+    asked = records(question)
+    given = [
+        {"id": each["id"], **usual, **more} for each in asked for w, more in verdicts.items() if w in each["memory"]
+    ]
+    return json.dumps({"verdicts": given, "sound": [e["id"] for e in asked if e["id"] not in {v["id"] for v in given}]})
+
+
+def reviewer(folder, before="", **verdicts):
+    """The command of a judge that logs each question in `folder`/sent.txt, runs `before`, and gives an `answer`."""
+    script = folder / "the reviewer.py"
+    script.write_text(
+        f"import json, pathlib, sys, time\n{inspect.getsource(records)}\n{inspect.getsource(answer)}\n"
+        "question = sys.stdin.buffer.read().decode()\n"
+        "with (pathlib.Path(__file__).parent / 'sent.txt').open('ab') as log:\n    log.write(question.encode())\n"
+        f"{before}\nprint(answer(question, **{verdicts!a}))\n"
     )
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([sys.executable, str(script)])

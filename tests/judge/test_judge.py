@@ -2,8 +2,8 @@ import json
 import os
 
 import pytest
-from inspector.judge.answers import REMOVED
 
+from inspector.judge.answers import REMOVED
 from inspector.model import InspectorError, Speaker
 from inspector.model.opinion import Soundness
 from tests.homes import find, user

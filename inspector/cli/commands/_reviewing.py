@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def review(call: Invocation[Workspace], recipient: Recipient, again: bool, show: bool, timeout: float | None) -> None:
     judge, plan = call.workspace.judge, _plan(call, recipient, again)
     if not plan.questions:
-        _finish(call, plan, consent.UP_TO_DATE)
+        _finish(call, plan, consent.nothing_to_send(plan))
         return
     if show:
         terminal.show(consent.full_text(plan), err=call.json)
@@ -36,11 +36,8 @@ def review(call: Invocation[Workspace], recipient: Recipient, again: bool, show:
 def export(call: Invocation[Workspace], folder: Path, again: bool) -> None:
     plan = _plan(call, None, again)
     call.workspace.judge.export(plan, folder)
-    written = (
-        f"{consent.size(plan)}\nNothing was sent. The questions are in {folder}. Save the answer to each "
-        "NAME.question.md as NAME.answer.json, and read them in with --import."
-    )
-    _finish(call, plan, written if plan.questions else consent.UP_TO_DATE)
+    written = f"{consent.size(plan)}\n{consent.exported(folder)} Then read them in with --import."
+    _finish(call, plan, written if plan.questions else consent.nothing_to_send(plan))
 
 
 def import_answers(call: Invocation[Workspace], folder: Path) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTabWidget
 
 from inspector.gui.jobs import home
@@ -9,24 +11,35 @@ from inspector.gui.jobs.home import RuleSummary
 from inspector.gui.kit import Button, Column, Dialog, Host, Item, Label, Picker, ask_file, hbox, vbox
 from inspector.gui.kit.theme import THEME_KEY, THEMES, apply_theme
 from inspector.model import InspectorError
+from inspector.model.asking import EFFORTS
+
+_KEYS = (THEME_KEY, "codex.binary", "rules.disabled", "judge.command", "judge.model", "judge.effort", "judge.automatic")
 
 
-def open_settings(host: Host) -> None:
+def open_settings(host: Host, saved: Callable[[], object] | None = None) -> None:
     try:
-        SettingsDialog(host).open()
+        dialog = SettingsDialog(host)
     except InspectorError as error:
         host.show_error(error)
+        return
+    if saved:
+        dialog.accepted.connect(saved)
+    dialog.open()
 
 
 class SettingsDialog(Dialog):
     def __init__(self, host: Host) -> None:
-        saved = {key: host.settings.get(key) for key in (THEME_KEY, "codex.binary", "judge.command", "rules.disabled")}
+        saved = {key: host.settings.get(key) for key in _KEYS}
         super().__init__(host.window, "Settings", "Save", 620)
         self._host, self._saved = host, saved
         self._disabled = saved["rules.disabled"] if isinstance(saved["rules.disabled"], list) else []
         self._theme = Picker("Theme", THEMES, str(saved[THEME_KEY]))
-        self._codex = _field("Codex program", saved["codex.binary"], "codex, from your PATH")
+        self._codex = _field("Codex program", saved["codex.binary"], "codex from your PATH, or the desktop app’s")
         self._judge = _field("Judge", saved["judge.command"], "Your own codex exec, with memory off")
+        self._model = _field("Model", saved["judge.model"], "The one that your Codex uses")
+        self._effort = Picker("Effort", {each: f"{each} effort" for each in EFFORTS}, str(saved["judge.effort"]))
+        self._automatic = QCheckBox("Review new and changed memories automatically")
+        self._automatic.setChecked(saved["judge.automatic"] is True)
         self._boxes: dict[str, QCheckBox] = {}
         self._rules = Column(Label("Reading the rules…", "muted"), margin=0)
         general = Column(
@@ -34,20 +47,18 @@ class SettingsDialog(Dialog):
             _row(
                 "Codex program",
                 hbox(self._codex, Button("Browse…", self._browse)),
-                "Run only to forget a conversation, or to ask for a second opinion.",
+                "Run only to forget a conversation, or to ask for a review or a second opinion.",
             ),
-            _row(
-                "Judge for second opinions",
-                self._judge,
-                "A command that reads the question on its standard input. Nothing is sent until you ask.",
-            ),
+            _row("Model for reviews", hbox(self._model, self._effort, grow=self._model)),
+            _row("A command in place of Codex", self._judge, "It reads the question on its standard input."),
+            _row("Changes", self._automatic, "This sends them without asking, in stores that you have had reviewed."),
             margin=0,
         )
         tabs = QTabWidget()
         tabs.addTab(general, "General")
         tabs.addTab(self._rules, "Rules")
         self.add(tabs, grow=tabs)
-        self.resize(620, 520)
+        self.resize(620, 600)
         self.accepted.connect(self._save)
         host.run(home.rules, done=self._show_rules)
 
@@ -71,6 +82,9 @@ class SettingsDialog(Dialog):
             THEME_KEY: None if self._theme.value() == "system" else self._theme.value(),
             "codex.binary": self._codex.text().strip() or None,
             "judge.command": self._judge.text().strip() or None,
+            "judge.model": self._model.text().strip() or None,
+            "judge.effort": None if self._effort.value() == EFFORTS[0] else self._effort.value(),
+            "judge.automatic": self._automatic.isChecked() or None,
             "rules.disabled": off or None,
         }
         if changed := {key: value for key, value in values.items() if value != self._saved[key]}:

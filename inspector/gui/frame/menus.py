@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from inspector import __version__
 from inspector.gui.dialogs.export import export
+from inspector.gui.dialogs.review import start_review
 from inspector.gui.dialogs.settings import open_settings
 from inspector.gui.dialogs.shortcuts import sections, show_shortcuts
 from inspector.gui.jobs import home, marks
@@ -38,6 +39,7 @@ def window_commands(specs: Iterable[PageSpec]) -> dict[str, list[Command]]:
     return {
         "File": [
             Command("Open a home…", "Ctrl+O", _ask_home, "Open another Codex home, or a copied memory folder."),
+            Command("Review with a model…", "Ctrl+R", _review, "Have your Codex judge what is new or has changed."),
             Command("Export…", "Ctrl+E", lambda window: export(window.host), "Write the audit as a report."),
             Command("Settings…", "Ctrl+,", lambda window: open_settings(window.host), "Theme, rules, Codex and judge."),
             Command("Erase the cache…", "", _erase_cache),
@@ -94,6 +96,10 @@ def _ask_home(window: MainWindow) -> None:
         window.open_home(window.host.target._replace(home=path, store=None, demo=False))
 
     ask_folder(window, "Open a Codex home or a memory folder", open_it)
+
+
+def _review(window: MainWindow) -> None:
+    start_review(window.host)
 
 
 def _undo(window: MainWindow) -> None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from inspector.gui.dialogs.review import AUTOMATIC, REVIEWING
 from inspector.gui.frame.status import Notice
 from inspector.gui.frame.watcher import Watcher
 from inspector.gui.jobs.home import Overview, catch_up, end_interim, overview, prepare_audit
+from inspector.gui.jobs.judging import Outcome, review_changes
 from inspector.gui.jobs.review import Queue
 from inspector.gui.kit import Host, Tone, count
 from inspector.model import InspectorError, Problem
@@ -32,6 +36,8 @@ class Session(QObject):
         self._failure = ""
         self._watcher: Watcher | None = None
         self._behind = False  # the index does not have the latest change
+        self._is_review_due = False  # the memory may have changed since the last automatic review
+        self._review_failure = ""
         self._memory_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._conversation_timer = QTimer(self, singleShot=True)
         self._rest_timer = QTimer(self, singleShot=True, interval=_BUSY_CODEX_MS)
@@ -42,7 +48,7 @@ class Session(QObject):
 
     def start(self) -> None:
         """Indexing starts once the page on screen has its answers."""
-        self._behind = self._live
+        self._behind = self._is_review_due = self._live
         self.host.run(overview, done=self._begin, failed=self._fail, key="overview")
 
     def reload(self) -> None:
@@ -57,7 +63,7 @@ class Session(QObject):
             self.host.run_apart(catch_up, key=INDEX, done=self._indexed)
 
     def stop_background(self) -> None:
-        for key in (INDEX, _FOLLOW):
+        for key in (INDEX, _FOLLOW, REVIEWING):
             self.host.cancel(key)
 
     def close(self) -> None:
@@ -70,6 +76,8 @@ class Session(QObject):
     def notices(self) -> list[Notice]:
         """Most pressing first."""
         found = [Notice(self._failure, Tone.DANGER)] if self._failure else []
+        if self._review_failure:
+            found.append(Notice(f"The automatic review is not complete. {self._review_failure}", Tone.WARNING))
         if waiting := len(self.host.waiting):
             found.append(
                 Notice(f"{count(waiting, 'fix waits', 'fixes wait')} until Codex is free. Keep this window open.")
@@ -127,5 +135,28 @@ class Session(QObject):
 
     def _indexed(self, problems: list[Problem]) -> None:
         self._problems[INDEX] = problems
+        self._review_changes()
         self.host.reload()
         self.host.run(overview, done=self._begin, failed=self._fail, key="overview")
+
+    def _review_changes(self) -> None:
+        """Once for each change of the memory, and not for each turn of a running conversation."""
+        if self._is_review_due and not self.host.is_running(REVIEWING):
+            self._is_review_due, self._review_failure = False, ""
+            with suppress(InspectorError):  # settings that cannot be read agree to nothing, and the audit reports them
+                if self.host.settings.get(AUTOMATIC) is True:
+                    self.host.run_apart(review_changes, key=REVIEWING, done=self._reviewed, failed=self._not_reviewed)
+
+    def _reviewed(self, outcome: Outcome | None) -> None:
+        if outcome:
+            result, standing = outcome
+            self._review_failure = " ".join(result.failures)
+            if result.judged:
+                self.host.tell(f"The changes were reviewed. {standing}")
+            self.host.reload()
+            self.updated.emit()
+        self._review_changes()
+
+    def _not_reviewed(self, error: InspectorError) -> None:
+        self._review_failure = str(error)
+        self.updated.emit()

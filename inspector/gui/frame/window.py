@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QSize, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from inspector.gui.dialogs.review import REVIEWING
 from inspector.gui.frame.catalogue import find_pages
 from inspector.gui.frame.deck import Deck, Sheet
 from inspector.gui.frame.layout import SavedLayout
@@ -56,7 +57,7 @@ class MainWindow(QMainWindow):
         self.sidebar.home.clicked.connect(self._offer_homes)
         self.search.asked.connect(self._search)
         self.search.descended.connect(lambda: self.sheet.take_focus())
-        self.status.stop.clicked.connect(self._stop_indexing)
+        self.status.stop.clicked.connect(self._stop_work)
         self._open(target, worker)
 
     # Going places
@@ -145,11 +146,12 @@ class MainWindow(QMainWindow):
         self._homes_menu.popup(self.sidebar.home.mapToGlobal(QPoint(0, -self._homes_menu.sizeHint().height() - 4)))
 
     def _show_step(self, step: Step | None) -> None:
-        self.status.show_step(step, stoppable=self.host.is_running(INDEX))
+        self.status.show_step(step, stoppable=any(map(self.host.is_running, (INDEX, REVIEWING))))
 
-    def _stop_indexing(self) -> None:
-        self.host.cancel(INDEX)
-        self.host.tell("Indexing has stopped. F5 resumes it where it left off.", Tone.NEUTRAL)
+    def _stop_work(self) -> None:
+        key, work = (REVIEWING, "The review") if self.host.is_running(REVIEWING) else (INDEX, "Indexing")
+        self.host.cancel(key)
+        self.host.tell(f"{work} has stopped. F5 resumes it where it left off.", Tone.NEUTRAL)
 
     def _build_menus(self) -> list[str]:
         """Returns the keys that the window takes for itself."""
