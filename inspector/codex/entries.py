@@ -15,6 +15,7 @@ from inspector.model import (
     SUMMARIES_FOLDER,
     SUMMARY_FILE,
     Entry,
+    InspectorError,
     Kind,
     Layer,
 )
@@ -79,7 +80,11 @@ def parse_file(file: str, data: bytes) -> ParsedFile:
         refused.setdefault(_past_limit(block), []).append(block)
     accepted = refused.pop(None, [])
     promote_labels(file, accepted)
-    add_context(accepted, data, _Outline(file).is_codex_own)
+    try:
+        add_context(accepted, data, _Outline(file).is_codex_own)
+    except InspectorError as error:
+        accepted = []
+        faults.append(f"{error} The file was skipped.")
     parser = _Parser(file, accepted)
     if file == SUMMARY_FILE and (unread := _unknown_section(parser.entries)):
         faults.append(

@@ -65,10 +65,10 @@ def scan(data: bytes) -> list[Block]:
     is_open, in_quoted_list, fence = False, False, ""
     for number, line in enumerate(lines):
         if ">" in line and (in_quoted_list or not fence) and (quote := _QUOTE.match(line)):
-            rest = line[quote.end() :]
-            goes_on = in_quoted_list and bool(fence or not rest[:1].strip())
-            if in_quoted_list := goes_on or _BULLET.match(rest.lstrip()) is not None:
-                line = (quote[1] + rest).rstrip()
+            quoted = line[quote.end() :]
+            goes_on = in_quoted_list and bool(fence or not quoted[:1].strip())
+            if in_quoted_list := goes_on or _BULLET.match(quoted.lstrip()) is not None:
+                line = (quote[1] + quoted).rstrip()
         else:
             in_quoted_list = False
         if not line and not fence:
@@ -129,7 +129,8 @@ def indent_of(block: Block, data: bytes) -> int:
 
 def source_lines(data: bytes, start: int, end: int) -> str:
     """Whole lines of a file, joined with LF, less the indent and the quote mark that they share."""
-    lines = data[start:end].decode(utf16_codec(data) or "utf-8", "replace").replace("\r\n", "\n").split("\n")
+    text = data[start:end].decode(utf16_codec(data) or "utf-8", "replace")
+    lines = text.replace("\r\n" if "\n" in text else "\r", "\n").split("\n")
     if all(_QUOTE.match(line) for line in lines if line.strip()) and any(
         _BULLET.match(line.lstrip("> \t")) for line in lines
     ):

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from textwrap import indent
 from typing import Protocol
 
+from inspector.model.errors import InspectorError
 from inspector.text.blocks import COLONS, ENDINGS, FIELD, Block, indent_of, own_lines, scan, source_lines
 
 _POINTS_AHEAD = re.compile(
@@ -19,6 +20,7 @@ _POINTS_AHEAD = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LABEL = 100
+_MOST_NESTED = 64 << 20  # bytes; a line is held once more for each block that it is nested under
 
 
 class InContext(Protocol):
@@ -77,9 +79,11 @@ def add_context(blocks: Sequence[Block], data: bytes, is_structure: Callable[[Bl
     """Fill in the context of blocks scanned from `data`.
 
     A heading or label that `is_structure` only sorts a file's lines. It governs nothing, nor does a heading above it.
+    Raises InspectorError if the nesting would take too much memory.
     """
     headings: list[tuple[int, tuple[str, ...]]] = []
     parents: list[Block] = []
+    held = 0
     for position, block in enumerate(blocks):
         if block.type == "heading":
             while headings and headings[-1][0] >= block.level:
@@ -94,6 +98,9 @@ def add_context(blocks: Sequence[Block], data: bytes, is_structure: Callable[[Bl
             block.lead_ins = (*parents[-1].lead_ins, parents[-1].text)
         elif headings:
             block.lead_ins = headings[-1][1]
+        held += len(parents) * (block.end - block.start + 8)
+        if held > _MOST_NESTED:
+            raise InspectorError(f"Its nested lists pass the limit of {_MOST_NESTED >> 20} MB at line {block.line}.")
         for parent in parents:
             parent.nested_end = block.end
         if block.type == "bullet" or (block.type == "paragraph" and not is_structure(block)):

@@ -256,7 +256,7 @@ def test_an_edited_summary_does_not_prove_that_a_note_was_read(home):
     os.utime(note, (ago(1), ago(1)))
     home.summary("Use tabs.")
     with Workspace(home.path) as workspace:
-        [check] = [each for each in workspace.health.checks() if each.id == "notes"]
+        [check] = [each for each in workspace.health.checks() if each.name == "notes"]
     assert check.state is State.SKIPPED and "not known" in check.message
 
 

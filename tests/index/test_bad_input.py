@@ -79,7 +79,9 @@ def test_each_limit_holds_under_a_cap_of_one_gigabyte(home):
     bomb.with_suffix(".jsonl.zst").write_bytes(packed(bomb.read_bytes()) + packed(lines(user("again")) * 45_000) * 1000)
     bomb.unlink()
     home.summary("Use tabs.", "x" * 5 * MB)
-    home.write("MEMORY.md", "".join(f"{chr(9) * (depth // 4)}{' ' * (depth % 4)}- deep\n" for depth in range(0, 10_000, 2)))
+    home.write(
+        "MEMORY.md", "".join(f"{chr(9) * (depth // 4)}{' ' * (depth % 4)}- deep\n" for depth in range(0, 10_000, 2))
+    )
     found = run_limited("RLIMIT_AS", 1 << 30, "--home", home.path, "search", "walnut", "--json")
     assert [hit["speaker"] for hit in json.loads(found.stdout)["hits"]] == ["user"]
     audit = json.loads(run_limited("RLIMIT_AS", 1 << 30, "--home", home.path, "audit", "--json").stdout)

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.codex.entries import parse_entries
+from inspector.codex.entries import parse_entries, parse_file
 from inspector.text.context import as_markdown, in_one_line, read_blocks
 
 
@@ -45,10 +45,10 @@ def test_an_entry_travels_as_one_list_item_with_its_lead_ins():
 
 
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_code_keeps_its_lines_and_indents(gap, ending):
     code = "  ```py\n  if hot:  # first\n      wait()\n\n  fire()\n  ```"
-    found = entry(f"- Start like this:{gap}{code}\n- Other".replace("\n", ending), "Start")
+    found = read_blocks(f"- Start like this:{gap}{code}\n- Other".replace("\n", ending))[0]
     assert as_markdown(found) == f"- Start like this:\n{code}"
 
 
@@ -63,3 +63,8 @@ def test_a_paragraph_stays_one_unless_a_bullet_is_asked_for():
     [block] = read_blocks("Runs a studio,\nby the sea.\n")
     assert as_markdown(block) == "Runs a studio,\nby the sea."
     assert as_markdown(block, bullet=True) == "- Runs a studio,\n  by the sea."
+
+
+def test_endless_lead_ins_are_refused_by_a_limit():
+    parsed = parse_file("MEMORY.md", (b"and then " * 20 + b"this:\n\n") * 50_000)
+    assert parsed.entries == [] and "limit of 64 MB" in parsed.faults[0]

@@ -17,6 +17,7 @@ def command(call: Invocation[Workspace], decision: str | None, codex: str | None
     """Take a decision back, by default the latest.
 
     The files get their exact bytes back if nothing else has changed. Otherwise only the decision's own lines are put
-    back. Decisions can be undone in any order.
+    back. Decisions can be undone in any order. If a line's file, task group or lead-in is missing, the undo is refused
+    and stays available.
     """
     carry_out(call, call.workspace.fixes.plan_undo(decision, codex))
