@@ -162,3 +162,10 @@ def test_all_lines_of_a_theme_are_demoted_at_once(open_window):
     ui.click("Demote them all")
     ui.press("Return")
     assert not [text for text in demo_texts() if "flaky tests as skipped" in text]
+
+
+def test_the_button_asks_before_a_review(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.click("Review with Codex")
+    assert ui.dialog.windowTitle() == "Review your memory"
+    ui.press("Escape")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from inspector.gui.dialogs.export import export
+from inspector.gui.dialogs.review import start_review
 from inspector.gui.entries.page import ENTRY_COMMANDS, EntryPage
 from inspector.gui.jobs import marks, review
 from inspector.gui.jobs.review import Group, Orphan, Queue
@@ -49,7 +50,7 @@ class ReviewPage(EntryPage):
             Button("Export…", partial(export, host)),
             grow=self._rest,
         )
-        self._notice, self._review = Label(role="muted"), Button("", self._start_review, "primary")
+        self._notice, self._review = Label(role="muted"), Button("", partial(start_review, host), "primary")
         self._offer = boxed(hbox(self._notice, self._review, grow=self._notice))
         panes = Panes(
             "review",
@@ -95,9 +96,6 @@ class ReviewPage(EntryPage):
             items += [Label(row.data.project, "small"), Label(advice, "muted")]
         return [*items, Label("The right arrow key unfolds the group.", "muted")]
 
-    def _start_review(self) -> None:
-        self.host.go_to_page("health")
-
     def _describe_orphan(self, orphan: Orphan) -> list[Item]:
         remove = partial(self.host.write, marks.withdraw, orphan.decision, done=self.host.tell, reload=False)
         note = [Card(Label("Your note", "section"), HighlightedText(orphan.note))] if orphan.note else []
@@ -125,7 +123,7 @@ class ReviewPage(EntryPage):
             self._state.show_content()
         elif queue.waiting:
             self._state.show_empty(
-                "Not reviewed yet", queue.review_notice, (_REVIEW, self._start_review), icon="review"
+                "Not reviewed yet", queue.review_notice, (_REVIEW, self._review.click), icon="review"
             )
         elif queue.entries:
             advice = "Codex has stored no preference or tip about you. What it has stored is under Memory."
