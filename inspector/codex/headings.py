@@ -46,13 +46,11 @@ _GROUP_ORDER = (Kind.PREFERENCE, Kind.KNOWLEDGE, Kind.FAILURE)
 _LONGEST = 80
 
 
+@lru_cache(maxsize=1024)
 def heading_kind(heading: str) -> Kind | None:
     """The kind that one of Codex's headings gives its lines, even if it is numbered, decorated or translated."""
-    return _kind_by_name(heading) if len(heading) < _LONGEST else None
-
-
-@lru_cache(maxsize=1024)
-def _kind_by_name(heading: str) -> Kind | None:
+    if len(heading) >= _LONGEST:
+        return None
     name = _DECORATION.sub("", " ".join(heading.split()).casefold())
     for form in dict.fromkeys((name, _TRAILING_MARKS.sub("", name), _ASIDE.sub("", name))):
         rest = _FILLER.sub("", form).strip(" -")
