@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from inspector.extension.plugin import Plugin
@@ -37,4 +37,10 @@ def _entries(workspace: Workspace) -> Iterable[Entry | Problem]:
     return entries(workspace)
 
 
-plugin = Plugin("curated", "Lessons that need evidence and a reviewer.", _commands, _page, (RULE,), _entries)
+def _purge(workspace: Workspace, scrub: Callable[[str], str]) -> None:
+    from inspector.plugins.curated.purging import purge
+
+    purge(workspace, scrub)
+
+
+plugin = Plugin("curated", "Lessons that need evidence and a reviewer.", _commands, _page, (RULE,), _entries, _purge)

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 from pathlib import Path
 
 from inspector.model import InspectorError
 from inspector.plugins.curated import markdown, templates
+from inspector.plugins.curated.checks import Fault
 from inspector.plugins.curated.inbox import Candidate
 from inspector.plugins.curated.lessons import Lesson, Promotions, lessons_in, read_lessons
 from inspector.plugins.curated.places import spelled
-from inspector.plugins.curated.records import Record, read_records
+from inspector.plugins.curated.records import OUR_STATUS, Field, Record, read_records
 from inspector.plugins.curated.roots import ARCHIVE, INDEX, Root, Roots, is_topic
 from inspector.plugins.curated.stamps import Stamp
-from inspector.text.secrets import find_secrets, mask_secrets
 
-_INDEX_LINE = re.compile(rb"^- `[^`\n]{1,200}\.md`: .{0,400} \((.{1,200})\)\r?(?:\n|\Z)", re.MULTILINE)
+_INDEX_LINE = re.compile(rb"^- `[^`\n]{1,200}\.md`: .{0,1600} \((.{1,200})\)\r?(?:\n|\Z)", re.MULTILINE)
+_STAYING = ("secret", "rejected", "withdrawn")
 
 
 class Refused(InspectorError):
@@ -24,13 +26,18 @@ class Refused(InspectorError):
 
 class Curator:
     def __init__(self, roots: Roots, root: Root, stamp: Stamp) -> None:
-        self._roots, self._files, self._root, self._stamp = roots, roots.files, root, stamp
+        secrets = roots.secrets(root)
+        self._roots, self._files, self._root, self._stamp = (
+            roots,
+            roots.files,
+            root,
+            stamp.because(secrets.mask(stamp.why)),
+        )
+        self._secrets = secrets
 
     def promote(self, candidate: Candidate, topic: str | None = None, replaces: Lesson | None = None) -> Path:
         """Move a candidate to a topic file, and list it in the index."""
-        if candidate.is_blocked:
-            reasons = " ".join(fault.message for fault in candidate.faults if fault.blocks)
-            raise Refused(f"{candidate.id} cannot be promoted. {reasons}")
+        _refuse(candidate, "promoted", [fault for fault in candidate.faults if fault.blocks])
         path, log = self._topic(topic), Promotions(self._files, self._root)
         stamp = self._stamp.or_because(
             "Accepted in spite of warnings." if candidate.faults else "A lesson with evidence."
@@ -43,7 +50,10 @@ class Curator:
         if replaces:
             successor = self._stamp.because(f"Replaced by {candidate.id}. {self._stamp.why}")
             Curator(self._roots, self._root, successor).retire(replaces, "superseded")
-        section = self._take(candidate.record) + _line("Promoted", str(stamp))
+        section = self._written(candidate.record) + _line("Promoted", str(stamp))
+        if len(lessons_in(path, section, self._root)) != 1:
+            raise Refused(f"{candidate.id} would not be read back as one lesson. Indent what stands under its labels.")
+        self._take(candidate.record)
         self._append(path, section, templates.topic(path.name))
         log.record("promoted", lessons_in(path, section, self._root), stamp)
         self._list_in_index(path, candidate)
@@ -66,8 +76,7 @@ class Curator:
     def forward(self, candidate: Candidate, to: str | None = None) -> Root:
         """Append a marked copy to another inbox. The original stays, for this root may want the lesson too."""
         record, target = candidate.record, self.target(candidate, to)
-        if candidate.fault("secret"):
-            raise Refused(f"{candidate.id} holds a secret, so it cannot be forwarded.")
+        _refuse(candidate, "forwarded", [fault for fault in candidate.faults if fault.name in _STAYING])
         waiting = self._files.read(target.inbox)
         present = read_records(waiting) if record.id.encode() in waiting else []
         is_sent = any(status.startswith(f"forwarded to {target.name} on ") for status in record.all("status"))
@@ -77,7 +86,7 @@ class Curator:
             f"Its scope is {candidate.shown('scope')}." if to is None else "It applies there."
         )
         origin = f"from {self._root.name} (`{spelled(self._root.inbox)}`) {stamp}"
-        copy = self._written(record, without="status") + _line("Forwarded", origin)
+        copy = self._written(record, marks=False) + _line("Forwarded", origin)
         start = waiting if self._files.exists(target.inbox) else templates.inbox()
         self._files.write(target.inbox, with_section(start, copy, target.inbox), target.folder)
         self._add_status(record, f"forwarded to {target.name} {stamp}")
@@ -105,7 +114,7 @@ class Curator:
 
     def accept(self, lesson: Lesson) -> None:
         """Vouch for a lesson that was written straight into a curated file."""
-        if find_secrets(self._files.read(lesson.path)[lesson.start : lesson.end].decode("utf-8", "replace")):
+        if self._secrets.find(self._files.read(lesson.path)[lesson.start : lesson.end].decode("utf-8", "replace")):
             raise InspectorError(f"{lesson.id} holds a secret, so it cannot be accepted.")
         log = Promotions(self._files, self._root)
         log.start(self._stamp)
@@ -116,16 +125,17 @@ class Curator:
         data = self._files.read(lesson.path)
         text = _closed(data[lesson.start : lesson.end])
         if lesson.record is None:
-            title = mask_secrets(lesson.title or lesson.text)[:80]
-            head = f"### {self._stamp.time:%Y-%m-%d} - {title}\n- ID: {lesson.id}\n- Lesson:\n".encode()
-            text = head + b"".join(b"  " + line for line in text.splitlines(keepends=True))
+            following = markdown.lines(data[lesson.end :])[:1]
+            if lesson.text.rstrip("*_").endswith((":", "：")) and following and following[0].kind != "heading":
+                raise Refused(f"{lesson.id} introduces the lines below it, whose meaning depends on it.")
+            heading = f"### {self._stamp.time:%Y-%m-%d} - {lesson.title}".rstrip(" -")
+            text = f"{heading}\n- ID: {lesson.id}\n".encode() + markdown.nested("Lesson", text)
         self._write(lesson.path, markdown.removed(data, lesson.start, lesson.end))
         stamp = self._stamp.or_because("No longer true." if state == "stale" else "Not worth keeping as a lesson.")
         self._bury(text, f"as {state}, from {lesson.path.name}", stamp)
         index = self._root.file(INDEX)
-        for line in reversed(list(_INDEX_LINE.finditer(self._files.read(index)))):
-            if line[1] == lesson.id.encode():
-                self._write(index, markdown.removed(self._files.read(index), *line.span()))
+        if (shorter := unlisted(self._files.read(index), {lesson.id})) != self._files.read(index):
+            self._write(index, shorter)
 
     def _topic(self, name: str | None) -> Path:
         name = name or templates.first_topics(self._root)[0]
@@ -141,27 +151,36 @@ class Curator:
             raise InspectorError(f"{name} is the inbox. Name a topic file, such as project.md.")
         return path
 
-    def _written(self, record: Record, without: str = "") -> bytes:
-        """A candidate's own bytes, with a heading and with the id that it is known by."""
+    def _written(self, record: Record, *, marks: bool = True) -> bytes:
+        """A candidate's own bytes, with a heading, the id that it is known by, and all that stood around it."""
         data = self._files.read(self._root.inbox)
         edges = [*(each.start for each in record.fields), record.end]
         head = data[record.start : edges[0]]
         if not head:
-            head = f"### {record.day or self._stamp.time:%Y-%m-%d} - {record.title}\n".encode()
+            head = f"### {record.day or self._stamp.time:%Y-%m-%d}\n".encode()
         parts = [(each.key, data[start:end]) for each, start, end in zip(record.fields, edges, edges[1:], strict=False)]
         if record.id not in record.get("id"):
             former = _line("Former ID", record.get("id")) if record.get("id") else b""
             parts = [("id", _line("ID", record.id) + former), *(part for part in parts if part[0] != "id")]
-        return b"".join(map(_closed, (head, *(text for key, text in parts if key != without))))
+        if not marks:
+            ours = {
+                data[each.start : end] for each, end in zip(record.fields, edges[1:], strict=True) if _is_mark(each)
+            }
+            parts = [part for part in parts if part[1] not in ours]
+        around = [_line("Written under", heading) for heading in record.under]
+        if record.tail:
+            around.append(markdown.nested("Written with it", record.tail.lstrip(b"\r\n")))
+        return b"".join(map(_closed, (head, *(text for _, text in parts), *around)))
 
     def _take(self, record: Record) -> bytes:
         text = self._written(record)
-        self._write(self._root.inbox, markdown.removed(self._files.read(self._root.inbox), record.start, record.end))
+        data = self._files.read(self._root.inbox)
+        self._write(self._root.inbox, markdown.removed(data, record.start, record.end + len(record.tail)))
         return text
 
     def _bury(self, text: bytes, origin: str, stamp: Stamp) -> None:
         """The archive keeps everything but a secret."""
-        masked = mask_secrets(text.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+        masked = self._secrets.mask(text.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
         self._append(self._root.file(ARCHIVE), masked + _line("Archived", f"{origin}, {stamp}"), templates.archive())
 
     def _add_status(self, record: Record, status: str) -> None:
@@ -188,7 +207,9 @@ class Curator:
     def _list_in_index(self, topic: Path, candidate: Candidate) -> None:
         index = self._root.file(INDEX)
         data = self._files.read(index) if self._files.exists(index) else templates.index(self._root)
-        line = f"- `{topic.relative_to(self._root.folder).as_posix()}`: {candidate.title[:100]} ({candidate.id})\n"
+        is_short = len(candidate.title) <= 400 and not candidate.record.remarks
+        title = candidate.title if is_short else "A lesson to read in full"
+        line = f"- `{topic.relative_to(self._root.folder).as_posix()}`: {title} ({candidate.id})\n"
         if listed := list(_INDEX_LINE.finditer(data)):
             self._write(index, markdown.inserted(data, listed[-1].end(), line))
         else:
@@ -211,6 +232,22 @@ def with_section(data: bytes, section: bytes, path: Path) -> bytes:
     if may_close and all(record.start < len(data) for record in read_records(joined)):
         raise InspectorError(f"An unclosed code fence or comment in {path} would hide this entry. Close it first.")
     return joined
+
+
+def unlisted(index: bytes, identities: Set[str]) -> bytes:
+    for line in reversed(list(_INDEX_LINE.finditer(index))):
+        if line[1].decode("utf-8", "replace") in identities:
+            index = markdown.removed(index, *line.span())
+    return index
+
+
+def _refuse(candidate: Candidate, done: str, faults: list[Fault]) -> None:
+    if faults:
+        raise Refused(f"{candidate.id} cannot be {done}. {' '.join(fault.message for fault in faults)}")
+
+
+def _is_mark(field: Field) -> bool:
+    return field.key == "status" and bool(OUR_STATUS.match("\n".join(field.parts)))
 
 
 def _line(label: str, value: str) -> bytes:

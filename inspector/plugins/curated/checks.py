@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from inspector.plugins.curated.records import Record
-from inspector.text.claims import names, opposed, overlap, same_claim, stances
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
-from inspector.text.orders import clash
+from inspector.text.meaning import Relation, at_odds, compare, contradiction, read
 from inspector.text.quotes import squeeze
-from inspector.text.secrets import find_secrets, mask_secrets
-from inspector.text.tokens import tokens, words
+from inspector.text.secrets import Secrets
+from inspector.text.tokens import tokens
 
 TITLES = {
     "no-evidence": "no evidence",
@@ -26,11 +24,14 @@ TITLES = {
     "duplicate": "duplicate",
     "conflict": "conflict",
     "unconfirmed": "not in its thread",
+    "rejected": "marked as rejected",
+    "withdrawn": "you withdrew it",
+    "turned-down": "turned down before",
+    "remark": "has a remark",
 }
-_BLOCKING = ("no-evidence", "no-lesson", "secret")
-_OPPOSITES = (("before", "after"), ("enable", "disable"), ("on", "off"), ("include", "exclude"), ("true", "false"))
-_POLARITY = frozenset({"always", "never", "do", "don", "t", "not", "must", "should"})
-_NUMBER = re.compile(r"\d[\d.]{0,20}\d|\d")
+_BLOCKING = ("no-evidence", "no-lesson", "secret", "rejected", "withdrawn")
+_DOUBTS = ("conflict", "unconfirmed", "remark")
+_ALIKE = 0.4  # the likeness from which two lessons may be about one thing
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +49,14 @@ class Fault:
 
     @property
     def is_junk(self) -> bool:
-        """A conflict or an unconfirmed claim may still be a good lesson."""
-        return self.name not in ("conflict", "unconfirmed")
+        """A candidate that is only in doubt may still be a good lesson."""
+        return self.name not in _DOUBTS
 
 
-def faults_of(record: Record, data: bytes) -> Iterator[Fault]:
+def faults_of(record: Record, data: bytes, secrets: Secrets) -> Iterator[Fault]:
     """What can be told from the candidate alone. `data` is the file that it stands in."""
-    if find_secrets(data[record.start : record.end].decode("utf-8", "replace")):
+    written = (data[record.start : record.end] + record.tail).decode("utf-8", "replace")
+    if secrets.find("\n".join([*record.under, written])):
         yield Fault("secret", "It holds a secret, such as a key or a password. Take it out, and replace the secret.")
     if not _has_evidence(record):
         yield Fault("no-evidence", "It has no evidence: nothing says what happened, or what was observed.")
@@ -69,7 +71,7 @@ def _has_evidence(record: Record) -> bool:
     excuses = list(cues.spans("candidate_no_evidence", evidence))
     rest = _without(evidence, excuses)
     opens_with_excuse = bool(excuses) and excuses[0][0] == 0 and evidence[excuses[0][1] :].lstrip()[:1] in ",;.(-–—，"
-    is_excuse = opens_with_excuse and len(tokens(rest)) < 6 and not names(rest)
+    is_excuse = opens_with_excuse and len(tokens(rest)) < 6 and not read(rest).names
     return bool(squeeze(rest)) and not is_excuse and squeeze(evidence) != squeeze(record.lesson)
 
 
@@ -84,7 +86,7 @@ def _wrong_kind(lesson: str) -> Fault | None:
         return Fault("task-status", "It reads as task status, which will soon be out of date.")
     cautions = list(cues.spans("candidate_caution", voice))
     substance = tokens(_without(lesson, sorted([*cautions, *cues.spans("candidate_filler", voice)])))
-    is_thin = len(substance) <= (3 if cautions else 1) and not names(lesson) and not _NUMBER.search(lesson)
+    is_thin = len(substance) <= (3 if cautions else 1) and not read(lesson).names and not any(map(str.isdigit, lesson))
     if is_thin or (cues.has("candidate_todo", voice) and not advises):
         return Fault("vague", "It is a vague reminder: it does not say what to do, or when.")
     return None
@@ -109,37 +111,28 @@ def faults_against(text: str, others: Iterable[Known]) -> list[Fault]:
     found: dict[str, Fault] = {}
     for other in others:
         what = f"a curated lesson in {other.where}" if other.where else "an earlier candidate"
-        if _contradicts(text, other.text):
+        relation = _relation(text, other.text)
+        if relation is Relation.OPPOSED and other.where:
             name, message = "conflict", f"It is in conflict with {what}: {other.id}."
-        elif same_claim(text, other.text) and _adds_nothing(text, other.text):
+        elif relation is Relation.SAME:
             name, message = "duplicate", f"It is a duplicate of {what}: {other.id}."
         else:
             continue
-        if other.where or name == "duplicate":
-            found.setdefault(name, Fault(name, message, other.id, mask_secrets(other.text)))
+        found.setdefault(name, Fault(name, message, other.id, other.text))
     return list(found.values())
 
 
-def _contradicts(first: str, second: str) -> bool:
-    """Opposite advice, or another figure, on the same subject."""
-    (first_yes, first_no), (second_yes, second_no) = stances(first), stances(second)
-    is_swapped = bool(first_yes & second_no and first_no & second_yes)
-    likeness = overlap(first, second) if len(tokens(first) & tokens(second)) >= 2 else 0
-    if (likeness >= 0.4 and (is_swapped or opposed(first, second))) or clash(first, second, loosely=True):
-        return True
-    return likeness >= 0.7 and _is_turned_round(first, second)
+def resembled(text: str, others: Iterable[Known]) -> Known | None:
+    """The first that is about the same thing, whatever it says of it."""
+    for other in others:
+        found = compare(other.text, text)
+        if found.likeness >= _ALIKE or found.relation is not Relation.UNRELATED:
+            return other
+    return None
 
 
-def _is_turned_round(first: str, second: str) -> bool:
-    """By a word that carries little or no weight: "before" for "after", or a "never" in front."""
-    mine, theirs = {*words(first)} - {*words(second)}, {*words(second)} - {*words(first)}
-    is_flipped = any(mine.intersection(pair) and theirs.intersection(pair) for pair in _OPPOSITES)
-    if cues.has("negation", first) == cues.has("negation", second):
-        return is_flipped
-    return not is_flipped and mine | theirs <= _POLARITY
-
-
-def _adds_nothing(text: str, other: str) -> bool:
-    """The same advice about another tool, file or figure is another lesson."""
-    particulars = tokens(" ".join([*names(text), *_NUMBER.findall(text)]))
-    return particulars <= tokens(other)
+def _relation(text: str, other: str) -> Relation:
+    found = compare(other, text)
+    if contradiction(text, other, loosely=True) or (found.likeness >= _ALIKE and at_odds(text, other)):
+        return Relation.OPPOSED
+    return found.relation

@@ -119,7 +119,7 @@ def inbox(call: Call, place: str) -> None:
 def lessons(call: Call, place: str) -> None:
     """List the lessons, and point out those never promoted."""
     roots = Roots(call.workspace)
-    found = reviewed_lessons(roots.files, roots.existing(place))
+    found = reviewed_lessons(roots, roots.existing(place))
     call.emit({"lessons": [each.fields() for each in found]}, lambda: printing.lessons(found))
 
 

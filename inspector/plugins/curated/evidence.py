@@ -10,7 +10,7 @@ from inspector.plugins.curated.records import Record
 from inspector.text.language import language
 from inspector.text.places import sentences_with
 from inspector.text.quotes import needles, quotations, squeeze
-from inspector.text.secrets import mask_secrets
+from inspector.text.secrets import Secrets
 from inspector.text.tokens import stem, tokens, word_tokens, words
 
 VERDICTS = {
@@ -57,7 +57,7 @@ def named_thread(record: Record, thread_ids: Callable[[], list[str]]) -> str | N
     return fitting[0] if len(fitting) == 1 else None
 
 
-def check_evidence(conversations: Conversations, thread_id: str, record: Record) -> Proof | None:
+def check_evidence(conversations: Conversations, thread_id: str, record: Record, secrets: Secrets) -> Proof | None:
     """None if the candidate has no evidence to look for."""
     evidence = record.get("evidence")
     if not (wanted := tokens(evidence)):
@@ -74,7 +74,7 @@ def check_evidence(conversations: Conversations, thread_id: str, record: Record)
         if chosen := _covering(allowed, wanted, has_quotation=bool(quoted)):
             origin = Origin(chosen[0].turn.speaker.value) if allowed is observed else Origin.ASSISTANT
             ordered = sorted(chosen, key=lambda place: (place.turn.number, place.span))
-            return Proof(thread_id, origin, tuple(_quote(place, thread.cwd) for place in ordered))
+            return Proof(thread_id, origin, tuple(_quote(place, thread.cwd, secrets) for place in ordered))
     said = " ".join(turn.text[:300] for turn in turns if turn.channel is Channel.MESSAGE)
     return Proof(thread_id, Origin.NOT_FOUND if language(said) == language(evidence) else Origin.UNAVAILABLE)
 
@@ -115,9 +115,9 @@ def _covering(places: list[_Place], wanted: frozenset[str], *, has_quotation: bo
     return chosen if any(place.exact for place in chosen) or cover >= (0.8 if has_quotation else _ENOUGH) else []
 
 
-def _quote(place: _Place, project: str | None) -> Quote:
+def _quote(place: _Place, project: str | None, secrets: Secrets) -> Quote:
     turn = place.turn
-    text = mask_secrets(turn.text[slice(*place.span)])
+    text = secrets.mask(turn.text[slice(*place.span)])
     return Quote(
         turn.thread_id, turn.speaker, text, turn.time, turn.number, project, None, turn.channel, exact=place.exact
     )

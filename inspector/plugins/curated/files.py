@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from inspector.model import InspectorError
 from inspector.plugins.curated.places import real
 from inspector.text.decoding import utf16_codec
-from inspector.text.secrets import mask_secrets
+from inspector.text.secrets import Secrets
 
 if TYPE_CHECKING:
     from inspector.model.plan import Plan
@@ -52,11 +52,16 @@ class Files:
         """Take `data` for what is on disk, for a dry run. Its plan must never be applied."""
         self._found[path] = data
 
+    def changes(self) -> dict[Path, bytes | None]:
+        return dict(self._changed)
+
     def plan(self, workspace: Workspace, title: str, *warnings: str) -> Plan:
         """The preview shows no secret, not even one that it removes."""
         before = {path: self._found[path] for path in self._changed}
-        plan = workspace.fixes.plan_files(mask_secrets(title), self._changed, before)
-        changes = tuple(replace(change, diff=mask_secrets(change.diff)) for change in plan.changes)
+        texts = filter(None, self._found.values())
+        secrets = Secrets.of_store(workspace.store) | Secrets.of(*(data.decode("utf-8", "replace") for data in texts))
+        plan = workspace.fixes.plan_files(secrets.mask(title), self._changed, before)
+        changes = tuple(replace(change, diff=secrets.mask(change.diff)) for change in plan.changes)
         return replace(plan, changes=changes, warnings=(*plan.warnings, *warnings))
 
     def _content(self, path: Path) -> bytes | None:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from inspector.model import InspectorError, Origin
-from inspector.plugins.curated.checks import Fault, Known, faults_against, faults_of
+from inspector.plugins.curated.candidates import read_candidates
+from inspector.plugins.curated.checks import Fault, Known, faults_against, faults_of, resembled
 from inspector.plugins.curated.evidence import Proof, check_evidence, named_thread
 from inspector.plugins.curated.lessons import read_lessons
 from inspector.plugins.curated.records import Record, read_records
-from inspector.plugins.curated.roots import Root, Roots
-from inspector.text.neighbours import Neighbours
-from inspector.text.orders import rival_tokens
-from inspector.text.secrets import mask_secrets
-from inspector.text.tokens import tokens
+from inspector.plugins.curated.roots import ARCHIVE, Root, Roots
+from inspector.plugins.curated.verdicts import Fixed, earlier_refusals, written_verdicts
+from inspector.text.meaning import Candidates, same
+from inspector.text.secrets import Secrets
 
 
 class _Named(Protocol):
@@ -25,13 +26,18 @@ class _Named(Protocol):
 
 
 N = TypeVar("N", bound=_Named)
+_NO_VERDICT = re.compile(r"\. It (?:has no evidence|is a duplicate)")
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """`resembles` is the id of a lesson or another candidate about the same thing."""
+
     record: Record
     faults: tuple[Fault, ...]
     proof: Proof | None
+    secrets: Secrets
+    resembles: str | None
 
     @property
     def id(self) -> str:
@@ -39,7 +45,7 @@ class Candidate:
 
     @property
     def title(self) -> str:
-        return mask_secrets(self.record.title)
+        return self.secrets.mask(self.record.title)
 
     @property
     def is_blocked(self) -> bool:
@@ -54,7 +60,7 @@ class Candidate:
 
     def shown(self, key: str) -> str:
         """A field for people to read."""
-        return mask_secrets(self.record.lesson if key == "lesson" else self.record.get(key))
+        return self.secrets.mask(self.record.lesson if key == "lesson" else self.record.get(key))
 
     def fields(self) -> dict[str, Any]:
         """As a command prints it with `--json`."""
@@ -76,6 +82,7 @@ class Candidate:
             "date": record.day and record.day.isoformat(),
             "line": record.line,
             **{key: self.shown(key) for key in ("source", "evidence", "lesson", "scope", "confidence")},
+            "remarks": [self.secrets.mask(each) for each in record.remarks],
             "status": record.mark or "new",
             "forwarded": self.shown("forwarded") or None,
             "receipt": receipt,
@@ -85,24 +92,33 @@ class Candidate:
 def review(roots: Roots, root: Root, only: str | None = None, *, receipts: bool = True) -> list[Candidate]:
     """The candidates of a root's inbox. With `only`, just the one with that id."""
     data = roots.files.read(root.inbox)
-    records = read_records(data)
-    own = [(each, list(faults_of(each, data))) for each in records]
+    if not (records := read_candidates(data)):
+        return []
+    secrets, fixed = roots.secrets(root), Fixed(roots.workspace)
+    own = [(each, [*faults_of(each, data, secrets), *written_verdicts(each)]) for each in records]
     # A second try that brings the evidence is no duplicate of the first.
     earlier = [(each.start, Known(each.id, each.lesson)) for each, faults in own if not any(f.blocks for f in faults)]
-    known = [*((-1, lesson) for lesson in (_curated(roots, root) if records else ())), *earlier]
-    neighbours = Neighbours((tokens(other.text), (start, other)) for start, other in known)
+    known = Candidates((each[1].text, each) for each in (*((-1, lesson) for lesson in _curated(roots, root)), *earlier))
+    refused = [each for each, faults in own if each.mark == "stale" or any(f.name == "rejected" for f in faults)]
+    turned_down = Candidates((each.lesson, each) for each in (*refused, *_archived(roots, root)))
     thread_ids = cache(lambda: [thread.id for thread in roots.workspace.conversations.threads()])
     candidates = []
     for record, faults in own:
-        if only in (None, record.id):
-            near = neighbours.of(tokens(record.lesson), rival_tokens(record.lesson))
-            faults += faults_against(record.lesson, (other for start, other in near if start < record.start))
-            is_traceable = receipts and not any(fault.name == "no-evidence" for fault in faults)
-            thread_id = named_thread(record, thread_ids) if is_traceable else None
-            proof = check_evidence(roots.workspace.conversations, thread_id, record) if thread_id else None
-            if proof and proof.origin in (Origin.NOT_FOUND, Origin.ASSISTANT):
-                faults.append(Fault("unconfirmed", proof.verdict))
-            candidates.append(Candidate(record, tuple(faults), proof))
+        if only not in (None, record.id):
+            continue
+        near = [(start, other) for start, other in known.near(record.lesson) if start != record.start]
+        faults += faults_against(record.lesson, (other for start, other in near if start < record.start))
+        faults += fixed.faults(record, root)
+        faults += earlier_refusals(record, turned_down.near(record.lesson))
+        is_traceable = receipts and not any(fault.name == "no-evidence" for fault in faults)
+        thread_id = named_thread(record, thread_ids) if is_traceable else None
+        proof = check_evidence(roots.workspace.conversations, thread_id, record, secrets) if thread_id else None
+        if proof and proof.origin in (Origin.NOT_FOUND, Origin.ASSISTANT):
+            faults.append(Fault("unconfirmed", proof.verdict))
+        masked = tuple(replace(fault, quote=secrets.mask(fault.quote)) for fault in faults)
+        rivals = (other for start, other in near if start < 0 or not same(other.text, record.lesson))
+        rival = resembled(record.lesson, rivals)
+        candidates.append(Candidate(record, masked, proof, secrets, rival.id if rival else None))
     return candidates
 
 
@@ -111,6 +127,14 @@ def _curated(roots: Roots, root: Root) -> Iterator[Known]:
     yield from (Known(each.id, each.text, each.path.name) for each in read_lessons(roots.files, root))
     for each in () if root.is_global else read_lessons(roots.files, roots.global_root):
         yield Known(each.id, each.text, f"the global {each.path.name}")
+
+
+def _archived(roots: Roots, root: Root) -> Iterator[Record]:
+    """Without what was archived only for want of evidence, or as a duplicate."""
+    for each in {root.folder: root, roots.global_root.folder: roots.global_root}.values():
+        for record in read_records(roots.files.read(each.file(ARCHIVE))):
+            if not _NO_VERDICT.search(record.get("archived")):
+                yield record
 
 
 def candidate(roots: Roots, root: Root, identity: str) -> Candidate:

@@ -14,10 +14,10 @@ from inspector.model import InspectorError
 from inspector.plugins.curated.files import Files
 from inspector.plugins.curated.markdown import Line, inserted, lines, one_line
 from inspector.plugins.curated.records import Record, new_id, records_in
-from inspector.plugins.curated.roots import INDEX, PROMOTIONS, Root
+from inspector.plugins.curated.roots import INDEX, PROMOTIONS, Root, Roots
 from inspector.plugins.curated.stamps import Stamp
 from inspector.plugins.curated.unpromoted import ACCEPTED, CHANGED, UNPROMOTED
-from inspector.text.secrets import mask_secrets
+from inspector.text.secrets import Secrets
 
 FORMAT = 1
 _BEGINNING = "adopted"
@@ -43,6 +43,7 @@ class Lesson:
     text: str
     fingerprint: str
     record: Record | None = None
+    item_prints: tuple[str, ...] = ()  # of a hand-written record's bullets, which the log may hold one by one
 
     @property
     def entry_id(self) -> str:
@@ -56,10 +57,11 @@ class Reviewed:
 
     lesson: Lesson
     standing: str
+    secrets: Secrets
 
     @property
     def text(self) -> str:
-        return mask_secrets(self.lesson.text)
+        return self.secrets.mask(self.lesson.text)
 
     @property
     def where(self) -> str:
@@ -75,9 +77,9 @@ class Reviewed:
         return {"id": lesson.id, "entry": lesson.entry_id, **place, "text": self.text, "reviewed": not self.warning}
 
 
-def reviewed_lessons(files: Files, root: Root) -> list[Reviewed]:
-    log = Promotions(files, root)
-    return [Reviewed(lesson, log.standing(lesson)) for lesson in read_lessons(files, root)]
+def reviewed_lessons(roots: Roots, root: Root) -> list[Reviewed]:
+    log, secrets = Promotions(roots.files, root), roots.secrets(root)
+    return [Reviewed(lesson, log.standing(lesson), secrets) for lesson in read_lessons(roots.files, root)]
 
 
 def read_lessons(files: Files, root: Root) -> list[Lesson]:
@@ -100,9 +102,10 @@ def lessons_in(path: Path, data: bytes, root: Root) -> list[Lesson]:
             each.start,
             each.end,
             each.title,
-            each.lesson,
+            one_line(" ".join([each.lesson, *each.remarks])),
             _print(data, each.start, each.end),
             each,
+            () if each.all("promoted") else _item_prints(data[each.start : each.end]),
         )
         for each in records
     ]
@@ -137,6 +140,10 @@ def _items(found: Sequence[Line], records: Sequence[Record]) -> Iterator[tuple[s
     return (item for item in items if item[1][0] is not description)
 
 
+def _item_prints(data: bytes) -> tuple[str, ...]:
+    return tuple(_print(data, item[0].start, item[-1].end) for _, item in _items(lines(data), ()))
+
+
 def _print(data: bytes, start: int, end: int) -> str:
     """Signs count, since `--force` is not `force`; list marks and spacing do not."""
     words = "".join("".join(line.text.split()) for line in lines(data[start:end]))
@@ -156,7 +163,8 @@ class Promotions:
         self._ids = set(self._known.values())
 
     def standing(self, lesson: Lesson) -> str:
-        if not self._has_begun or lesson.fingerprint in self._known:
+        is_known_in_parts = lesson.item_prints and all(each in self._known for each in lesson.item_prints)
+        if not self._has_begun or lesson.fingerprint in self._known or is_known_in_parts:
             return ACCEPTED
         return CHANGED if lesson.id in self._ids else UNPROMOTED
 

@@ -87,6 +87,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def nested(label: str, text: bytes) -> bytes:
+    """A field of several lines, indented so far that no heading or label in them starts anything new."""
+    return f"- {label}:\n".encode() + b"".join(b"    " * bool(line) + line + b"\n" for line in text.splitlines())
+
+
 def encode(text: str, like: bytes) -> bytes:
     """Text with the line endings of the file that it goes into."""
     return text.encode("utf-8", "replace").replace(b"\n", ending(like))

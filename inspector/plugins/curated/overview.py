@@ -14,6 +14,7 @@ from inspector.plugins.curated.lessons import read_lessons
 from inspector.plugins.curated.records import Record, read_records
 from inspector.plugins.curated.roots import ARCHIVE, Root, Roots
 from inspector.text.paths import project_key, same_project
+from inspector.text.secrets import Secrets
 
 IDLE_DAYS = 45
 
@@ -152,4 +153,4 @@ def _archived_fault(record: Record, archive: bytes) -> str | None:
     if record.all("promoted"):
         return None
     named = (name for name in ("secret", "duplicate") if name in record.get("archived"))
-    return next(named, None) or next((fault.name for fault in faults_of(record, archive)), None)
+    return next(named, None) or next((fault.name for fault in faults_of(record, archive, Secrets())), None)

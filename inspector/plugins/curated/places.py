@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError, Layout
+from inspector.text.paths import user_path
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
@@ -28,7 +29,7 @@ def global_folder(workspace: Workspace) -> Path:
     if named:
         if not isinstance(named, str):
             raise InspectorError(f"The setting {SETTING} must be a folder, written in quotes.")
-        folder = home.path / os.path.expanduser(named)  # noqa: PTH111 - Path.expanduser raises for an unknown user
+        folder = home.path / (user_path(named) if named.startswith("~") else named)
         refuse_store(workspace, folder, f"Change the setting {SETTING}.")
         return folder
     return workspace.data / "curated" if home.bare or _is_homeless(workspace) else home.path / "memory"

@@ -25,9 +25,10 @@ def inbox(root: Root, candidates: Sequence[Candidate]) -> None:
     counts = f"{len(candidates)} waiting, {sound} with no problem" if candidates else "no candidates"
     show(line((root.name, "bold"), f": {counts}  ", (str(root.inbox), "dim")))
     for each in candidates:
-        show("", line((each.id, "cyan"), "  ", (each.title, "bold")))
+        show("", line((each.id, "cyan"), "  ", (shorten(each.title), "bold")))
         labels = ("lesson", "evidence", "scope", "forwarded", "status")
         rows = [(text(key.capitalize(), "dim"), shorten(each.shown(key), 400)) for key in labels if each.shown(key)]
+        rows += [(text("Remark", "dim"), shorten(each.secrets.mask(said), 400)) for said in each.record.remarks]
         if each.proof and not each.fault("unconfirmed"):
             rows.append((text("Receipt", "dim"), each.proof.verdict))
         rows += [

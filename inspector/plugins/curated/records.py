@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from hashlib import blake2b
 
+from inspector.model.memory import RESTRICTED
 from inspector.plugins.curated.markdown import Line, bare, labelled, lines, one_line
 from inspector.text.secrets import mask_secrets
 
@@ -24,17 +25,23 @@ _LABELS = {
     "forwarded": "forwarded|forwarded from",
     "promoted": "promoted|promoted by|promoted on",
     "archived": "archived|archived by|archived on",
+    "remark": "written with it|written under",
 }
 _KEYS = {label: key for key, labels in _LABELS.items() for label in labels.split("|")}
 _CORE = frozenset({"id", "source", "evidence", "lesson"})
 _DATE = re.compile(r"[\[(]?(\d{4})[-/.–‑](\d\d?)[-/.–‑](\d\d?)(?:[T ]\d\d?:\d\d(?::\d\d)?Z?)?[\])*]{0,2}")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_].*\1$")
-_TEMPLATE = re.compile(r"yyyy-?mm-?dd|^<[^<>]{1,40}>$|^the reusable point$", re.IGNORECASE)
+_ANY_DATE = re.compile(r"\W*(?:mem-)?yyyy-?mm-?dd", re.IGNORECASE)
+_ANY_TEXT = re.compile(r"<[^<>]{1,40}>$|the reusable point$", re.IGNORECASE)
+_PLAIN_VALUE = re.compile(r"\W*(?:project|global|low|medium|high|(?:possible.)?forward\W{1,5}\S+)?\W*$", re.IGNORECASE)
+_PLAIN_LABEL = re.compile(r"\W*(?:tags?|keywords|date|author|files?)\W{0,3}[:：].*$", re.IGNORECASE)
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _THREAD_START = re.compile(r"(?<![\w-])[0-9a-f]{8}[0-9a-f-]{0,27}(?!\w)")
 _DASHED_LABEL = re.compile(rf"({'|'.join(_KEYS)}) {{1,3}}[-–—=]{{1,2}} (.*)", re.IGNORECASE)
 _FORWARD = re.compile(r"forward(?:[ -]to)?\s{0,3}[:：\s]\s{0,3}(.{1,300})", re.IGNORECASE)
+_PROJECT = re.compile(rf"^{RESTRICTED}.{{1,1000}}?: ")
 MARKS = ("left", "stale", "conflict", "forwarded")
+OUR_STATUS = re.compile(rf"(?:{'|'.join(MARKS)})(?: to .{{1,200}})? on [\d: -]{{16}} UTC by .*$")
 
 
 @dataclass(slots=True)
@@ -48,6 +55,7 @@ class Field:
 class Record:
     """A heading with its labelled lines. `start:end` is its byte span, without any prose that follows it.
 
+    In an inbox, `tail` is that prose, `under` holds the headings above it, and `comments` the HTML comments in it.
     `id` is made from its words if it has none, or if an earlier record of the file has the same.
     """
 
@@ -59,6 +67,9 @@ class Record:
     id: str = ""
     prose: str = ""  # what stands between the heading and the first label
     fields: list[Field] = field(default_factory=list)
+    tail: bytes = b""
+    under: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
 
     def all(self, key: str) -> list[str]:
         return ["\n".join(each.parts).strip() for each in self.fields if each.key == key]
@@ -74,6 +85,24 @@ class Record:
     @property
     def lesson(self) -> str:
         return self.get("lesson") or one_line(self.prose)
+
+    @property
+    def claim(self) -> str:
+        """The lesson without the project that `send` put in front of it."""
+        return _PROJECT.sub("", self.lesson)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What it says beyond the usual fields and their usual values."""
+        others = [text for text in self.all("other") if not _PLAIN_LABEL.match(text)]
+        values = [text for key in ("scope", "confidence") for text in self.all(key) if not _PLAIN_VALUE.match(text)]
+        lead, tail = self.prose if self.get("lesson") else "", self.tail.decode("utf-8", "replace").strip()
+        return list(filter(None, (*self.under, lead, *self.all("remark"), *others, *values, *self.comments, tail)))
+
+    @property
+    def written_statuses(self) -> list[str]:
+        """Those that no action of ours wrote."""
+        return [text for text in self.all("status") if text and not OUR_STATUS.match(text)]
 
     @property
     def thread_id(self) -> str | None:
@@ -115,9 +144,9 @@ def records_in(found: Sequence[Line]) -> list[Record]:
     records = [record for section in _sections(found) for record in _Section(section).records if _is_real(record)]
     seen: Counter[str] = Counter()
     for record in records:
-        record.title = record.title or mask_secrets(record.lesson)[:80]
         written = bare(next(iter(record.all("id")), "").partition("\n")[0])
-        record.id = written or new_id(record.day, record.title, record.lesson)
+        record.id = written or new_id(record.day, record.title or mask_secrets(record.lesson)[:80], record.lesson)
+        record.title = record.title or mask_secrets(record.lesson)  # whole, since half a lesson may say the opposite
         seen[record.id.casefold()] += 1
         if (count := seen[record.id.casefold()]) > 1:
             record.id += f"~{count}"
@@ -138,7 +167,8 @@ def _first_word(value: str) -> str:
 def _is_real(record: Record) -> bool:
     """Neither a heading with ordinary text under it, nor the template."""
     keys = {each.key for each in record.fields}
-    if any(map(_TEMPLATE.search, (record.title, record.get("id"), record.get("lesson")))):
+    is_undated = _ANY_DATE.match(record.title) and _ANY_DATE.match(record.get("id") or record.title)
+    if is_undated or _ANY_TEXT.match(record.get("lesson")):
         return False
     if record.day and record.title:
         return bool(keys or record.prose)
@@ -158,7 +188,7 @@ def _dashed(text: str) -> tuple[str, str] | None:
 def _sections(found: Sequence[Line]) -> Iterator[list[Line]]:
     section: list[Line] = []
     for line in found:
-        if section and _is_title(line) and not _is_label_heading(line, section[0]):
+        if section and is_title(line) and not _is_label_heading(line, section[0]):
             yield section
             section = []
         section.append(line)
@@ -172,7 +202,7 @@ def _is_label_heading(line: Line, title: Line) -> bool:
     return is_under and _key(line.text) is not None
 
 
-def _is_title(line: Line) -> bool:
+def is_title(line: Line) -> bool:
     if line.kind == "heading":
         return True
     is_marked = line.text.startswith("#") or _BOLD_LINE.match(line.text[:400])
@@ -188,7 +218,7 @@ class _Section:
         self._opener: Line | None = None  # the line of the latest label
         self._loose: list[Line] = []  # these belong to the record only if another label follows
         self._keys: set[str] = set()
-        self._last, self._is_titled = first, _is_title(first)
+        self._last, self._is_titled = first, is_title(first)
         if self._is_titled:
             self._read_title(first.text)
         for line in section[self._is_titled :]:

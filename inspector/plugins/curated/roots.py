@@ -13,7 +13,8 @@ from inspector.plugins.curated.files import Files
 from inspector.plugins.curated.markdown import bare
 from inspector.plugins.curated.places import GLOBAL, PROJECT_ROOT, global_folder, real, refuse_store
 from inspector.plugins.curated.registry import Row, read_rows, with_value
-from inspector.text.paths import project_name
+from inspector.text.paths import project_name, user_path
+from inspector.text.secrets import Secrets
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
@@ -115,6 +116,7 @@ class Roots:
         self._global = Root(GLOBAL, global_folder(workspace), None)
         self.registry = self._global.file(REGISTRY)
         self._listed: tuple[bytes, list[Root]] = b"", []
+        self._secrets: dict[Path, Secrets] = {}
 
     @property
     def global_root(self) -> Root:
@@ -129,11 +131,11 @@ class Roots:
         """The root for `global`, a project's folder, a root's folder or a name in the registry. It may not exist."""
         if place.casefold() == GLOBAL:
             return self.global_root
-        path = real(Path(os.path.expanduser(place.replace("\0", ""))))  # noqa: PTH111
+        path = real(user_path(place))
         for root in (*self._registered(), self._global):
-            if place and path in (real(root.folder), root.project and real(root.project)):
+            if path in (real(root.folder), root.project and real(root.project)):
                 return root
-        is_folder = bool(place) and os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+        is_folder = path.is_dir()
         if not (is_folder and path.joinpath(*PROJECT_ROOT).is_dir()) and (named := self.named(place)):
             return named
         if not is_folder:
@@ -163,6 +165,13 @@ class Roots:
         if len(matches) > 1:
             raise InspectorError(f"{len(matches)} projects of the registry are called {name!r}. Use the folder's path.")
         return next(iter(matches), None)
+
+    def secrets(self, root: Root) -> Secrets:
+        """The values that Codex's memory, or the root's inbox and lessons, give away as secret."""
+        if root.folder not in self._secrets:
+            texts = (self.files.read(path).decode("utf-8", "replace") for path in (root.inbox, *root.topics()))
+            self._secrets[root.folder] = Secrets.of_store(self.workspace.store) | Secrets.of(*texts)
+        return self._secrets[root.folder]
 
     def set_value(self, root: Root, key: str, value: str) -> None:
         """Change one value of a root's own row."""

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.actions import Curator, Refused
-from inspector.plugins.curated.checks import Known, faults_against
 from inspector.plugins.curated.inbox import Candidate, review
 from inspector.plugins.curated.roots import Root, Roots
 from inspector.plugins.curated.stamps import Stamp
-from inspector.text.neighbours import Neighbours
-from inspector.text.orders import repeats, rival_tokens
-from inspector.text.tokens import tokens
+from inspector.text.cues import cues
+from inspector.text.meaning import same
 
 if TYPE_CHECKING:
     from inspector.model.plan import Plan
     from inspector.workspace import Workspace
 
 _CADENCE_DAYS = {"biweek": 14, "fortnight": 14, "week": 7, "month": 28, "dai": 1, "day": 1, "night": 1}
+_FOR_A_PERSON = ("secret", "rejected", "withdrawn", "turned-down", "remark")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,24 +84,17 @@ def _is_due(root: Root, today: date) -> bool:
 
 def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
     """From the top down, so that each edit moves all the remaining candidates by the same amount."""
-    steps, promoted, size = [], set[str](), len(roots.files.read(root.inbox))
-    waiting = review(roots, root)
-    neighbours = Neighbours((tokens(each.record.lesson), each.record) for each in waiting)
-    for found in waiting:
+    steps, size = [], len(roots.files.read(root.inbox))
+    for found in review(roots, root):
         if found.record.mark:
             continue
-        record = found.record.shifted(len(roots.files.read(root.inbox)) - size)
-        alike = neighbours.of(tokens(record.lesson), rival_tokens(record.lesson))
-        near = (Known(each.id, each.lesson, "this run") for each in alike if each.id in promoted)
-        candidate = Candidate(record, (*found.faults, *faults_against(record.lesson, near)), found.proof)
+        candidate = replace(found, record=found.record.shifted(len(roots.files.read(root.inbox)) - size))
         action, why = _verdict(candidate, root)
         try:
             _act(Curator(roots, root, stamp.because(why)), candidate, action)
         except Refused as refusal:
             action, why = "leave", str(refusal)
             _act(Curator(roots, root, stamp.because(why)), candidate, action)
-        if action == "promote":
-            promoted.add(record.id)
         steps.append(Step(root.name, candidate.id, candidate.title, action, why))
     return steps
 
@@ -111,25 +103,29 @@ def _verdict(candidate: Candidate, root: Root) -> tuple[str, str]:
     record = candidate.record
     if record.is_forwarded_copy:
         return "leave", "A forwarded candidate is never accepted automatically."
-    if secret := candidate.fault("secret"):
-        return "leave", secret.message
-    if bare := candidate.fault("no-evidence"):
-        return "archive", bare.message
-    if (twin := candidate.fault("duplicate")) and repeats(record.lesson, twin.quote):
-        return "archive", twin.message
+    if doubts := [fault.message for fault in candidate.faults if fault.name in _FOR_A_PERSON]:
+        return "leave", " ".join(doubts)
     if conflict := candidate.fault("conflict"):
         return "conflict", conflict.message
+    if (twin := candidate.fault("duplicate")) and same(record.lesson, twin.quote):
+        return "archive", twin.message
+    if candidate.resembles:
+        return "leave", f"It is close to {candidate.resembles}, and one may correct the other."
+    if any(cues.has("candidate_correction", text) for text in (record.title, record.lesson)):
+        return "leave", "It may correct an earlier lesson."
+    if bare := candidate.fault("no-evidence"):
+        return "archive", bare.message
     if candidate.faults:
         return "leave", candidate.objections
     if record.target and not (root.is_global and record.target.casefold() == root.name):
         return "forward", f"Its scope is {candidate.shown('scope')}."
-    if "forward" in record.get("scope").casefold():
-        return "leave", "Its scope names no single place."
-    if candidate.proof and candidate.proof.is_confirmed and record.confidence != "low":
-        return "promote", "Its thread bears out its evidence, and no check objects."
-    if record.confidence == "high":
-        return "promote", "It has evidence and high confidence, and no check objects."
-    return "leave", f"Its confidence is {record.confidence or 'not given'}, so a person should decide."
+    if root.is_global and record.get("scope") and not record.target:
+        return "leave", "Its scope is one project, and this root is read in all."
+    if not (candidate.proof and candidate.proof.is_confirmed):
+        return "leave", "No thread bears out its evidence, so a person should decide."
+    if record.confidence == "low":
+        return "leave", "Its confidence is low, so a person should decide."
+    return "promote", "Its thread bears out its evidence, and no check objects."
 
 
 def _act(curator: Curator, candidate: Candidate, action: str) -> None:

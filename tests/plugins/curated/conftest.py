@@ -1,6 +1,7 @@
 import pytest
 
-from tests.plugins.curated.projects import Project
+from tests.homes import tool, user
+from tests.plugins.curated.projects import EVIDENCE, Project
 
 
 @pytest.fixture
@@ -18,3 +19,12 @@ def project(bare):
 @pytest.fixture
 def neighbour(project):
     return Project(project.folder.with_name("billing"), project.home).init()
+
+
+@pytest.fixture
+def witnessed(home, tmp_path):
+    """A project with an active curator. Its `source` names a thread that bears out the usual evidence."""
+    project = Project(tmp_path / "orchard", home.path)
+    project.source = f"thread {home.thread(user('Please file the ticket.'), tool('make ticket', EVIDENCE))}"
+    project.init().do("resume")
+    return project

@@ -59,7 +59,7 @@ def test_each_way_of_writing_survives_a_whole_life(project, text):
 
 
 def test_the_rest_of_a_hand_made_inbox_keeps_its_bytes(bare):
-    head, tail = b"\xef\xbb\xbf# Caf\xe9 \r\n\r\n", b"A remark.\t\r\n\r\n" + another().encode().rstrip()
+    head, tail = b"\xef\xbb\xbf# Caf\xe9 \r\n\r\n", b"## Mine\r\nA remark.\t\r\n\r\n" + another().encode().rstrip()
     bare.write("inbox.md", head + candidate().replace("\n", "\r\n").encode() + b"\r\n" + tail)
     bare.write("project.md", "# Mine\r\n- Old lesson here.")
     bare.do("promote", "mem-ids")

@@ -2,13 +2,14 @@ import pytest
 
 from inspector.plugins.curated.checks import faults_of
 from inspector.plugins.curated.records import read_records
+from inspector.text.secrets import Secrets
 from tests.homes import assistant, tool, user
 from tests.plugins.curated.projects import LESSON, SECRET, Project, another, candidate
 
 
 def faults(**changes):
     data = candidate(**changes).encode()
-    return [fault.name for fault in faults_of(read_records(data)[0], data)]
+    return [fault.name for fault in faults_of(read_records(data)[0], data, Secrets())]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_a_template_or_a_rule_is_no_candidate(text):
     assert [each.id for each in read_records(f"# Inbox\n\n{text}\n{another('real')}".encode())] == ["real"]
 
 
-def test_prose_between_candidates_belongs_to_neither():
+def test_a_record_ends_with_its_last_field():
     data = f"{PLAIN}\nThe next is from Tuesday.\n\n---\n\n{another()}- a stray bullet\n".encode()
     assert [data[each.start : each.end].decode() for each in read_records(data)] == [PLAIN, another()]
 

@@ -29,7 +29,6 @@ from inspector.plugins.curated.inbox import Candidate
 from inspector.plugins.curated.page.board import Board, labelled
 from inspector.plugins.curated.page.jobs import RootView
 from inspector.plugins.curated.requests import Order, plan_order
-from inspector.text.secrets import mask_secrets
 
 _NEW_TOPIC = ""
 
@@ -83,7 +82,7 @@ class InboxBoard(Board):
             *([] if candidate.faults else [Label("No check objects to it.", "muted")]),
             *labelled("Your reason, for the next action", self._reasons.get(row.key, "")),
             *labelled("Forwarded", candidate.shown("forwarded")),
-            *labelled("Status", mask_secrets("\n".join(record.all("status")))),
+            *labelled("Status", candidate.secrets.mask("\n".join(record.all("status")))),
             Label(one_line(f"ID: {candidate.id}"), "small"),
         )
         self._proof.fill(

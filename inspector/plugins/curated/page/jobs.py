@@ -49,7 +49,7 @@ def views(workspace: Workspace) -> list[RootView]:
             present = [path.relative_to(root.folder).as_posix() for path in root.topics()]
             view.topics = list(dict.fromkeys([*templates.first_topics(root), *present]))
             view.candidates = review(roots, root)
-            view.lessons = reviewed_lessons(roots.files, root)
+            view.lessons = reviewed_lessons(roots, root)
         except InspectorError as error:
             view.problem = str(error)
         found.append(view)

@@ -7,7 +7,6 @@ from inspector.plugins.curated.lessons import Reviewed
 from inspector.plugins.curated.page.board import Board, labelled
 from inspector.plugins.curated.page.jobs import RootView
 from inspector.plugins.curated.requests import Order, plan_order
-from inspector.text.secrets import mask_secrets
 
 
 class LessonsBoard(Board):
@@ -40,7 +39,9 @@ class LessonsBoard(Board):
             [Card(Label(found.warning, "section", Tone.WARNING), advice, tone=Tone.WARNING)] if found.warning else []
         )
         told = [
-            (key.capitalize(), mask_secrets(record.get(key))) for key in ("evidence", "source", "promoted") if record
+            (key.capitalize(), found.secrets.mask(record.get(key)))
+            for key in ("evidence", "source", "promoted")
+            if record
         ]
         self._detail.fill(
             HighlightedText(found.text, scale=1.15),
