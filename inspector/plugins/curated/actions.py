@@ -158,15 +158,14 @@ class Curator:
         head = data[record.start : edges[0]]
         if not head:
             head = f"### {record.day or self._stamp.time:%Y-%m-%d}\n".encode()
-        parts = [(each.key, data[start:end]) for each, start, end in zip(record.fields, edges, edges[1:], strict=False)]
+        parts = [
+            (each.key, data[start:end])
+            for each, start, end in zip(record.fields, edges, edges[1:], strict=False)
+            if marks or not _is_mark(each)
+        ]
         if record.id not in record.get("id"):
             former = _line("Former ID", record.get("id")) if record.get("id") else b""
             parts = [("id", _line("ID", record.id) + former), *(part for part in parts if part[0] != "id")]
-        if not marks:
-            ours = {
-                data[each.start : end] for each, end in zip(record.fields, edges[1:], strict=True) if _is_mark(each)
-            }
-            parts = [part for part in parts if part[1] not in ours]
         around = [_line("Written under", heading) for heading in record.under]
         if record.tail:
             around.append(markdown.nested("Written with it", record.tail.lstrip(b"\r\n")))

@@ -18,7 +18,7 @@ from inspector.plugins.curated.markdown import removed
 from inspector.plugins.curated.places import real
 from inspector.plugins.curated.records import Record, read_records
 from inspector.plugins.curated.roots import ARCHIVE, INDEX, PROMOTIONS, Root, Roots
-from inspector.plugins.curated.sending import SENT_TO, SOURCE
+from inspector.plugins.curated.sending import SENT_TO
 from inspector.text.blocks import scan
 from inspector.text.context import add_context, in_one_line
 from inspector.text.cues import cues
@@ -69,7 +69,7 @@ def _erase(roots: Roots, root: Root, scrub: Scrub) -> None:
 
 def _is_copy(record: Record, scrub: Scrub, fingerprints: list[str]) -> bool:
     claim = record.claim
-    if record.get("source").startswith(SOURCE):
+    if record.is_sent:
         return scrub(claim) != claim or matches(claim, fingerprints)
     return scrub(claim).strip(" .。") == _ERASED
 

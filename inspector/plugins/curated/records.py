@@ -40,6 +40,7 @@ _THREAD_START = re.compile(r"(?<![\w-])[0-9a-f]{8}[0-9a-f-]{0,27}(?!\w)")
 _DASHED_LABEL = re.compile(rf"({'|'.join(_KEYS)}) {{1,3}}[-–—=]{{1,2}} (.*)", re.IGNORECASE)
 _FORWARD = re.compile(r"forward(?:[ -]to)?\s{0,3}[:：\s]\s{0,3}(.{1,300})", re.IGNORECASE)
 _PROJECT = re.compile(rf"^{RESTRICTED}.{{1,1000}}?: ")
+SENT = "Codex's memory"  # how the source of a sent memory starts
 MARKS = ("left", "stale", "conflict", "forwarded")
 OUR_STATUS = re.compile(rf"(?:{'|'.join(MARKS)})(?: to .{{1,200}})? on [\d: -]{{16}} UTC by .*$")
 
@@ -130,6 +131,10 @@ class Record:
         """The latest thing that a reviewer did with it, of those that leave it in the inbox."""
         marks = [word for word in map(_first_word, self.all("status")) if word in MARKS]
         return marks[-1] if marks else ""
+
+    @property
+    def is_sent(self) -> bool:
+        return self.get("source").startswith(SENT)
 
     @property
     def is_forwarded_copy(self) -> bool:

@@ -119,6 +119,8 @@ def _verdict(candidate: Candidate, root: Root) -> tuple[str, str]:
         return "leave", candidate.objections
     if record.target and not (root.is_global and record.target.casefold() == root.name):
         return "forward", f"Its scope is {candidate.shown('scope')}."
+    if record.is_sent:
+        return "leave", "Its words are Codex's own reading of a thread, so a person should decide."
     if root.is_global and record.get("scope") and not record.target:
         return "leave", "Its scope is one project, and this root is read in all."
     if not (candidate.proof and candidate.proof.is_confirmed):

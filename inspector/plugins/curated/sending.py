@@ -9,7 +9,7 @@ from inspector.model import Entry, InspectorError, Origin, Quote, Receipt, Speak
 from inspector.model.memory import RESTRICTED
 from inspector.plugins.curated import markdown, templates
 from inspector.plugins.curated.actions import with_section
-from inspector.plugins.curated.records import read_records
+from inspector.plugins.curated.records import SENT, read_records
 from inspector.plugins.curated.roots import Root, Roots
 from inspector.plugins.curated.stamps import Stamp
 from inspector.plugins.curated.unpromoted import is_curated
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from inspector.model.plan import Plan
     from inspector.workspace import Workspace
 
-SOURCE = "Codex's memory"
 SENT_TO = "curated_root"  # in the decision's detail, so that a purge also finds a root that is not in the registry
 _SAID = {
     Speaker.USER: "The user typed",
@@ -41,7 +40,7 @@ def plan_send(workspace: Workspace, entry_id: str, place: str) -> Plan:
     entry, root = workspace.entry(entry_id), roots.existing(place)
     if is_curated(entry):
         raise InspectorError("This is a curated lesson already, and not one of Codex's own memories.")
-    receipt, source = workspace.why(entry.id), f"{SOURCE} {entry.id}"
+    receipt, source = workspace.why(entry.id), f"{SENT} {entry.id}"
     data = roots.files.read(root.inbox) if roots.files.exists(root.inbox) else templates.inbox()
     if any(record.get("source").startswith(source) for record in read_records(data)):
         raise InspectorError(f"This memory is already in the inbox of {root.name}.")

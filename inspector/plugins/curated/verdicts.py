@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 
 _STRUCK = re.compile(r"(?<!~)~~[^~\n]{1,2000}~~(?!~)|<(?:s|del|strike)>")
 _CODE = re.compile(r"`[^`\n]{1,400}`")
-_ASIDE = re.compile(r"[\n()\[\]（）【】—|。]|<!--|-->| [-–] |\. ")
-_PAUSE = re.compile(r"[:：,，;!]")
+_PAUSE = re.compile(r"[\n()\[\]（）【】—|。:：,，;!]|<!--|-->| [-–] |\. ")
 _SIGNATURE = re.compile(r"\W*(?:$|(?:by|on|as|because|since|von|por|par)\b|\d{4}-)", re.IGNORECASE)
 
 
@@ -32,7 +31,8 @@ def written_verdicts(record: Record) -> Iterator[Fault]:
     if said := _rejection(record, remarks):
         message = "It is marked as rejected or private. To promote it, take that mark out of the inbox."
         yield Fault("rejected", message, quote=one_line(said))
-    elif remarks:
+    # Within a lesson, "(deprecated)" may as well describe a tool, so there it does not block.
+    elif remarks or _has_verdict(record.lesson) or _STRUCK.search(record.lesson):
         message = "More is written with it, which may be a condition or a verdict."
         yield Fault("remark", message, quote="\n".join(remarks))
 
@@ -41,18 +41,22 @@ def _rejection(record: Record, remarks: list[str]) -> str | None:
     for label in (*record.written_statuses, *record.under, *record.all("scope"), *record.all("confidence")):
         if cues.has("candidate_rejected", label.partition("forward")[0]):
             return label
-    for text in (record.title, *record.all("id"), *record.all("lesson"), record.prose):
-        words = _CODE.sub("code", text)
-        if _STRUCK.search(words) or any(_is_verdict(_PAUSE.split(aside)[0]) for aside in _ASIDE.split(words)):
+    title = [] if record.title == record.lesson else [record.title]
+    for text in (*title, *record.all("id"), *remarks):
+        if _has_verdict(text) or (text not in remarks and _STRUCK.search(text)):
             return text
-    for text in remarks:
-        if any(_is_verdict(part) for aside in _ASIDE.split(text) for part in _PAUSE.split(aside)):
-            return text
+    for line in "\n".join(record.all("lesson")).splitlines():
+        if _STRUCK.match(line) or _is_verdict(_PAUSE.split(line)[0]):
+            return line
     return next(iter(record.all("archived")), None)
 
 
+def _has_verdict(text: str) -> bool:
+    return any(map(_is_verdict, _PAUSE.split(_CODE.sub("code", text))))
+
+
 def _is_verdict(text: str) -> bool:
-    """ "Rejected by Ana" is one, and so is "REJECTED flashing". "Rejected uploads are retried" is none."""
+    """Such as "Rejected by Ana" or "REJECTED flashing", but not "Rejected uploads are retried"."""
     text = text.strip(" \t*_>#-")
     span = cues.find("candidate_rejected", text)
     if span is None or span[0]:

@@ -93,6 +93,7 @@ def test_what_is_marked_as_rejected_stays(project, text):
         ({"status": "hylätty"}, "leave"),
         ({"ana": "ei käy"}, "leave"),
         ({"confidence": "high\nBut it broke the import."}, "leave"),
+        ({"lesson": f"{LESSON} (rejected)"}, "leave"),
         ({"status": "new", "tags": "jira"}, "promote"),
         ({"title": "Rejected uploads need ids"}, "promote"),
         ({"lesson": "Fetch first when git prints `! [rejected]` for a push."}, "promote"),
@@ -162,6 +163,7 @@ class TestPurge:
         home.summary(self.CLAIM)
         with home.open() as workspace:
             witnessed.do("send", find(workspace, "glaze recipes").id)
+        assert [step["action"] for step in witnessed.do("run", "--dry-run")["actions"]] == ["leave"]
         witnessed.do("promote", "mem-", "--why", self.CLAIM)
         return decide(home, "demote", "glaze recipes")
 

@@ -77,8 +77,10 @@ def test_a_candidate_that_codex_appends_appears(open_window, project):
     ui.wait(lambda: ui.shows(LESSON))
 
 
-def test_the_registry_and_the_weekly_view(open_window, project):
-    project.propose(candidate(), another(evidence=None))
+def test_the_registry_and_the_weekly_view(open_window, witnessed):
+    project = witnessed
+    project.do("pause")
+    project.propose(candidate(source=project.source), another(evidence=None))
     ui = open_window(project.home, "curated")
     for _ in range(4):
         assert all(each.accessibleName() for kind in (QAbstractItemView, QTabBar) for each in ui.visible(kind))
