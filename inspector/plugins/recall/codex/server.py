@@ -19,7 +19,7 @@ from mcp.server.stdio import stdio_server
 
 from inspector import __version__
 from inspector.model import InspectorError
-from inspector.plugins.recall.codex.tools import TOOLS, Call, Reply
+from inspector.plugins.recall.codex.tools import INSTRUCTIONS, TOOLS, Call, Reply
 from inspector.plugins.recall.memory import Recall
 
 T = TypeVar("T")
@@ -61,7 +61,13 @@ class RecallServer:
             self._worker.shutdown()
 
     async def _serve(self) -> None:
-        server = Server("recall", version=__version__, on_list_tools=self._list_tools, on_call_tool=self._call_tool)
+        server = Server(
+            "recall",
+            version=__version__,
+            instructions=INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
         async with stdio_server(stdout=_Wire(self._send)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 

@@ -13,6 +13,12 @@ from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Writer, new_passage
 from inspector.plugins.recall.search.answer import Answer, Query, select
 
+INSTRUCTIONS = (
+    "This server holds passages that the user chose to keep between threads. Call `recall` when the task depends on "
+    "an earlier decision, preference, name or date that this conversation does not give. Call `review` before an "
+    "answer that rests on such things. Call `remember` only when the user asks for it, or settles something that "
+    "later threads need. A passage holds only under the heading, lead-in and project that come with it."
+)
 _GLIMPSE = 60  # characters of a near miss
 _MOST_ASKED_FOR = 20
 

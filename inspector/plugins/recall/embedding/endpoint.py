@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from collections.abc import Sequence
 from http.client import HTTPException
 from ipaddress import ip_address
@@ -19,8 +20,20 @@ from inspector.plugins.recall.options import KEY_VARIABLE
 from inspector.text.secrets import mask_secrets
 
 _SECONDS = 60
-_TOO_MUCH = (400, 413, 500)  # what servers answer to more text than their model takes
+_TOO_MUCH = (400, 413, 422, 500)  # what servers answer to more text than their model takes
 _ALWAYS_FITS = 250  # bytes, and so at most as many tokens
+_BUSY = (429, 503)
+_PAUSES = (1, 2, 4, 8, 16)  # seconds before each new try, unless the server names them
+_TAIL = " Zebras juggle nineteen purple anvils."
+_UNMOVED = 0.99999  # the cosine of two vectors of one text
+
+
+class _Busy(InspectorError):
+    """The server may answer later. `seconds` is how long it asked us to wait."""
+
+    def __init__(self, message: str, seconds: int | None = None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
 
 
 class _Refused(InspectorError):
@@ -46,20 +59,31 @@ class Endpoint:
         return [Embedding(vector) for vector in vectors]
 
     def _vectors(self, texts: list[str]) -> list[Floats]:
-        """No server tells how much it takes. So what it refuses is halved, and a text is the mean of its halves."""
+        """No server tells how much it takes. So what it refuses, or cuts short in silence, is halved.
+
+        A long text is also sent with more words at its end. If they do not move its vector, the end was not read.
+        """
+        long = [at for at, text in enumerate(texts) if len(text.encode("utf-8", "replace")) > _ALWAYS_FITS]
         try:
-            return self._ask(texts)
+            vectors = self._ask([*texts, *(texts[at] + _TAIL for at in long)])
         except _Refused:
             if len(texts) > 1:
                 return [*self._vectors(texts[: len(texts) // 2]), *self._vectors(texts[len(texts) // 2 :])]
-            if not texts or len(texts[0].encode("utf-8", "replace")) <= _ALWAYS_FITS:
+            if not long:
                 raise
-        text, middle = texts[0], len(texts[0]) // 2
+            return [self._mean_of_halves(texts[0])]
+        for at, lengthened in zip(long, vectors[len(texts) :], strict=True):
+            if vectors[at] @ lengthened > _UNMOVED:
+                vectors[at] = self._mean_of_halves(texts[at])
+        return vectors[: len(texts)]
+
+    def _mean_of_halves(self, text: str) -> Floats:
+        middle = len(text) // 2
         cut = max(text.rfind(" ", middle - 20, middle), 0) or middle
-        return [unit(np.mean([self._vectors([half])[0] for half in (text[:cut], text[cut:])], axis=0))]
+        return unit(np.mean(self._vectors([text[:cut], text[cut:]]), axis=0))
 
     def _ask(self, texts: list[str]) -> list[Floats]:
-        reply = self._post(texts)
+        reply = self._post_patiently(texts)
         try:
             rows = sorted(json.loads(reply)["data"], key=lambda row: row.get("index", 0))
             vectors = np.array([row["embedding"] for row in rows], np.float32)
@@ -70,6 +94,16 @@ class Endpoint:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InspectorError(f"The endpoint {self._url} did not answer with embeddings ({error}).") from error
         return list(unit(vectors))
+
+    def _post_patiently(self, texts: list[str]) -> bytes:
+        for pause in _PAUSES:
+            try:
+                return self._post(texts)
+            except _Busy as busy:
+                if busy.seconds is not None and busy.seconds > _SECONDS:
+                    raise
+                time.sleep(pause if busy.seconds is None else busy.seconds)
+        return self._post(texts)
 
     def _post(self, texts: list[str]) -> bytes:
         headers = {"Content-Type": "application/json"}
@@ -83,8 +117,10 @@ class Endpoint:
         except HTTPError as error:
             with error:
                 detail = error.read(200).decode("utf-8", "replace").strip() or error.reason
-            kind = _Refused if error.code in _TOO_MUCH else InspectorError
-            raise kind(f"The endpoint {self._url} answered {error.code}: {detail}") from error
+            message, wait = f"The endpoint {self._url} answered {error.code}: {detail}", error.headers["Retry-After"]
+            if error.code in _BUSY:
+                raise _Busy(message, int(wait) if wait and wait.isdecimal() else None) from error
+            raise (_Refused if error.code in _TOO_MUCH else InspectorError)(message) from error
         except (OSError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             raise InspectorError(f"The endpoint {self._url} cannot be reached: {cause}.") from error

@@ -69,7 +69,9 @@ def fetch(model: str, hub: Path, progress: Progress | None = None) -> None:
             raise InspectorError(
                 f"The model {model} has no ONNX file with a {_TOKENIZER}. Choose an ONNX export of it."
             )
-        for name in (_TOKENIZER, network):
+        # A large network keeps its weights beside it. It comes last, because it is the sign of a complete model.
+        weights = [name for name in offered if name.startswith((f"{network}_data", f"{network}.data"))]
+        for name in (_TOKENIZER, *weights, network):
             hf_hub_download(model, name, cache_dir=hub, tqdm_class=_meter(f"Fetching {name} (kB)", progress))
     except InspectorError:
         raise
