@@ -16,8 +16,7 @@ from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import Passage, Tier, now
 from inspector.plugins.recall.search.corpus import Corpus
 from inspector.plugins.recall.search.terms import terms
-from inspector.text.claims import opposed, overlap
-from inspector.text.tokens import tokens
+from inspector.text.meaning import LIKELY, Relation, compare
 
 # Cosines, counted up from what unrelated texts score with the model in use.
 _DUPLICATE, _SAME_TOPIC = 0.88, 0.42
@@ -77,7 +76,7 @@ def merges(recall: Recall) -> list[Merge]:
 
 def topics(recall: Recall) -> list[Topic]:
     """Groups of two or more, largest first. A timeline includes replaced passages, which are part of the story."""
-    shown = [each for each in recall.passages(everything=True) if not each.demoted and each.tier is not Tier.ARCHIVED]
+    shown = [each for each in recall.passages(everything=True) if each.is_active or each.state == "replaced"]
     passages, vectors, floor = _embedded(recall, sorted(shown, key=lambda each: each.time))
     groups = [[passages[at] for at in members] for members in _clusters(vectors, floor + _SAME_TOPIC * (1 - floor))]
     words = {each.id: dict.fromkeys(terms(each.text.lower())) for each in passages}
@@ -108,12 +107,11 @@ def _similarities(vectors: Floats) -> Iterator[tuple[int, Floats]]:
 
 
 def _agree(first: Passage, second: Passage) -> bool:
-    """Vectors barely notice a changed number or a "not", and either makes two passages different."""
-    numbers = [{token for token in tokens(each.text) if token.isdigit()} for each in (first, second)]
-    alike = overlap(first.text, second.text) >= 0.4 or first.text == second.text
-    return (
-        alike and first.private == second.private and numbers[0] == numbers[1] and not opposed(first.text, second.text)
-    )
+    """Vectors barely notice a changed number, order or "not", and each makes two passages different."""
+    if (first.private, first.projects) != (second.private, second.projects):
+        return False
+    found = compare(first.text, second.text)
+    return found.relation is Relation.SAME and found.confidence >= LIKELY and first.lead_ins == second.lead_ins
 
 
 def _clusters(vectors: Floats, closeness: float) -> list[list[int]]:

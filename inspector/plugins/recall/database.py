@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from inspector.extension.databases import explained
 from inspector.model import InspectorError
 
-FILE, FORMAT = "recall.sqlite", 1
+FILE, FORMAT = "recall.sqlite", 2
 _TABLES = (
     """CREATE TABLE passages (
         number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time TEXT NOT NULL, occasion TEXT,
@@ -28,13 +28,25 @@ _TABLES = (
         scope TEXT NOT NULL, passage TEXT NOT NULL, moment TEXT NOT NULL,
         retrieved TEXT, visible TEXT, participating TEXT, PRIMARY KEY (scope, passage))""",
 )
+_SINCE_FORMAT_1 = (
+    "ALTER TABLE passages ADD COLUMN lead_ins TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE passages ADD COLUMN projects TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE passages ADD COLUMN origin TEXT",
+    "ALTER TABLE passages ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX passages_outdated ON passages (id) WHERE outdated",
+    "CREATE TABLE deleted (digest TEXT PRIMARY KEY)",
+    f"PRAGMA user_version = {FORMAT}",
+)
 
 
 class Database:
-    """The file is created by the first write. Several processes may use it at once."""
+    """The file is created by the first write. Several processes may use it at once.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    `upgrade` fills in the new columns of a format 1 file, within the transaction that adds them.
+    """
+
+    def __init__(self, path: Path, upgrade: Callable[[], None]) -> None:
+        self.path, self._upgrade = path, upgrade
         self._db: sqlite3.Connection | None = None
         self._checked = False
 
@@ -43,7 +55,11 @@ class Database:
             return []
         with self._explained():
             db = self._connect()
-            return db.execute(sql, parameters).fetchall() if self._format(db) else []
+            found = self._format(db)
+            if 0 < found < FORMAT:
+                with self.transaction():
+                    pass  # opening one upgrades the file
+            return db.execute(sql, parameters).fetchall() if found else []
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -60,9 +76,12 @@ class Database:
                     if verdict != "ok":
                         raise self.damaged(verdict.splitlines()[-1])
                     self._checked = True
-                if not self._format(db):
-                    for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
+                found = self._format(db)
+                if found < FORMAT:
+                    for statement in _SINCE_FORMAT_1 if found else (*_TABLES, *_SINCE_FORMAT_1):
                         db.execute(statement)
+                    if found:
+                        self._upgrade()
                 yield db
 
     def close(self) -> None:

@@ -26,7 +26,7 @@ def neighbours(recall: Recall, entity: str | None) -> list[Neighbour]:
     """The entities named together with `entity`, or all of them. The most often named come first."""
 
     def gather(corpus: Corpus) -> list[Neighbour]:
-        chosen = ~corpus.mask(recall.inactive())
+        chosen = corpus.mask(passage.id for passage in recall.passages())
         if entity:
             chosen &= corpus.mask_of_rows([row for _, row in corpus.index.naming([entity.lower()])])
         places: dict[str, list[int]] = {}

@@ -2,33 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from inspector.model import InspectorError, Progress
 from inspector.plugins.recall import ageing
-from inspector.plugins.recall.codex.own_memory import codex_passages, demoted_passages
-from inspector.plugins.recall.database import FILE, Database
+from inspector.plugins.recall.codex.evidence import read_evidence
+from inspector.plugins.recall.decisions import Decisions
 from inspector.plugins.recall.embedding.embedder import Embedder
 from inspector.plugins.recall.embedding.files import ModelMissing, fetch, hub_folder
-from inspector.plugins.recall.imports import read_passages, unknown_to
 from inspector.plugins.recall.options import Options
-from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Link, Passage, Relation, Tier, check_importance, now
+from inspector.plugins.recall.passages import (
+    Link,
+    Passage,
+    Relation,
+    Said,
+    Tier,
+    Writer,
+    check_importance,
+    now,
+    plain_lines,
+)
+from inspector.plugins.recall.privacy import Privacy
 from inspector.plugins.recall.scopes import Scopes
 from inspector.plugins.recall.search.answer import Answer, Match, Query, select
 from inspector.plugins.recall.search.engine import Engine, load_embedder
 from inspector.plugins.recall.search.fusion import Method
+from inspector.plugins.recall.search.index import Index
 from inspector.plugins.recall.store import PassageStore, refuse_replaced, unknown
+from inspector.text.secrets import Secrets
 from inspector.workspace import Workspace
+
+if TYPE_CHECKING:
+    from inspector.plugins.recall.importing.update import Update
 
 
 class Recall:
     """Use it from one thread. `consent` is asked before a model is fetched; without it nothing is.
 
-    With `for_codex`, a private passage is as good as absent. With `patience`, a query makes at most that many
-    missing vectors, and searches what is ready.
+    With `for_codex`, a passage that is private, or that default recall leaves out, is as good as absent. With
+    `patience`, a query makes at most that many missing vectors, and searches what is ready.
     """
 
     def __init__(
@@ -43,8 +58,8 @@ class Recall:
         self.workspace, self.for_codex, self.progress = workspace, for_codex, progress
         self.hub: Path = hub_folder(workspace.data_root)
         self._consent, self._patience = consent, patience
-        self._database = Database(workspace.data / FILE)
-        self.store = PassageStore(self._database)
+        self.store = PassageStore(workspace)
+        self._database = self.store.database
         self.scopes = Scopes(self._database, self.store)
         self.transaction = self._database.transaction
         self._engine: tuple[tuple[str, str], Engine] | None = None
@@ -93,32 +108,37 @@ class Recall:
 
     def find(self, prefix: str) -> Passage:
         passage = self.store.find(prefix)
-        if passage.private and self.for_codex:
+        if self.for_codex and not passage.private:
+            refuse_replaced(passage)
+        if not (seen := self._visible([passage])):
             raise unknown(prefix)
-        return replace(passage, demoted=passage.id in self.demoted())
+        return seen[0]
 
     def passages(self, *, everything: bool = False) -> list[Passage]:
         """Those that default recall can return, or with `everything` all that this reader may see."""
-        left_out, demoted = self.withheld() if everything else self.inactive(), self.demoted()
-        kept = (passage for passage in self.store.all() if passage.id not in left_out)
-        return [replace(passage, demoted=True) if passage.id in demoted else passage for passage in kept]
+        return [passage for passage in self._visible(self.store.all()) if everything or passage.is_active]
 
     def lineage(self, passage: Passage) -> tuple[list[Link], dict[str, Passage]]:
         """The links that lead to or from a passage, and the passages at their ends."""
-        withheld = self.withheld()
-        links = [link for link in self.store.lineage(passage.id) if withheld.isdisjoint((link.new, link.old))]
-        return links, self.store.by_id(each for link in links for each in (link.new, link.old))
+        links = self.store.lineage(passage.id)
+        ends = self.store.by_id(each for link in links for each in (link.new, link.old))
+        family = {each.id: each for each in self._visible(list(ends.values()))}
+        return [link for link in links if link.new in family and link.old in family], family
 
-    def withheld(self) -> set[str]:
-        """The passages that this reader may not see at all."""
-        return self.store.private() if self.for_codex else set()
+    def evidence(self, passage: Passage) -> list[Said]:
+        """Codex is shown none: a dialogue holds much that the user never chose to pass on."""
+        return [] if self.for_codex else read_evidence(self.workspace, passage)
 
-    def inactive(self) -> set[str]:
-        """The passages that default recall leaves out."""
-        return self.store.retired() | self.demoted() | self.withheld()
+    def withdrawn(self, ids: Set[str]) -> set[str]:
+        """Those of these passages that default recall now leaves out."""
+        return {each.id for each in self._judged(list(self.store.by_id(ids).values())) if not each.is_active}
 
-    def demoted(self) -> set[str]:
-        return demoted_passages(self.workspace, self.store)
+    def _judged(self, passages: Sequence[Passage]) -> list[Passage]:
+        demoted = Decisions(self.workspace).rule_out(passages) if passages else set()
+        return [replace(each, demoted=True) if each.id in demoted else each for each in passages]
+
+    def _visible(self, passages: Sequence[Passage]) -> list[Passage]:
+        return [each for each in self._judged(passages) if not self.for_codex or (each.is_active and not each.private)]
 
     def rank(
         self,
@@ -135,10 +155,21 @@ class Recall:
         angles, options = query.angles(), options or self.options
         if not self.store.count():
             return []
-        hidden = self.withheld() | self.demoted() if everything else self.inactive()
-        if scope is not None:  # a scope is somebody else's context
-            hidden, skip = hidden | self.store.private(), self.scopes.delivered(scope) | skip
-        return self.engine.rank(angles, hidden, skip, options, limit=limit, method=method, patience=self._patience)
+        hidden = set() if everything and not self.for_codex else self.store.retired()
+        if scope is not None or self.for_codex:  # a scope is somebody else's context
+            hidden |= self.store.private()
+        if scope is not None:
+            skip = self.scopes.delivered(scope) | skip
+        decisions, judged = Decisions(self.workspace), set[str]()
+        while True:  # only candidates are held against the decisions, because a whole store would take too long
+            ranked = self.engine.rank(
+                angles, hidden, skip, options, limit=limit, method=method, patience=self._patience
+            )
+            demoted = decisions.rule_out(match.passage for match in ranked if match.passage.id not in judged)
+            if not demoted:
+                return ranked
+            hidden |= demoted
+            judged.update(match.passage.id for match in ranked)
 
     def ask(
         self,
@@ -178,32 +209,52 @@ class Recall:
             refuse_replaced(old)
         if any(old.private for old in (*replaced.values(), *built_on.values())):
             passage = replace(passage, private=True)
-        self.store.count()  # a store that will be refused must not cost a download
+        stored = self.store.all()  # a store that will be refused must not cost a download
+        (passage,) = Privacy(stored, Secrets.of_store(self.workspace.store)).applied_to([passage])
         self.engine.prepare([passage])
         with self.transaction():
             self.store.insert([passage])
-            self.store.link(passage.id, Relation.REPLACES, list(replaced), passage.added)
+            olds = [*replaced, *_imported_copies(replaced, [each for each in stored if each.id not in built_on])]
+            self.store.link(passage.id, Relation.REPLACES, olds, passage.added)
             self.store.link(passage.id, Relation.BUILDS_ON, list(built_on), passage.added)
+            self._spread_privacy(passage)
             if scope is not None:
                 self.scopes.participating(scope, drawn_on, "remember")
-        return passage
+        return self._judged([passage])[0]
 
-    def import_from(
-        self, file: Path | None, *, private: bool = False, importance: int = USUAL_IMPORTANCE
-    ) -> tuple[list[Passage], int]:
-        """Store, all or none, a file's passages or else Codex's own. Returns the new ones, and how many were known."""
-        if file is None:
-            passages = list(codex_passages(self.workspace, private=private, importance=importance))
-        else:
-            passages = read_passages(file, private=private, importance=importance)
-        count, new = self.store.count(), unknown_to(self.store.all(), passages)
-        if new:
-            self.engine.prepare(new)
-            with self.transaction():
-                if self.store.count() != count:  # perhaps the same import, in another process
-                    new = unknown_to(self.store.all(), passages)
-                self.store.insert(new)
-        return new, len(passages) - len(new)
+    def import_from(self, file: Path | None, *, private: bool = False, importance: int | None = None) -> Update:
+        """Make the store say what a file, or else Codex's own memory, says now. All of it is changed, or none."""
+        from inspector.plugins.recall.importing.files import read_file
+        from inspector.plugins.recall.importing.own_memory import read_codex_memory
+        from inspector.plugins.recall.importing.update import plan_update
+
+        memory = self.workspace.store
+        source = read_codex_memory(memory) if file is None else read_file(file, memory)
+        source = source.with_options(private=private, importance=importance)
+        decisions, secrets = Decisions(self.workspace), Secrets.of_store(memory)
+        stored = self.store.all()
+        update = plan_update(source, stored, self.store.deleted(), decisions, secrets)
+        if not (update.added or update.changed):
+            return update
+        indexed = {each.id: (each.searched, each.time) for each in stored}
+        if due := [
+            each for each in (*update.added, *update.changed) if indexed.get(each.id) != (each.searched, each.time)
+        ]:
+            self.engine.prepare(due)
+        with self.transaction():
+            if (current := self.store.all()) != stored:  # another process wrote meanwhile
+                update = plan_update(source, current, self.store.deleted(), decisions, secrets)
+            self.store.insert(update.added)
+            self.store.save(update.changed)
+        return update
+
+    def delete(self, prefixes: Sequence[str]) -> list[Passage]:
+        """Erase passages from the store and the index, for good. No import brings their words back."""
+        passages = list(self._find_all(prefixes).values())
+        with self.transaction():
+            self.store.delete(passages)
+            Index(self.workspace.data / "cache").keep_only(self.store.all())
+        return passages
 
     def merge(self, keeper: str, others: Sequence[str]) -> Passage:
         """Let one stored passage stand for its duplicates."""
@@ -221,7 +272,8 @@ class Recall:
         The passage that the change brought is archived, unless `keep` is set.
         """
         with self.transaction():
-            withheld, chosen = self.withheld(), passage_id and self.find(passage_id).id
+            withheld = self.store.private() if self.for_codex else set()
+            chosen = passage_id and self.find(passage_id).id
             standing = [link for link in self.store.links() if not link.undone and link.new not in withheld]
             standing = [link for link in standing if chosen is None or link.new == chosen]
             if not standing:
@@ -252,11 +304,30 @@ class Recall:
                 self.store.update(passage.id, importance=importance, strength=strength, touched=at)
             if private is not None:
                 self.store.update(passage.id, private=private)
+                self._spread_privacy(replace(passage, private=private))
             if archived:
                 self.store.update(passage.id, tier=Tier.ARCHIVED)
-            elif archived is not None and passage.tier is Tier.ARCHIVED:
-                self.store.update(passage.id, tier=Tier.WORKING, strength=None, touched=at)
-        return self.store.find(passage.id)
+            elif archived is not None and (passage.tier is Tier.ARCHIVED or passage.outdated):
+                self.store.update(passage.id, tier=Tier.WORKING, outdated=False, strength=None, touched=at)
+        return self._judged([self.store.find(passage.id)])[0]
+
+    def _spread_privacy(self, passage: Passage) -> None:
+        if passage.private:
+            for other in filter(Privacy([passage]).exposed_by, self.store.all()):
+                self.store.update(other.id, private=True)
 
     def _find_all(self, prefixes: Sequence[str]) -> dict[str, Passage]:
         return {passage.id: passage for passage in map(self.find, prefixes)}
+
+
+def _imported_copies(originals: Mapping[str, Passage], stored: Sequence[Passage]) -> list[str]:
+    """The passages that say the same as one of `originals`, in its project, and only came in by another way."""
+    wordings = {(plain_lines(each.text), each.projects) for each in originals.values()}
+    return [
+        each.id
+        for each in (stored if originals else ())
+        if each.writer in (Writer.IMPORT, Writer.CODEX_MEMORY)
+        and each.id not in originals
+        and not each.replaced_by
+        and (plain_lines(each.text), each.projects) in wordings
+    ]

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from hashlib import blake2b
 from typing import Any
 
 from inspector.model import InspectorError
+from inspector.text.blocks import Block
+from inspector.text.clauses import untagged
+from inspector.text.context import as_markdown, in_one_line
 from inspector.text.secrets import find_secrets
 from inspector.text.tokens import LONGEST_TEXT
 from inspector.text.unicode import well_formed
 
 USUAL_IMPORTANCE = 5
+_MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 
 
 def now() -> datetime:
@@ -47,12 +53,28 @@ class Said:
     text: str
     time: str | None
 
+    @property
+    def cited(self) -> Cited:
+        return Cited(self.speaker, self.time, digest(self.text)[:4])
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """Enough to find a turn in its rollout, and none of its words."""
+
+    speaker: str
+    time: str | None
+    digest: str
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     """`time` is when it was said, and `added` when it was stored. `strength` is as it was at `touched`.
 
     Passages that share an `occasion` were said together, and are each other's context.
+
+    `text` holds only under its `lead_ins` and in its `projects`, so whoever reads it is given `whole`. `origin` is
+    where it was imported from, and it is `outdated` once that no longer says it.
     """
 
     text: str
@@ -63,24 +85,58 @@ class Passage:
     private: bool = False
     occasion: str | None = None
     thread: str | None = None
-    evidence: tuple[Said, ...] = ()
+    evidence: tuple[Cited, ...] = ()
     id: str = field(default_factory=lambda: os.urandom(6).hex())
     added: datetime = field(default_factory=now)
     tier: Tier = Tier.WORKING
     strength: float | None = None  # None until it is first used
     touched: datetime | None = None
     uses: int = 0
+    lead_ins: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()
+    origin: str | None = None
+    outdated: bool = False
     replaced_by: str | None = None
-    demoted: bool = False  # in Codex's own memory, where it came from
+    merged: bool = False  # whether what replaced it is only a duplicate
+    demoted: bool = False  # by a fix to Codex's own memory
 
     @property
     def state(self) -> str:
-        return "replaced" if self.replaced_by else "demoted" if self.demoted else self.tier.value
+        if self.replaced_by:
+            return "replaced"
+        return "demoted" if self.demoted else "outdated" if self.outdated else self.tier.value
+
+    @property
+    def is_active(self) -> bool:
+        """Whether default recall can return it."""
+        return self.state in (Tier.WORKING, Tier.LONG_TERM)
+
+    @property
+    def whole(self) -> str:
+        """The text under its project and its lead-ins, as Markdown."""
+        limit = [f"Only in {' and '.join(self.projects)}:"] if self.projects else []
+        return as_markdown(Block("paragraph", 0, 0, 0, 0, self.text, (*limit, *self.lead_ins)))
+
+    @property
+    def line(self) -> str:
+        """For a list: the text after its nearest lead-in."""
+        return in_one_line(Block("paragraph", 0, 0, 0, 0, self.text, self.lead_ins[-1:]))
+
+    @property
+    def searched(self) -> str:
+        """What it is found by. Outer headings are shared by too many passages to tell them apart."""
+        return "\n".join((*self.lead_ins[-1:], self.text))
+
+    @property
+    def holds_secret(self) -> bool:
+        return bool(find_secrets(self.whole))
 
     def fields(self) -> dict[str, Any]:
         return {
             "id": self.id,
             "text": self.text,
+            "lead_ins": list(self.lead_ins),
+            "projects": list(self.projects),
             "source": self.source,
             "time": self.time.isoformat(),
             "importance": self.importance,
@@ -97,7 +153,18 @@ def new_passage(text: str, *, importance: int = USUAL_IMPORTANCE, private: bool 
     if len(text) > LONGEST_TEXT:
         raise InspectorError(f"A passage holds at most {LONGEST_TEXT:,} characters; this one has {len(text):,}.")
     check_importance(importance)
-    return Passage(text, importance=importance, private=private or bool(find_secrets(text)), **rest)
+    passage = Passage(text, importance=importance, private=private, **rest)
+    return replace(passage, private=True) if passage.holds_secret else passage
+
+
+def plain_lines(text: str) -> tuple[str, ...]:
+    """A text's lines less what a copy may change: case, spacing, list markers, Codex's tags and a full stop."""
+    lines = (" ".join(untagged(_MARKER.sub("", line)).casefold().split()).rstrip(".。") for line in text.split("\n"))
+    return tuple(filter(None, lines))
+
+
+def digest(text: str) -> str:
+    return blake2b(" ".join(plain_lines(text)).encode("utf-8", "replace"), digest_size=6).hexdigest()
 
 
 def check_importance(importance: object) -> None:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from inspector.plugins.recall.database import FILE, Database
-from inspector.plugins.recall.passages import Tier, Writer
+from inspector.plugins.recall.passages import Passage, Tier, Writer
 from inspector.plugins.recall.store import PassageStore
-from inspector.text.fingerprints import matches
+from inspector.text.meaning import matches
 from inspector.workspace import Workspace
 
 _ERASED = "[purged]"
@@ -19,12 +17,23 @@ _ERASED = "[purged]"
 def purge(workspace: Workspace, scrub: Callable[[str], str]) -> None:
     """A copy of Codex's memory goes whole, in any wording. Any other passage loses only the claim's own words."""
     fingerprints = workspace.fixes.purged()
-    with closing(Database(workspace.data / FILE)) as database:
-        store = PassageStore(database)
-        for passage in store.all():
-            is_copy = passage.writer is Writer.CODEX_MEMORY and matches(passage.text, fingerprints)
-            text = _ERASED if is_copy else scrub(passage.text)
-            evidence = tuple(replace(said, text=scrub(said.text)) for said in passage.evidence)
-            if (text, evidence) != (passage.text, passage.evidence):
-                tier = Tier.ARCHIVED if text.rstrip(".。") == _ERASED else passage.tier
-                store.update(passage.id, text=text, evidence=json.dumps(list(map(asdict, evidence))), tier=tier)
+
+    def scrubbed(passage: Passage) -> Passage:
+        is_copy = passage.writer is Writer.CODEX_MEMORY and matches(passage.text, fingerprints)
+        text, lead_ins = _ERASED if is_copy else scrub(passage.text), tuple(map(scrub, passage.lead_ins))
+        # Without its lead-in, a passage may say the opposite of what was meant.
+        is_spent = text.rstrip(".。") == _ERASED or lead_ins != passage.lead_ins
+        return replace(
+            passage,
+            text=text,
+            lead_ins=lead_ins,
+            source=scrub(passage.source) if isinstance(passage.source, str) else passage.source,
+            occasion=passage.occasion and scrub(passage.occasion),
+            tier=Tier.ARCHIVED if is_spent else passage.tier,
+        )
+
+    store = PassageStore(workspace)
+    with closing(store.database):
+        if store.count():
+            with store.database.transaction():
+                store.save([after for before in store.all() if (after := scrubbed(before)) != before])

@@ -1,4 +1,4 @@
-"""Passages and the links between them. None is ever deleted, and only a purge changes one's text."""
+"""Passages and the links between them."""
 
 from __future__ import annotations
 
@@ -9,35 +9,47 @@ from datetime import datetime
 from typing import Any
 
 from inspector.model import InspectorError
-from inspector.plugins.recall.database import Database
-from inspector.plugins.recall.passages import Link, Passage, Relation, Said, Tier, Writer, now, parse_moment
+from inspector.plugins.recall.database import FILE, Database
+from inspector.plugins.recall.passages import (
+    Cited,
+    Link,
+    Passage,
+    Relation,
+    Said,
+    Tier,
+    Writer,
+    digest,
+    now,
+    parse_moment,
+)
 from inspector.text.unicode import well_formed
+from inspector.workspace import Workspace
 
 _RETIRES = "undone IS NULL AND relation != 'builds-on'"
 _COLUMNS = (
     "text, time, source, writer, importance, private, occasion, thread, evidence, id, added, tier, "
-    "strength, touched, uses"
+    "strength, touched, uses, lead_ins, projects, origin, outdated"
 )
+_PLACES = ", ".join("?" for _ in _COLUMNS.split(","))
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class PassageStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.database = Database(workspace.data / FILE, self._upgrade)
 
     # Reading
 
     def count(self) -> int:
-        return sum(count for (count,) in self._database.rows("SELECT count(*) FROM passages"))
-
-    def ids_written_by(self, writer: Writer) -> set[str]:
-        return self._ids("SELECT id FROM passages WHERE writer = ?", writer)
+        return sum(count for (count,) in self.database.rows("SELECT count(*) FROM passages"))
 
     def all(self) -> list[Passage]:
         """In the order in which they were stored."""
         return self._select("1")
 
     def by_id(self, ids: Iterable[str]) -> dict[str, Passage]:
-        found = self._select("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+        found = self._select(f"id {_AMONG}", json.dumps(list(ids)))
         return {passage.id: passage for passage in found}
 
     def find(self, prefix: str) -> Passage:
@@ -53,11 +65,23 @@ class PassageStore:
     def outline(self) -> list[tuple[str, str, str]]:
         """The id, day and occasion of every passage, in order, with each occasion's passages together."""
         sql = "SELECT id, substr(time, 1, 10), coalesce(occasion, id) FROM passages ORDER BY 3, number"
-        return self._database.rows(sql)
+        return self.database.rows(sql)
 
     def retired(self) -> set[str]:
-        """The passages that are replaced or archived."""
-        return self._ids(f"SELECT old FROM links WHERE {_RETIRES} UNION SELECT id FROM passages WHERE tier='archived'")
+        """The passages that are replaced, archived or outdated."""
+        return self._ids(
+            f"SELECT old FROM links WHERE {_RETIRES} UNION SELECT id FROM passages WHERE tier = 'archived' "
+            "UNION SELECT id FROM passages WHERE outdated"
+        )
+
+    def deleted(self) -> set[str]:
+        """The digest of each text that the user deleted."""
+        return self._ids("SELECT digest FROM deleted")
+
+    def of_projects(self) -> dict[str, list[str]]:
+        """The projects of each passage that has any."""
+        rows = self.database.rows("SELECT id, projects FROM passages WHERE projects != '[]'")
+        return {passage_id: json.loads(projects) for passage_id, projects in rows}
 
     def private(self) -> set[str]:
         return self._ids("SELECT id FROM passages WHERE private")
@@ -66,7 +90,7 @@ class PassageStore:
         """Oldest first, undone ones included."""
         return [
             Link(new, Relation(relation), old, datetime.fromisoformat(time), parse_moment(undone))
-            for new, relation, old, time, undone in self._database.rows("SELECT * FROM links ORDER BY rowid")
+            for new, relation, old, time, undone in self.database.rows("SELECT * FROM links ORDER BY rowid")
         ]
 
     def lineage(self, passage_id: str) -> list[Link]:
@@ -80,38 +104,61 @@ class PassageStore:
     # Writing
 
     def insert(self, passages: Iterable[Passage]) -> None:
-        with self._database.transaction() as db:
-            db.executemany(f"INSERT INTO passages ({_COLUMNS}) VALUES ({'?, ' * 14}?)", map(_row, passages))
+        with self.database.transaction() as db:
+            db.executemany(f"INSERT INTO passages ({_COLUMNS}) VALUES ({_PLACES})", map(_row, passages))
+
+    def save(self, passages: Iterable[Passage]) -> None:
+        """Overwrite stored passages. Read them in the same transaction."""
+        rows = ((*_row(passage), passage.id) for passage in passages)
+        with self.database.transaction() as db:
+            db.executemany(f"UPDATE passages SET ({_COLUMNS}) = ({_PLACES}) WHERE id = ?", rows)
+
+    def delete(self, passages: Sequence[Passage]) -> None:
+        """What one of them had replaced does not come back: it is archived."""
+        ids = (json.dumps([passage.id for passage in passages]),)
+        with self.database.transaction() as db:
+            replaced = f"SELECT old FROM links WHERE {_RETIRES} AND new {_AMONG}"
+            db.execute(f"UPDATE passages SET tier = 'archived' WHERE id IN ({replaced})", ids)
+            db.execute(f"DELETE FROM links WHERE new {_AMONG} OR old {_AMONG}", ids * 2)
+            db.execute(f"DELETE FROM deliveries WHERE passage {_AMONG}", ids)
+            db.execute(f"DELETE FROM passages WHERE id {_AMONG}", ids)
+            db.executemany("INSERT OR IGNORE INTO deleted VALUES (?)", [(digest(each.text),) for each in passages])
 
     def update(self, passage_id: str, **columns: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         values = [value.isoformat() if isinstance(value, datetime) else value for value in columns.values()]
-        with self._database.transaction() as db:
+        with self.database.transaction() as db:
             db.execute(f"UPDATE passages SET {assignments} WHERE id = ?", (*values, passage_id))
 
     def link(self, new: str, relation: Relation, olds: Sequence[str], time: datetime) -> None:
         """Links that share `new` and `time` are one change of mind, and are undone together."""
-        with self._database.transaction() as db:
+        with self.database.transaction() as db:
             for old in olds:
                 if relation is not Relation.BUILDS_ON:
                     refuse_replaced(self.find(old))  # inside the transaction: another thread may have been quicker
                 db.execute("INSERT INTO links VALUES (?, ?, ?, ?, NULL)", (new, relation, old, time.isoformat()))
 
     def unlink(self, new: str, time: datetime) -> None:
-        with self._database.transaction() as db:
+        with self.database.transaction() as db:
             sql = "UPDATE links SET undone = ? WHERE new = ? AND time = ? AND undone IS NULL"
             db.execute(sql, (now().isoformat(), new, time.isoformat()))
 
+    def _upgrade(self) -> None:
+        from inspector.plugins.recall.upgrade import upgraded
+
+        self.save(upgraded(self.all(), self._workspace.store))
+
     def _ids(self, sql: str, *parameters: object) -> set[str]:
-        return {passage_id for (passage_id,) in self._database.rows(sql, parameters)}
+        return {passage_id for (passage_id,) in self.database.rows(sql, parameters)}
 
     def _select(self, condition: str, *parameters: object) -> list[Passage]:
-        successor = f"SELECT new FROM links WHERE old = passages.id AND {_RETIRES}"
-        sql = f"SELECT {_COLUMNS}, ({successor}) FROM passages WHERE {condition} ORDER BY number"
+        link = f"FROM links WHERE old = passages.id AND {_RETIRES}"
+        successor = f"(SELECT new {link}), (SELECT relation {link})"
+        sql = f"SELECT {_COLUMNS}, {successor} FROM passages WHERE {condition} ORDER BY number"
         try:
-            return [_passage(row) for row in self._database.rows(sql, parameters)]
+            return [_passage(row) for row in self.database.rows(sql, parameters)]
         except (TypeError, ValueError) as error:
-            raise self._database.damaged(error) from error
+            raise self.database.damaged(error) from error
 
 
 def unknown(prefix: str) -> InspectorError:
@@ -140,12 +187,17 @@ def _row(passage: Passage) -> tuple[object, ...]:
         passage.strength,
         passage.touched and passage.touched.isoformat(),
         passage.uses,
+        json.dumps(passage.lead_ins),
+        json.dumps(passage.projects),
+        passage.origin,
+        passage.outdated,
     )
 
 
 def _passage(row: Sequence[Any]) -> Passage:
+    """Format 1 held the words of the evidence. They are dropped here, and so the upgrade does not write them back."""
     text, time, source, writer, importance, private, occasion, thread, evidence, *rest = row
-    passage_id, added, tier, strength, touched, uses, replaced_by = rest
+    passage_id, added, tier, strength, touched, uses, lead_ins, projects, origin, outdated, replaced_by, relation = rest
     return Passage(
         text=text,
         time=datetime.fromisoformat(time),
@@ -155,12 +207,17 @@ def _passage(row: Sequence[Any]) -> Passage:
         private=bool(private),
         occasion=occasion,
         thread=thread,
-        evidence=tuple(Said(**said) for said in json.loads(evidence)),
+        evidence=tuple(Said(**each).cited if "text" in each else Cited(**each) for each in json.loads(evidence)),
         id=passage_id,
         added=datetime.fromisoformat(added),
         tier=Tier(tier),
         strength=strength,
         touched=parse_moment(touched),
         uses=uses,
+        lead_ins=tuple(json.loads(lead_ins)),
+        projects=tuple(json.loads(projects)),
+        origin=origin,
+        outdated=bool(outdated),
         replaced_by=replaced_by,
+        merged=relation == Relation.MERGES,
     )

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -8,7 +9,9 @@ from zlib import crc32
 
 import pytest
 
+from inspector import Workspace
 from inspector.extension.loader import Plugins
+from inspector.ledger.folders import data_root
 from inspector.plugins.recall.embedding.files import ModelMissing, hub_folder, locate
 from inspector.plugins.recall.options import Options
 from tests.commandline import cli
@@ -82,6 +85,38 @@ class RecallCommands:
     def texts(self, text, *options):
         return [match["text"] for match in self("query", text, *options)["results"]]
 
+    def note(self, text, *options, name="notes.md"):
+        (file := self.home.parent / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        return self("import", file, *options)
+
+    def id_of(self, words):
+        return next(each["id"] for each in self("list", "--all")["passages"] if words in each["text"])
+
+    def hook(self, prompt, cwd="/srv/shop"):
+        """What the prompt hook gives a new thread."""
+        from inspector.plugins.recall.codex.hook import respond
+
+        out = io.StringIO()
+        respond({"session_id": os.urandom(4).hex(), "prompt": prompt, "cwd": cwd}, self.home, data_root(None), out)
+        return out.getvalue() and json.loads(out.getvalue())["hookSpecificOutput"]["additionalContext"]
+
+    def sent(self, prompt):
+        """All that Codex can get: from the hook, from the tools, and by running our commands in its shell."""
+        from inspector.plugins.recall.codex.tools import TOOLS, Call
+        from inspector.plugins.recall.memory import Recall
+
+        texts = [self.hook(prompt)]
+        with Workspace(self.home) as workspace, Recall(workspace, for_codex=True) as recall:
+            for name, given in [("recall", {"query": prompt, "limit": 20}), ("review", {"draft": prompt})]:
+                texts.append(TOOLS[name].run(Call(recall, None, given)).text)
+        commands = [("query", prompt, "--all", "--limit", 20), ("list", "--all"), ("topics",), ("graph",)]
+        commands += [("show", each["id"]) for each in self("list", "--all")["passages"]]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CODEX_THREAD_ID", "other")
+            texts += [self.run(*command, "--json").out for command in commands]
+        return "\n".join(texts)
+
     def load(self, *records):
         file = self.home.parent / "passages.jsonl"
         lines = (json.dumps(each if isinstance(each, dict) else {"text": each}) for each in records)
@@ -113,7 +148,8 @@ class MockServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), MockHandler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.size, self.shift, self.reply, self.fail_on = [], 256, 0, None, None
-        self.longest = 100_000  # characters of one text
+        self.longest = self.read_up_to = 100_000  # characters of one text
+        self.refusal, self.busy = 500, 0
 
     @property
     def texts(self):
@@ -121,7 +157,7 @@ class MockServer(ThreadingHTTPServer):
 
     def vector(self, text):
         vector = [0.0] * self.size
-        for word in text.lower().split():
+        for word in text[: self.read_up_to].lower().split():
             vector[(crc32(word.strip(".?").encode()) + self.shift) % self.size] += 1
         return vector
 
@@ -133,7 +169,9 @@ class MockHandler(BaseHTTPRequestHandler):
         rows = [{"index": at, "embedding": server.vector(text)} for at, text in enumerate(body["input"])]
         status, reply = server.reply or (200, json.dumps({"data": rows[::-1]}))
         is_refused = server.fail_on in body["input"] or max(map(len, body["input"])) > server.longest
-        self.send_response(500 if is_refused else status)
+        server.busy -= 1
+        self.send_response(429 if server.busy >= 0 else server.refusal if is_refused else status)
+        self.send_header("Retry-After", "0")
         self.send_header("Location", f"{server.url}/elsewhere")
         self.end_headers()
         self.wfile.write(reply.encode())

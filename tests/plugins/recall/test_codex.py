@@ -35,7 +35,8 @@ class Client:
         assert "error" in self.read()
         client = {"name": "test", "version": "1"}
         self.send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-        assert self.read()["result"]["protocolVersion"] == "2025-06-18"
+        result = self.read()["result"]
+        assert result["protocolVersion"] == "2025-06-18" and "Call `recall` when" in result["instructions"]
         return self
 
     def begin(self, thread, name, **arguments):

@@ -3,9 +3,10 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from inspector.model import InspectorError
+from inspector.model import InspectorError, Layout, Store
 from inspector.plugins.recall.dates import periods
-from inspector.plugins.recall.imports import parse_time, read_passages
+from inspector.plugins.recall.importing.files import read_file
+from inspector.plugins.recall.times import parse_time
 from tests.homes import find
 
 NOTES = """\
@@ -30,6 +31,10 @@ systemctl restart orchard
 """
 MONGO = "Use MongoDB for all new storage."
 PYTEST = "Run pytest before every commit."
+
+
+def read_passages(file):
+    return read_file(file, Store(file.parent / "memories", Layout.V1)).passages
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
@@ -77,6 +82,53 @@ def test_a_second_import_adds_only_what_is_new(recall, tmp_path):
     assert recall.load("Yes.", "Yes.", {"text": "Yes.", "time": "2026-01-01"}, {"text": "Yes.", "time": 1e9}) == 1
     (file := tmp_path / "notes.md").write_text(NOTES)
     assert [recall("import", file)["added"] for _ in range(2)] == [3, 0]
+
+
+@pytest.mark.parametrize(
+    "written", [20260304, "20260304", 20260304.0, 202603040000, "20260304000000", "Wed, 4 Mar 2026"]
+)
+def test_a_day_in_digits_is_that_day(written):
+    assert parse_time(written) == datetime(2026, 3, 4).astimezone()
+
+
+@pytest.mark.parametrize("written", ["1772614800", "4 March 2026 09:00 UTC", "Wed, 04 Mar 2026 10:00:00 +0100"])
+def test_a_time_keeps_its_zone(written):
+    assert parse_time(written) == datetime(2026, 3, 4, 9, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("written", [2026, 46085, 0, -5, 20261304, "03/04/2026", "4 March 2026 9:00 PST", "4 March 26"])
+def test_an_unclear_time_is_refused(written):
+    with pytest.raises(InspectorError, match="not a time"):
+        parse_time(written)
+
+
+@pytest.mark.parametrize(
+    ("field", "private"),
+    [('"Private": true', True), ('" PRIVATE": "Yes"', True), ('"private": "false"', False), ('"private": null', False)],
+)
+def test_private_is_read_however_it_is_written(tmp_path, field, private):
+    (file := tmp_path / "in.jsonl").write_text(f'{{"Text": "a", {field}}}')
+    assert [passage.private for passage in read_passages(file)] == [private]
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        '"is_private": true',
+        '"visibility": "private"',
+        '"private": "maybe"',
+        '"private": true, "Private": false',
+        '"private": true, "private": false',
+        '"timestamp": 1772614800',
+    ],
+)
+def test_a_field_that_may_be_misread_is_refused(bare, tmp_path, field):
+    (file := tmp_path / "in.jsonl").write_text(f'{{"text": "a", {field}}}')
+    assert field.split('"')[1] in bare.refused("import", file)
+
+
+def test_other_fields_are_named_and_passed_over(recall):
+    assert recall.note('{"text": "a", "speaker": "Ana"}', name="in.jsonl")["ignored_fields"] == ["speaker"]
 
 
 def test_times_in_the_forms_that_exports_use():

@@ -108,15 +108,38 @@ def test_a_bad_answer_is_explained_and_no_redirect_is_followed(bare, endpoint, r
 
 
 @pytest.mark.parametrize("filler", ["The kiln cools slowly. ", "窑炉慢慢冷却。"])
-def test_a_passage_longer_than_the_server_takes_is_embedded_in_parts(bare, endpoint, filler):
+@pytest.mark.parametrize("refusal", [422, 500])
+def test_a_passage_longer_than_the_server_takes_is_embedded_in_parts(bare, endpoint, filler, refusal):
+    endpoint.refusal = refusal
     bare("model", "counts", "--endpoint", endpoint.url)
     endpoint.longest, long = 600, f"{filler * 200} {CAT}"
     endpoint.requests.clear()
 
     assert bare.load(long, "Invoices go out on Monday.") == 2
     taken = [body["input"] for _, _, body in endpoint.requests if max(map(len, body["input"])) <= 600]
-    assert long in "".join(text for texts in taken for text in texts)
+    assert long in "".join(text for texts in taken for text in texts if "Zebras" not in text)
     assert bare.texts(long, "--limit", "1") == [long]
+
+
+def test_the_end_of_a_text_counts_with_a_server_that_cuts_it_in_silence(endpoint):
+    endpoint.read_up_to, start = 600, "The kiln cools slowly. " * 40
+    cat, bill, alone = Endpoint(endpoint.url, "counts").embed([start + CAT * 9, start + "Pay the bill. " * 9, CAT])
+    assert cat.vector @ alone.vector > bill.vector @ alone.vector + 0.1
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(endpoint):
+    endpoint.busy = 2
+    assert len(Endpoint(endpoint.url, "counts").embed([CAT])) == 1
+    endpoint.busy = 99
+    with pytest.raises(InspectorError, match="429"):
+        Endpoint(endpoint.url, "counts").embed([CAT])
+
+
+def test_weights_in_a_second_file_are_fetched(bare, hub_client, scratch_user, monkeypatch):
+    offered = ["tokenizer.json", "onnx/model.onnx", "onnx/model.onnx_data", "onnx/model_fp16.onnx_data"]
+    monkeypatch.setattr("huggingface_hub.list_repo_files", lambda _: offered)
+    bare("model", "--yes")
+    assert [path.name for path in scratch_user.rglob("*.onnx_data")] == ["model.onnx_data"]
 
 
 def test_a_server_that_refuses_everything_is_not_asked_for_long(endpoint):

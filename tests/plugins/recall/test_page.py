@@ -55,6 +55,18 @@ def test_add_replace_and_undo(recall, page):
     assert recall("list")["passages"][0]["private"]
 
 
+def test_a_passage_shows_its_lead_in_and_can_be_deleted(recall, page):
+    recall.note("# Kiln\n\nDo not:\n\n- fire tiles overnight\n")
+    ui = page()
+    ui.click_row("Do not: fire tiles overnight")
+    assert ui.shows("Kiln › Do not:")
+    ui.press("Delete", "Return")
+    assert len(recall("list")["passages"]) == 1
+    ui.press("Delete")
+    ui.click("Delete")
+    assert ui.shows("No passages yet") and recall("list", "--all")["passages"] == []
+
+
 def test_a_failed_write_keeps_what_was_typed(bare, endpoint, page):
     bare("model", "counts", "--endpoint", endpoint.url)
     endpoint.fail_on = OLD

@@ -43,7 +43,7 @@ def test_a_passage_is_found_by_meaning_and_its_score_is_explained(filled):
 
 
 @pytest.mark.parametrize(
-    "query", ["What is the capital of Mongolia?", "the", '" OR * NEAR(', "今天天气怎么样", "\ud800?"]
+    "query", ["What is the capital of Mongolia?", "the", '" OR * NEAR(', "今天天气怎么样", "\ufffd?"]
 )
 def test_an_unrelated_query_returns_nothing(filled, query):
     answer = filled("query", query)

@@ -25,19 +25,32 @@ def respond(event: Mapping[str, Any], home: Path, data: Path, out: TextIO) -> No
     thread = event.get("agent_id") or event["session_id"]  # a sub-agent shares its parent's session
     if _is_codex_own_work(event, home) or not isinstance(thread, str) or not thread:
         return
-    from inspector.plugins.recall.codex.wording import CAUTION, listed
+    from inspector.plugins.recall.codex.wording import CAUTION, fitted, listed
     from inspector.plugins.recall.memory import Recall
     from inspector.plugins.recall.search.answer import Query
     from inspector.workspace import Workspace
 
     with Workspace(home, data) as workspace, Recall(workspace, for_codex=True, patience=_PATIENCE) as recall:
-        answer = recall.ask(Query(event["prompt"]), scope=thread, moment=MOMENT)
+        elsewhere = _of_other_projects(recall.store.of_projects(), event.get("cwd") or "", event["prompt"])
+        answer = fitted(recall.ask(Query(event["prompt"]), scope=thread, moment=MOMENT, skip=elsewhere))
         if not answer.results:
             return
         context = "\n".join([f"Passages recalled for this message. {CAUTION}", *listed(answer.results)])
         out.write(json.dumps({"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": context}}) + "\n")
         out.flush()
         recall.scopes.visible(thread, answer.ids, MOMENT)
+
+
+def _of_other_projects(projects: Mapping[str, list[str]], cwd: str, prompt: str) -> set[str]:
+    """The passages of projects that the thread is not in, and that the message does not name."""
+    from inspector.text.paths import project_key, project_name, same_project
+
+    def is_meant(folder: str) -> bool:
+        is_inside = f"{project_key(cwd)}/".startswith(f"{project_key(folder)}/")
+        return is_inside or same_project(folder, cwd) or project_name(folder).casefold() in prompt.casefold()
+
+    meant = set(filter(is_meant, {folder for folders in projects.values() for folder in folders}))
+    return {passage for passage, folders in projects.items() if meant.isdisjoint(folders)}
 
 
 def _is_codex_own_work(event: Mapping[str, Any], home: Path) -> bool:

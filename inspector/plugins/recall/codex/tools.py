@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.model import InspectorError
 from inspector.plugins.recall.codex.evidence import formation_evidence
-from inspector.plugins.recall.codex.wording import CAUTION, label, listed, quoted
+from inspector.plugins.recall.codex.wording import CAUTION, fitted, glimpse, listed
 from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Writer, new_passage
 from inspector.plugins.recall.search.answer import Answer, Query, select
@@ -19,7 +19,6 @@ INSTRUCTIONS = (
     "answer that rests on such things. Call `remember` only when the user asks for it, or settles something that "
     "later threads need. A passage holds only under the heading, lead-in and project that come with it."
 )
-_GLIMPSE = 60  # characters of a near miss
 _MOST_ASKED_FOR = 20
 
 
@@ -60,19 +59,19 @@ class Tool:
 def _recall(call: Call) -> Reply:
     given = call.arguments
     query = Query(given["query"], given.get("standing", ""), given.get("relation", ""), given.get("next_action", ""))
-    answer = call.recall.ask(
-        query, scope=call.thread, moment="deepening", limit=given.get("limit"), skip=call.in_flight
+    answer = fitted(
+        call.recall.ask(query, scope=call.thread, moment="deepening", limit=given.get("limit"), skip=call.in_flight)
     )
     lines = _found(answer)
     if answer.shadow:
-        lines.append("Near misses, in part. A closer query or a `limit` returns them whole:")
-        lines += [f"- {label(match.passage)}: {quoted(match.passage.text[:_GLIMPSE])}" for match in answer.shadow]
+        lines.append("Near misses, by some of their words. A closer query or a `limit` returns them whole:")
+        lines += [glimpse(match.passage) for match in answer.shadow]
     return Reply("\n".join(lines), tuple(answer.ids), "deepening")
 
 
 def _review(call: Call) -> Reply:
     recall, query = call.recall, Query(call.arguments["draft"])
-    answer = recall.ask(query, scope=call.thread, moment="review", skip=call.in_flight)
+    answer = fitted(recall.ask(query, scope=call.thread, moment="review", skip=call.in_flight))
     lines = _found(answer)
     if earlier := (recall.scopes.delivered(call.thread) if call.thread else set()):
         options = recall.options
@@ -81,7 +80,7 @@ def _review(call: Call) -> Reply:
         ]
         if bearing:
             lines.append(f"Also check the draft against these, which you were given earlier: {', '.join(bearing)}.")
-        if outdated := sorted(earlier & (recall.store.retired() | recall.demoted())):
+        if outdated := sorted(recall.withdrawn(earlier)):
             lines.append(
                 f"These were replaced or withdrawn since you saw them, so do not rely on them: {', '.join(outdated)}."
             )
@@ -106,13 +105,17 @@ def _remember(call: Call) -> Reply:
     passage = call.recall.add(draft, scope=thread, **links)
     lines = [f"Stored as {passage.id}."]
     if passage.private:
-        lines.append("It seems to hold a secret, so it is private and will not be recalled for you.")
+        lines.append("It seems to hold something private, so it will not be recalled for you.")
+    if passage.demoted:
+        lines.append("The user took this claim out of memory, so it will not be recalled. Do not rely on it.")
     if not evidence:
         lines.append("The thread's rollout was not found, so the passage has no evidence.")
     return Reply(" ".join(lines))
 
 
 def _found(answer: Answer) -> list[str]:
+    if not answer.results and answer.over_budget:
+        return ["What bears on this is too long to be returned whole."]
     if not answer.results:
         return ["No passage bears on this, beyond any that this thread was already given."]
     more = [f"At least {answer.over_budget} more did not fit. Ask again for them."] if answer.over_budget else []

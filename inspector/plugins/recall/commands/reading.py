@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--standing", "stands", default="", metavar="TEXT", help="Where the question stands.")
 @click.option("--relation", default="", metavar="TEXT", help="Its relation to earlier talk.")
 @click.option("--next-action", default="", metavar="TEXT", help="What is likely to be done next.")
-@click.option("--all", "everything", is_flag=True, help="Include replaced and archived passages.")
+@click.option("--all", "everything", is_flag=True, help="Include replaced, outdated and archived passages.")
 @click.pass_obj
 def query(
     call: Call,
@@ -82,13 +82,13 @@ def _show_match(match: Match) -> None:
     about = f"  {passage.id}  {passage.time:%Y-%m-%d}  {standing(passage)}"
     terminal.show(
         terminal.line((f"{match.score:.2f}", "bold"), (about, "dim")),
-        terminal.indent(passage.text, 6),
+        terminal.indent(passage.whole, 6),
         terminal.indent(terminal.text(match.explanation, "dim"), 6),
     )
 
 
 @click.command("list")
-@click.option("--all", "everything", is_flag=True, help="Include replaced, archived and demoted passages.")
+@click.option("--all", "everything", is_flag=True, help="Include replaced, outdated, archived and demoted passages.")
 @click.pass_obj
 def list_(call: Call, everything: bool) -> None:
     """List the stored passages."""
@@ -108,12 +108,13 @@ def show(call: Call, passage_id: str) -> None:
     with opened(call) as recall:
         passage = recall.find(passage_id)
         links, family = recall.lineage(passage)
+        evidence = recall.evidence(passage)
     strength = ageing.strength(passage, now())
 
     def for_people() -> None:
         about = f"{standing(passage)}; importance {passage.importance}; strength {strength:.2f}; uses {passage.uses}"
         origin = f"{passage.time:%Y-%m-%d %H:%M}, from {passage.source or passage.writer}"
-        terminal.show(passage.text, "", terminal.text(f"{passage.id}: {about}\n{origin}", "dim"))
+        terminal.show(passage.whole, "", terminal.text(f"{passage.id}: {about}\n{origin}", "dim"))
         if links:
             terminal.heading("Lineage")
             for link in links:
@@ -122,9 +123,9 @@ def show(call: Call, passage_id: str) -> None:
                 )
             terminal.show()
             show_passages(family.values())
-        if passage.evidence:
+        if evidence:
             terminal.heading(f"Formed in thread {passage.thread}")
-            terminal.show(terminal.table(("", ""), [(said.speaker, said.text) for said in passage.evidence]))
+            terminal.show(terminal.table(("", ""), [(said.speaker, said.text) for said in evidence]))
 
     details = {
         "writer": passage.writer,
@@ -132,7 +133,7 @@ def show(call: Call, passage_id: str) -> None:
         "uses": passage.uses,
         "thread_id": passage.thread,
         "lineage": [link.fields() for link in links],
-        "evidence": [asdict(said) for said in passage.evidence],
+        "evidence": [asdict(said) for said in evidence],
     }
     call.emit(passage.fields() | details, for_people)
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
 
 from inspector.extension import terminal
 from inspector.model import InspectorError
 from inspector.plugins.recall.commands.shared import Call, opened
 from inspector.plugins.recall.options import Options
+from inspector.text.paths import user_path
 
 
 @click.command()
@@ -26,8 +25,7 @@ def model(call: Call, name: str | None, endpoint: str | None) -> None:
         raise click.UsageError("Name the endpoint's model too.")
     with opened(call) as recall:
         if name:
-            folder = Path(name).expanduser()
-            name = str(folder.absolute()) if not endpoint and folder.is_dir() else name
+            name = str(user_path(name)) if not endpoint and user_path(name).is_dir() else name
             embedder = recall.load(Options(name, endpoint or ""))
             question = f"{endpoint} is not this machine. Send it your queries, and every passage that is not private?"
             if embedder.is_remote and not call.confirm(question):

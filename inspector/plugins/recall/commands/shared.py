@@ -18,20 +18,28 @@ if TYPE_CHECKING:
 Call = Invocation[Workspace]
 
 
+def is_run_by_codex() -> bool:
+    return any(name in os.environ for name in ("CODEX_THREAD_ID", "CODEX_SANDBOX"))
+
+
 @contextmanager
 def opened(call: Call) -> Iterator[Recall]:
     from inspector.plugins.recall.memory import Recall
 
-    run_by_codex = any(name in os.environ for name in ("CODEX_THREAD_ID", "CODEX_SANDBOX"))
     with (
         terminal.progress() as progress,
-        Recall(call.workspace, for_codex=run_by_codex, consent=call.confirm, progress=progress) as recall,
+        Recall(call.workspace, for_codex=is_run_by_codex(), consent=call.confirm, progress=progress) as recall,
     ):
         yield recall
 
 
+def in_brief(passage: Passage) -> str:
+    """Codex is never shown a part of a passage, which could say something else than the whole."""
+    return passage.whole if is_run_by_codex() else terminal.shorten(passage.line)
+
+
 def show_passages(passages: Iterable[Passage]) -> None:
-    rows = [(each.id, f"{each.time:%Y-%m-%d}", standing(each), terminal.shorten(each.text)) for each in passages]
+    rows = [(each.id, f"{each.time:%Y-%m-%d}", standing(each), in_brief(each)) for each in passages]
     terminal.show(terminal.table(("id", "day", "state", "passage"), rows))
 
 

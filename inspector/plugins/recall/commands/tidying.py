@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inspector.extension import terminal
-from inspector.plugins.recall.commands.shared import Call, opened, show_passages
+from inspector.plugins.recall.commands.shared import Call, in_brief, opened, show_passages
 from inspector.plugins.recall.passages import now
 
 if TYPE_CHECKING:
@@ -52,13 +52,13 @@ def consolidate(call: Call, in_days: int | None) -> None:
 def _show_preview(moves: list[Move], merges: list[Merge], groups: list[Topic]) -> None:
     terminal.show(terminal.text(f"Changes of state: {len(moves):,}", "bold"))
     if moves:
-        rows = [(m.passage.id, f"{m.strength:.2f}", m.tier.value, terminal.shorten(m.passage.text)) for m in moves]
+        rows = [(m.passage.id, f"{m.strength:.2f}", m.tier.value, in_brief(m.passage)) for m in moves]
         terminal.show(terminal.table(("id", "strength", "becomes", "passage"), rows))
     terminal.heading(f"Near duplicates: {len(merges):,}")
     for merge in merges[:_SHOWN]:
         both = (merge.keep, *merge.duplicates)
         terminal.show(f"recall merge {' '.join(each.id for each in both)}")
-        terminal.show(*(terminal.indent(terminal.shorten(each.text)) for each in both))
+        terminal.show(*(terminal.indent(in_brief(each)) for each in both))
     terminal.heading(f"Topics: {len(groups):,}")
     for topic in groups[:_SHOWN]:
         first, last = topic.timeline[0].time, topic.timeline[-1].time

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 
 import click
 
@@ -12,9 +11,10 @@ from inspector.extension.commands import FREE_TEXT
 from inspector.model import InspectorError
 from inspector.plugins.recall.commands.shared import Call, opened, show_passages
 from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Relation, new_passage
+from inspector.text.paths import user_path
 
 _IMPORTANCE = click.IntRange(1, 10)
-_importance = click.option("--importance", type=_IMPORTANCE, default=USUAL_IMPORTANCE, help="From 1 to 10; 5 is usual.")
+_importance = click.option("--importance", type=_IMPORTANCE, help="From 1 to 10; 5 is usual.")
 _private = click.option("--private", is_flag=True, help="Never send it to Codex, or off this machine.")
 
 
@@ -33,7 +33,7 @@ def add(
     text: str,
     replaces: tuple[str, ...],
     builds_on: tuple[str, ...],
-    importance: int,
+    importance: int | None,
     private: bool,
     when: str | None,
     source: str | None,
@@ -41,9 +41,9 @@ def add(
 ) -> None:
     """Store one passage."""
     from inspector.plugins.recall.codex.evidence import formation_evidence
-    from inspector.plugins.recall.imports import parse_time
+    from inspector.plugins.recall.times import parse_time
 
-    draft = new_passage(text, importance=importance, private=private, source=source, thread=thread)
+    draft = new_passage(text, importance=importance or USUAL_IMPORTANCE, private=private, source=source, thread=thread)
     if when:
         draft = replace(draft, time=parse_time(when))
     if thread:
@@ -53,30 +53,62 @@ def add(
     with opened(call) as recall:
         passage = recall.add(draft, replaces=replaces, builds_on=builds_on)
     if passage.private and not private:
-        cause = "it seems to hold a secret" if draft.private else "it follows from a private passage"
+        cause = (
+            "it seems to hold a secret"
+            if draft.private
+            else "it follows from a private passage, or repeats something private"
+        )
         call.tell(f"It is private, because {cause}. `recall set {passage.id} --public` changes that.")
+    if passage.demoted:
+        call.tell("It is not recalled while your fix of the same claim stands. `decisions` lists the fixes.")
     call.emit(passage.fields(), lambda: terminal.show(f"Stored as {passage.id}."))
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.argument("file", type=click.Path(), required=False)
 @click.option("--codex-memory", is_flag=True, help="Import Codex's own memory, less what you demoted.")
 @_importance
 @_private
 @click.pass_obj
-def import_(call: Call, file: Path | None, codex_memory: bool, importance: int, private: bool) -> None:
+def import_(call: Call, file: str | None, codex_memory: bool, importance: int | None, private: bool) -> None:
     """Store the passages of a file, or of Codex's memory.
 
-    FILE is Markdown, or JSON lines of `text`, `time` and `source`. What an earlier import stored is skipped.
+    FILE is Markdown, or JSON lines of `text`, `time` and `source`. Importing it again updates its passages: what it no
+    longer says is no longer recalled.
     """
     if codex_memory == (file is not None):
         raise click.UsageError("Give either a file or --codex-memory.")
     with opened(call) as recall:
-        added, known = recall.import_from(file, private=private, importance=importance)
-    secluded = sum(passage.private for passage in added)
-    notes = [f"Passages added: {len(added):,}."]
-    notes += [f"Already stored: {known:,}."] * bool(known) + [f"Private: {secluded:,}."] * bool(secluded)
-    call.emit({"added": len(added), "known": known, "private": secluded}, lambda: terminal.show(" ".join(notes)))
+        update = recall.import_from(None if file is None else user_path(file), private=private, importance=importance)
+    counts = {
+        "added": len(update.added),
+        "known": update.known,
+        "private": update.private,
+        "updated": update.updated,
+        "outdated": update.outdated,
+        "left_out": update.left_out,
+        "ignored_fields": list(update.ignored),
+    }
+    call.emit(counts, lambda: terminal.show(update.summary))
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.pass_obj
+def delete(call: Call, ids: tuple[str, ...]) -> None:
+    """Erase passages for good.
+
+    No import brings them back. To keep a passage and only stop recalling it, use `recall set ID --archived`.
+    """
+    with opened(call) as recall:
+        passages = list({passage.id: passage for passage in map(recall.find, ids)}.values())
+        if not call.json:
+            show_passages(passages)
+        applied = call.confirm("Delete for good? This cannot be undone.")
+        if applied:
+            recall.delete([passage.id for passage in passages])
+    outcome = f"Passages deleted: {len(passages):,}." if applied else "Nothing was deleted. Add --yes to delete."
+    call.emit({"applied": applied, "passages": [each.id for each in passages]}, lambda: terminal.show(outcome))
 
 
 @click.command("set")
@@ -113,4 +145,4 @@ def undo(call: Call, passage_id: str | None, keep: bool) -> None:
     call.emit({"undone": [link.fields() for link in links], "archived": archived}, lambda: terminal.show(*lines))
 
 
-COMMANDS = (add, import_, set_, undo)
+COMMANDS = (add, import_, set_, delete, undo)

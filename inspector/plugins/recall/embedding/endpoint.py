@@ -80,7 +80,7 @@ class Endpoint:
     def _mean_of_halves(self, text: str) -> Floats:
         middle = len(text) // 2
         cut = max(text.rfind(" ", middle - 20, middle), 0) or middle
-        return unit(np.mean(self._vectors([text[:cut], text[cut:]]), axis=0))
+        return unit(np.mean([self._vectors([half])[0] for half in (text[:cut], text[cut:])], axis=0))
 
     def _ask(self, texts: list[str]) -> list[Floats]:
         reply = self._post_patiently(texts)

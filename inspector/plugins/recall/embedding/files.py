@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.model import InspectorError, Progress
+from inspector.text.paths import user_path
 
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -31,16 +32,16 @@ class ModelFiles:
 
 def hub_folder(data_root: Path) -> Path:
     if named := os.environ.get("HF_HUB_CACHE"):
-        return Path(named).expanduser().absolute()
+        return user_path(named)
     if named := os.environ.get("HF_HOME"):
-        return Path(named).expanduser().absolute() / "hub"
+        return user_path(named) / "hub"
     return data_root / "models"
 
 
 def locate(model: str, hub: Path) -> ModelFiles:
     """`model` is an absolute folder or a name on the hub. The hub's client is slow to load, so it is not asked."""
     if not _HUB_NAME.fullmatch(model):
-        if files := _files_in(Path(model).expanduser()):
+        if files := _files_in(user_path(model)):
             return files
         raise InspectorError(
             f"The model {model} is neither a name on the hub, such as owner/model, nor a folder that holds "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from inspector.plugins.recall.embedding.embedder import Embedding, Floats, unit
 from inspector.plugins.recall.embedding.files import ModelFiles
 
 _WINDOW = 256  # tokens; a longer passage is read window by window
+_WORTH_THREADS, _MOST_THREADS = 16, 8  # texts; threads
 
 
 class LocalModel:
@@ -38,7 +40,10 @@ class LocalModel:
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
         # One at a time: a quantised model's vectors would otherwise depend on the rest of the batch.
-        return [self._embed(text) for text in texts]
+        if len(texts) < _WORTH_THREADS:
+            return [self._embed(text) for text in texts]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            return list(pool.map(self._embed, texts))
 
     def _embed(self, text: str) -> Embedding:
         first = self._tokenizer.encode(text)

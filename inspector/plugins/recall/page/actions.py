@@ -22,7 +22,6 @@ from inspector.gui.kit import (
     ask_file,
     ask_text,
     confirm,
-    count,
     hbox,
     one_line,
 )
@@ -82,14 +81,21 @@ def _undo(page: RecallPage) -> None:
         )
 
 
+def _delete(page: RecallPage) -> None:
+    if passage := page.passage:
+        message = f"{one_line(passage.line, 200)}\n\nIt is erased for good, and no import brings it back."
+        delete = partial(page.host.write, jobs.delete, passage.id, reload=False)
+        confirm(page, "Delete this passage?", message, "Delete", delete, grave=True)
+
+
 def _can_undo(page: RecallPage) -> bool:
     detail = page.shown
     return bool(detail and any(link.new == detail.passage.id and not link.undone for link in detail.links))
 
 
 def _import(page: RecallPage, file: Path | None) -> None:
-    def done(added: int) -> None:
-        page.host.tell(f"Added {count(added, 'passage')}.")
+    def done(summary: str) -> None:
+        page.host.tell(summary)
         page.refresh()
 
     page.host.run_apart(jobs.import_passages, file, key="recall-import", done=done, failed=page.host.show_error)
@@ -141,7 +147,7 @@ def _is_ready(page: RecallPage) -> bool:
 
 
 def _is_archived(page: RecallPage) -> bool:
-    return bool(page.passage and page.passage.tier is Tier.ARCHIVED)
+    return bool(page.passage and (page.passage.tier is Tier.ARCHIVED or page.passage.outdated))
 
 
 _current = _if_passage(lambda passage: not passage.replaced_by)
@@ -179,6 +185,7 @@ COMMANDS = (
         enabled=_if_passage(),
         button=False,
     ),
+    Command("Delete…", "Delete", _delete, enabled=_if_passage(), button=False),
     Command("Set importance…", "M", _set_importance, enabled=_if_passage(), button=False),
     Command(
         "Import a file…",

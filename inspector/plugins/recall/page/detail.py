@@ -39,13 +39,17 @@ _RELATIONS = {
     Relation.BUILDS_ON: ("Builds on", "Built on by"),
     Relation.MERGES: ("Stands for", "Merged into"),
 }
-_TONES = {"replaced": Tone.WARNING, "archived": Tone.WARNING, "demoted": Tone.WARNING, "long-term": Tone.GOOD}
+_TONES = {**dict.fromkeys(("replaced", "outdated", "archived", "demoted"), Tone.WARNING), "long-term": Tone.GOOD}
 
 Opener = Callable[[str], object]
 
 
 def detail_items(detail: Detail, match: Match | None, open_passage: Opener, open_thread: Opener) -> Iterator[Item]:
     passage = detail.passage
+    if passage.projects:
+        yield Label(f"Only in {' and '.join(passage.projects)}", "muted")
+    if passage.lead_ins:
+        yield Label(" › ".join(map(one_line, passage.lead_ins)), "muted")
     yield HighlightedText(passage.text, scale=1.1)
     badges = [Badge(passage.state.capitalize(), _TONES.get(passage.state, Tone.NEUTRAL))]
     badges += [Badge("Private", Tone.ACCENT)] if passage.private else []
@@ -61,13 +65,15 @@ def detail_items(detail: Detail, match: Match | None, open_passage: Opener, open
     if detail.links:
         yield Label("Lineage", "section")
         yield from _lineage(detail, open_passage)
-    if passage.thread and passage.evidence:
+    if passage.evidence and not detail.evidence:
+        yield Label("The conversation in which it was formed has been deleted.", "muted")
+    if passage.thread and detail.evidence:
         yield hbox(
             Label("Formed in this dialogue", "section", wrap=False),
             None,
             Button("Open the thread", partial(open_thread, passage.thread), "link"),
         )
-        for said in passage.evidence:
+        for said in detail.evidence:
             caption = Label(dotted(who(Speaker(said.speaker)), day(parse_moment(said.time))), "section")
             yield Card(
                 caption, HighlightedText(said.text), tone=Tone.ACCENT if said.speaker == Speaker.USER else Tone.NEUTRAL
@@ -89,4 +95,4 @@ def _lineage(detail: Detail, open_passage: Opener) -> Iterator[Card]:
             )
     for other, caption in others.items():
         head = hbox(Label(caption, "section", wrap=False), None, Button("Show", partial(open_passage, other), "link"))
-        yield Card(head, HighlightedText(one_line(detail.family[other].text, 400)))
+        yield Card(head, HighlightedText(one_line(detail.family[other].line, 400)))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inspector.model import Progress
 from inspector.plugins.recall.codex.setup import is_installed
 from inspector.plugins.recall.embedding.files import ModelMissing, locate
-from inspector.plugins.recall.passages import Delivery, Link, Passage, Tier, new_passage, now
+from inspector.plugins.recall.passages import Delivery, Link, Passage, Said, Tier, new_passage, now
 from inspector.plugins.recall.search.answer import Answer, Query
 from inspector.workspace import Workspace
 
@@ -36,6 +36,7 @@ class Detail:
     passage: Passage
     links: list[Link]
     family: dict[str, Passage]
+    evidence: list[Said]
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def detail(workspace: Workspace, passage_id: str | None) -> Detail | None:
         return None
     recall = _recall(workspace)
     passage = recall.find(passage_id)
-    return Detail(passage, *recall.lineage(passage))
+    return Detail(passage, *recall.lineage(passage), recall.evidence(passage))
 
 
 def topics(workspace: Workspace, progress: Progress) -> list[tuple[str, list[Passage]]]:
@@ -136,8 +137,12 @@ def undo(workspace: Workspace, passage_id: str) -> None:
     _recall(workspace).undo(passage_id)
 
 
-def import_passages(workspace: Workspace, file: Path | None, progress: Progress) -> int:
-    return len(_recall(workspace, progress).import_from(file)[0])
+def delete(workspace: Workspace, passage_id: str) -> None:
+    _recall(workspace).delete([passage_id])
+
+
+def import_passages(workspace: Workspace, file: Path | None, progress: Progress) -> str:
+    return _recall(workspace, progress).import_from(file).summary
 
 
 def tidying(workspace: Workspace, progress: Progress) -> Tidying:

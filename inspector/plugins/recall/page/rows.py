@@ -13,7 +13,7 @@ from inspector.plugins.recall.search.answer import Answer, Match
 def passage_row(passage: Passage, group: str = "") -> Row:
     state = "" if passage.state == Tier.WORKING else passage.state
     about = dotted(day(passage.time), "private" if passage.private else "", one_line(str(passage.source or "")))
-    return Row(group + passage.id, one_line(passage.text), about, state, data=passage)
+    return Row(group + passage.id, one_line(passage.line), about, state, data=passage)
 
 
 def answer_rows(answer: Answer) -> list[Row]:

@@ -80,9 +80,9 @@ def select(ranked: Sequence[Match], threshold: float, budget: int, limit: int | 
     results, rest = ([], []) if limit is None else (list(ranked[:limit]), list(ranked[limit:]))
     over_budget = 0
     for match in ranked if limit is None else ():
-        if match.score >= threshold and len(match.passage.text) <= budget:
+        if match.score >= threshold and len(match.passage.whole) <= budget:
             results.append(match)
-            budget -= len(match.passage.text)
+            budget -= len(match.passage.whole)
         else:
             over_budget += match.score >= threshold
             rest.append(match)

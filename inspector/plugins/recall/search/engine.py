@@ -26,6 +26,7 @@ from inspector.plugins.recall.store import PassageStore
 T = TypeVar("T")
 
 _BATCH = 32
+_LOCAL_BATCH = 128  # each batch is one commit
 _POOL = 60
 _SMALL_STORE = 20
 _SHORT_PASSAGE = 20  # characters; it bounds how many results a budget can hold
@@ -146,12 +147,13 @@ class Engine:
         return self._held[1]
 
     def _embed(self, profile: Profile, passages: Sequence[Passage]) -> None:
-        for start in range(0, len(passages), _BATCH):
+        size = _LOCAL_BATCH if isinstance(self.embedder, LocalModel) else _BATCH
+        for start in range(0, len(passages), size):
             if self.progress:
                 self.progress("Embedding passages", start, len(passages))
-            batch = passages[start : start + _BATCH]
+            batch = passages[start : start + size]
             sent = [passage for passage in batch if not (passage.private and self.embedder.is_remote)]
-            embeddings = self.embedder.embed([passage.text for passage in sent]) if sent else []
+            embeddings = self.embedder.embed([passage.searched for passage in sent]) if sent else []
             made = {passage.id: embedding for passage, embedding in zip(sent, embeddings, strict=True)}
             self._index.add(profile, [(passage, made.get(passage.id)) for passage in batch])
 

@@ -89,17 +89,37 @@ class Index:
             for passage, embedding in items:
                 if embedding and len(embedding.vector) != len(profile.fingerprint):
                     raise InspectorError(f"The model {profile.name} gave vectors of two different sizes.")
-                terms, vector = indexed_terms(passage.text), embedding and embedding.vector.tobytes()
+                terms, vector = indexed_terms(passage.searched), embedding and embedding.vector.tobytes()
                 row = db.execute(
                     "INSERT OR REPLACE INTO rows VALUES (NULL, ?, ?, ?)", (passage.id, len(terms), vector)
                 ).lastrowid
                 db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
                 if embedding and embedding.tokens is not None:
                     db.execute("INSERT INTO tokens VALUES (?, ?)", (row, embedding.packed_tokens()))
-                named = entities(passage.text).items()
+                named = entities(passage.searched).items()
                 db.executemany("INSERT INTO entities VALUES (?, ?, ?)", [(name, row, kind) for name, kind in named])
                 spoken_of = periods(passage.text, passage.time.date())
                 db.executemany("INSERT INTO periods VALUES (?, ?, ?)", [(row, *period) for period in spoken_of])
+
+    def keep_only(self, passages: Sequence[Passage]) -> None:
+        """Erase all that was made from any other passage. If the index cannot be mended, all of it goes."""
+        if not self.path.exists():
+            return
+        texts = {passage.id: passage.searched for passage in passages}
+        try:
+            self.open()
+            with self._db as db:
+                db.execute(f"DELETE FROM rows WHERE id NOT {_AMONG}", (json.dumps(list(texts)),))
+                for table in ("tokens", "entities", "periods"):
+                    db.execute(f"DELETE FROM {table} WHERE row NOT IN (SELECT row FROM rows)")
+                db.execute("INSERT INTO words (words) VALUES ('delete-all')")  # it cannot forget a single row
+                kept = db.execute("SELECT row, id FROM rows").fetchall()
+                words = ((row, " ".join(indexed_terms(texts[passage_id]))) for row, passage_id in kept)
+                db.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", words)
+            self._db.execute("VACUUM")
+        except sqlite3.DatabaseError:
+            self.discard()
+        self.close()
 
     def rows(self) -> Iterator[tuple[int, str, int, bytes | None]]:
         return self._db.execute("SELECT row, id, length, vector FROM rows")

@@ -1,0 +1,29 @@
+"""Finds a passage's words in other passages, so that what the user decided about one holds for its copies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from inspector.plugins.recall.passages import Passage, plain_lines
+
+_SHORTEST_QUOTED = 16  # characters; fewer count only as a whole line
+
+
+class Originals:
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self._by_first_line: dict[str, list[set[str]]] = {}
+        self._quotable: set[str] = set()
+        for passage in passages:
+            if lines := plain_lines(passage.text):
+                self._by_first_line.setdefault(lines[0], []).append(set(lines))
+                self._quotable.update(each for each in [" ".join(lines)] if len(each) >= _SHORTEST_QUOTED)
+
+    def repeated_in(self, passage: Passage) -> bool:
+        """Whether it has every line of one of them."""
+        lines = set(plain_lines(passage.whole)) if self._by_first_line else set()
+        return any(original <= lines for line in lines for original in self._by_first_line.get(line, ()))
+
+    def quoted_in(self, passage: Passage) -> bool:
+        """Also true where one of them stands inside a longer line."""
+        text = " ".join(plain_lines(passage.whole)) if self._quotable else ""
+        return self.repeated_in(passage) or any(original in text for original in self._quotable)
