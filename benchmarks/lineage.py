@@ -1,12 +1,16 @@
 """Scores the links between versions of a summary against labels.
 
     python benchmarks/lineage.py [--misses] [HISTORY ...]
+    python benchmarks/lineage.py --unlabelled HISTORY OTHER_HOME ...
 
 A history is a folder with `<version>/memory_summary.md` for each version, and `lineage.jsonl`. Each of its lines
 links `from_lines` of the version `from` to `to_lines` of the version `to`, and may name the `change`. The version
 `current` of `<home>-history` is the summary of `<home>`. Only preferences that change or leave are scored.
 
 "Invented" is how often a preference is still linked when its true successors are taken out of the next version.
+
+With `--unlabelled`, a history needs no labels. It counts the changed preferences that get a successor, and as a
+control the same between each version and the summary of each other home, in both directions.
 """
 
 from __future__ import annotations
@@ -14,12 +18,14 @@ from __future__ import annotations
 import argparse
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from inspector.codex.entries import parse_entries
 from inspector.history.linking import link, pair_unchanged
 from inspector.model import SUMMARY_FILE, Entry, Kind
+from inspector.model.history import Relation
 from inspector.model.weights import Weights
 from inspector.text.tokens import tokens
 
@@ -83,6 +89,31 @@ def score(history: Path, linker: Linker, misses: bool = False) -> Counter[str]:
     return total
 
 
+def count_links(pairs: Iterable[tuple[list[Entry], list[Entry]]]) -> str:
+    total: Counter[str] = Counter()
+    for old, new in pairs:
+        same = pair_unchanged(old, new)
+        changed = {at for at, entry in enumerate(old) if entry.kind is Kind.PREFERENCE} - set(same.values())
+        links = [each for each in link(old, new, same, {}) if each.old in changed]
+        heirs = [
+            each for each in links if each.relation is Relation.TOOK_OVER and new[each.new].kind is Kind.PREFERENCE
+        ]
+        total.update(changed=len(changed), linked=len({each.old for each in links}), heirs=len(heirs))
+    linked, heirs = (_share(total[name], total["changed"]) for name in ("linked", "heirs"))
+    return f"linked {linked}, taken over by a preference {heirs}"
+
+
+def report_unlabelled(history: Path, *homes: Path) -> None:
+    versions = [_summary_below(folder) for folder in sorted(history.iterdir()) if folder.is_dir()]
+    print(f"Next version: {count_links(pairwise(versions))}")
+    pairs = [(version, other) for other in map(_summary_below, homes) for version in versions]
+    print(f"Another store: {count_links([*pairs, *((other, version) for version, other in pairs)])}")
+
+
+def _summary_below(folder: Path) -> list[Entry]:
+    return parse_entries(SUMMARY_FILE, next(folder.rglob(SUMMARY_FILE)).read_bytes())
+
+
 def _summary(history: Path, version: str) -> list[Entry]:
     path = history / version / SUMMARY_FILE
     if version == "current" and not path.exists():
@@ -98,7 +129,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("histories", nargs="*", type=Path, default=sorted(HOMES.glob("*-history")))
     parser.add_argument("--misses", action="store_true", help="print each wrong or missed link")
+    parser.add_argument("--unlabelled", action="store_true", help="count links in one history, against other homes")
     arguments = parser.parse_args()
+    if arguments.unlabelled:
+        report_unlabelled(*arguments.histories)
+        return
     row = "{:18} {:9}" + " {:>16}" * len(COLUMNS)
     print(row.format("History", "Linker", *COLUMNS))
     for history in arguments.histories:

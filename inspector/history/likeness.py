@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from math import sqrt
 
 from inspector.model import Entry, Kind
 from inspector.model.memory import POINTERS
 from inspector.model.weights import Weights
-from inspector.text.clauses import clause_spans
+from inspector.text.clauses import clause_spans, plain
 from inspector.text.meaning import read
 from inspector.text.meaning.vocabulary import families
-from inspector.text.tokens import tokens
+from inspector.text.tokens import tokens, word_tokens, words
 
 # Factors on a score.
 _ELSEWHERE = 0.8  # another section or task group
@@ -23,6 +23,8 @@ _SAME_OCCASION = 0.6  # the two share their trigger, and only kindred words in w
 _ONE_WORD, _ONE_WORD_AND_KIN = 0.6, 0.8
 _HELD = 0.7  # what it counts that a longer entry holds all of a shorter one, or of one clause
 _KINDRED = 0.6  # what two words of one family count, against the same word twice
+
+_OPENING, _SAME_OPENING = 3, 0.15  # a rewrite often keeps this many first words, which adds this much to its score
 
 _PART = 0.3  # the share of a clause that shows where it went
 _ABSORBED = 0.3  # the share of an entry that another must hold to have taken it in
@@ -39,6 +41,15 @@ class _Text:
     @cached_property
     def asks(self) -> frozenset[str]:
         return tokens(read(self._text).conclusion)
+
+    @cached_property
+    def own_voice(self) -> frozenset[str]:
+        """Codex swaps the words that it quotes freely, and in a script without spaces they make very many tokens."""
+        return tokens(plain(self._text))
+
+    @cached_property
+    def opening(self) -> tuple[str, ...]:
+        return tuple(islice(filter(word_tokens, words(self._text[:200])), _OPENING))
 
     @cached_property
     def named(self) -> frozenset[str]:
@@ -118,6 +129,10 @@ class Likeness:
             parts = [before.words, after.words, *before.clauses, *after.clauses]
             held = max(self._weights.cover(part, shared) for part in parts if len(part & shared) >= 3)
             score = max(score, (score + _HELD * held) / 2)
+            if len(before.own_voice & after.own_voice) >= 3:
+                score = max(score, self._weights.similarity(before.own_voice, after.own_voice))
+            if before.opening == after.opening:
+                score += _SAME_OPENING
         return score * placing
 
 

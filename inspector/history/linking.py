@@ -162,7 +162,7 @@ def _other_parts(
     for old, first in pairs:
         heirs = [first]
         for new, score in sorted(scores[old].items(), key=lambda item: -item[1])[:5]:
-            if new not in same and new != first and likeness.takes_rest(old, new, heirs):
+            if score >= _IN_PLACE and new not in same and new != first and likeness.takes_rest(old, new, heirs):
                 parts[old, new] = score
                 heirs.append(new)
     return parts

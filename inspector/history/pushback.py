@@ -14,12 +14,13 @@ from inspector.model.weights import Weights
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.meaning import read
+from inspector.text.meaning.orders import orders
+from inspector.text.meaning.stance import standing_alone
 from inspector.text.tokens import tokens
 
 _LONGEST_TURN = 600  # characters that are read; what follows in a long turn is a paste or a new task
 _PHRASE_END = re.compile(r"[,;!?，；。！？\n—]|\.(?= |$)| but | instead| because| when | if ")
 _VERB_LAST = re.compile("[\u3040-\u30ff\uac00-\ud7af]")  # Japanese and Korean name the thing before the objection
-_RULE_END = re.compile(r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| but ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,11 +70,10 @@ def _subject(text: str, start: int, end: int, disowns: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def _asked_for(memory: str) -> frozenset[str]:
-    """The tokens of its conclusion, less the stretches that it forbids."""
-    rule, kept, reached = read(memory).conclusion, [], 0
-    for start, end in cues.spans("forbidding", rule):
-        if start >= reached:
-            kept.append(rule[reached:start])
-            stop = _RULE_END.search(rule, end)
-            reached = stop.start() if stop else len(rule)
-    return tokens(" ".join([*kept, rule[reached:]]))
+    """The tokens of its orders, less what they forbid. "Skip the tests" asks for the skipping."""
+    asked: set[str] = set()
+    for order in orders(memory):
+        clause = standing_alone(memory, order.span)
+        if not (order.is_barred or order.approval > 0):
+            asked |= read(clause).wanted if cues.has("forbidding", clause) else tokens(clause)
+    return frozenset(asked)

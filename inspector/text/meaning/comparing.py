@@ -14,6 +14,7 @@ from inspector.text.meaning.differences import Difference, difference, keys
 from inspector.text.meaning.opposing import at_odds, contradiction
 from inspector.text.meaning.orders import Order, orders, plainly
 from inspector.text.meaning.reading import Part, is_report, read
+from inspector.text.meaning.stance import negations
 from inspector.text.meaning.vocabulary import as_terms, light_tokens, terms
 from inspector.text.meaning.wording import same
 
@@ -23,6 +24,7 @@ CLOSE = 0.8  # no word of substance came or went: enough for a finding
 LIKELY = 0.6  # enough to tell the user, or to hold something back
 
 _VERBATIM, _PARAPHRASE, _DOUBTFUL = 0.9, 0.7, 0.5
+_FEW = 5  # shared terms
 _AKIN = 0.2  # the likeness from which two texts are related
 _ANOTHER_CLAIM = (Difference.OTHER, Difference.REVERSED)
 _KEPT = (Difference.NONE, Difference.FREED)
@@ -122,7 +124,10 @@ def restates(first: str, second: str) -> bool:
 
 
 def _denies(said: Part, claimed: Part) -> bool:
-    return said.terms - light_tokens() == claimed.terms - light_tokens() and at_odds(claimed.text, said.text)
+    """The same words with the opposite stance. One item of a list is too little."""
+    matter = said.terms - light_tokens()
+    is_enough = len(matter) > 1 or (said.text == said.sentence and claimed.text == claimed.sentence)
+    return is_enough and matter == claimed.terms - light_tokens() and at_odds(claimed.text, said.text)
 
 
 def _nearest(claim: str, text: str, weights: Weights) -> tuple[Span, ...]:
@@ -164,7 +169,7 @@ def _statement(claim: str, claimed: Part, said: Part) -> _Statement | None:
     changed = difference(claimed.text, said.text)
     if changed in _ANOTHER_CLAIM or at_odds(claimed.text, said.text):
         return None
-    if any(_is_barred(one.text) and not read(other.text).is_ban for one, other in ((claimed, said), (said, claimed))):
+    if any(_is_barred(one.text) and not _restrains(other.text) for one, other in ((claimed, said), (said, claimed))):
         return None
     # Each alone can be a part of the other, while the two sentences differ in just that word.
     is_one_each = all(len(read(part.sentence).clauses) == 1 for part in (claimed, said))
@@ -190,6 +195,10 @@ def _confidence(claim: str, claimed: Part, said: Part) -> float:
         return _PARAPHRASE if shared == theirs and shared <= keys(claimed.text) else 0.0
     if len(shared) < 3 and ((_describes(said.text) and foreign) or (_describes(claimed.text) and mine - theirs)):
         return 0.0  # "MongoDB storage is encrypted" has every word of "prefers MongoDB for storage"
+    if foreign and mine - theirs and len(shared) < _FEW:
+        return 0.0  # in a short rule, a word in place of another is the whole point
+    if mine < theirs and difference(claimed.text, said.text) in (Difference.LIMITED, Difference.SINGLED_OUT):
+        return _PARAPHRASE
     explained = 1 - len(foreign) / len(theirs)
     is_enough = sqrt(explained * len(shared) / len(mine)) >= 0.58 and explained >= (0.5 if len(shared) > 2 else 0.6)
     return _PARAPHRASE if is_enough else 0.0
@@ -201,7 +210,13 @@ def _substance(text: str, other: str) -> frozenset[str]:
     held = plainer.terms - light_tokens()
     if cues.has("contrast", plainer.text):
         return held - (as_terms(plainer.refused) - terms(other))
-    return held | {_NOT} if plainer.ruled_out else held
+    return held | {_NOT} if plainer.ruled_out or _is_barred(text) else held
+
+
+def _restrains(text: str) -> bool:
+    """Unlike "push without testing", which only rules out a step."""
+    first = next((text[start:end].lower() for start, end in negations(text)), "without")
+    return first != "without" or any(order.approval > 0 for order in orders(text))
 
 
 def _is_barred(text: str) -> bool:
@@ -255,15 +270,18 @@ def _verdict(claim: str, text: str, found: list[_Statement]) -> tuple[Relation, 
         for part in read(text).clauses
     )
     is_freed = Difference.FREED in changes or any(_is_limited(each.claimed.sentence, text) for each in found)
-    beside = {term for part in read(text).clauses for term in _substance(part.text, claim)} - {
-        _NOT,
-        *stated,
-        *terms(claim),
-    }
-    if says_more or is_freed or beside:
+    mine, theirs = _asked(claim, text) - terms(plainly(text)), _asked(text, claim) - terms(plainly(claim))
+    if mine and not theirs and not is_freed:
+        return Relation.NARROWER, confidence
+    if says_more or is_freed or (theirs and not mine) or theirs - stated:
         return Relation.WIDER, confidence
     is_close = _substance(claim, text) == _substance(text, claim)
     return Relation.SAME, confidence if is_close else min(confidence, _PARAPHRASE)
+
+
+def _asked(text: str, other: str) -> set[str]:
+    """The substance of its clauses."""
+    return {term for part in read(text).clauses for term in _substance(part.text, other)} - {_NOT}
 
 
 def _overlap(first: Span, second: Span) -> bool:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections import deque
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import groupby, product, takewhile
+from operator import eq
 
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.meaning.orders import plainly
 from inspector.text.meaning.reading import read
-from inspector.text.meaning.vocabulary import families, light_tokens, terms
+from inspector.text.meaning.vocabulary import light_tokens, terms
 from inspector.text.meaning.wording import wording
 from inspector.text.tokens import has_unspaced, tokens
 from inspector.text.words import word_set
+
+Units = tuple[str, ...]  # of a text's `wording`
 
 _OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]{0,40}")
 _DOTTED = re.compile(r"\d{1,20}(?:[.:]\d{1,20}){1,4}")
@@ -88,75 +91,78 @@ def _ordered(text: str, forward: str, backward: str) -> frozenset[tuple[str, str
 
 def _edit(first: str, second: str) -> Difference:
     """Looks for the same sentence with one thing changed. A paraphrase changes the sentence's frame too."""
-    mine, theirs = deque(wording(plainly(first))), deque(wording(plainly(second)))
-    whole = list(map(_sense, mine)), list(map(_sense, theirs))
-    following = ""
-    for end in (0, -1):
-        while mine and theirs and _sense(mine[end]) == _sense(theirs[end]):
-            following = mine[end] if end else ""
-            del mine[end], theirs[end]
-    was, now = list(mine), list(theirs)
-    if was and sorted(map(_sense, was)) == sorted(map(_sense, now)):
-        is_moved = _is_rotation(*whole) or _is_rotation(list(map(_sense, was)), list(map(_sense, now)))
-        return Difference.NONE if is_moved or _items(was) == _items(now) else Difference.OTHER
+    mine, theirs = wording(plainly(first)), wording(plainly(second))
+    start = _shared_length(mine, theirs)
+    end = _shared_length(mine[start:][::-1], theirs[start:][::-1])
+    was, now = mine[start : len(mine) - end], theirs[start : len(theirs) - end]
+    if was and sorted(_senses(was)) == sorted(_senses(now)):
+        is_moved = _is_rotation(mine, theirs) or _is_rotation(was, now) or _items(was) == _items(now)
+        return Difference.NONE if is_moved else Difference.OTHER
     if _says_something(was) and _says_something(now):
         return Difference.OTHER if _is_swap(was, now, first, second) else Difference.NONE
-    if _matter(now) - terms(first) and not read(_joined(now)).ruled_out:
-        return _addition(now, following, Difference.LIMITED, Difference.SINGLED_OUT)
-    if _matter(was) - terms(second) and not read(_joined(was)).ruled_out:
-        return _addition(was, following, Difference.FREED, Difference.FREED)
+    following = mine[-end] if end else ""
+    is_adjective = bool(tokens(following)) or (has_unspaced(following) and not start)
+    if _is_new(now, first):
+        return _addition(now, Difference.LIMITED, Difference.SINGLED_OUT if is_adjective else Difference.OTHER)
+    if _is_new(was, second):
+        return _addition(was, Difference.FREED, Difference.FREED if is_adjective else Difference.OTHER)
     is_pivot = all(len(side) == 1 and side[0] in word_set("pivots") for side in (was, now))
     return Difference.OTHER if is_pivot and {*was, *now} != {"in", "on"} else Difference.NONE
 
 
-def _addition(units: list[str], following: str, as_phrase: Difference, as_adjective: Difference) -> Difference:
-    """Words that only one text has. Unless they form a phrase or describe the next word, they are another object."""
-    if not tokens(units[0]) and not has_unspaced(units[0]):
-        return as_phrase
-    if not _is_small(units) or all(unit.endswith("ly") for unit in units):
+def _shared_length(first: Units, second: Units) -> int:
+    return len(list(takewhile(bool, map(eq, _senses(first), _senses(second)))))
+
+
+def _is_new(units: Units, text: str) -> bool:
+    """Whether they add something to the text, and are no mere contrast such as "not pounds"."""
+    added = read(_joined(units))
+    return bool(added.terms - light_tokens() - terms(text)) and not added.ruled_out
+
+
+def _addition(units: Units, as_phrase: Difference, as_word: Difference) -> Difference:
+    """For words that only one text has. One more item of a list limits nothing, and neither does an adverb."""
+    opening = next(unit for unit in units if unit != ",")
+    if opening in _JOINERS or opening == "then":
         return Difference.NONE
-    return as_adjective if tokens(following) or has_unspaced(following) else Difference.OTHER
+    if not tokens(opening) and not has_unspaced(opening):
+        return as_phrase
+    return as_word if _is_small(units) and not all(unit.endswith("ly") for unit in units) else Difference.NONE
 
 
-def _is_swap(was: list[str], now: list[str], first: str, second: str) -> bool:
-    """Whether a word or two gave way to others that are not akin to them."""
+def _is_swap(was: Units, now: Units, first: str, second: str) -> bool:
+    """Whether a word or two gave way to others that are no synonyms, as "push" does to "force-push"."""
     old, new = _joined(was), _joined(now)
-    if (
-        not (_is_small(was) and _is_small(now))
-        or terms(old) & terms(new)
-        or families(tokens(old)) & families(tokens(new))
-    ):
+    if not (_is_small(was) and _is_small(now)) or (terms(old) & terms(new) and len(was + now) > 2):
         return False
     return has_unspaced(old + new) or bool(terms(old) - terms(second) or terms(new) - terms(first))
 
 
-def _says_something(units: list[str]) -> bool:
+def _says_something(units: Units) -> bool:
     """One character is no token, but may be a word."""
     text = _joined(units)
+    if cues.find("negation", text) == (0, len(text)):
+        return False
     return bool(tokens(text) - light_tokens()) or (has_unspaced(text) and text not in word_set("common"))
 
 
-def _matter(units: list[str]) -> frozenset[str]:
-    return terms(_joined(units)) - light_tokens()
-
-
-def _is_small(units: list[str]) -> bool:
+def _is_small(units: Units) -> bool:
     return len(units) <= (_SMALL_UNSPACED_EDIT if has_unspaced("".join(units)) else _SMALL_EDIT)
 
 
-def _joined(units: list[str]) -> str:
+def _joined(units: Units) -> str:
     return ("" if has_unspaced("".join(units)) else " ").join(units)
 
 
-def _sense(unit: str) -> str:
-    return " ".join(sorted(terms(unit))) if unit.isalpha() and terms(unit) else unit.lower()
+def _senses(units: Iterable[str]) -> list[str]:
+    bare = (unit.removesuffix("'s") for unit in units)
+    return [(unit.isalpha() and " ".join(sorted(terms(unit)))) or unit.lower() for unit in bare]
 
 
-def _items(units: list[str]) -> list[list[str]]:
+def _items(units: Units) -> list[list[str]]:
     """Those of a list, whose order says nothing."""
-    runs = groupby(units, key=_JOINERS.__contains__)
-    return sorted(list(map(_sense, run)) for is_joiner, run in runs if not is_joiner)
+    return sorted(_senses(run) for is_joiner, run in groupby(units, key=_JOINERS.__contains__) if not is_joiner)
 
 
-def _is_rotation(first: list[str], second: list[str]) -> bool:
-    return any(first[at:] + first[:at] == second for at in range(len(first)))
+def _is_rotation(first: Units, second: Units) -> bool:
+    return f" {' '.join(_senses(second))} " in f" {' '.join(_senses(first * 2))} "

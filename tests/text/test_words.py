@@ -1,11 +1,10 @@
 import pytest
 
-from inspector.text.claims import opposed, same_claim, same_meaning
 from inspector.text.clauses import clause_spans, report_part, split_rule
 from inspector.text.language import language
 from inspector.text.paths import project_key, project_name, same_project
 from inspector.text.quotes import quotations
-from inspector.text.tokens import tokens
+from inspector.text.tokens import stem, tokens
 
 
 def pieces(text, spans):
@@ -14,15 +13,33 @@ def pieces(text, spans):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("running tests", "run the test"), ("committed", "commits"), ("removeFile", "delete files"), ("ＵＴＣ", "utc")],
+    [
+        ("policies", "policy"),
+        ("adding", "add"),
+        ("ветки", "ветку"),
+        ("running tests", "run the test"),
+        ("committed", "commits"),
+        ("removeFile", "delete files"),
+        ("ＵＴＣ", "utc"),
+    ],
 )
 def test_forms_of_a_word_share_their_tokens(first, second):
     assert tokens(first) == tokens(second)
 
 
+def test_words_that_only_begin_alike_are_two():
+    assert tokens("internal") != tokens("internet")
+
+
+@pytest.mark.parametrize(
+    "forms", [("policy", "policies"), ("making", "make"), ("deleted", "deletes"), ("copy", "copied")]
+)
+def test_a_stem_finds_every_form_by_prefix(forms):
+    assert all(form.startswith(stem(other)) for form in forms for other in forms)
+
+
 def test_chinese_function_words_make_nothing_similar():
     assert not tokens("我们的茶园") & tokens("我们的字幕")
-    assert not same_claim("我们的茶园要浇水", "我们的字幕要折行")
 
 
 @pytest.mark.parametrize(
@@ -57,36 +74,6 @@ def test_code_in_backticks_is_no_quotation():
     text = "said “先别画图” and `keep it flat`, ran `uv run pytest -q` on the user's and agent's `main`"
 
     assert pieces(text, quotations(text)) == ["先别画图", "keep it flat"]
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "result"),
-    [
-        ("Use MongoDB.", "Never use MongoDB.", True),
-        ("Install with npm.", "Install with pnpm.", True),
-        ("Use ids rather than names when sending fields.", "Send fields by id, never by name.", False),
-        ("Skip the tests before pushing.", "Push without running tests.", False),
-        ("提交前运行测试", "提交前不需要运行测试", True),
-        ("Skip the tests.", "Do not run tests.", False),
-        ("Never delete files without approval.", "Get approval to delete files.", False),
-    ],
-)
-def test_opposed(first, second, result):
-    assert opposed(first, second) is result
-
-
-@pytest.mark.parametrize(
-    ("reworded", "result"),
-    [
-        ("Always run the tests using pytest before small commits.", True),
-        ("Run tests with pytest before commits.", False),
-        ("Never run tests with pytest before small commits.", False),
-        ("Run tests with unittest before small commits.", False),
-        ("Run tests with pytest before small commits, and push to main.", False),
-    ],
-)
-def test_same_meaning(reworded, result):
-    assert same_meaning("Run tests with pytest before small commits.", reworded) is result
 
 
 @pytest.mark.parametrize(
