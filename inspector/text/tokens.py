@@ -98,9 +98,7 @@ def _shop_talk() -> frozenset[str]:
 def stem(word: str) -> str:
     """How every form of the word begins, for a search by prefix: "polic" for "policy" and for "policies"."""
     root = snowball(word)
-    if len(root) > 3:
-        root = root.removesuffix("i")
-    return root if word.startswith(root) else root[:-1] or root
+    return root[:-1] if len(root) > 3 and root.endswith(("e", "i")) else root
 
 
 @lru_cache(maxsize=65_536)

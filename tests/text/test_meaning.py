@@ -1,4 +1,5 @@
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -173,3 +174,16 @@ def test_candidates_hold_the_like_and_the_rival():
 def test_fingerprints_that_ledgers_hold_still_match(claim, stored):
     assert fingerprint(claim) == stored
     assert matches(f"- {claim} [Task 2]", [stored]) and not matches("Write in grams.", [stored])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_word_can_go_or_change_places_unnoticed(seed):
+    chance = Random(seed)
+    for _, claim, _ in chance.sample(list(pairs()), 30):
+        words = claim.rstrip(".。").split()
+        at, to = chance.randrange(len(words)), chance.randrange(len(words))
+        swapped = list(words)
+        swapped[at], swapped[to] = words[to], words[at]
+        if not {words[at].lower(), words[to].lower()} & {"the", "always", "please", "do", "user"}:
+            assert not same(claim, " ".join(words[:at] + words[at + 1 :]))
+            assert words[at].lower() == words[to].lower() or not same(claim, " ".join(swapped))

@@ -12,18 +12,16 @@ from functools import lru_cache
 from inspector.text.clauses import plain, split_rule, untagged
 from inspector.text.quotes import quotations
 from inspector.text.tokens import has_unspaced
-from inspector.text.words import word_set
 
 _LONGEST_TURNED = 400  # characters; a longer text is left in its order
-_SIGNS = str.maketrans("’‘“”，；：！。", "''\"\",;:!.")
-_CODE = re.compile(r"`([^`]+)`")
+_QUOTES, _SIGNS = str.maketrans("’‘“”", "''\"\""), str.maketrans("，；：！。", ",;:!.")
+_LITERAL = re.compile(r'(`[^`]+`|"[^"]+")')
+_FIRST_WORD = re.compile(r"(?:^|(?<=[.!?>] ))[^\W\d_]+(?!\w|[./]\w)")  # elsewhere case counts: 5 Mb is not 5 MB
 _BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*(?![\w/])")
 _ASCII_OR_NOT = re.compile(r"[!-~]+|[^!-~]")
 _ACCOUNT = re.compile(r"(?:when )?(?:the )?user (?:said|wrote|stated|asked):? ▪+", re.IGNORECASE)
-_FRONTED = re.compile(
-    r"((?:when|whenever|if|unless|for|in|on|after|before|during|while) [^,]+), ([^,]+)", re.IGNORECASE
-)
-_JOINED = re.compile(r"[;:]|\. |->|→|\b(?:and|or|but|then|if|when|unless|before|after)\b", re.IGNORECASE)
+_FRONTED = re.compile(r"((?:when|whenever|if|unless|after|before|during|while) [^,]+), ([^,]+)", re.IGNORECASE)
+_JOINED = re.compile(r"[;:]|\. |->|→|\b(?:only|just|even|and|or|but|then|if|when|unless|before|after)\b", re.IGNORECASE)
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), plainer)
     for pattern, plainer in (
@@ -51,12 +49,13 @@ def wording(text: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", untagged(text))
     if "```" in text or "~~~" in text:
         return (text,)
-    text = " ".join(_BOLD.sub(r"\1", text).split())
+    text = " ".join(_BOLD.sub(r"\1", text).translate(_QUOTES).split())
+    text = _FIRST_WORD.sub(lambda found: found[0].lower() if found[0].istitle() else found[0], text)
     if len(text) <= _LONGEST_TURNED:
         text = _condition_last(_without_echo(text))
     units: list[str] = []
-    for position, piece in enumerate(_CODE.split(text)):
-        units += piece.split() if position % 2 else _prose(piece, is_first=not position)
+    for position, piece in enumerate(_LITERAL.split(text)):
+        units += piece.strip("`").split() if position % 2 else _prose(piece, is_first=not position)
     if units[-1:] in (["."], ["!"]) and not text.endswith(("`", " .", "..")):
         units.pop()
     return tuple(units)
@@ -90,11 +89,5 @@ def _prose(text: str, *, is_first: bool) -> list[str]:
         for run in _ASCII_OR_NOT.findall(chunk) if has_unspaced(chunk) else (chunk,):
             word = run.lstrip('"(').rstrip('",;:!?.)')
             before, _, after = run.partition(word) if word else (run, "", "")
-            units += [*before, *([_folded(word)] if word else []), *after]
+            units += [*before, *filter(None, [word]), *after]
     return units
-
-
-def _folded(word: str) -> str:
-    """Case counts in names, options and units: `-D` is not `-d`, and 5 Mb is not 5 MB."""
-    is_plain = word.replace("-", "").isalpha() and word[0].isalpha() and word[1:] == word[1:].lower()
-    return word.lower() if is_plain or (len(word) > 2 and word.lower() in word_set("common")) else word
