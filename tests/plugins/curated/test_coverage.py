@@ -1,7 +1,9 @@
 """Where curated memory meets Codex's own: search, the audit, receipts, and sending a memory to an inbox."""
 
+import json
 import subprocess
 import sys
+from hashlib import blake2b
 
 import pytest
 
@@ -112,3 +114,10 @@ class TestSend:
     def test_a_memory_without_a_receipt_cannot_be_promoted(self, send):
         assert "cannot be promoted" in send("ferns").json["warnings"][0]
         assert [each["promotable"] for each in self.project.inbox().values()] == [False]
+
+
+def test_a_record_stays_reviewed_if_the_log_holds_its_bullets_one_by_one(bare):
+    bare.write("project.md", "# Lessons\n\n### Dates\n- ID: mem-d\n- Lesson: Send dates as YYYY-MM-DD.\n")
+    prints = [blake2b(text, digest_size=8).hexdigest() for text in (b"ID:mem-d", b"Lesson:SenddatesasYYYY-MM-DD.")]
+    bare.write("promotions.jsonl", json.dumps({"format": 1, "action": "adopted", "lessons": dict.fromkeys(prints, "")}))
+    assert [(each["id"], each["reviewed"]) for each in bare.do("lessons")["lessons"]] == [("mem-d", True)]

@@ -186,3 +186,7 @@ class TestPurge:
         assert result.code == 2 and "cannot be reached" in result.err and "Purged" not in result.out
         shutil.move(tmp_path / "away", witnessed.folder)
         assert witnessed.cli("purge", decision, "--yes").code == 0 and "glaze" not in curated_files(witnessed)
+
+    def test_our_data_folder_keeps_no_copy_of_what_was_sent(self, witnessed, decision, scratch_user):
+        assert witnessed.cli("purge", decision, "--yes").code == 0
+        assert [path for path, data in snapshot(scratch_user).items() if data and b"glaze recipes" in data] == []
