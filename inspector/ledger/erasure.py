@@ -24,7 +24,7 @@ class Erasure:
     def __init__(self, wordings: Iterable[str], secrets: Secrets) -> None:
         self.secrets = secrets
         longest_first = sorted({text.strip() for text in wordings if text.strip()}, key=len, reverse=True)
-        patterns = (r"\s+".join(map(re.escape, text.split())) for text in longest_first)
+        patterns = map(_pattern, longest_first)
         self._pattern = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
 
     def scrub(self, text: str) -> str:
@@ -61,6 +61,12 @@ class PurgedSecrets:
         )
         found = Secrets(frozenset(piece for piece in pieces if _mark(piece) in self._marks))
         return replaced(text, found.repeats(text), ERASED)
+
+
+def _pattern(wording: str) -> str:
+    """So that "Push to main" is not erased from "Push to maintenance"."""
+    ends_in_letter = wording[-1].isascii() and wording[-1].isalpha()
+    return r"\s+".join(map(re.escape, wording.split())) + "(?![a-z])" * ends_in_letter
 
 
 def _mark(value: str) -> str:

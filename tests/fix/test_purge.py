@@ -99,3 +99,11 @@ def test_purge_reaches_verdicts_and_free_pages(leaky, workspace):
         workspace.fixes.purge(decision.id)
         assert traces(workspace) == []
         assert [row.text for row in verdicts.rows("v1", "review")] == [FRIDAY]
+
+
+def test_a_longer_word_in_another_decision_is_not_taken_for_the_claim(home, workspace):
+    home.summary("Merge hotfixes into maintenance branches once a week, after review.", "Merge hotfixes into main.")
+    earlier = demote(workspace, "maintenance")
+    workspace.fixes.purge(demote(workspace, "into main.").id)
+    undo(workspace, earlier)
+    assert "Merge hotfixes into maintenance" in (home.store / "memory_summary.md").read_text()
