@@ -106,7 +106,7 @@ def _edit(first: str, second: str) -> Difference:
         return _addition(now, Difference.LIMITED, Difference.SINGLED_OUT if is_adjective else Difference.OTHER)
     if _is_new(was, second):
         return _addition(was, Difference.FREED, Difference.FREED if is_adjective else Difference.OTHER)
-    is_pivot = all(len(side) == 1 and side[0] in word_set("pivots") for side in (was, now))
+    is_pivot = all(len(side) == 1 and side[0].lower() in word_set("pivots") for side in (was, now))
     return Difference.OTHER if is_pivot and {*was, *now} != {"in", "on"} else Difference.NONE
 
 
