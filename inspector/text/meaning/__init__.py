@@ -17,7 +17,6 @@ Order, direction, numbers, comparisons, objects, conditions, modality and negati
 
 from inspector.text.meaning.candidates import Candidates
 from inspector.text.meaning.comparing import (
-    CLOSE,
     LIKELY,
     SURE,
     Comparison,
@@ -30,6 +29,7 @@ from inspector.text.meaning.comparing import (
 from inspector.text.meaning.fingerprints import fingerprint, matches
 from inspector.text.meaning.opposing import at_odds, contradiction
 from inspector.text.meaning.reading import Reading, body, is_report, read
+from inspector.text.meaning.statements import CLOSE
 from inspector.text.meaning.vocabulary import rivals_of, terms
 from inspector.text.meaning.wording import same
 
