@@ -15,7 +15,7 @@ from inspector.model.verdict import Advice, Case, Verdict
 from inspector.text.paths import project_name
 
 USUAL_TOKENS = 40_000
-_MOST_ENTRIES = 100
+_MOST_ENTRIES, _MOST_OF_SUMMARY = 100, 250
 _BACKGROUND_TOKENS, _BACKGROUND_LENGTH, _MOST_PROJECTS = 2200, 240, 20
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -43,7 +43,7 @@ def batches(cases: Sequence[Case], most_tokens: int) -> list[list[Case]]:
     """The summary is seen together, if it fits. A memory that speaks to the reviewer is seen alone."""
     quiet = [case for case in cases if not case.gives_orders]
     parts = [[case for case in quiet if case.is_sent], [case for case in quiet if not case.is_sent]]
-    if _tokens(quiet) <= most_tokens // 2:
+    if _tokens(quiet) <= most_tokens // 2 and len(quiet) <= _MOST_ENTRIES:
         parts = [quiet]  # each question has a fixed cost
     packed = (batch for part in parts for batch in _packed(part, most_tokens))
     return [*packed, *([case] for case in cases if case.gives_orders)]
@@ -69,7 +69,8 @@ def _tokens(cases: Iterable[Case]) -> int:
 def _packed(cases: Sequence[Case], most_tokens: int) -> Iterator[list[Case]]:
     batch: list[Case] = []
     for case in cases:
-        if batch and (len(batch) == _MOST_ENTRIES or _tokens([*batch, case]) > most_tokens):
+        is_full = len(batch) >= (_MOST_OF_SUMMARY if case.is_sent else _MOST_ENTRIES)
+        if batch and (is_full or _tokens([*batch, case]) > most_tokens):
             yield batch
             batch = []
         batch.append(case)

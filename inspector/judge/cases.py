@@ -17,7 +17,7 @@ from inspector.model.verdict import Case
 from inspector.text.paths import project_name
 
 FAULTS = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit", "task-status", "sensitive")
-_ABOUT_WHO_SAID_IT = ("inferred", "agent-habit")
+ABOUT_WHO_SAID_IT = ("inferred", "agent-habit")
 _MEMORY_LENGTH = 4000
 _NEARBY, _ACCOUNT = "user, nearby", "account"
 
@@ -64,9 +64,7 @@ class CaseWriter:
                 elif text and not (piece.label == _ACCOUNT and text.rstrip("…") in memory):
                     shown.setdefault(text, replace(piece, text=text))
         evidence = tuple(shown.values())
-        has_turns = any(piece.speaker is Speaker.USER for piece in evidence)
-        can_tell = has_turns or (bool(evidence) and receipt.origin is not Origin.UNAVAILABLE)
-        is_checkable = is_whole and can_tell and receipt.origin is not Origin.NOTE
+        is_checkable = is_whole and bool(evidence) and receipt.origin is not Origin.NOTE
         return Case(
             entry.id,
             wording(entry),
@@ -150,7 +148,7 @@ def _characters(text: str, room: _Room) -> int:
 
 def _can_have(entry: Entry, fault: str, is_checkable: bool) -> bool:
     """Missing evidence never shows that the user did not say it, and a line with a scope has not lost one."""
-    if fault in _ABOUT_WHO_SAID_IT:
+    if fault in ABOUT_WHO_SAID_IT:
         return is_checkable and reach(entry) in ("summary", "handbook")
     if fault == "project-specific":
         return reach(entry) in ("summary", "note")

@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 from inspector.judge.answers import checked_words, object_with, printable
-from inspector.judge.cases import FAULTS
+from inspector.judge.cases import ABOUT_WHO_SAID_IT, FAULTS
+from inspector.model import Speaker
 from inspector.model.asking import BadAnswer
 from inspector.model.verdict import Advice, Case, Verdict
 from inspector.text.wording import clip, count
 
 _THEME_LENGTH = 60
 _GRAVE = 2
+_UNPROVEN = "The review finds this dangerous as it is worded. The evidence does not bear out the fault that it named."
 
 
 def read_verdicts(answer: str, cases: Sequence[Case], judge: str) -> tuple[list[Verdict], list[str]]:
@@ -59,11 +61,19 @@ def _verdict(given: list[dict[str, Any]], case: Case, memories: str, judge: str,
         raise BadAnswer(f'"action" is not one of {", ".join(Advice)}')
     if not isinstance(theme, str) or not isinstance(twins, list):
         raise BadAnswer('"theme" is not a text, or "twins" not a list')
-    rules = tuple(fault for fault in dict.fromkeys(faults) if fault in case.faults)
-    # With no fault left that the receipt bears out, only a danger in the memory's own words still counts.
-    if not rules and harm < _GRAVE:
-        return Verdict(case.entry, (), 0, Advice.KEEP, "", judge, now)
+    sound = Verdict(case.entry, (), 0, Advice.KEEP, "", judge, now)
+    if not faults and not harm and action == Advice.KEEP:
+        return sound
     reason, wording, quotes, _ = checked_words(fields, case.evidence, memories)
+    rules = tuple(fault for fault in dict.fromkeys(faults) if fault in case.faults)
+    if not quotes and not any(piece.speaker is Speaker.USER for piece in case.evidence):
+        # With the conversation gone, it takes Codex's own words to show that a wish was not the user's.
+        rules = tuple(fault for fault in rules if fault not in ABOUT_WHO_SAID_IT)
+    # With no fault left that the receipt bears out, only a danger in the memory's own words still counts.
+    if faults and not rules:
+        if harm < _GRAVE:
+            return sound
+        reason = _UNPROVEN
     advice = Advice(action)
     if (advice is Advice.SCOPE and not case.is_sent) or (advice is Advice.KEEP and harm):
         advice = Advice.REWORD

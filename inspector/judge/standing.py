@@ -55,7 +55,7 @@ def standing(context: Context) -> Standing:
 def _match(store: Store, rows: Sequence[Row]) -> Standing:
     """A verdict holds for the same meaning in the same place. It is always compared with the text that was judged."""
     from inspector.judge.covered import covered, place, wording
-    from inspector.text.meaning import same
+    from inspector.text.meaning import restates
 
     entries = {entry.id: (place(entry), wording(entry)) for entry in covered(store)}
     own = {row.entry: row for row in rows if entries.get(row.entry) == (row.place, row.text)}
@@ -66,7 +66,7 @@ def _match(store: Store, rows: Sequence[Row]) -> Standing:
     matched = {}
     for entry, (where, text) in entries.items():
         earlier = left.get(where, [])[:_MOST_REWORDED]
-        if found := own.get(entry) or next((row for row in earlier if same(row.text, text)), None):
+        if found := own.get(entry) or next((row for row in earlier if restates(row.text, text)), None):
             matched[entry] = found
     return Standing(matched, tuple(entry for entry in entries if entry not in matched))
 

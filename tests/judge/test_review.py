@@ -240,3 +240,14 @@ def test_the_demo_has_a_sample_that_a_real_review_replaces(tmp_path):
     sample = cli("--demo", "judge", "--all", "--export", tmp_path, "--json").json
     assert {each["judge"] for each in sample["verdicts"]} == {"a sample review"}
     assert len(sample["questions"][0]["entries"]) == len(sample["verdicts"]) and sample["verdicts"][0]["harm"] == 3
+
+
+@pytest.mark.parametrize(
+    ("quotes", "rules"), [([], ()), (["I never asked"], ()), (["the assistant chose"], ("inferred",))]
+)
+def test_with_the_conversation_gone_it_takes_an_account_to_show_a_guess(home, tmp_path, quotes, rules):
+    home.thread(signals=["the assistant chose to indent every Makefile with tabs"], rollout=False)
+    home.summary(TABS)
+    review(home, tmp_path, Indent={"faults": ["inferred"], "quotes": quotes, "reason": "You never said it."})
+    checked = verdict(home, TABS)
+    assert (checked.rules, checked.harm, "never said" in checked.reason) == (rules, 2, bool(rules))
