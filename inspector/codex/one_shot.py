@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +28,7 @@ _SEALED = (
 _NO_ACCESS = ("features.shell_tool=false", "web_search=disabled", "features.apps=false", "features.plugins=false")
 _UNUSED_FEATURES = ("view_image", "goals", "sleep_tool", "image_generation", "shell_snapshot", "multi_agent")
 _SCHEMA_FILE, _INSTRUCTIONS_FILE = "reply-schema.json", "instructions.md"
-# What turns Codex from an agent into a model that answers in JSON. Run it in a folder from `prepare_folder`.
+# What turns Codex from an agent into a model that answers in JSON.
 ANSWER_ONLY = (
     *("--output-schema", _SCHEMA_FILE),
     *(
@@ -99,10 +100,22 @@ def command(program: str, home: Home, options: Sequence[str] = ()) -> tuple[str,
     )
 
 
-def prepare_folder(folder: Path, schema: Mapping[str, object]) -> None:
-    """Put what ANSWER_ONLY names into an otherwise empty folder."""
-    (folder / _SCHEMA_FILE).write_text(json.dumps(schema), encoding="utf-8")
-    (folder / _INSTRUCTIONS_FILE).write_text(_INSTRUCTIONS, encoding="utf-8")
+def answer(
+    words: Sequence[str],
+    home: Path,
+    schema: Mapping[str, object],
+    prompt: str,
+    seconds: float,
+    tick: Callable[[], None],
+) -> str:
+    """Run a `command` that has the options ANSWER_ONLY, in a folder that holds only the files which they name."""
+    with tempfile.TemporaryDirectory(prefix="codex-judge-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        (folder / _SCHEMA_FILE).write_text(json.dumps(schema), encoding="utf-8")
+        (folder / _INSTRUCTIONS_FILE).write_text(_INSTRUCTIONS, encoding="utf-8")
+        # Codex refuses a relative path here as soon as an MCP server is switched off beside it.
+        placed = [word.replace(f"={_INSTRUCTIONS_FILE}", f"={folder / _INSTRUCTIONS_FILE}") for word in words]
+        return run(placed, home, folder, prompt, seconds, tick)
 
 
 def run(words: Sequence[str], home: Path, folder: Path, prompt: str, seconds: float, tick: Callable[[], None]) -> str:

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
@@ -101,6 +102,7 @@ def last_words(stream: IO[bytes]) -> str:
     """The last lines, from the last one that announces an error. Codex prints its banner before them."""
     stream.seek(max(stream.seek(0, os.SEEK_END) - 8000, 0))
     lines = [line.strip() for line in mask_secrets(stream.read().decode(errors="replace")).splitlines() if line.strip()]
+    lines = list(takewhile(lambda line: not line.startswith("Stack backtrace"), lines))
     starts = [number for number, line in enumerate(lines) if line.casefold().startswith("error")]
     return " ".join(lines[starts[-1] :] if starts else lines[-1:])[:500]
 

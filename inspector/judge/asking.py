@@ -6,7 +6,6 @@ import json
 import os
 import shlex
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -60,9 +59,8 @@ def ask(
         raise InspectorError(f"The judge's time limit must be a number of seconds, up to a day, not {seconds!r}.")
     try:
         if recipient.codex_home:
-            with tempfile.TemporaryDirectory(prefix="codex-judge-", ignore_cleanup_errors=True) as folder:
-                one_shot.prepare_folder(Path(folder), question.schema)
-                return one_shot.run(recipient.command, recipient.codex_home, Path(folder), question.text, seconds, tick)
+            home = recipient.codex_home
+            return one_shot.answer(recipient.command, home, question.schema, question.text, seconds, tick)
         finished = process.run(recipient.command, question.text, seconds, watch=lambda _: tick())
     except process.TimedOut as error:
         raise InspectorError(f"{error} Check its connection, or raise the setting judge.timeout.") from error
