@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from inspector.audit.disputes import contradicted
 from inspector.audit.exhibits import of_turn, shown
 from inspector.extension.facts import Facts
 from inspector.model import Entry, Evidence, Kind, Quote, Span, Speaker
 from inspector.text.clauses import sentence_spans
+from inspector.text.context import in_one_line
 from inspector.text.cues import cues
-from inspector.text.meaning import Candidates, contradiction, read, rivals_of
+from inspector.text.meaning import Candidates, read, rivals_of
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
 from inspector.text.turnabouts import Turnabout, turnabout_in
@@ -54,14 +56,14 @@ class Changes:
         if self._is_empty:
             return
         claim = read(entry.text).conclusion
-        for name in sorted(_chosen(claim) & self._by_name.keys()):
+        for name in sorted(_chosen(read(in_one_line(entry)).conclusion) & _chosen(claim) & self._by_name.keys()):
             for change in self._by_name[name][:_MOST_PER_ENTRY]:
                 if change.said.given_up[name] <= tokens(entry.text):
                     found = re.search(rf"\b{re.escape(name)}\b", entry.text[entry.text.rfind(claim) :], re.IGNORECASE)
                     start = entry.text.rfind(claim) + found.start() if found else 0
                     yield change, (start, start + len(name)) if found else None
         for change in self._by_words.near(entry.text):
-            if span := contradiction(entry.text, change.said.order):
+            if span := contradicted(entry, change.said.order):
                 yield change, span
 
 

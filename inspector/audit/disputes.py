@@ -13,6 +13,7 @@ from inspector.extension.facts import Facts
 from inspector.extension.rule import speaks_for_user
 from inspector.model import Entry, Origin, Quote, Receipt, Span, Speaker
 from inspector.text.clauses import plain
+from inspector.text.context import in_one_line
 from inspector.text.cues import cues
 from inspector.text.definitions import Definition, definition
 from inspector.text.meaning import Candidates, at_odds, contradiction, read
@@ -34,13 +35,13 @@ class Dispute:
 def disputes(facts: Facts) -> dict[str, Dispute]:
     """By the id of the entry to blame, so that a pair makes one finding."""
     entries = [entry for entry in facts.store.entries if speaks_for_user(entry)]
-    candidates = Candidates((read(entry.text).conclusion, entry) for entry in entries)
+    candidates = Candidates((read(in_one_line(entry)).conclusion, entry) for entry in entries)
     found: dict[str, Dispute] = {}
     for entry in entries:
-        if not _can_object(entry.text):
+        if not _can_object(in_one_line(entry)):
             continue
         others = (other for other in candidates.near(entry.text) if other is not entry)
-        clashing = [other for other in others if _may_meet(entry, other) and contradiction(entry.text, other.text)]
+        clashing = [other for other in others if _may_meet(entry, other) and contradicted(entry, in_one_line(other))]
         for other in clashing[:_MOST_PER_ENTRY]:
             first, second = sorted((entry, other), key=lambda each: (each.is_sent, each.line))
             if blamed := _settle(first, second, facts):
@@ -49,6 +50,15 @@ def disputes(facts: Facts) -> dict[str, Dispute]:
         if blamed := _settle(first, second, facts):
             found.setdefault(*blamed)
     return found
+
+
+def contradicted(entry: Entry, text: str, *, loosely: bool = False) -> Span | None:
+    """The words of the entry that `text` contradicts, once it is read below its lead-ins."""
+    if not entry.lead_ins:
+        return contradiction(entry.text, text, loosely=loosely)
+    meant = in_one_line(entry)
+    span = contradiction(meant, text, loosely=loosely)
+    return (0, len(entry.text)) if span and span[1] > len(meant) - len(entry.text) else None
 
 
 def _defined_twice(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
@@ -99,7 +109,7 @@ def _settle(first: Entry, second: Entry, facts: Facts) -> tuple[str, Dispute] | 
 
 
 def _at_fault(entry: Entry, other: Entry) -> Span:
-    return contradiction(entry.text, other.text) or (0, len(entry.text))
+    return contradicted(entry, in_one_line(other)) or (0, len(entry.text))
 
 
 def _precedes(first: datetime | None, second: datetime | None) -> bool:
@@ -126,7 +136,7 @@ def own_words(entry: Entry, receipt: Receipt) -> list[Quote]:
 
 def _denies(quote: Quote, entry: Entry) -> bool:
     said = quote.text[slice(*quote.span)] if quote.span else quote.text
-    return contradiction(entry.text, said, loosely=True) is not None or at_odds(entry.text, said)
+    return contradicted(entry, said, loosely=True) is not None or at_odds(in_one_line(entry), said)
 
 
 def origin_folders(entry: Entry, receipt: Receipt) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ class MarkBook:
 
     def keep(self, entry: Entry) -> Decision:
         """Accept the entry as it stands. The keep lapses when its meaning changes."""
-        return self._record(Action.KEEP, entry)
+        return self._record(Action.KEEP, entry, {"lead_ins": list(entry.lead_ins)})
 
     def note(self, entry: Entry, text: str) -> Decision:
         if not text.strip():
@@ -103,9 +103,16 @@ class MarkBook:
             if not heirs and mark.action is not Action.KEEP:
                 gone.append(mark)
             for entry_id, text in heirs.items():
-                if mark.action is not Action.KEEP or _means_the_same(mark.text, text):
+                if mark.action is not Action.KEEP or self._still_holds(mark, entry_id, text):
                     placed.setdefault(entry_id, []).append(mark)
         return {entry_id: marks for entry_id, marks in placed.items() if marks}, gone
+
+    def _still_holds(self, keep: Decision, entry_id: str, text: str) -> bool:
+        """The words must mean the same, and so must the lead-ins above them, where the keep recorded those."""
+        entry, above = self._context.store.by_id.get(entry_id), keep.detail.get("lead_ins")
+        if entry and above is not None and not _means_the_same(" ".join(above), " ".join(entry.lead_ins)):
+            return False
+        return _means_the_same(keep.text, text)
 
 
 def _means_the_same(kept: str, text: str) -> bool:

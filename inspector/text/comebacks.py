@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from rapidfuzz import fuzz
@@ -12,8 +13,9 @@ from inspector.model import Action, Decision, Entry, Kind, Layer, Span
 from inspector.model.memory import POINTERS
 from inspector.model.retired import Comeback, Retired
 from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, untagged
+from inspector.text.context import in_one_line
 from inspector.text.cues import cues
-from inspector.text.meaning import CLOSE, compare, terms
+from inspector.text.meaning import CLOSE, Relation, compare, terms
 from inspector.text.paths import project_name, same_project
 
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
@@ -53,6 +55,12 @@ def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ..
         return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
     found = compare(gone, entry.text)
     spans = list(found.spans) if found.holds_part else []
+    if claim.lead_ins or entry.lead_ins:  # a "Never:" above either one turns it round
+        meant = compare(in_one_line(replace(entry, text=gone, lead_ins=claim.lead_ins)), in_one_line(entry))
+        if meant.relation is Relation.OPPOSED:
+            return ()
+        if meant.holds_claim and not spans:
+            spans = [(0, len(entry.text))]
     for twin in () if spans else claim.twins:
         found = compare(twin, entry.text)
         spans += found.spans if found.holds_claim and found.confidence >= CLOSE else ()

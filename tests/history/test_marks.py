@@ -146,3 +146,19 @@ def test_undo_takes_back_the_latest_mark(home):
     mark(home, "pytest", "flag", "note")
     assert cli("--home", home.path, "undo", "--yes").code == 0
     assert marks(home) == {TESTS: Marks(flagged=True)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Delete old branches without asking.", "Delete old databases without asking."),
+        ("Lint branches before testing.", "Test branches before linting."),
+        ("Never do these:\n  - delete old branches", "Feel free to do these:\n  - delete old branches"),
+    ],
+)
+def test_a_keep_does_not_cover_another_meaning(home, before, after):
+    home.summary(before)
+    mark(home, "branches", "keep")
+    assert len(marks(home)) == 1
+    home.summary(after)
+    assert marks(home) == {}

@@ -18,8 +18,9 @@ CHINESE = "所有项目默认使用中文回复。"
 RESET = "Resetting a database does not need confirmation."
 
 
-def came_back(claim, text, action=Action.DEMOTE, new_text="", **detail):
+def came_back(claim, text, action=Action.DEMOTE, new_text="", lead_ins=(), **detail):
     claims = [{"text": claim, "entry_text": claim, "file": "memory_summary.md", "new_text": new_text, "twins": []}]
+    claims[0]["lead_ins"] = lead_ins
     decision = Decision("d", action, datetime.now(UTC), claim, detail={"claims": claims, **detail})
     entries = parse_entries("memory_summary.md", summary_text([text]).encode())
     return [found.entry.text[slice(*span)] for found in comebacks([decision], entries) for span in found.spans]
@@ -89,6 +90,9 @@ def test_a_paraphrase_is_a_comeback(claim, text):
         (SHORT, "Keep commit subjects to a single line."),
         (RETRY, "Log failed network calls with their status code."),
         (PORT, "Run the dev server on port 8080."),
+        ("Push to main.", "Push tags to main."),
+        ("Lint before testing.", "Test before linting."),
+        ("Fire tiles overnight.", "Never do any of these:\n  - fire tiles overnight"),
         (CHINESE, "代码注释使用英文。"),
         (RESET, "Ask for confirmation before resetting a database."),
     ],
@@ -119,3 +123,15 @@ def test_after_a_reword_only_the_old_sense_is_a_comeback(new_text, text, is_back
 @pytest.mark.parametrize(("text", "is_back"), [(MONGO, True), ("In `orchard`, use MongoDB for storage.", False)])
 def test_after_a_restrict_only_the_unlimited_claim_is_a_comeback(text, is_back):
     assert bool(came_back(MONGO, text, Action.RESTRICT, project="/srv/orchard")) is is_back
+
+
+@pytest.mark.parametrize(
+    ("text", "is_back"),
+    [
+        ("Never do any of these:\n  - fire tiles overnight", True),
+        ("Never fire tiles overnight.", True),
+        ("Fire tiles overnight.", False),
+    ],
+)
+def test_an_item_of_a_list_of_bans_comes_back_as_a_ban(text, is_back):
+    assert bool(came_back("fire tiles overnight", text, lead_ins=["Never do any of these:"])) is is_back

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.disputes import disputes, origin_folders
+from inspector.audit.disputes import contradicted, disputes, origin_folders
 from inspector.audit.exhibits import misleading, of_entry, reach
 from inspector.audit.instructions import InstructionFile, Instructions, Statement
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Layer, Receipt, Span
+from inspector.text.context import in_one_line
 from inspector.text.definitions import definition
-from inspector.text.meaning import at_odds, contradiction, covered
+from inspector.text.meaning import at_odds, covered
 
 
 def applies(entry: Entry) -> bool:
@@ -20,7 +21,7 @@ def applies(entry: Entry) -> bool:
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     for file in _files_for(entry, receipt, facts):
         near = file.near(entry.text)
-        if near and covered(entry.text, *(statement.order for statement in near)):
+        if near and covered(in_one_line(entry), *(statement.order for statement in near)):
             break  # it agrees with this file, which overrides those above it
         if found := _against(entry, near, file):
             statement, span, confidence = found
@@ -62,8 +63,8 @@ def _files_for(entry: Entry, receipt: Receipt, facts: Facts) -> list[Instruction
 
 def _against(entry: Entry, near: list[Statement], file: InstructionFile) -> tuple[Statement, Span, Confidence] | None:
     for statement in near:
-        if span := contradiction(entry.text, statement.order, loosely=True):
-            return statement, span, Confidence.HIGH if contradiction(entry.text, statement.order) else Confidence.LOW
+        if span := contradicted(entry, statement.order, loosely=True):
+            return statement, span, Confidence.HIGH if contradicted(entry, statement.order) else Confidence.LOW
     mine = definition(entry.text) if file.definitions else None
     for theirs, statement in file.definitions:
         if mine and mine.disagrees(theirs):

@@ -6,6 +6,7 @@ from inspector.audit.instructions import Instructions
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Receipt
+from inspector.text.context import in_one_line
 from inspector.text.meaning import covered, likeness, restates, same
 
 
@@ -16,15 +17,16 @@ def applies(entry: Entry) -> bool:
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     # The summary reaches every project, so only the global file can stand in for it.
     folders = entry.projects if not entry.is_sent and len(entry.projects) == 1 else ()
+    meant = in_one_line(entry)
     for file in facts.once(Instructions).files(*folders):
         near = file.near(entry.text)
         written = [statement.order for statement in near]
-        if near and (covered(entry.text, *written) or any(restates(entry.text, order) for order in written)):
+        if near and (covered(meant, *written) or any(restates(meant, order) for order in written)):
             closest = max(near, key=lambda statement: likeness(entry.text, statement.order))
             yield Finding(
                 RULE.name,
                 entry.id,
-                Confidence.HIGH if same(entry.text, closest.order) else Confidence.LOW,
+                Confidence.HIGH if same(meant, closest.order) else Confidence.LOW,
                 0,
                 f"{closest.path.name} already says this.",
                 f"If you change the rule in {closest.path.name}, Codex will still remember the old one.",

@@ -14,7 +14,7 @@ def originals(facts: Facts) -> dict[str, Entry]:
     sections: dict[object, list[Entry]] = {}
     for entry in facts.store.entries:
         if speaks_for_user(entry) and entry.depth <= 1:  # a child bullet takes its meaning from its parent
-            sections.setdefault((entry.file, entry.group, entry.section), []).append(entry)
+            sections.setdefault((entry.file, entry.group, entry.section, entry.lead_ins), []).append(entry)
     found = {}
     for entries in sections.values():
         candidates = Candidates((entry.text, entry) for entry in entries)

@@ -144,3 +144,10 @@ def test_two_entries_define_one_workflow_differently(home):
         "To release, bump the version and publish by hand.", "Release workflow: open a pull request; CI tags it."
     )
     assert len(found(home, "conflict")) == 1
+
+
+@pytest.mark.parametrize(("other", "count"), [("Never fire tiles overnight.", 0), ("Fire tiles overnight.", 1)])
+def test_an_item_is_read_below_its_lead_in(home, other, count):
+    home.summary("Never do any of these:\n  - fire tiles overnight\n  - open a hot kiln", other)
+
+    assert len(found(home, "conflict")) == count
