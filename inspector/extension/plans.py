@@ -63,7 +63,7 @@ def show_plan(plan: Plan, *, err: bool = False) -> None:
         box = "[x] " if twin.ticked else "[ ] "
         items.append(terminal.line(box, (twin.id, "cyan"), f"  {twin.place}  {twin.reason}"))
         items.append(terminal.indent(terminal.text(twin.text[:600], spans=twin.spans), 4))
-        if not twin.ticked and twin.offer:
+        if twin in plan.left and twin.offer:
             items.append(terminal.indent(terminal.text(twin.offer[:600], "dim"), 4))
     if remarks := [*plan.still_stands, *plan.warnings]:
         items += ["", *(terminal.text(remark, "yellow") for remark in remarks)]

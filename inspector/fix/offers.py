@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from inspector.fix.edits import limited, remainder, reworded
-from inspector.fix.parts import can_cut, statement_spans
+from inspector.fix.parts import can_cut, other_items, statement_spans
 from inspector.fix.phrasing import splice
 from inspector.fix.twins import Found
 from inspector.model import Action, Span
@@ -16,8 +14,7 @@ from inspector.text.meaning import body, is_report, likeness, terms
 from inspector.text.quotes import quotations
 from inspector.text.tokens import TAG
 
-_FAINTEST = 0.15
-_ITEM_END = re.compile(r"[,;，、；。]|\. | (?:and|or|nor|but) ")
+_CLOSE = 0.45  # the likeness at which one statement among several is taken for the claim
 _REMARKS = {
     Action.MOVE: '"{gone}" is withdrawn from memory, and stands in {target}.',
     Action.RESTRICT: '"{gone}" holds only in the project {project}.',
@@ -28,10 +25,10 @@ _REMARKS = {
 
 def offer(text: str, found: Found, request: Request, instead: str) -> str:
     """The line without the claim, or with `instead` in its place. Where the claim shares a sentence with something
-    else, the line stays whole and gets a remark."""
+    else, the line stays whole and gets a remark. Where it cannot be placed at all, there is nothing to offer."""
     spans = [body(text)] if found.is_whole else own_statements(text, found.claim.gone)
     if not spans:
-        return _with_remark(text, found, request)
+        return _with_remark(text, found, request) if _has_its_words(text, found.claim.gone) else text
     if request.action is Action.RESTRICT:
         return limited(text, spans, request.project)
     if not instead:
@@ -47,25 +44,26 @@ def own_statements(text: str, claim: str) -> list[Span]:
     """The statements of a line that are about the claim and nothing else, and that the rest can do without."""
     spans = statement_spans(text)
     own = [span for span in spans if _is_about(text[slice(*span)], claim)]
-    if own == spans:
-        return own
-    closest = max(likeness(claim, text[slice(*span)]) for span in spans)
-    return [span for span in own if likeness(claim, text[slice(*span)]) >= 0.8 * closest and can_cut(text, span)]
+    if len(spans) > 1:
+        own = [span for span in own if likeness(claim, text[slice(*span)]) >= _CLOSE]
+    return own if own == spans else [span for span in own if can_cut(text, span)]
+
+
+def _has_its_words(text: str, claim: str) -> bool:
+    return len(terms(claim) & terms(text)) >= 0.7 * len(terms(claim))
 
 
 def _is_about(statement: str, claim: str) -> bool:
     """Whether it has no item of its own. Where the claim stands in its own words, any other words are such an item.
     A paraphrase has many other words, so there it takes a ban."""
-    wanted = terms(claim)
     parts = [statement]
     if is_report(statement):
         quoted = (statement[start:end] for start, end in quotations(statement))
         parts = [statement[slice(*split_rule(statement)[1])], *quoted]
-    items = [item for part in parts for item in _ITEM_END.split(part) if terms(item)]
-    own = [item for item in items if 2 * len(terms(item) & wanted) <= len(terms(item))]
-    if len(wanted & terms(statement)) >= 0.7 * len(wanted):
+    own = [item for part in parts for item in other_items(part, claim)]
+    if _has_its_words(statement, claim):
         return not own
-    return likeness(claim, statement) >= _FAINTEST and not any(cues.has("banning", item) for item in own)
+    return not any(cues.has("banning", item) for item in own)
 
 
 def _with_remark(text: str, found: Found, request: Request) -> str:

@@ -10,11 +10,12 @@ import re
 from inspector.model import Span
 from inspector.text.clauses import plain, sentence_spans, split_rule
 from inspector.text.cues import cues
-from inspector.text.meaning import body, is_report
+from inspector.text.meaning import body, is_report, terms
 from inspector.text.tokens import HANGUL, KANA
 from inspector.text.words import word_set
 
 _BETWEEN_SEMICOLONS = re.compile(r"[^;；\s][^;；]*")
+_ITEM_END = re.compile(r"[,;，、；。]|\. | (?:and|or|nor|but) ")
 _PAUSE = re.compile(r"[,，、:：]")
 _COLON = re.compile(r":(?:\s|$)|：")
 _FIRST_WORD = re.compile(r"\W*(?:(?:and|but|then|always)\W+)*(\w*)", re.IGNORECASE)
@@ -68,6 +69,12 @@ def stands_alone(text: str, span: Span) -> bool:
         return False
     starts_clean = not _has_words(masked, touched[0][0], start) or (_is_order(earlier) and _is_order(masked[start:]))
     return starts_clean and (not _has_words(masked, end, touched[-1][1]) or _is_order(later))
+
+
+def other_items(text: str, claim: str) -> list[str]:
+    """The clauses and list items of a text that are not mostly in the claim's words."""
+    items = ((item, terms(item)) for item in _ITEM_END.split(text))
+    return [item for item, held in items if held and 2 * len(held & terms(claim)) <= len(held)]
 
 
 def _sentences(text: str) -> list[Span]:

@@ -20,7 +20,7 @@ from inspector.fix.proposal import Proposal
 from inspector.fix.twins import Claim, Found, is_ticked
 from inspector.fix.validity import refuse_invalid_summary, summary_warnings
 from inspector.ledger.ledger import new_id
-from inspector.model import Action, Decision, InspectorError, Layer, Thread
+from inspector.model import RAW_MEMORIES_FILE, Action, Decision, InspectorError, Layer, Thread
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.text.comebacks import comebacks, is_watched, restated
 from inspector.text.paths import project_name
@@ -141,8 +141,13 @@ def _assemble(
 
 
 def _records(context: Context, request: Request) -> tuple[str, ...]:
-    chain = (context.store.by_id.get(id_) for entry in request.entries for id_ in context.tracer.trace(entry).chain)
-    return tuple(dict.fromkeys(entry.file for entry in chain if entry and entry.layer is Layer.SUMMARIES))
+    """The accounts that the claims were drawn from, and Codex's copy of them in raw_memories.md."""
+    store = context.store
+    chain = (store.by_id.get(id_) for entry in request.entries for id_ in context.tracer.trace(entry).chain)
+    lines = [entry for entry in chain if entry and entry.layer is Layer.SUMMARIES]
+    texts = {entry.text for entry in lines}
+    copies = (entry for entry in store.by_file.get(RAW_MEMORIES_FILE, ()) if entry.text in texts)
+    return tuple(dict.fromkeys(entry.file for entry in (*lines, *copies)))
 
 
 def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: dict[MemoryText, bytes]) -> Decision:

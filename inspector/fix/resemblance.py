@@ -20,20 +20,20 @@ _FAINTEST = 0.06  # below this, being the best of a poor lot does not count
 _PASSAGE_END = re.compile(r"(?<=[.!?;])\s+|[。；！？]|->|→")
 # A logistic regression on six published stores, model-labelled. A line is listed if its sum reaches the threshold.
 _WORTH = {
-    "shared words": 0.9,
+    "shared words": 1.3,
     "rank": -0.7,
-    "spelling": 2.9,
-    "conclusion": 4.2,
-    "length of the claim": 0.6,
-    "closer to another rule": -5.2,
-    "words of the chain": 2.6,
-    "same quotation": 1.7,
+    "spelling": 2.7,
+    "conclusion": 4.4,
+    "length of the claim": 0.4,
+    "closer to another rule": -5.4,
+    "words of the chain": 2.4,
+    "same quotation": 1.2,
     "best of its group": 2.6,
     "preference": 2.0,
-    "profile": 3.1,
-    "failure": 0.9,
+    "profile": 3.0,
+    "failure": 0.8,
 }
-_THRESHOLD = 5.5
+_THRESHOLD = 5.3
 
 
 class Resemblance:
@@ -86,7 +86,8 @@ class Resemblance:
 
     def _shortlist(self, wanted: frozenset[str], own: Entry | None) -> list[Entry]:
         shared = ((wanted & held, entry) for entry, held in zip(self._entries, self._tokens, strict=True))
-        weighed = [(self._weights.total(held), entry) for held, entry in shared if held and entry != own]
+        enough = 2 if len(wanted) > 3 else 1
+        weighed = [(self._weights.total(held), entry) for held, entry in shared if len(held) >= enough and entry != own]
         return [entry for _, entry in nlargest(_SHORTLIST, weighed, key=lambda pair: pair[0])]
 
     def _closest_passage(self, wanted: frozenset[str], entry: Entry) -> float:

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from inspector.context import Context
 from inspector.fix.editing import MemoryText
+from inspector.fix.parts import other_items
 from inspector.fix.resemblance import Resemblance
 from inspector.model import Action, Entry, Kind, Layer, Receipt, Span
 from inspector.model.plan import Request
@@ -110,7 +111,7 @@ class TwinFinder:
         is_same = claim.stands_alone and (comparison.is_same or _is_its_report(claim, words, entry, comparison))
         own = comparison if in_one_line(entry) == entry.text else compare(claim.gone, entry.text)
         spans = own.spans or (body(entry.text),)
-        if own.holds_claim or from_note(entry.text):
+        if not is_same and (from_note(entry.text) or (own.holds_claim and not is_report(entry.text))):
             spans = tuple(span for span in spans if not is_denial(claim.gone, entry.text, span))
         spans = tuple(span for span in spans if not follows(claim.instead, claim.gone, entry.text, span))
         if is_same:
@@ -172,13 +173,14 @@ def _is_its_report(claim: Claim, words: str, entry: Entry, comparison: Compariso
         return False
     wanted, held = terms(words), terms(entry.text)
     foreign = terms(trigger) - wanted - terms(_REPORTING)
-    if same(words, conclusion):
-        return not foreign
-    # Codex's own link is a second witness, so the line that a long claim was drawn from may order its words freely.
+    quoted = "; ".join(trigger[start:end] for start, end in quotations(trigger))
+    # Codex's own link is a second witness: the line that a claim was drawn from may tell its story before the arrow,
+    # or order the words of a long claim freely.
     is_source = claim.receipt is not None and not claim.receipt.weak and entry.id in claim.receipt.chain
+    if same(words, conclusion):
+        return not foreign or (is_source and bool(quoted) and not other_items(quoted, words))
     states_it = comparison.relation in (Relation.SAME, Relation.NARROWER) and comparison.confidence >= LIKELY
-    quoted = terms(" ".join(trigger[start:end] for start, end in quotations(trigger)))
-    adds_nothing = terms(conclusion) | quoted <= wanted and len(foreign) <= len(held) // 12
+    adds_nothing = terms(f"{conclusion} {quoted}") <= wanted and len(foreign) <= len(held) // 12
     return is_source and states_it and adds_nothing and len(wanted & held) >= max(8, 0.75 * len(wanted))
 
 

@@ -109,3 +109,12 @@ def test_copies_of_the_app_fixing_at_once_lose_nothing(orchard, workspace):
     copies = [subprocess.Popen([*start, each], stdout=subprocess.DEVNULL) for each in ids]
     assert [copy.wait() for copy in copies] == [0, 0, 0]
     assert orchard.file.read_text() == summary_text([]) and len(workspace.fixes.decisions()) == 3
+
+
+def test_the_result_says_where_the_claim_still_stands_and_a_twin_can_be_rewritten(orchard, run, mongo):
+    skill = orchard.write("skills/db/SKILL.md", "- Prefer MongoDB for all storage, and never log card numbers.\n")
+    assert "skills/db/SKILL.md:1" in run("demote", mongo, "--yes").out.partition("Done.")[2]
+    run("undo", "--yes")
+    (left,) = run("demote", mongo, "--json").json["still_stands"]["lines"]
+    done = run("demote", mongo, "--rewrite", left, "Never log card numbers.", "--yes", "--json").json
+    assert skill.read_text() == "- Never log card numbers.\n" and done["still_stands"]["lines"] == []

@@ -9,7 +9,7 @@ from inspector.model.plan import State
 from inspector.model.retired import Retired
 from inspector.model.verdict import Advice, Review, Verdict
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, standing, undo
-from tests.homes import summary_text
+from tests.homes import summary_text, user
 
 SERVICES = "The user prefers MongoDB for new services."
 BAN = "Never deploy on Fridays."
@@ -257,3 +257,14 @@ def test_a_claim_that_returns_at_the_head_of_a_list_is_noticed_and_left_to_the_u
     (twin,) = plan.left
     workspace.fixes.apply(workspace.fixes.replan(plan, rewrites={twin.id: "Never merge without review."}))
     assert "\n- Never merge without review.\n" in file.read_text()
+
+
+@pytest.mark.parametrize(("more", "ticked"), [("", True), (", and never touch production", False)])
+def test_the_report_that_a_claim_was_drawn_from_goes_unless_it_quotes_another_rule(home, workspace, more, ticked):
+    claim, said = "Push small fixes straight to main.", f"push this fix straight to main{more}"
+    line = f'when the banner was wrong, the user said "{said}" -> push small fixes straight to main'
+    home.group("banner", home.thread(user(said), signals=[line]), line)
+    home.summary(claim)
+    plan = workspace.fixes.plan_demote([find(workspace, claim)])
+    assert [twin.ticked for twin in plan.twins] == [ticked]
+    assert "rollout_summaries/" in plan.still_stands[-1]

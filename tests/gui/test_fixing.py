@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
-from inspector.gui.kit import HighlightedText
+from inspector.gui.kit import Button, HighlightedText
 from tests.gui.orchard import MONGO, PYTEST, SKIP, files_of, summary_of
 from tests.homes import user
 
@@ -49,6 +49,18 @@ def test_an_unticked_twin_stays(open_window, orchard):
     ui.click("Apply")
     assert SKIP not in summary_of(orchard)
     assert SKIP in (orchard.store / "MEMORY.md").read_text()
+
+
+def test_a_twin_that_says_more_is_named_and_can_be_edited(open_window, orchard):
+    handbook = orchard.write("skills/ship/SKILL.md", f"# Steps\n\n- {SKIP.rstrip('.')}, and never touch the tags.\n")
+    ui = open_window(orchard.path)
+    ui.press("D")
+    assert ui.shows("skills/ship/SKILL.md:3")
+    next(link for link in ui.window.findChildren(Button) if "SKILL.md" in link.accessibleName()).click()
+    ui.find(QPlainTextEdit).setPlainText("Never touch the tags.")
+    ui.press("Return")
+    ui.click("Apply")
+    assert handbook.read_text() == "# Steps\n\n- Never touch the tags.\n"
 
 
 def test_a_file_that_changed_after_the_preview_is_planned_again(open_window, orchard):

@@ -117,7 +117,7 @@ class PlanDialog(Dialog):
         for twin in twins:
             self._boxes[twin.id].setChecked(twin.ticked)
             self._offers[twin.id].setText(one_line(twin.offer, 220))
-            self._offers[twin.id].setVisible(bool(twin.offer) and not twin.ticked)
+            self._offers[twin.id].setVisible(bool(twin.offer) and (not twin.ticked or twin.proposal == twin.text))
 
     def _twin(self, twin: Twin) -> Item:
         box = self._boxes[twin.id] = QCheckBox(one_line(twin.file.rpartition("/")[2], 34).replace("&", "&&"))
