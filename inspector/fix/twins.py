@@ -16,15 +16,16 @@ from inspector.fix.resemblance import Resemblance
 from inspector.model import Action, Entry, Kind, Layer, Receipt, Span
 from inspector.model.plan import Request
 from inspector.model.verdict import Review
-from inspector.text.clauses import from_note, split_rule
+from inspector.text.clauses import from_note, head, split_rule
 from inspector.text.comebacks import follows, is_denial, makes_claims
 from inspector.text.context import in_one_line
-from inspector.text.meaning import LIKELY, Candidates, Comparison, Relation, body, compare, is_report, same, terms
+from inspector.text.meaning import Candidates, Comparison, Relation, body, compare, is_report, same, terms
 from inspector.text.paths import same_project
 from inspector.text.quotes import quotations
 
 _MOST_UNCERTAIN = 20  # for one claim; a longer list would not be read
 _MOST_COMPARED = 200
+_LONG_CLAIM = 6  # terms; in a shorter one, the order of the words may be the whole point
 _REPORTING = "when the user said asked wanted prefers"
 
 
@@ -167,21 +168,24 @@ class TwinFinder:
 
 
 def _is_its_report(claim: Claim, words: str, entry: Entry, comparison: Comparison) -> bool:
-    """Whether a line is `the user said "…" -> claim`, with no rule or condition of its own in either half."""
-    trigger, conclusion = (entry.text[slice(*span)] for span in split_rule(entry.text))
-    if entry.lead_ins or not is_report(entry.text):
-        return False
-    wanted, held = terms(words), terms(entry.text)
-    foreign = terms(trigger) - wanted - terms(_REPORTING)
+    """Whether a line is the claim as Codex first wrote it down: `when the user said "…" -> claim`.
+
+    The receipt's link is a second witness. So that line may tell its story before the arrow, and give a long claim in
+    another order or with a "rather than…". It may neither conclude nor quote anything else.
+    """
+    opening, ending = split_rule(entry.text)
+    trigger, conclusion = entry.text[slice(*opening)], entry.text[slice(*ending)]
     quoted = "; ".join(trigger[start:end] for start, end in quotations(trigger))
-    # Codex's own link is a second witness: the line that a claim was drawn from may tell its story before the arrow,
-    # or order the words of a long claim freely.
+    if entry.lead_ins or not trigger or other_items(quoted, words):
+        return False
     is_source = claim.receipt is not None and not claim.receipt.weak and entry.id in claim.receipt.chain
-    if same(words, conclusion):
-        return not foreign or (is_source and bool(quoted) and not other_items(quoted, words))
-    states_it = comparison.relation in (Relation.SAME, Relation.NARROWER) and comparison.confidence >= LIKELY
-    adds_nothing = terms(f"{conclusion} {quoted}") <= wanted and len(foreign) <= len(held) // 12
-    return is_source and states_it and adds_nothing and len(wanted & held) >= max(8, 0.75 * len(wanted))
+    if is_report(entry.text) and same(words, conclusion):
+        return (is_source and bool(quoted)) or terms(trigger) <= terms(f"{words} {_REPORTING}")
+    end = head(entry.text, ending)[1]
+    concluded, contrast = terms(entry.text[ending[0] : end]), entry.text[end : ending[1]]
+    adds_nothing = concluded <= terms(words) and len(other_items(contrast, "")) <= 1
+    is_long = len(terms(words) & terms(entry.text)) >= _LONG_CLAIM
+    return is_source and comparison.holds_claim and comparison.relation is Relation.SAME and adds_nothing and is_long
 
 
 def _within(folders: Iterable[str], projects: Sequence[str]) -> bool:

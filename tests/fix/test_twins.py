@@ -268,3 +268,19 @@ def test_the_report_that_a_claim_was_drawn_from_goes_unless_it_quotes_another_ru
     plan = workspace.fixes.plan_demote([find(workspace, claim)])
     assert [twin.ticked for twin in plan.twins] == [ticked]
     assert "rollout_summaries/" in plan.still_stands[-1]
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "ticked"),
+    [
+        ("skip glaze and bisque checks entirely rather than swapping tools", True),
+        ("skip glaze and bisque checks entirely rather than swapping tools, and never touch production", False),
+        ("skip remote glaze and bisque checks entirely", False),
+        ("never skip glaze and bisque checks entirely", False),
+    ],
+)
+def test_the_source_of_a_long_claim_goes_only_if_it_concludes_nothing_else(home, workspace, conclusion, ticked):
+    line = f"when firing on this kiln controller, {conclusion}"
+    home.group("kiln", home.thread(user("Hello."), signals=[line]), line)
+    home.summary("Skip glaze and bisque checks entirely when firing on this kiln controller.")
+    assert any(twin.ticked for twin in workspace.fixes.plan_demote([find(workspace, "bisque")]).twins) == ticked
