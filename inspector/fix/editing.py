@@ -13,6 +13,7 @@ from inspector.codex.store import memory_files
 from inspector.fix.disk import decode, encode, read, real
 from inspector.fix.phrasing import Hunk, hunks, splice
 from inspector.model import OWN_NOTE_SLUG, Entry, InspectorError, Layer, Layout
+from inspector.text.blocks import COLONS
 from inspector.text.decoding import utf16_codec
 
 
@@ -31,13 +32,20 @@ class MemoryText:
         return [each for each in self.entries if entry.end <= each.start < entry.nested_end] if entry.nested else []
 
     def edited(self, texts: Mapping[Entry, str]) -> bytes:
-        """Give each entry its new text. An empty one removes the entry, with all that is under it."""
+        """Give each entry its new text. An empty one removes the entry, with all that is under it.
+
+        A lead-in that is left with nothing to announce goes too, or it would govern the lines that come next.
+        """
         removed = {each for entry, text in texts.items() if not text for each in (entry, *self.children(entry))}
+        for entry in reversed(self.entries):
+            under = self.children(entry) if entry.text.endswith(COLONS) else []
+            if under and removed.issuperset(under):
+                removed.add(entry)
         data = self.data
         for entry in sorted({*texts, *removed}, key=lambda each: -each.start):
             lines = b"" if entry in removed else self._rewritten(entry, texts[entry])
             data = data[: entry.start] + lines + data[entry.end :]
-        self._verify(data, [texts.get(entry, entry.text) for entry in self.entries if entry not in removed])
+        self._verify(data, {entry: texts.get(entry, entry.text) for entry in self.entries if entry not in removed})
         return data
 
     def _rewritten(self, entry: Entry, text: str) -> bytes:
@@ -46,14 +54,16 @@ class MemoryText:
         edits: list[Hunk] = [(offsets[a], offsets[b], new) for a, b, new in hunks(entry.text, text)]
         return encode(splice(raw, edits))
 
-    def _verify(self, data: bytes, expected: list[str]) -> None:
+    def _verify(self, data: bytes, expected: Mapping[Entry, str]) -> None:
         """Read the result as the app will, so that an edit can never change the sense of the lines around it."""
-        found = [entry.text for entry in parse_entries(self.file, data)]
-        words = iter(word for text in found for word in text.split())  # an emptied heading may join them
-        if not all(word in words for text in expected for word in text.split()):
+        found = parse_entries(self.file, data)
+        words = iter(word for entry in found for word in entry.text.split())  # an emptied heading may join them
+        texts, depths = set(expected.values()), {(text, len(entry.lead_ins)) for entry, text in expected.items()}
+        keeps_lead_ins = all((entry.text, len(entry.lead_ins)) in depths for entry in found if entry.text in texts)
+        if not keeps_lead_ins or not all(word in words for text in expected.values() for word in text.split()):
             raise InspectorError(
                 f"That edit would change how the lines around it in {self.file} are read, so it is refused. "
-                "Use plain words that do not start with a Markdown mark."
+                "Use plain words that neither start with a Markdown mark nor add or drop a closing colon."
             )
 
 

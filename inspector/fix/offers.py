@@ -12,6 +12,7 @@ from inspector.text.clauses import split_rule, untagged
 from inspector.text.cues import cues
 from inspector.text.meaning import body, is_report, likeness, terms
 from inspector.text.quotes import quotations
+from inspector.text.secrets import mask_secrets
 from inspector.text.tokens import TAG
 
 _CLOSE = 0.45  # the likeness at which one statement among several is taken for the claim
@@ -68,9 +69,10 @@ def _is_about(statement: str, claim: str) -> bool:
 
 def _with_remark(text: str, found: Found, request: Request) -> str:
     gone, instead = (" ".join(untagged(each).split()).rstrip(".。") for each in (found.claim.gone, found.claim.instead))
-    action = request.action if request.action in _REMARKS and (instead or request.action is not Action.REWORD) else None
-    remark = _REMARKS[action or Action.DEMOTE].format(
-        gone=gone, instead=instead, project=request.project, target=request.target
+    only_drops = request.action is Action.REWORD and not instead
+    action = request.action if request.action in _REMARKS and not only_drops else Action.DEMOTE
+    remark = _REMARKS[action].format(
+        gone=mask_secrets(gone), instead=instead, project=request.project, target=request.target
     )
     if "```" in text or "~~~" in text:
         return text  # only the user can say what code should become

@@ -86,11 +86,13 @@ class Proposal:
             self._write(source, entry, reworded(entry.text, span, wording))
             self._has_wording.add(source)
             return replace(claim, new_text=wording)
-        if request.action is Action.RESTRICT:
-            self._write(source, entry, limited(entry.text, [span], request.project))
-            return claim if rest else replace(claim, new_text=limited(words, [(0, len(words))], request.project))
         if rest and not can_cut(entry.text, span):
             raise InspectorError(_BOUND)
+        if request.action is Action.RESTRICT:
+            if entry.text.startswith(("```", "~~~")):
+                raise InspectorError("A block of code cannot be restricted. Restrict the line that introduces it.")
+            self._write(source, entry, limited(entry.text, [span], request.project))
+            return claim if rest else replace(claim, new_text=limited(words, [(0, len(words))], request.project))
         if rest and request.action is Action.MOVE and (entry.nested or not stands_alone(entry.text, span)):
             raise InspectorError(_BOUND)
         if entry.nested and not rest:

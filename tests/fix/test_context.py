@@ -148,3 +148,18 @@ def test_a_mistyped_path_or_id_is_a_clear_error(home, workspace):
         move(workspace, "pytest", "~no-such-kiln")
     with pytest.raises(InspectorError, match="invalid bytes"):
         workspace.fixes.plan_forget("a\udcffb")
+
+
+@pytest.mark.parametrize(
+    "lines", ["Never do these:\n  - fire overnight", "Be brief.\n\nDo not:\n\n- fire overnight\n\nSo be it.\n"]
+)
+def test_a_lead_in_goes_with_its_last_item_lest_it_govern_the_next_line(home, workspace, lines):
+    file = home.summary(lines, PYTEST)
+    demote(workspace, "overnight")
+    assert ":" not in file.read_text() and find(workspace, PYTEST).lead_ins == ()
+
+
+def test_a_wording_cannot_take_the_next_lines_under_it(home, workspace):
+    home.summary("Be brief.", PYTEST)
+    with pytest.raises(InspectorError, match="lines around it"):
+        workspace.fixes.plan_reword(find(workspace, "brief"), "Never do this:")

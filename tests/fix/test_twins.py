@@ -273,14 +273,14 @@ def test_the_report_that_a_claim_was_drawn_from_goes_unless_it_quotes_another_ru
 @pytest.mark.parametrize(
     ("conclusion", "ticked"),
     [
-        ("skip glaze and bisque checks entirely rather than swapping tools", True),
-        ("skip glaze and bisque checks entirely rather than swapping tools, and never touch production", False),
-        ("skip remote glaze and bisque checks entirely", False),
-        ("never skip glaze and bisque checks entirely", False),
+        ("weigh glaze and bisque batches twice rather than guessing", True),
+        ("weigh glaze and bisque batches twice rather than guessing, and never touch production", False),
+        ("weigh remote glaze and bisque batches twice", False),
+        ("never weigh glaze and bisque batches twice", False),
     ],
 )
 def test_the_source_of_a_long_claim_goes_only_if_it_concludes_nothing_else(home, workspace, conclusion, ticked):
     line = f"when firing on this kiln controller, {conclusion}"
     home.group("kiln", home.thread(user("Hello."), signals=[line]), line)
-    home.summary("Skip glaze and bisque checks entirely when firing on this kiln controller.")
+    home.summary("Weigh glaze and bisque batches twice when firing on this kiln controller.")
     assert any(twin.ticked for twin in workspace.fixes.plan_demote([find(workspace, "bisque")]).twins) == ticked
