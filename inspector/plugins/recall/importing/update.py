@@ -17,6 +17,7 @@ from inspector.plugins.recall.privacy import Privacy
 from inspector.text.secrets import Secrets
 
 _REWORDED = 60  # percent alike
+_SAMPLE = 100  # of two long files, a few hundred lines tell whether one revises the other
 _Key = Callable[[Passage], object]
 
 
@@ -153,8 +154,10 @@ def _revises(source: Source, earlier: Sequence[Passage]) -> bool:
         by_time.setdefault(_record_time(source, passage), []).append(passage.text)
     texts = {passage.text for passage in current}
     needed, shared = min(len(current), len(source.passages)) / 2, 0
-    for draft in source.passages:
-        shared += draft.text in texts or _resembles(draft.text, by_time.get(_record_time(source, draft), []))
+    step = 1 + int(needed // _SAMPLE)
+    for draft in source.passages[::step]:
+        if draft.text in texts or _resembles(draft.text, by_time.get(_record_time(source, draft), [])):
+            shared += step
         if shared >= needed:
             return True
     return not source.passages and source.origin in {each.origin for each in current}
