@@ -16,7 +16,7 @@ from inspector.model import Entry, InspectorError, Layout, Store
 if TYPE_CHECKING:
     from inspector.index.conversations import ConversationCache
     from inspector.ledger.ledger import Ledger
-    from inspector.model.finding import Verdicts
+    from inspector.model.finding import RuleResults
     from inspector.trace.tracer import Tracer
 
 
@@ -32,7 +32,7 @@ class Context:
         self.data_root = data_root
         self.cache = self.data / "cache"
         self.settings = Settings(data_root)
-        self.verdicts: Verdicts | None = None  # the last ones, which outlive a reload for an interim audit
+        self.verdicts: RuleResults | None = None  # the last ones, which outlive a reload for an interim audit
         self._chosen_layout = layout
         self._was_absent = not home.path.exists()
 

@@ -100,9 +100,6 @@ class RuleResults:
     problems: tuple[Problem, ...]
 
 
-Verdicts = RuleResults  # as context.py names it
-
-
 class Shelf(StrEnum):
     """Where a claim stands in the review queue."""
 

@@ -18,6 +18,7 @@ _MOST_PLACES = 8
 _KEPT_LETTERS = 30  # of a line's unchanged start, shown before what a proposal changes
 PURGE_WARNING = (
     "Its text, receipt, saved versions and undo data are erased from the ledger, and the cache is emptied. "
+    "The plugins' copies go too, also in curated files. "
     "It can then be neither undone nor watched. Codex's own files are not touched."
 )
 

@@ -75,7 +75,6 @@ class Report:
     thread_id: str | None
     cover: float  # the share of the traced entry, or of the clause, that the whole line holds
     is_signal: bool
-    is_hedged: bool = False  # the line calls its own conclusion a guess
     clause: int | None = None  # set when it tells of that clause only
 
 

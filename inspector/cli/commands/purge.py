@@ -17,6 +17,7 @@ def command(call: Invocation[Workspace], decision_id: str) -> None:
     """Erase a decision's claim from our own files.
 
     Its text, receipt, saved versions and undo data go for good, so the decision can be neither undone nor watched.
+    The plugins' copies go too, also in curated files.
     Codex's files are not touched: its conversations and its summaries of them still hold what was said.
     """
     fixes = call.workspace.fixes
