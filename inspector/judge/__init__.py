@@ -5,7 +5,6 @@ Only `run` and `ask` send anything, and they send the very plan that they are gi
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -111,10 +110,6 @@ class Judge:
         return {row.entry: opinion_of(row) for row in rows if row.entry in self._context.store.by_id}
 
     # Erasing
-
-    def scrub(self, scrub: Callable[[str], str]) -> None:
-        """For `purge`: drop the answers about a purged entry, and its words from all other answers."""
-        self._table.scrub(scrub)
 
     def erase_deleted(self) -> None:
         """Erase what verdicts and opinions quote of conversations that are gone."""

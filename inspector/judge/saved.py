@@ -59,7 +59,8 @@ def threads_quoted(
                 said = piece.text.casefold().encode()
                 if is_marked or any(run in said for run in runs[length]):
                     threads.setdefault(piece.thread_id, []).append(name)
-    return {thread: sorted(set(names)) for thread, names in threads.items() if thread and exists(thread)}
+    read = {piece.thread_id for piece, _ in pieces if piece.turn}  # one may have been deleted since
+    return {key: sorted(set(names)) for key, names in threads.items() if key and (key in read or exists(key))}
 
 
 def erase_deleted(context: Context) -> None:

@@ -126,12 +126,13 @@ def test_deleting_a_conversation_erases_its_words_and_no_verdict(home, store, tm
     assert (left.harm, left.quotes, left.reason) == (2, (), ERASED_REASON) and verdict(home, TABS) == other
 
 
-def test_scrubbing_drops_the_entry_and_its_words_elsewhere(home, store, tmp_path):
-    review(home, tmp_path, Skip={}, Indent={"reason": f"It is like {MEMORY}", "action": "reword", "wording": MEMORY})
+def test_a_purge_drops_the_entry_and_its_words_elsewhere(home, store, tmp_path):
+    review(home, tmp_path, Skip={}, Indent={"reason": f"It is like {MEMORY[:-1]}", "action": "reword", "wording": MEMORY})
     with home.open() as workspace:
-        workspace.judge.scrub(lambda text: text.replace(MEMORY, "[purged]"))
+        flag = workspace.flag(find(workspace, MEMORY).id)
+    assert cli("--home", home.path, "purge", flag.id, "--yes").code == 0
     assert verdict(home, MEMORY) is None
-    assert (verdict(home, TABS).reason, verdict(home, TABS).wording) == ("It is like [purged]", None)
+    assert "straight" not in verdict(home, TABS).reason and verdict(home, TABS).wording is None
 
 
 def test_a_verdict_claims_no_more_than_its_own_receipt(home, store, tmp_path):
