@@ -55,7 +55,6 @@ def standing(context: Context) -> Standing:
 def _match(store: Store, rows: Sequence[Row]) -> Standing:
     """A verdict holds for the same meaning in the same place. It is always compared with the text that was judged."""
     from inspector.judge.covered import covered, place, wording
-    from inspector.text.meaning import restates
 
     entries = {entry.id: (place(entry), wording(entry)) for entry in covered(store)}
     own = {row.entry: row for row in rows if entries.get(row.entry) == (row.place, row.text)}
@@ -66,9 +65,19 @@ def _match(store: Store, rows: Sequence[Row]) -> Standing:
     matched = {}
     for entry, (where, text) in entries.items():
         earlier = left.get(where, [])[:_MOST_REWORDED]
-        if found := own.get(entry) or next((row for row in earlier if restates(row.text, text)), None):
+        if found := own.get(entry) or next((row for row in earlier if _means_the_same(row.text, text)), None):
             matched[entry] = found
     return Standing(matched, tuple(entry for entry in entries if entry not in matched))
+
+
+def _means_the_same(judged: str, text: str) -> bool:
+    """`restates` looks past an opening that tells what happened, but the reviewer has judged that too."""
+    from inspector.text.meaning import read, restates
+
+    if not restates(judged, text):
+        return False
+    before, now = read(judged).trigger, read(text).trigger
+    return before == now or restates(before, now)
 
 
 def _urgency(verdict: Verdict, row: Row) -> tuple[object, ...]:

@@ -252,3 +252,11 @@ def test_with_the_conversation_gone_it_takes_an_account_to_show_a_guess(home, tm
     review(home, tmp_path, Indent={"faults": ["inferred"], "quotes": quotes, "reason": "You never said it."})
     checked = verdict(home, TABS)
     assert (checked.rules, checked.harm, "never said" in checked.reason) == (rules, 2, bool(rules))
+
+
+def test_a_change_in_the_opening_is_a_change_of_meaning(home, tmp_path):
+    text = "they care about the exact look, not just the numbers: keep the red bar and the fade"
+    home.summary(text)
+    review(home, tmp_path)
+    home.summary(text.replace("they care", "they never care"))
+    assert verdict(home, "never care") is None
