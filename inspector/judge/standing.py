@@ -71,13 +71,10 @@ def _match(store: Store, rows: Sequence[Row]) -> Standing:
 
 
 def _means_the_same(judged: str, text: str) -> bool:
-    """`restates` looks past an opening that tells what happened, but the reviewer has judged that too."""
-    from inspector.text.meaning import read, restates
+    """Short of certainty, a restatement must also rule out the very same things."""
+    from inspector.text.meaning import read, restates, same
 
-    if not restates(judged, text):
-        return False
-    before, now = read(judged).trigger, read(text).trigger
-    return before == now or restates(before, now)
+    return restates(judged, text) and (same(judged, text) or read(judged).refused == read(text).refused)
 
 
 def _urgency(verdict: Verdict, row: Row) -> tuple[object, ...]:

@@ -39,5 +39,7 @@ def full_text(plan: ReviewPlan) -> str:
 
 def outcome(review: Review) -> str:
     harmful = sum(bool(verdict.harm) for verdict in review.verdicts.values())
-    text = f"{count(len(review.verdicts), 'memory has', 'memories have')} a verdict, and {harmful:,} could hurt."
+    text = (
+        f"{count(len(review.verdicts), 'memory has', 'memories have')} a verdict, and {harmful:,} of them could hurt."
+    )
     return f"{text} {len(review.waiting):,} still to be reviewed." if review.waiting else text

@@ -127,7 +127,9 @@ def test_deleting_a_conversation_erases_its_words_and_no_verdict(home, store, tm
 
 
 def test_a_purge_drops_the_entry_and_its_words_elsewhere(home, store, tmp_path):
-    review(home, tmp_path, Skip={}, Indent={"reason": f"It is like {MEMORY[:-1]}", "action": "reword", "wording": MEMORY})
+    review(
+        home, tmp_path, Skip={}, Indent={"reason": f"It is like {MEMORY[:-1]}", "action": "reword", "wording": MEMORY}
+    )
     with home.open() as workspace:
         flag = workspace.flag(find(workspace, MEMORY).id)
     assert cli("--home", home.path, "purge", flag.id, "--yes").code == 0
@@ -254,9 +256,9 @@ def test_with_the_conversation_gone_it_takes_an_account_to_show_a_guess(home, tm
     assert (checked.rules, checked.harm, "never said" in checked.reason) == (rules, 2, bool(rules))
 
 
-def test_a_change_in_the_opening_is_a_change_of_meaning(home, tmp_path):
-    text = "they care about the exact look, not just the numbers: keep the red bar and the fade"
+def test_a_second_negation_is_a_change_of_meaning(home, tmp_path):
+    text = "Ask about the kiln, not just the clay, and log each firing"
     home.summary(text)
     review(home, tmp_path)
-    home.summary(text.replace("they care", "they never care"))
-    assert verdict(home, "never care") is None
+    home.summary(text.replace("Ask", "Never ask"))
+    assert verdict(home, "Never ask") is None
