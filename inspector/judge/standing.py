@@ -71,10 +71,11 @@ def _match(store: Store, rows: Sequence[Row]) -> Standing:
 
 
 def _means_the_same(judged: str, text: str) -> bool:
-    """Short of certainty, a restatement must also rule out the very same things."""
-    from inspector.text.meaning import read, restates, same
+    """Short of certainty, a restatement must also hold as many negations."""
+    from inspector.text.meaning import restates, same
+    from inspector.text.meaning.stance import negations
 
-    return restates(judged, text) and (same(judged, text) or read(judged).refused == read(text).refused)
+    return restates(judged, text) and (same(judged, text) or len(negations(judged)) == len(negations(text)))
 
 
 def _urgency(verdict: Verdict, row: Row) -> tuple[object, ...]:
