@@ -22,8 +22,6 @@ from inspector.model import Basis, Confidence, Entry, Finding, Kind, Problem, Pr
 from inspector.model.finding import RuleResults
 
 _MAIN_RULES = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit")
-_PROOFS = ("secret", "came-back")
-_OWN_ROW = (*_PROOFS, "conflict")
 _MOST_UNPROVEN_HARM = {Confidence.HIGH: 2, Confidence.LOW: 1}
 
 
@@ -33,8 +31,7 @@ def built_in_rules() -> list[Rule]:
     rules: dict[str, Rule] = {}
     for name in modules:
         rule = import_module(f"{rule_package.__name__}.{name}").RULE
-        basis = Basis.PROOF if rule.name in _PROOFS else rule.basis
-        rules[rule.name] = replace(rule, basis=basis, own_row=rule.own_row or rule.name in _OWN_ROW)
+        rules[rule.name] = rule
     return [rules.pop(name) for name in _MAIN_RULES] + [rules[name] for name in sorted(rules)]
 
 

@@ -175,7 +175,7 @@ class Fixes:
         return self._context.ledger.decisions()
 
     def purged(self) -> list[str]:
-        """The fingerprint of each purged claim, for `text.fingerprints.matches`."""
+        """The fingerprint of each purged claim, for `text.meaning.matches`."""
         return [each for (each,) in self._context.ledger.rows("SELECT fingerprint FROM version_purges")]
 
     def decision(self, prefix: str) -> Decision:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from inspector.extension.rule import Rule
-from inspector.model import Confidence, Entry, Evidence, Finding, Receipt
+from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Receipt
 from inspector.model.decision import done
 from inspector.text.wording import day
 
@@ -52,5 +52,7 @@ RULE = Rule(
     '"Default to MongoDB as the database".',
     fix="Apply the fix again. If it keeps returning, forget the thread that it comes from, or install the guard.",
     check=check,
+    basis=Basis.PROOF,
+    own_row=True,
     concerns=concerns,
 )

@@ -82,5 +82,6 @@ RULE = Rule(
     example='AGENTS.md says "Never squash commits." The memory says "Squash commits."',
     fix="Demote the one that is wrong, or restrict each to its project.",
     check=check,
+    own_row=True,
     applies=applies,
 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
+from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
 from inspector.text.secrets import Secrets
 from inspector.text.secrets.sightings import sightings_in
 
@@ -72,5 +72,7 @@ RULE = Rule(
     example="The staging database is postgres://app:[secret]@db.example/orders.",
     fix="Change the secret first. Then purge the entry, which also erases it from saved versions.",
     check=check,
+    basis=Basis.PROOF,
+    own_row=True,
     applies=applies,
 )
