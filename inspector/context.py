@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from inspector.index.conversations import ConversationCache
     from inspector.ledger.ledger import Ledger
     from inspector.model.finding import RuleResults
+    from inspector.text.secrets import Secrets
     from inspector.trace.tracer import Tracer
 
 
@@ -67,6 +68,13 @@ class Context:
         from inspector.trace.tracer import Tracer
 
         return Tracer(self.store, self.conversations)
+
+    @property
+    def secrets(self) -> Secrets:
+        """The secret values in the store, and in what fixes have taken out of it."""
+        from inspector.text.secrets import Secrets
+
+        return Secrets.of_store(self.store) | Secrets.of_decisions(self.ledger.decisions())
 
     def entry(self, prefix: str) -> Entry:
         """The one entry whose id starts with `prefix`."""

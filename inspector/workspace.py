@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from inspector.index.conversations import ConversationCache
     from inspector.index.search import Search
     from inspector.judge import Judge
+    from inspector.text.secrets import Secrets
 
 
 class Workspace:
@@ -113,6 +114,11 @@ class Workspace:
     @property
     def conversations(self) -> ConversationCache:
         return self._context.conversations
+
+    @property
+    def secrets(self) -> Secrets:
+        """The one filter for whatever leaves the app."""
+        return self._context.secrets
 
     def entries(self) -> Sequence[Entry]:
         """Every entry of the store."""

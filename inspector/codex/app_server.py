@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from inspector.codex.binary import find_codex as find_codex
 from inspector.codex.home import Home
 from inspector.codex.process import last_words, started
 from inspector.model import InspectorError, Layout

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from inspector.codex.app_server import find_codex
+from inspector.codex.binary import find_codex
 from inspector.codex.databases import read_threads
 from inspector.context import Context
 from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread

@@ -56,7 +56,7 @@ def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
     returned = list(comebacks(decisions, entries))
     if not returned:
         return ""
-    secrets = Secrets.of_entries(entries) | Secrets.of(*(found.claim.entry_text for found in returned))
+    secrets = Secrets.of_entries(entries) | Secrets.of_decisions(decisions)
     lines = {}
     for found in returned:
         action, entry = found.decision.action, found.entry

@@ -24,7 +24,6 @@ from inspector.model import RAW_MEMORIES_FILE, Action, Decision, InspectorError,
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.text.comebacks import comebacks, is_watched, restated
 from inspector.text.paths import project_name
-from inspector.text.secrets import Secrets
 
 
 def plan(context: Context, request: Request) -> Plan:
@@ -122,7 +121,7 @@ def _assemble(
     stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
     note, text = (
         decision.detail["note_file"],
-        note_text(request, proposal.claims, Secrets.of_store(context.store)).encode(),
+        note_text(request, proposal.claims, context.secrets).encode(),
     )
     changes += [change(home, home.store_path(layout) / note, None, text) for layout in stores]
     refuse_invalid_summary(home, changes)

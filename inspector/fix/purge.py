@@ -66,7 +66,7 @@ def _known_secrets(context: Context, versions: Versions) -> Secrets:
     """The words that gave a secret away may have left the store, so undo data and saved versions are read too."""
     before = ["".join(cell.base for cell in weave.cells) for weave in load_weaves(context.ledger).values()]
     saved = Secrets.of(*before, *versions.passages())
-    return Secrets.of_store(context.store) | Secrets.of_decisions(context.ledger.decisions()) | saved
+    return context.secrets | saved
 
 
 def _wordings(decision: Decision, known: Secrets) -> list[str]:

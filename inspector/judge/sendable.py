@@ -19,7 +19,7 @@ class Sendable:
         self._context = context
         self._provider = recipient.provider if recipient and recipient.codex_home == context.home.path else None
         self._typed: dict[str, list[Turn]] = {}
-        self._secrets: dict[str | None, Secrets] = {None: Secrets.of_store(context.store)}
+        self._secrets: dict[str | None, Secrets] = {None: context.secrets}
         self._open: dict[str, bool] = {}
 
     def may_quote(self, thread_id: str | None) -> bool:

@@ -17,7 +17,6 @@ from inspector.report.redact import mask_document
 from inspector.report.serialise import Json
 from inspector.report.subject import Subject
 from inspector.text.paths import user_path
-from inspector.text.secrets import Secrets
 
 if TYPE_CHECKING:
     from inspector.report.outline import Outline
@@ -95,7 +94,7 @@ def render(
 
 def redacted(document: Json, workspace: Subject, *, share: bool, show_secrets: bool) -> Json:
     if share or not show_secrets:
-        known = Secrets.of_store(workspace.store) | Secrets.of_decisions(workspace.fixes.recorded())
+        known = workspace.secrets
         document = mask_document(document, known)
     if share:
         from inspector.report.sharing import shareable

@@ -12,7 +12,7 @@ from inspector.report.serialise import Json
 COLUMNS = (
     *("status", "entry", "file", "line", "text", "rule", "confidence", "harm", "message", "consequence", "evidence"),
     *("origin", "quotes", "threads", "projects", "flagged", "notes"),
-    *("sent", "outside", "opened", "cited", "strength", "opinion"),
+    *("sent", "outside", "opened", "cited", "strength", "opinion", "basis", "action", "wording"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _LONGEST_CELL = 32_000  # Excel spills a longer one into the next row, where it could start a formula

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +14,7 @@ from inspector.extension.commands import Invocation
 from inspector.ledger.settings import Settings
 from inspector.model import InspectorError
 from inspector.model.asking import EFFORTS
+from inspector.text.paths import user_path
 from inspector.workspace import Workspace
 
 
@@ -60,7 +60,7 @@ def _switch(typed: str) -> bool:
 
 
 def _program(typed: str) -> str:
-    found = shutil.which(str(Path(_words(typed)).expanduser().absolute())) or shutil.which(typed)
+    found = shutil.which(str(user_path(_words(typed)))) or shutil.which(typed)
     if found is None:
         raise ValueError("the path of a program that can be run")
     return found

@@ -59,7 +59,7 @@ class Files:
         """The preview shows no secret, not even one that it removes."""
         before = {path: self._found[path] for path in self._changed}
         texts = filter(None, self._found.values())
-        secrets = Secrets.of_store(workspace.store) | Secrets.of(*(data.decode("utf-8", "replace") for data in texts))
+        secrets = workspace.secrets | Secrets.of(*(data.decode("utf-8", "replace") for data in texts))
         plan = workspace.fixes.plan_files(secrets.mask(title), self._changed, before)
         changes = tuple(replace(change, diff=secrets.mask(change.diff)) for change in plan.changes)
         return replace(plan, changes=changes, warnings=(*plan.warnings, *warnings))

@@ -170,7 +170,7 @@ class Roots:
         """The values that Codex's memory, or the root's inbox and lessons, give away as secret."""
         if root.folder not in self._secrets:
             texts = (self.files.read(path).decode("utf-8", "replace") for path in (root.inbox, *root.topics()))
-            self._secrets[root.folder] = Secrets.of_store(self.workspace.store) | Secrets.of(*texts)
+            self._secrets[root.folder] = self.workspace.secrets | Secrets.of(*texts)
         return self._secrets[root.folder]
 
     def set_value(self, root: Root, key: str, value: str) -> None:

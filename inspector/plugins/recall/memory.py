@@ -32,7 +32,6 @@ from inspector.plugins.recall.search.engine import Engine, load_embedder
 from inspector.plugins.recall.search.fusion import Method
 from inspector.plugins.recall.search.index import Index
 from inspector.plugins.recall.store import PassageStore, refuse_replaced, unknown
-from inspector.text.secrets import Secrets
 from inspector.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -210,7 +209,7 @@ class Recall:
         if any(old.private for old in (*replaced.values(), *built_on.values())):
             passage = replace(passage, private=True)
         stored = self.store.all()  # a store that will be refused must not cost a download
-        (passage,) = Privacy(stored, Secrets.of_store(self.workspace.store)).applied_to([passage])
+        (passage,) = Privacy(stored, self.workspace.secrets).applied_to([passage])
         self.engine.prepare([passage])
         with self.transaction():
             self.store.insert([passage])
@@ -231,7 +230,7 @@ class Recall:
         memory = self.workspace.store
         source = read_codex_memory(memory) if file is None else read_file(file, memory)
         source = source.with_options(private=private, importance=importance)
-        decisions, secrets = Decisions(self.workspace), Secrets.of_store(memory)
+        decisions, secrets = Decisions(self.workspace), self.workspace.secrets
         stored = self.store.all()
         update = plan_update(source, stored, self.store.deleted(), decisions, secrets)
         if not (update.added or update.changed):

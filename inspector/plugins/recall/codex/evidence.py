@@ -36,7 +36,7 @@ def read_evidence(workspace: Workspace, passage: Passage) -> list[Said]:
         then = [said for said in dialogue if (said.speaker, said.time) == (cited.speaker, cited.time)]
         # The digest tells messages of one moment apart. It may differ where secrets are now masked differently.
         found += [said for said in then if len(then) == 1 or said.cited == cited][:1]
-    secrets = Secrets.of_store(workspace.store) | Secrets.of(*(said.text for said in found))
+    secrets = workspace.secrets | Secrets.of(*(said.text for said in found))
     purged = workspace.fixes.purged()
     return [
         Said(said.speaker, "[purged]" if purged and matches(said.text, purged) else secrets.mask(said.text), said.time)

@@ -16,7 +16,7 @@ from inspector.plugins.recall.embedding.embedder import Embedding, Profile
 from inspector.plugins.recall.passages import Passage
 from inspector.plugins.recall.search.terms import entities, indexed_terms
 
-_FORMAT = 1  # raise it when terms, entities or dates are read differently
+_FORMAT = 2  # raise it when terms, entities or dates are read differently
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS model (profile TEXT NOT NULL, generation TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS rows (row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, length INTEGER, vector BLOB);
