@@ -14,9 +14,9 @@ import atheris
 with atheris.instrument_imports(include=["inspector"]):
     from inspector.codex.home import open_home
     from inspector.codex.store import read_store
-    from inspector.index.conversations import ConversationCache
-    from inspector.index.query import Query
-    from inspector.index.snippets import snippet
+    from inspector.conversations.cache import ConversationCache
+    from inspector.search.snippets import snippet
+    from inspector.text.query import Query
 
 THREAD = "019c0000-0000-7000-8000-00000000000a"
 ROLLOUT = f"sessions/rollout-2026-03-02T09-15-00-{THREAD}.jsonl"

@@ -27,7 +27,7 @@ from big_home import NEEDLE, build
 
 from inspector import Workspace
 from inspector.gui.jobs import memo, review
-from inspector.index.collector import collect_rarely
+from inspector.storage.collector import collect_rarely
 
 PARTS = ("main", "scale", "extra", "append", "fix", "window")
 MB = 1e6
@@ -148,7 +148,7 @@ class Bench:
             workspace.index()
             with rollout.open("a") as file:
                 file.write(line)
-            with mock.patch("inspector.codex.files.FileIO", Counting):
+            with mock.patch("inspector.storage.files.FileIO", Counting):
                 workspace.index()
         more = sum(counts) - len(line)
         result = f"the new bytes, and {more} before them to check that the file only grew"

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.codex.home import FOLDERS, Home, open_home
-from inspector.ledger.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
-from inspector.ledger.settings import Settings
 from inspector.model import Entry, InspectorError, Layout, Store
+from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
+from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
-    from inspector.index.conversations import ConversationCache
+    from inspector.conversations.cache import ConversationCache
     from inspector.ledger.ledger import Ledger
     from inspector.model.finding import RuleResults
     from inspector.text.secrets import Secrets
@@ -46,7 +46,7 @@ class Context:
 
     @cached_property
     def store(self) -> Store:
-        from inspector.index.stores import load_store
+        from inspector.codex.store_cache import load_store
 
         _ = self.stamps
         return load_store(self.home, self.cache)
@@ -59,7 +59,7 @@ class Context:
 
     @cached_property
     def conversations(self) -> ConversationCache:
-        from inspector.index.conversations import ConversationCache
+        from inspector.conversations.cache import ConversationCache
 
         return ConversationCache(self.home, self.cache)
 

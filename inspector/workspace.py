@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Self
 
 from inspector.codex.home import Home, default_home, open_home
 from inspector.context import Context
-from inspector.ledger.folders import data_root
-from inspector.ledger.settings import Settings
 from inspector.model import (
     Audit,
     Decision,
@@ -24,19 +22,21 @@ from inspector.model import (
     SearchResult,
     Store,
 )
+from inspector.storage.folders import data_root
+from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
-    from inspector.audit.health import Health
+    from inspector.conversations.cache import ConversationCache
     from inspector.extension.loader import Plugins
     from inspector.extension.rule import Rule
     from inspector.fix.fixes import Fixes
+    from inspector.health import Health
     from inspector.history.history import History
     from inspector.history.marks import MarkBook
-    from inspector.history.usage import Usage
-    from inspector.index.conversations import ConversationCache
-    from inspector.index.search import Search
     from inspector.judge import Judge
+    from inspector.search.index import Search
     from inspector.text.secrets import Secrets
+    from inspector.usage.usage import Usage
 
 
 class Workspace:
@@ -59,7 +59,7 @@ class Workspace:
             raise InspectorError(f"There is no store called {store!r}. Use v1 or v2.")
         root = data_root(Path(data) if data else None)
         if demo:
-            from inspector.fix.demo import open_demo
+            from inspector.demo.past import open_demo
 
             home = open_demo(root)
         layout = Layout(store) if store else None
@@ -144,7 +144,7 @@ class Workspace:
 
     def notices(self) -> list[str]:
         """Which store is active, and anything about the home that keeps memory from working."""
-        from inspector.codex.notices import notices
+        from inspector.health.notices import notices
 
         return notices(self.home)
 
@@ -183,7 +183,7 @@ class Workspace:
 
     def export(self, path: Path | str, format: str | None = None, *, share: bool = False) -> Path:
         """Write the audit as a report, with secrets masked. `share` also hides quotes and paths."""
-        from inspector.report.export import export
+        from inspector.present.export import export
 
         return export(self, Path(path), format, share=share)
 
@@ -225,14 +225,14 @@ class Workspace:
     @property
     def usage(self) -> Usage:
         """Exposure and strength."""
-        from inspector.history.usage import Usage
+        from inspector.usage.usage import Usage
 
         return Usage(self._context)
 
     @property
     def health(self) -> Health:
         """The health checks, and what Codex sees."""
-        from inspector.audit.health import Health
+        from inspector.health import Health
 
         return Health(self._context)
 
@@ -250,14 +250,14 @@ class Workspace:
 
     def erase(self, *, everything: bool = False) -> None:
         """Delete the cached conversations and indexes of every home, or all of our data. No Codex file is touched."""
-        from inspector.index.erase import erase
+        from inspector.storage.erase import erase
 
         self.close()
         erase(self.data_root, everything=everything)
 
     @property
     def _search(self) -> Search:
-        from inspector.index.search import Search
+        from inspector.search.index import Search
 
         return Search(self.home, self._context.cache, self.conversations)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import zstandard
 
 from inspector.codex.home import open_home
-from inspector.index.conversations import ConversationCache
+from inspector.conversations.cache import ConversationCache
 from inspector.model import Speaker
 
 A, B, C, D = (f"019c0000-0000-7000-8000-00000000000{letter}" for letter in "abcd")

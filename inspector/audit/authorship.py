@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from inspector.model import Action, Decision, Entry, Finding
-from inspector.model.retired import Retired
+from inspector.model.decision import Retired
 from inspector.text.meaning import Relation, compare
 
 

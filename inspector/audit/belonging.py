@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from inspector.audit.signals import Signals, cite
 from inspector.extension.facts import Facts
 from inspector.model import Confidence, Evidence, Kind, Origin, Span, Speaker
-from inspector.model.project import Project
+from inspector.model.conversation import Project
 from inspector.text.cues import cues
 from inspector.text.meaning import read, rivals_of
 

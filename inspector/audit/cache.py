@@ -11,11 +11,11 @@ from pathlib import Path
 
 import inspector
 from inspector.bundled import resource
-from inspector.codex.files import Stamp, stamp
 from inspector.context import Context
-from inspector.index.cachefile import drop_cached, read_cached, write_cached
 from inspector.model import MARK_ACTIONS, Entry
 from inspector.model.finding import RuleResults
+from inspector.storage.cachefile import drop_cached, read_cached, write_cached
+from inspector.storage.files import Stamp, stamp
 
 _HEADER = f"audit {inspector.__version__}\n".encode()
 _JUDGING = ("audit", "audit/rules", "codex", "history", "model", "text", "trace")

@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from inspector.audit.projects import Activity, StoreProjects
 from inspector.codex.agents_md import agents_files
 from inspector.codex.databases import state_database
 from inspector.codex.paths import local_path
@@ -16,10 +15,11 @@ from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
 from inspector.model import Conversations, Decision, Entry, Receipt, Store, Turn
 from inspector.model.weights import Weights
+from inspector.projects.catalogue import Activity, StoreProjects
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
-    from inspector.model.briefing import AgentsFile
+    from inspector.model.health import AgentsFile
     from inspector.model.history import Wording
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from pathlib import Path
 from inspector.audit.exhibits import shown
 from inspector.extension.facts import Facts
 from inspector.model import Evidence
-from inspector.model.briefing import AgentsFile
+from inspector.model.health import AgentsFile
 from inspector.text.blocks import scan
 from inspector.text.clauses import sentence_spans
 from inspector.text.cues import cues

@@ -14,10 +14,10 @@ from inspector.context import Context
 from inspector.extension.rule import Rule
 from inspector.history.history import History
 from inspector.history.marks import MarkBook
-from inspector.index.collector import no_collection
 from inspector.model import Audit, Entry, InspectorError, Problem, Progress
 from inspector.model.finding import RuleResults
 from inspector.model.verdict import Review
+from inspector.storage.collector import no_collection
 
 
 def audit(

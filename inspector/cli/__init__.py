@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from inspector.index.collector import collect_rarely
+from inspector.storage.collector import collect_rarely
 
 
 def main() -> None:

@@ -107,7 +107,7 @@ def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
             raise
         if isinstance(error, OSError) and error.strerror:
             return _fail(call, f"{error.strerror}{f': {error.filename}' if error.filename else ''}.", 2)
-        from inspector.ledger.crashlog import report_crash
+        from inspector.storage.crashlog import report_crash
 
         return _fail(call, report_crash(error, call.data), UNEXPECTED)
 

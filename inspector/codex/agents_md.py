@@ -6,10 +6,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from inspector.codex.files import cause, read_limited
 from inspector.codex.home import Home
 from inspector.codex.injection import trim
-from inspector.codex.limits import MAX_MEMORY_FILE
 from inspector.codex.project_settings import (
     Consulted,
     folders_from_root,
@@ -19,7 +17,9 @@ from inspector.codex.project_settings import (
     trust_level,
     within_project,
 )
-from inspector.model.briefing import AgentsFile
+from inspector.model.health import AgentsFile
+from inspector.storage.files import cause, read_limited
+from inspector.storage.limits import MAX_MEMORY_FILE
 
 AGENTS_FILE = "AGENTS.md"
 OVERRIDE_FILE = "AGENTS.override.md"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from hashlib import sha1
 from pathlib import Path
 
-from inspector.codex.files import read_limited
-from inspector.codex.limits import MAX_MEMORY_FILE
+from inspector.storage.files import read_limited
+from inspector.storage.limits import MAX_MEMORY_FILE
 
 
 class Baseline:

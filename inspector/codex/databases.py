@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from inspector.codex.home import Home
-from inspector.codex.limits import MAX_MEMORY_FILE
 from inspector.codex.snapshots import UnreadableDatabase, read_snapshot
 from inspector.model import Layout, Problem, Thread
+from inspector.storage.limits import MAX_MEMORY_FILE
 
 CONSOLIDATION = "memory_consolidate_global"
 EXTRACTION = "memory_stage1"

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from inspector.codex.headings import heading_kind, kinds_by_position, promote_labels
-from inspector.codex.limits import MAX_ENTRY, MAX_MEMORY_LINES, MAX_NESTING
 from inspector.codex.references import cwd_folders, folders, parse_reference
 from inspector.model import (
     HANDBOOK_FILE,
@@ -20,6 +19,7 @@ from inspector.model import (
     Layer,
 )
 from inspector.model.memory import NAMING_THREADS
+from inspector.storage.limits import MAX_ENTRY, MAX_MEMORY_LINES, MAX_NESTING
 from inspector.text.blocks import Block, scan, scan_plain
 from inspector.text.context import add_context
 from inspector.text.decoding import first_invalid_line, is_binary, utf16_codec, without_binary

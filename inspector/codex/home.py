@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inspector.codex.files import cause, read_limited
 from inspector.codex.paths import local_path
 from inspector.model import (
     HANDBOOK_FILE,
@@ -19,6 +18,7 @@ from inspector.model import (
     Layout,
     Problem,
 )
+from inspector.storage.files import cause, read_limited
 from inspector.text.paths import user_path
 
 FOLDERS = {Layout.V1: "memories", Layout.V2: "memories_v2"}

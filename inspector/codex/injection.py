@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from inspector.codex.files import cause, read_limited
 from inspector.codex.home import Home
-from inspector.codex.limits import MAX_MEMORY_FILE
 from inspector.model import SUMMARY_FILE
-from inspector.model.briefing import SentSummary
+from inspector.model.health import SentSummary
+from inspector.storage.files import cause, read_limited
+from inspector.storage.limits import MAX_MEMORY_FILE
 
 SUMMARY_BYTES = 10_000
 BYTES_PER_TOKEN = 4  # Codex's own estimate

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from inspector.codex.files import read_limited
 from inspector.codex.home import Home
-from inspector.codex.limits import MAX_MEMORY_FILE
+from inspector.storage.files import read_limited
+from inspector.storage.limits import MAX_MEMORY_FILE
 
 Consulted = set[Path]  # collects every path that was looked at, whether or not it exists
 

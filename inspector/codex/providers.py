@@ -7,8 +7,8 @@ import json
 from urllib.parse import urlsplit
 
 from inspector.codex.home import Home
-from inspector.codex.limits import MAX_LINE
 from inspector.codex.rollout_files import open_rollout
+from inspector.storage.limits import MAX_LINE
 
 _DEFAULT = "openai"
 _BUILT_IN = {_DEFAULT: "OpenAI", "amazon-bedrock": "Amazon Bedrock"}

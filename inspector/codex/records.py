@@ -8,10 +8,10 @@ from dataclasses import replace
 from inspector.codex.databases import read_folders, read_memory_database
 from inspector.codex.entries import ParsedFile, entry_id, parse_file
 from inspector.codex.home import Home
-from inspector.codex.limits import MAX_ENTRY
 from inspector.codex.references import parse_time
 from inspector.codex.snapshots import UnreadableDatabase
 from inspector.model import SUMMARIES_FOLDER, Entry, Kind, Layer, Layout, RolloutSummary
+from inspector.storage.limits import MAX_ENTRY
 
 
 def read_records(home: Home, layout: Layout | None) -> ParsedFile:

@@ -13,9 +13,9 @@ from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any
 
-from inspector.codex.files import MISSING, cause, open_regular, stamp, walk
-from inspector.codex.limits import MAX_RATIO, MB, max_unpacked
 from inspector.model import Problem
+from inspector.storage.files import MISSING, cause, open_regular, stamp, walk
+from inspector.storage.limits import MAX_RATIO, MB, max_unpacked
 from inspector.text.unicode import well_formed
 
 ARCHIVE = "archived_sessions"

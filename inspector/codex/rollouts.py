@@ -10,10 +10,10 @@ from io import BufferedReader
 from typing import Any
 from zlib import crc32
 
-from inspector.codex.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
 from inspector.codex.reading import Reading, Row
 from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mapping, said_in, string
 from inspector.model import Channel, Speaker
+from inspector.storage.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
 
 _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'

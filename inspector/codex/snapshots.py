@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from inspector.codex.files import Stamp, cause, open_regular, stamp
 from inspector.model import InspectorError, Problem
+from inspector.storage.files import Stamp, cause, open_regular, stamp
 
 T = TypeVar("T")
 _ATTEMPTS = 6

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from inspector.codex.databases import memory_database
 from inspector.codex.entries import MARKDOWN, ParsedFile, parse_file
-from inspector.codex.files import cause, open_regular, read_limited, stamp, walk
 from inspector.codex.home import Home
 from inspector.codex.records import accounts, read_records
 from inspector.codex.references import TASK_HEADING, cwd_folders, parse_reference, parse_time
@@ -30,6 +29,7 @@ from inspector.model import (
     Task,
     TaskGroup,
 )
+from inspector.storage.files import cause, open_regular, read_limited, stamp, walk
 from inspector.text.decoding import is_binary
 from inspector.text.unicode import well_formed
 

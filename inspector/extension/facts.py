@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from inspector.model import Conversations, Decision, Entry, Receipt, Store, Turn
-from inspector.model.project import Project
+from inspector.model.conversation import Project
 from inspector.model.weights import Weights
 
 if TYPE_CHECKING:
-    from inspector.model.briefing import AgentsFile
+    from inspector.model.health import AgentsFile
     from inspector.model.history import Wording
 
 T = TypeVar("T")

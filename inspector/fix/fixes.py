@@ -27,7 +27,7 @@ class Fixes:
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
         """A wording to start from: the review's, or else the entry without the unsupported clauses and with the
         user's own `condition` (`Finding.condition`). It is the entry's text if there is nothing to improve."""
-        from inspector.fix.draft import draft
+        from inspector.fix.plan.draft import draft
         from inspector.judge import Judge
 
         (found,) = self._entries([entry])
@@ -63,7 +63,7 @@ class Fixes:
     def plan_move(self, entries: Sequence[Entry | str], to: Path | str | None, span: Span | None = None) -> Plan:
         """Add claims to an instructions file and demote them. `to` is that file, a project's folder, or None for
         the global AGENTS.md."""
-        from inspector.fix.moving import instructions_file
+        from inspector.fix.plan.moving import instructions_file
 
         target = instructions_file(self._context.home, to)
         return self._plan(Request(Action.MOVE, self._entries(entries), span, target=target))
@@ -118,24 +118,24 @@ class Fixes:
         Pass the bytes that you read as `based_on`, so that nothing written since is lost. Text that is appended to
         a file before the plan is applied is kept. Any other change makes `apply` raise PlanOutdated.
         """
-        from inspector.fix.files import plan_files
+        from inspector.fix.plan.files import plan_files
 
         return plan_files(self._context.home, title, files, based_on or {})
 
     def plan_setup(self, title: str, setup: Setup) -> Plan:
         """Edit Codex's hooks.json and config.toml, keeping all that the user has there."""
-        from inspector.fix.setup import plan_setup
+        from inspector.fix.plan.setup import plan_setup
 
         return plan_setup(self._context.home, title, setup)
 
     def plan_guard(self, *, install: bool) -> Plan:
         """Add or remove the hook that tells the model to disregard a demoted claim that has come back."""
-        from inspector.fix.guard import plan_guard
+        from inspector.hooks.guard import plan_guard
 
         return plan_guard(self._context, install)
 
     def guard(self) -> GuardStatus:
-        from inspector.fix.guard import guard_status
+        from inspector.hooks.guard import guard_status
 
         return guard_status(self._context.home)
 
@@ -146,19 +146,19 @@ class Fixes:
 
         Raises CodexBusy while Codex consolidates, and PlanOutdated if a file changed after the preview.
         """
-        from inspector.fix.applying import apply
+        from inspector.fix.write.applying import apply
 
         return apply(self._context, plan)
 
     def busy(self) -> str | None:
         """Why a fix would have to wait now, if it would. Cheap enough to ask every few seconds."""
-        from inspector.fix.codex_lock import busy
+        from inspector.fix.write.codex_lock import busy
 
         return busy(self._context.home)
 
     def plan_undo(self, decision: str | None = None, codex: str | None = None) -> Plan:
         """Undo any decision, marks included; by default the latest that stands. Pass the plan to `apply`."""
-        from inspector.fix.undo import plan_undo
+        from inspector.fix.undo.planner import plan_undo
 
         return plan_undo(self._context, None if decision is None else self.decision(decision), codex)
 
@@ -199,6 +199,6 @@ class Fixes:
         return tuple(dict.fromkeys(found))
 
     def _plan(self, request: Request) -> Plan:
-        from inspector.fix.planner import plan
+        from inspector.fix.plan.planner import plan
 
         return plan(self._context, request)

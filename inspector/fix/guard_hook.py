@@ -47,8 +47,8 @@ def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
         return ""
 
     from inspector.codex.entries import parse_entries
-    from inspector.fix.notes import quotable
-    from inspector.text.comebacks import comebacks
+    from inspector.fix.plan.notes import quotable
+    from inspector.history.comebacks import comebacks
     from inspector.text.paths import project_key
     from inspector.text.secrets import Secrets
 

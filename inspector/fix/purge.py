@@ -8,15 +8,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from inspector.context import Context
-from inspector.fix.journal import sole_writer
-from inspector.fix.notes import quotable
-from inspector.fix.weaves import load_weaves, save_weaves
+from inspector.fix.plan.notes import quotable
+from inspector.fix.undo.weaves import load_weaves, save_weaves
+from inspector.fix.write.journal import sole_writer
 from inspector.history.history import History
 from inspector.ledger.erasure import ERASED, Erasure
 from inspector.ledger.verdicts import VerdictTable
 from inspector.ledger.versions import Versions
 from inspector.model import MARK_ACTIONS, Decision, InspectorError
-from inspector.model.retired import Retired
+from inspector.model.decision import Retired
 from inspector.text.clauses import untagged
 from inspector.text.meaning import matches, terms
 from inspector.text.secrets import Secrets

@@ -10,6 +10,6 @@ def recover(context: Context) -> list[str]:
     """Sentences on what was done. It never raises: memory can be read even while a fix is stuck."""
     if not any((context.data / name).exists() for name in (JOURNAL_FILE, JOURNAL_DRAFT)):
         return []
-    from inspector.fix.journal import recover_at_start
+    from inspector.fix.write.journal import recover_at_start
 
     return recover_at_start(context)

@@ -9,14 +9,14 @@ from inspector.codex.baseline import is_committed
 from inspector.codex.databases import Job, read_memory_database
 from inspector.codex.snapshots import UnreadableDatabase
 from inspector.context import Context
-from inspector.fix.disk import read, real
-from inspector.fix.forget import known_threads, switched_back_on
-from inspector.fix.weave import Weave
-from inspector.fix.weaves import load_weaves
+from inspector.fix.plan.forget import known_threads, switched_back_on
+from inspector.fix.undo.weave import Weave
+from inspector.fix.undo.weaves import load_weaves
+from inspector.fix.write.disk import read, real
+from inspector.history.comebacks import comebacks
 from inspector.model import HANDBOOK_FILE, MARK_ACTIONS, SUMMARY_FILE, Action, Decision, InspectorError, Layout, Thread
+from inspector.model.decision import Comeback, Retired
 from inspector.model.plan import Request, Standing, State
-from inspector.model.retired import Comeback, Retired
-from inspector.text.comebacks import comebacks
 
 
 def standings(context: Context) -> list[Standing]:

@@ -13,7 +13,7 @@ from inspector.history.copies import from_rollout, plain
 from inspector.history.timeline import FILES, Timeline
 from inspector.ledger.versions import Sighting, Versions, digest_of
 from inspector.model import SUMMARY_FILE, Problem, Progress
-from inspector.model.coverage import MemoryBlock
+from inspector.model.conversation import MemoryBlock
 from inspector.model.history import VersionSource
 
 if TYPE_CHECKING:

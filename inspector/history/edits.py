@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inspector.history.linking import text_key
 from inspector.model import Action, Decision
-from inspector.model.retired import Retired
+from inspector.model.decision import Retired
 
 _REWRITES = (Action.REWORD, Action.RESTRICT)
 

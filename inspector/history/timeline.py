@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from inspector.codex.files import read_limited
 from inspector.history.copies import Copy, is_cut_from, plain, read_copy
 from inspector.ledger.versions import Sighting, Versions, digest_of
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE
 from inspector.model.history import VersionSource
+from inspector.storage.files import read_limited
 
 if TYPE_CHECKING:
     from inspector.context import Context

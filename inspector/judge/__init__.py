@@ -15,7 +15,7 @@ from inspector.model.verdict import Review, ReviewPlan, ReviewResult
 
 if TYPE_CHECKING:
     from inspector.model.asking import Recipient
-    from inspector.model.opinion import Opinion, OpinionPlan
+    from inspector.model.verdict import Opinion, OpinionPlan
 
 
 class Judge:

@@ -12,11 +12,11 @@ from pathlib import Path
 from inspector.codex import one_shot, process
 from inspector.codex.agents_md import agents_files
 from inspector.codex.binary import find_codex
-from inspector.codex.files import cause, read_limited
 from inspector.codex.providers import chosen_provider, provider_name
 from inspector.context import Context
 from inspector.model import InspectorError, Progress
 from inspector.model.asking import BadAnswer, Question, Recipient, estimate_tokens
+from inspector.storage.files import cause, read_limited
 
 _FIRST_SECONDS, _SECONDS_PER_ENTRY = 180, 5
 _QUESTION, _ANSWER = ".question.md", ".answer.json"

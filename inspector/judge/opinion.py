@@ -11,7 +11,7 @@ from inspector.judge.covered import wording
 from inspector.judge.sendable import Sendable, from_template
 from inspector.model import Entry, Evidence, Finding, Quote, Receipt, Speaker
 from inspector.model.asking import BadAnswer, Question, Recipient
-from inspector.model.opinion import Opinion, OpinionPlan, Soundness
+from inspector.model.verdict import Opinion, OpinionPlan, Soundness
 from inspector.text.paths import project_name
 
 _MOST_PIECES, _PIECE_LENGTH, _MEMORY_LENGTH = 12, 1200, 4000

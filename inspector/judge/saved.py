@@ -12,8 +12,7 @@ from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
 from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import Evidence, Speaker
-from inspector.model.opinion import Opinion, Soundness
-from inspector.model.verdict import Advice, Verdict
+from inspector.model.verdict import Advice, Opinion, Soundness, Verdict
 
 REVIEW, OPINION = "review", "opinion"
 _OWN_RUN, _OTHER_RUN = 14, 40  # bytes in a row that make prose a copy of an entry's own evidence, or of another's

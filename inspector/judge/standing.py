@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import inspector
 from inspector.context import Context
-from inspector.index.cachefile import read_cached, write_cached
 from inspector.judge.saved import REVIEW, erase_deleted, verdict_of
 from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import Store
 from inspector.model.verdict import Advice, Review, Verdict
+from inspector.storage.cachefile import read_cached, write_cached
 
 SAMPLE_JUDGE = "a sample review"
 _MOST_REWORDED = 300  # of the latest verdicts in one place whose entry has gone, how many a new entry is compared with

@@ -15,13 +15,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inspector.codex.files import read_limited
 from inspector.codex.home import FOLDERS, Home, default_home
 from inspector.codex.references import THREAD_ID
-from inspector.ledger.folders import LEDGER_FILE, PLACE_FILE, folder_name, unused_name
 from inspector.ledger.ledger import Ledger
 from inspector.ledger.versions import Versions
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, InspectorError, Layout
+from inspector.storage.files import read_limited
+from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, folder_name, unused_name
 
 _NOT_USER_DATA = ("cache", f"{PLACE_FILE}*", "*.lock", "journal.*", "*-journal", "*-wal", "*-shm")
 _MAIN_FILES = (SUMMARY_FILE, HANDBOOK_FILE)

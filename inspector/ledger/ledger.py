@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from inspector.extension.databases import explained
 from inspector.model import Action, Decision, Entry, InspectorError
+from inspector.storage.databases import explained
 
 FORMAT = 2
 _WAIT_SECONDS = 30
@@ -133,8 +133,8 @@ class Ledger:
         return found
 
     def _upgrade(self, db: sqlite3.Connection) -> None:
-        from inspector.ledger.locks import LockHeld, locked
         from inspector.ledger.migrations import create, upgrade
+        from inspector.storage.locks import LockHeld, locked
 
         try:
             with locked(self.path.with_suffix(".lock"), wait=_WAIT_SECONDS):

@@ -1,4 +1,4 @@
-"""Threads, their turns, and who really spoke."""
+"""Threads, their turns and folders, and who really spoke."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
+
+from inspector.model.memory import Layout
 
 
 class Speaker(StrEnum):
@@ -107,3 +109,39 @@ class Conversations(Protocol):
 
     def activity(self) -> dict[str, datetime]:
         """The latest known activity in each working folder, without reading every rollout."""
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """`indexed` of the home's `threads` with a rollout have been read. `turns` counts their messages, each once."""
+
+    indexed: int
+    threads: int
+    turns: int
+
+    @property
+    def is_complete(self) -> bool:
+        return self.indexed >= self.threads
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryBlock:
+    """The text of the summary, as Codex sent it to one thread."""
+
+    thread_id: str
+    time: datetime
+    cwd: str | None
+    text: str
+    turn: int
+    layout: Layout | None  # of the store that its instructions name
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """`idle_days` runs to the store's newest activity. `gone` is never set for a store from another machine."""
+
+    folder: str
+    name: str
+    last_active: datetime | None = None
+    idle_days: int = 0
+    gone: bool = False

@@ -1,12 +1,16 @@
-"""What the user did about an entry."""
+"""What the user did about an entry, and what a fix took out of memory."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
+
+from inspector.model.conversation import Channel, Speaker
+from inspector.model.memory import Entry
+from inspector.model.receipt import Quote, Receipt, Span
 
 
 class Action(StrEnum):
@@ -58,3 +62,72 @@ class Marks:
     flagged: bool = False
     kept: bool = False
     notes: tuple[str, ...] = ()
+
+
+_KEPT_QUOTES, _LONGEST_QUOTE = 5, 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Retired:
+    """One item of a fix's `detail["claims"]`.
+
+    `text` is the claim, which may be a part of `entry_text`. `new_text` is what a reword or a restrict made of it.
+    `twins` holds all else that was taken out with it: its other wordings, and the lines nested under any of them.
+    `receipt` is where it came from: its `origin`, and the first `quotes` behind it. `lead_ins` are the entry's.
+    """
+
+    text: str
+    entry_text: str
+    file: str
+    new_text: str = ""
+    twins: tuple[str, ...] = ()
+    receipt: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    lead_ins: tuple[str, ...] = ()
+
+    def with_receipt(self, receipt: Receipt) -> Retired:
+        """The entry can no longer be traced once it is gone, so its decision keeps the gist."""
+        quotes = [
+            {
+                "thread_id": quote.thread_id,
+                "speaker": quote.speaker.value,
+                "text": quote.text[:_LONGEST_QUOTE],
+                "time": quote.time and quote.time.isoformat(),
+                "turn": quote.turn,
+                "project": quote.project,
+                "channel": quote.channel.value,
+            }
+            for quote in receipt.quotes[:_KEPT_QUOTES]
+        ]
+        return replace(self, receipt={"origin": receipt.origin.value, "quotes": quotes})
+
+    @property
+    def quotes(self) -> list[Quote]:
+        return [
+            Quote(
+                kept["thread_id"],
+                Speaker(kept["speaker"]),
+                kept["text"],
+                kept["time"] and datetime.fromisoformat(kept["time"]),
+                kept["turn"],
+                kept["project"],
+                channel=Channel(kept["channel"]),
+            )
+            for kept in self.receipt.get("quotes", ())
+        ]
+
+    @classmethod
+    def of(cls, decision: Decision) -> list[Retired]:
+        return [
+            cls(**{**claim, "twins": tuple(claim["twins"]), "lead_ins": tuple(claim.get("lead_ins", ()))})
+            for claim in decision.detail.get("claims", ())
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Comeback:
+    """`spans` mark the words of `entry` that state the claim again."""
+
+    decision: Decision
+    claim: Retired
+    entry: Entry
+    spans: tuple[Span, ...]

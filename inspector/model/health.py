@@ -1,10 +1,11 @@
-"""Whether Codex's memory is working, and what became of one thread."""
+"""Whether Codex's memory is working, what became of one thread, and what a task is sent."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from inspector.model.conversation import Thread
 
@@ -70,3 +71,53 @@ def headline(checks: Sequence[Check]) -> str:
     if problems:
         return f"{problems} of {len(checks)} checks found a problem."
     return "No check found a problem, but something is still waiting." if waiting else "No check found a problem."
+
+
+@dataclass(frozen=True, slots=True)
+class SentSummary:
+    """The summary as it is injected.
+
+    `size` counts the bytes of the whole trimmed file. When that is over `limit`, `marker` stands between `head` and
+    `tail` in place of `cut`, which spans `cut_lines` of the file. When nothing is sent, `withheld` says why.
+    """
+
+    limit: int
+    size: int = 0
+    head: str = ""
+    marker: str = ""
+    tail: str = ""
+    cut: str = ""
+    cut_lines: tuple[int, int] | None = None
+    withheld: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.head + self.marker + self.tail
+
+    @property
+    def budget(self) -> str:
+        if self.withheld:
+            return "Nothing is sent"
+        over = f", {len(self.cut.encode()):,} cut out" if self.cut else ""
+        return f"{self.size:,} of {self.limit:,} bytes ({self.size / self.limit:.0%}){over}"
+
+
+@dataclass(frozen=True, slots=True)
+class AgentsFile:
+    """One file of instructions. `text` is what Codex takes from it, and `note` says why that is not all of it."""
+
+    path: Path
+    is_global: bool
+    text: str = ""
+    size: int = 0
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    """`instructions` is the text of `agents_files` as Codex joins it."""
+
+    project: Path | None
+    summary: SentSummary
+    agents_files: tuple[AgentsFile, ...]
+    instructions: str

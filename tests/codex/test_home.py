@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.codex.home import open_home
-from inspector.codex.notices import notices
+from inspector.health.notices import notices
 from inspector.model import InspectorError, Layout
 from tests.homes import user
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from inspector.fix.fixes import Fixes
-from inspector.ledger.locks import locked
+from inspector.storage.locks import locked
 from tests.commandline import cli
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, edit, find, snapshot
 from tests.homes import summary_text

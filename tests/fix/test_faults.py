@@ -11,8 +11,8 @@ import pytest
 from inspector import Workspace
 from inspector.fix.recovery import JOURNAL_FILE
 from inspector.ledger.ledger import Ledger
-from inspector.ledger.locks import locked
 from inspector.model import InspectorError
+from inspector.storage.locks import locked
 from tests.commandline import cli
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, snapshot
 from tests.homes import summary_text

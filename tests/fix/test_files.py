@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from inspector.fix.swap import Swap
+from inspector.fix.write.swap import Swap
 from inspector.model import InspectorError
 from inspector.model.plan import Hook, PlanOutdated, Setup
 from tests.fix.helpers import edit, snapshot, undo

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from inspector import Workspace
-from inspector.ledger.folders import PLACE_FILE
+from inspector.storage.folders import PLACE_FILE
 from tests.fix.helpers import demote, find, snapshot, undo
 from tests.homes import HomeBuilder
 

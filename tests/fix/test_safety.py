@@ -6,10 +6,10 @@ import types
 import pytest
 
 from inspector import Workspace
-from inspector.fix.swap import Swap
-from inspector.ledger import locks
+from inspector.fix.write.swap import Swap
 from inspector.model import CodexBusy, InspectorError
 from inspector.model.plan import PlanOutdated
+from inspector.storage import locks
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, set_job, snapshot, undo
 from tests.homes import HomeBuilder, summary_text
 

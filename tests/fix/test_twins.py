@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector.judge import Judge
+from inspector.model.decision import Retired
 from inspector.model.plan import State
-from inspector.model.retired import Retired
 from inspector.model.verdict import Advice, Review, Verdict
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, standing, undo
 from tests.homes import summary_text, user

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from inspector import Workspace
-from inspector.fix.weave import Weave
+from inspector.fix.undo.weave import Weave
 from inspector.model import InspectorError, Layer
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, snapshot, undo
 from tests.homes import HomeBuilder, summary_text, user

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inspector.fix.weave import NoPlace, Weave
+from inspector.fix.undo.weave import NoPlace, Weave
 from inspector.model import InspectorError
 from tests.fix.helpers import demote, snapshot, undo
 

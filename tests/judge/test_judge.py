@@ -5,7 +5,7 @@ import pytest
 
 from inspector.judge.answers import REMOVED
 from inspector.model import InspectorError, Speaker
-from inspector.model.opinion import Soundness
+from inspector.model.verdict import Soundness
 from tests.homes import find, user
 from tests.judge.judges import KEY, MEMORY, REPLY, judge, one_off
 

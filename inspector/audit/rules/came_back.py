@@ -12,13 +12,13 @@ from inspector.text.wording import day
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
-    from inspector.model.retired import Comeback
+    from inspector.model.decision import Comeback
 
 
 def _returned(facts: Facts, entries: Iterable[Entry]) -> list[Comeback]:
     if not any(decision.detail.get("claims") for decision in facts.decisions):
         return []
-    from inspector.text.comebacks import comebacks
+    from inspector.history.comebacks import comebacks
 
     return list(comebacks(facts.decisions, entries))
 

@@ -10,7 +10,7 @@ import click
 
 from inspector.extension.commands import F, Invocation, yes_option
 from inspector.extension.plans import carry_out
-from inspector.fix.twins import names_twin
+from inspector.fix.plan.twins import names_twin
 from inspector.model import Entry, InspectorError, Span
 from inspector.model.plan import Plan
 from inspector.text.paths import user_path

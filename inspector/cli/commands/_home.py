@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from inspector.extension.commands import Invocation
-from inspector.ledger.folders import data_root
+from inspector.storage.folders import data_root
 from inspector.workspace import Workspace
 
 

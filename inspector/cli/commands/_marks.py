@@ -5,7 +5,7 @@ from __future__ import annotations
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import Decision
-from inspector.report.serialise import decision_json
+from inspector.present.serialise import decision_json
 from inspector.workspace import Workspace
 
 

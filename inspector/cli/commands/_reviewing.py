@@ -10,7 +10,7 @@ from inspector.extension.commands import Invocation
 from inspector.model import InspectorError
 from inspector.model.asking import Recipient
 from inspector.model.verdict import ReviewPlan, ReviewResult, Verdict
-from inspector.report import consent
+from inspector.present import consent
 from inspector.text.wording import count
 
 if TYPE_CHECKING:

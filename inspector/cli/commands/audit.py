@@ -9,8 +9,8 @@ import click
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import Audit, Confidence, InspectorError, Shelf
-from inspector.report.document import findings_document, review_document
-from inspector.report.export import FORMATS, check_target, export, format_of, redacted, render
+from inspector.present.document import findings_document, review_document
+from inspector.present.export import FORMATS, check_target, export, format_of, redacted, render
 from inspector.text.wording import count
 from inspector.workspace import Workspace
 
@@ -109,8 +109,8 @@ def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Audit], bool]:
 
 
 def _show(workspace: Workspace, audit: Audit, unfold: bool, share: bool, show_secrets: bool) -> None:
-    from inspector.report.review import outline
-    from inspector.report.text import terminal_items
+    from inspector.present.review import outline
+    from inspector.present.text import terminal_items
 
     document = redacted(review_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
     width = terminal.width() if terminal.is_screen() else None

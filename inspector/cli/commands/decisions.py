@@ -5,7 +5,7 @@ import click
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model.plan import Standing, State
-from inspector.report.serialise import decision_json
+from inspector.present.serialise import decision_json
 from inspector.workspace import Workspace
 
 _STYLES = {State.PENDING: "yellow", State.HOLDING: "green", State.CAME_BACK: "bold red", State.UNDONE: "dim"}

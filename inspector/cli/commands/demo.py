@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
+from inspector.demo.past import open_demo, reset_demo
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
-from inspector.fix.demo import open_demo, reset_demo
-from inspector.ledger.folders import data_root
+from inspector.storage.folders import data_root
 from inspector.workspace import Workspace
 
 

@@ -5,8 +5,8 @@ import click
 from inspector.cli.commands._home import data_folder
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation, yes_option
-from inspector.index.erase import erase
 from inspector.model import InspectorError
+from inspector.storage.erase import erase
 from inspector.workspace import Workspace
 
 

@@ -12,7 +12,7 @@ from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import SUMMARY_FILE
 from inspector.model.usage import Counted, Exposure, InPlay, PushBack, Use
-from inspector.report.serialise import moment
+from inspector.present.serialise import moment
 from inspector.text.paths import project_name
 from inspector.text.wording import count, day
 

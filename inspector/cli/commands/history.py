@@ -11,7 +11,7 @@ from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE
 from inspector.model.history import Change, Diff, Lineage, Passage, Relation, Version
-from inspector.report.serialise import moment, problem_json
+from inspector.present.serialise import moment, problem_json
 from inspector.text.wording import count, day, dotted
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from inspector.cli.commands import _reviewing
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation, yes_option
 from inspector.model import Entry, Finding, InspectorError
-from inspector.model.opinion import Opinion, OpinionPlan
+from inspector.model.verdict import Opinion, OpinionPlan
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace

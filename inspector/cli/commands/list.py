@@ -8,7 +8,7 @@ import click
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import Entry, Kind, Layer, Marks
-from inspector.report.serialise import decision_json, entry_json, problem_json
+from inspector.present.serialise import decision_json, entry_json, problem_json
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_name, same_project
 from inspector.text.wording import count

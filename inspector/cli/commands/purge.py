@@ -5,7 +5,7 @@ import click
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation, yes_option
 from inspector.model.plan import PURGE_WARNING
-from inspector.report.serialise import decision_json
+from inspector.present.serialise import decision_json
 from inspector.workspace import Workspace
 
 

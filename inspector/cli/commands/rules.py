@@ -8,8 +8,8 @@ from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.extension.loader import Plugins
 from inspector.extension.rule import Rule
-from inspector.ledger.settings import Settings
 from inspector.model import InspectorError
+from inspector.storage.settings import Settings
 from inspector.workspace import Workspace
 
 

@@ -5,7 +5,7 @@ import click
 from inspector.extension import terminal
 from inspector.extension.commands import FREE_TEXT, Invocation
 from inspector.model import Hit, SearchResult
-from inspector.report.serialise import hit_json
+from inspector.present.serialise import hit_json
 from inspector.text.paths import project_name
 from inspector.text.wording import day, who
 from inspector.workspace import Workspace

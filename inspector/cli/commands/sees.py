@@ -9,7 +9,7 @@ import click
 
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
-from inspector.model.briefing import AgentsFile, Briefing, SentSummary
+from inspector.model.health import AgentsFile, Briefing, SentSummary
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace

@@ -11,9 +11,9 @@ import click
 from inspector.cli.commands._home import data_folder
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
-from inspector.ledger.settings import Settings
 from inspector.model import InspectorError
 from inspector.model.asking import EFFORTS
+from inspector.storage.settings import Settings
 from inspector.text.paths import user_path
 from inspector.workspace import Workspace
 

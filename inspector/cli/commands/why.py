@@ -6,7 +6,7 @@ from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import HARM_NAMES, Entry, Marks, Origin, Receipt
 from inspector.model.verdict import Verdict
-from inspector.report.serialise import receipt_json
+from inspector.present.serialise import receipt_json
 from inspector.text.paths import project_name
 from inspector.text.wording import day
 from inspector.workspace import Workspace
@@ -48,7 +48,7 @@ def command(call: Invocation[Workspace], ids: tuple[str, ...]) -> None:
 
 
 def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
-    from inspector.report.review import origin_sentence
+    from inspector.present.review import origin_sentence
 
     states = [word for word, on in (("flagged", marks.flagged), ("kept", marks.kept)) if on]
     about = [f"{entry.file}:{entry.line}", entry.kind, *(["sent to every task"] * entry.is_sent), *states]
@@ -67,7 +67,7 @@ def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
 
 
 def _show_verdict(verdict: Verdict) -> None:
-    from inspector.report.tallies import ADVICE
+    from inspector.present.tallies import ADVICE
 
     terminal.heading("The review")
     lines = [
@@ -81,9 +81,9 @@ def _show_verdict(verdict: Verdict) -> None:
 
 
 def _show_support(workspace: Workspace, receipt: Receipt) -> None:
-    from inspector.report.outline import Passage
-    from inspector.report.review import quote_caption
-    from inspector.report.text import passage_item
+    from inspector.present.outline import Passage
+    from inspector.present.review import quote_caption
+    from inspector.present.text import passage_item
 
     if receipt.quotes:
         terminal.heading("Where it came from")

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from inspector.gui.jobs.home import export_report
 from inspector.gui.kit import Button, Dialog, Host, Label, Picker, Tone, ask_file, hbox
 from inspector.model import InspectorError
-from inspector.report.recognition import is_replaceable
+from inspector.present.recognition import is_replaceable
 from inspector.text.paths import user_path
 
 
@@ -25,7 +25,7 @@ class ExportDialog(Dialog):
     """It stays open until the report is written, so that a refused path can be corrected."""
 
     def __init__(self, host: Host) -> None:
-        from inspector.report.export import FORMATS
+        from inspector.present.export import FORMATS
 
         super().__init__(host.window, "Export the audit", "Export", 560)
         self._host, self._suffixes = host, {name: suffix for name, (_, suffix) in FORMATS.items()}

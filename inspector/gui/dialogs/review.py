@@ -25,7 +25,7 @@ from inspector.gui.kit import (
 from inspector.gui.pages.sees.viewer import TextViewer
 from inspector.model import InspectorError
 from inspector.model.verdict import ReviewPlan
-from inspector.report import consent
+from inspector.present import consent
 
 REVIEWING, AUTOMATIC = "reviewing", "judge.automatic"
 _ABOUT = "A model reads each memory beside what you typed, and says which could hurt. It changes no memory."

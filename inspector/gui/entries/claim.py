@@ -28,7 +28,7 @@ from inspector.gui.kit import (
 )
 from inspector.model import Action, Basis, Confidence, Decision, Finding, Span
 from inspector.model.verdict import Advice, Verdict
-from inspector.report.tallies import ADVICE
+from inspector.present.tallies import ADVICE
 
 _HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
 

@@ -17,10 +17,10 @@ from inspector.gui.kit import show_message
 from inspector.gui.kit.theme import THEME_KEY, apply_theme
 from inspector.gui.worker.messages import Target
 from inspector.gui.worker.process import WorkerProcess
-from inspector.ledger.crashlog import report_crash
-from inspector.ledger.folders import data_root
-from inspector.ledger.settings import Settings
 from inspector.model import InspectorError
+from inspector.storage.crashlog import report_crash
+from inspector.storage.folders import data_root
+from inspector.storage.settings import Settings
 
 
 def show_window(target: Target, worker: WorkerProcess) -> int:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 from inspector.gui.frame.catalogue import message_page
 from inspector.gui.frame.layout import SavedLayout
 from inspector.gui.kit import ActionBar, Commands, Host, Page, PageSpec, RowList, vbox
-from inspector.ledger.crashlog import report_crash
+from inspector.storage.crashlog import report_crash
 
 
 class Sheet(QWidget):

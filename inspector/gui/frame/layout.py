@@ -9,8 +9,8 @@ from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui.kit import Panes
-from inspector.ledger.folders import private_folder
 from inspector.model import InspectorError
+from inspector.storage.folders import private_folder
 
 _FORMAT = 1
 _MOST_HOMES = 8

@@ -21,7 +21,7 @@ from inspector.gui.kit import Commands, ElidedLabel, Host, Label, Tone, boxed, c
 from inspector.gui.kit.theme import dress
 from inspector.gui.worker.messages import Step, Target
 from inspector.gui.worker.process import WorkerProcess
-from inspector.ledger.folders import data_root
+from inspector.storage.folders import data_root
 
 TITLE = "Codex Memory Inspector"
 _FIRST_SIZE = QSize(1280, 800)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from inspector.gui.jobs.memo import remember
 from inspector.model import Entry, Finding, Progress
-from inspector.model.briefing import Briefing
-from inspector.model.health import Check, Fate, Outcome
-from inspector.model.opinion import Opinion, OpinionPlan
+from inspector.model.health import Briefing, Check, Fate, Outcome
+from inspector.model.verdict import Opinion, OpinionPlan
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace

@@ -71,7 +71,7 @@ def erase(workspace: Workspace, everything: bool) -> None:
 def export_report(
     workspace: Workspace, path: Path, format: str, share: bool, show_secrets: bool, progress: Progress
 ) -> Path:
-    from inspector.report.export import export
+    from inspector.present.export import export
 
     progress("Writing the report", 0, 0)
     return export(workspace, path, format, share=share, show_secrets=show_secrets, progress=progress)

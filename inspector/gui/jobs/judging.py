@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError, Progress
 from inspector.model.verdict import ReviewPlan, ReviewResult
-from inspector.report import consent
+from inspector.present import consent
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace

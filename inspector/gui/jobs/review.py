@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.gui.jobs.memo import remember
 from inspector.gui.rows import Row, Tone
 from inspector.model import Action, Audit, Claim, Entry, Marks, Problem, Progress, Shelf
-from inspector.report.tallies import review_notice, tallies
+from inspector.present.tallies import review_notice, tallies
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_key, project_name
 from inspector.text.wording import day, dotted, one_line

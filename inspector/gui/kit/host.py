@@ -13,9 +13,9 @@ from inspector.gui.kit.dialogs import show_message
 from inspector.gui.kit.lane import Job, Lane
 from inspector.gui.rows import Tone
 from inspector.gui.worker.messages import Request, Step, Target
-from inspector.ledger.folders import data_root
-from inspector.ledger.settings import Settings
 from inspector.model import InspectorError, Progress
+from inspector.storage.folders import data_root
+from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
     from inspector.gui.kit.plan_flow import PlanFlow

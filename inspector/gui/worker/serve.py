@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from inspector.gui.jobs.memo import forget
 from inspector.gui.worker.messages import CANCEL, Reply, Request, Step, Target
-from inspector.index.collector import collect_rarely
+from inspector.storage.collector import collect_rarely
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -62,7 +62,7 @@ class _Server:
         except InspectorError as error:
             return pickle.dumps(Reply(error=error))
         except Exception as error:
-            from inspector.ledger.crashlog import report_crash
+            from inspector.storage.crashlog import report_crash
 
             return pickle.dumps(Reply(error=InspectorError(report_crash(error, self._target.data))))
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from inspector.history.comebacks import comebacks
 from inspector.model import Action, Entry, Kind, Layer
 from inspector.model.decision import done
 from inspector.plugins.curated.checks import Fault
 from inspector.plugins.curated.markdown import one_line
 from inspector.plugins.curated.records import Record
 from inspector.plugins.curated.roots import Root
-from inspector.text.comebacks import comebacks
 from inspector.text.cues import cues
 from inspector.text.meaning import Relation, compare, matches
 

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from inspector.extension.databases import explained
 from inspector.model import InspectorError
+from inspector.storage.databases import explained
 
 FILE, FORMAT = "recall.sqlite", 2
 _TABLES = (

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from inspector.history.comebacks import comebacks, is_limited_to
 from inspector.model import Action, Decision, Entry, Kind, Layer
-from inspector.model.retired import Retired
+from inspector.model.decision import Retired
 from inspector.plugins.recall.passages import Passage, Writer, plain_lines
 from inspector.text.clauses import sentence_spans
-from inspector.text.comebacks import comebacks, is_limited_to
 from inspector.text.meaning import Relation, compare, matches, terms
 from inspector.workspace import Workspace
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspector.model import Decision, Entry, Span, Store
-from inspector.model.retired import Retired
+from inspector.model.decision import Retired
 from inspector.text.secrets.sightings import sightings, sightings_in
 from inspector.text.secrets.values import SHORTEST, repeatable
 

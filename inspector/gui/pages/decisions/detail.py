@@ -25,9 +25,8 @@ from inspector.gui.kit import (
     hbox,
 )
 from inspector.model import Action, Origin
-from inspector.model.decision import done
+from inspector.model.decision import Retired, done
 from inspector.model.plan import Standing, State
-from inspector.model.retired import Retired
 from inspector.model.usage import Counted, FixEffect
 from inspector.text.wording import ORIGINS, place
 

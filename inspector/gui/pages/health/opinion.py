@@ -32,7 +32,7 @@ from inspector.gui.kit import (
 from inspector.gui.kit.picker import Picker
 from inspector.gui.pages.sees.viewer import TextViewer
 from inspector.model import InspectorError, Quote
-from inspector.model.opinion import Opinion, OpinionPlan, Soundness
+from inspector.model.verdict import Opinion, OpinionPlan, Soundness
 from inspector.text.wording import clip
 
 _CODEX, _COMMAND = "codex", "command"

@@ -28,7 +28,7 @@ from inspector.gui.kit import (
 from inspector.gui.kit.picker import Picker
 from inspector.gui.pages.sees.viewer import TextViewer
 from inspector.model import Span
-from inspector.model.briefing import AgentsFile, Briefing, SentSummary
+from inspector.model.health import AgentsFile, Briefing, SentSummary
 from inspector.text.paths import project_name
 
 

@@ -1,0 +1,1 @@
+"""The disposable cache of threads and their turns."""

@@ -1,0 +1,1 @@
+"""An invented home to try the app on."""

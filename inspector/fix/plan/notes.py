@@ -1,0 +1,84 @@
+"""The note that a fix leaves for Codex's consolidating model.
+
+Codex reads a note as information and turns it into memory. So ours states a fact, and says that nothing follows
+from it: withdrawing "prefers MongoDB" must not breed "never use MongoDB". Each line stands alone, in case the model
+copies only one. It also says that the other lines stay, or the model would take out the twins that the user left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from inspector.fix.plan.parts import stands_alone
+from inspector.fix.plan.phrasing import splice
+from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action, Span
+from inspector.model.decision import Retired
+from inspector.model.plan import Request
+from inspector.text.clauses import untagged
+from inspector.text.meaning import terms
+from inspector.text.secrets import MASK, Secrets
+
+_NOTHING_FOLLOWS = "This is no new preference and implies no opposite one, so it adds nothing to remember."
+_OTHERS_STAY = (
+    "The user has already made every edit that this calls for. All lines that still stand, however similar, "
+    "were left on purpose and stay as they are."
+)
+_LONGEST_QUOTE = 600
+_FACTS = {
+    Action.DEMOTE: 'The user has withdrawn the memory "{old}". It is not something they want Codex to go by.',
+    Action.RETIRE: 'The user has withdrawn the memory "{old}". It belonged to the project {project}, which is over.',
+    Action.MOVE: 'The user has withdrawn "{old}" from memory, because it stands in {target} and applies from there.',
+    Action.REPLACE: 'The user has withdrawn the memory "{old}". The existing memory "{newer}" takes over from it.',
+    Action.REWORD: 'The user has withdrawn the wording "{old}". The correct wording of that memory is "{new}".',
+    Action.RESTRICT: 'The user has withdrawn "{old}" as a general rule. It holds only in the project {project}.',
+}
+
+
+def note_name(decision: str, time: datetime) -> str:
+    return f"{NOTES_FOLDER}/{time:%Y-%m-%dT%H-%M-%S}-{OWN_NOTE_SLUG}-{decision}.md"
+
+
+def note_text(request: Request, claims: Iterable[Retired], secrets: Secrets) -> str:
+    lines = []
+    if request.action is Action.FORGET:
+        lines.append(
+            f"The user has withdrawn the thread {request.thread} from memory, so it is no longer a source for "
+            f"anything. What other threads support is unaffected. {_NOTHING_FOLLOWS}"
+        )
+    for claim in claims:
+        known = secrets | Secrets.of(claim.entry_text)
+        fact = _FACTS.get(request.action, _FACTS[Action.DEMOTE]).format(
+            old=_named(claim, known),
+            new=quotable(claim.new_text, known).rstrip("."),
+            newer=quotable(request.newer, known).rstrip("."),
+            project=quotable(request.project, known),
+            target=quotable(str(request.target), known),
+        )
+        keeps_claim = request.action in (Action.REWORD, Action.RESTRICT)
+        ending = "Nothing else follows from this correction." if keeps_claim else _NOTHING_FOLLOWS
+        lines.append(f"{fact} {ending}" if request.action is Action.FORGET else f"{fact} {ending} {_OTHERS_STAY}")
+    return "\n\n".join(lines) + "\n"
+
+
+def quotable(text: str, secrets: Secrets, span: Span | None = None) -> str:
+    """The text, or its `span`, as one short line without secrets. A secret that the span cuts through is masked too."""
+    start, end = span or (0, len(text))
+    hidden = [
+        (max(a, start) - start, min(b, end) - start, MASK) for a, b in secrets.find(text) if a < end and start < b
+    ]
+    line = " ".join(untagged(splice(text[start:end], hidden)).replace('"', "'").split())
+    line = line.encode("utf-8", "replace").decode()
+    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"
+
+
+def _named(claim: Retired, secrets: Secrets) -> str:
+    """Words that mean nothing alone, or something else, are shown in their entry. A whole statement is not, lest the
+    note seem to vouch for the others."""
+    start = claim.entry_text.find(claim.text)
+    span = start, start + len(claim.text)
+    lead = "".join(f"{quotable(each, secrets).rstrip(':：.')}: " for each in claim.lead_ins)
+    words = quotable(claim.entry_text, secrets, span).rstrip(".")
+    if claim.text == claim.entry_text or (len(terms(claim.text)) > 1 and stands_alone(claim.entry_text, span)):
+        return lead + words
+    return f'{words}" (these words only) in "{lead}{quotable(claim.entry_text, secrets)}'

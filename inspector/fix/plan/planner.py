@@ -1,0 +1,190 @@
+"""Turns a request into one plan across all files."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from inspector.codex.baseline import has_baseline
+from inspector.codex.entries import parse_entries
+from inspector.context import Context
+from inspector.fix.plan import forget
+from inspector.fix.plan.changes import change
+from inspector.fix.plan.editing import MemoryText
+from inspector.fix.plan.edits import is_restricted, one_line, remainder
+from inspector.fix.plan.effects import takes_effect
+from inspector.fix.plan.moving import moved
+from inspector.fix.plan.notes import note_name, note_text
+from inspector.fix.plan.proposal import Proposal
+from inspector.fix.plan.twins import Claim, Found, is_ticked
+from inspector.fix.plan.validity import refuse_invalid_summary, summary_warnings
+from inspector.history.comebacks import comebacks, is_watched, restated
+from inspector.ledger.ledger import new_id
+from inspector.model import RAW_MEMORIES_FILE, Action, Decision, InspectorError, Layer, Thread
+from inspector.model.plan import Plan, Request, ThreadChange, Twin
+from inspector.text.paths import project_name
+
+
+def plan(context: Context, request: Request) -> Plan:
+    if request.action in (Action.RESTRICT, Action.RETIRE):
+        request = replace(request, project=one_line(request.project, "project's folder"))
+    proposal = Proposal(context, request)
+    earlier = next((made for made in context.ledger.decisions() if made.id == request.repeats), None)
+    if request.action is Action.FORGET:
+        return _forget(context, proposal, earlier)
+    if earlier is None:
+        _fix_entries(context, proposal)
+    else:
+        _fix_again(context, proposal, earlier)
+    proposal.settle()
+    return _assemble(context, proposal, "\n".join(claim.text for claim in proposal.claims))
+
+
+def _fix_entries(context: Context, proposal: Proposal) -> None:
+    request = proposal.request
+    if not request.entries:
+        raise InspectorError("There is no entry to change.")
+    if request.span is not None and len(request.entries) > 1:
+        raise InspectorError("A part of the text can be chosen only for one entry at a time.")
+    targets = [proposal.target(entry) for entry in request.entries]
+    if request.action is Action.RESTRICT:
+        targets = [(source, entry) for source, entry in targets if not is_restricted(entry.text, request.project)]
+        if not targets:
+            raise InspectorError(f"That is already restricted to {request.project}.")
+    for source, entry in targets:
+        proposal.add(proposal.edit(source, entry), entry, context.tracer.trace(entry))
+
+
+def _fix_again(context: Context, proposal: Proposal, earlier: Decision) -> None:
+    shown = (source for source in proposal.texts if source.layout is context.home.layout)
+    entries = [entry for source in shown for entry in source.entries]
+    returned = [each for each in comebacks(context.ledger.decisions(), entries) if each.decision.id == earlier.id]
+    if not returned:
+        raise InspectorError(f"Nothing that the decision {earlier.id} took out has come back.")
+    places = {each.entry: proposal.target(each.entry) for each in returned}
+    for retired in dict.fromkeys(each.claim for each in returned):
+        claim = proposal.add(retired)
+        for each in (each for each in returned if each.claim == retired):
+            source, entry = places[each.entry]
+            is_whole = not entry.nested and not remainder(entry.text, each.spans)
+            reason = "came back" if is_whole else "came back, in a line that says more"
+            proposal.match(Found(source, entry, claim, each.spans, reason, is_whole, True, is_whole))
+            if is_whole:
+                proposal.moving.append((replace(entry, lead_ins=retired.lead_ins, verbatim=""), retired.text))
+
+
+def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> Plan:
+    known = forget.known_threads(context)
+    thread = forget.find_thread(context, known, proposal.request.thread)
+    request = proposal.request = replace(proposal.request, thread=thread.id)
+    family = [thread]
+    spared: list[Thread] = []
+    for fork in filter(forget.is_included, forget.forks(context, known, thread.id)):
+        ticked = is_ticked(fork.id, request, earlier is None or fork.id not in earlier.detail["spared"])
+        proposal.twins[fork.id] = Twin(fork.id, "fork", 0, fork.title, (), ticked, "inherits the thread's text")
+        (family if ticked else spared).append(fork)
+    threads = tuple(forget.switch(each, disable=True) for each in family if forget.is_included(each))
+    if not threads:
+        raise InspectorError(f"The thread {thread.id} is already excluded from memory.")
+    codex = forget.users_codex(context, earlier, request.codex)
+    for resting, alone in forget.resting_on(context, {each.id for each in family}):
+        source, entry = proposal.locate(resting)
+        reason = "rests on this thread alone" if alone else "also has other sources"
+        twin = proposal.listed(Found(source, entry, Claim(entry.text), ((0, len(entry.text)),), reason))
+        proposal.twins[twin.id] = twin
+        if twin.ticked:
+            proposal.claims.append(proposal.edit(source, entry).with_receipt(context.tracer.trace(entry)))
+    detail = {
+        "thread": thread.id,
+        "threads": [each.thread_id for each in threads],
+        "spared": [each.id for each in spared],
+        "codex": codex,
+    }
+    return replace(_assemble(context, proposal, thread.title or thread.id, detail, threads), codex=codex)
+
+
+def _assemble(
+    context: Context,
+    proposal: Proposal,
+    subject: str,
+    detail: dict[str, Any] | None = None,
+    threads: tuple[ThreadChange, ...] = (),
+) -> Plan:
+    home, request = proposal.home, proposal.request
+    results = proposal.results()
+    if not results and not threads and not proposal.twins:
+        raise InspectorError("That would change nothing.")
+    decision = _decision(proposal, subject, detail or {}, results)
+    changes, remarks = moved(home, request.target, proposal.moving) if request.target else ([], [])
+    changes += [change(home, source.path, source.data, data) for source, data in results.items()]
+    stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
+    note, text = (
+        decision.detail["note_file"],
+        note_text(request, proposal.claims, context.secrets).encode(),
+    )
+    changes += [change(home, home.store_path(layout) / note, None, text) for layout in stores]
+    refuse_invalid_summary(home, changes)
+    return Plan(
+        _title(request, len(proposal.claims)),
+        decision,
+        tuple(changes),
+        tuple(sorted(proposal.twins.values(), key=lambda twin: twin.line > 0)),
+        threads,
+        *takes_effect(home, request.action, changes),
+        (*proposal.warnings, *remarks, *summary_warnings(home, changes)),
+        request,
+        stores=stores,
+        records=_records(context, request),
+    )
+
+
+def _records(context: Context, request: Request) -> tuple[str, ...]:
+    """The accounts that the claims were drawn from, and Codex's copy of them in raw_memories.md."""
+    store = context.store
+    chain = (store.by_id.get(id_) for entry in request.entries for id_ in context.tracer.trace(entry).chain)
+    lines = [entry for entry in chain if entry and entry.layer is Layer.SUMMARIES]
+    texts = {entry.text for entry in lines}
+    copies = (entry for entry in store.by_file.get(RAW_MEMORIES_FILE, ()) if entry.text in texts)
+    return tuple(dict.fromkeys(entry.file for entry in (*lines, *copies)))
+
+
+def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: dict[MemoryText, bytes]) -> Decision:
+    request, claims = proposal.request, proposal.claims
+    id_, time = new_id(), datetime.now(UTC)
+    optional = {
+        "new_text": "\n".join(filter(None, (claim.new_text for claim in claims))),
+        "by_text": request.newer,
+        "project": request.project,
+        "target": str(request.target or ""),
+        "repeats": request.repeats,
+        "baseline": has_baseline(proposal.home.store_path()),
+    }
+    detail = {
+        **given,
+        **{name: value for name, value in optional.items() if value},
+        "claims": [{**asdict(claim), "twins": list(claim.twins), "lead_ins": list(claim.lead_ins)} for claim in claims],
+        "note_file": note_name(id_, time),
+    }
+    entry_id, file = (request.entries[0].id, request.entries[0].file) if request.entries else (None, None)
+    decision = Decision(id_, request.action, time, subject, entry_id, proposal.home.layout.value, file, detail)
+    left = [
+        [entry.file, list(entry.section), entry.text]
+        for source in proposal.texts
+        for entry in (parse_entries(source.file, results[source]) if source in results else source.entries)
+        if is_watched(entry) and any(restated(decision, claim, entry) for claim in claims)
+    ]
+    return replace(decision, detail={**detail, "left": left})
+
+
+def _title(request: Request, count: int) -> str:
+    what = "part of an entry" if request.span else f"{count} entries" if count > 1 else "an entry"
+    titles = {
+        Action.FORGET: "Forget a thread",
+        Action.RESTRICT: f"Restrict {what} to {project_name(request.project)}",
+        Action.RETIRE: f"Retire {project_name(request.project)}: demote {what}",
+        Action.MOVE: f"Move {what} to {request.target}",
+        Action.REPLACE: "Replace an entry with a newer one",
+    }
+    title = titles.get(request.action, f"{request.action.value.capitalize()} {what}")
+    return f"{title} again" if request.repeats else title

@@ -1,0 +1,1 @@
+"""Takes any decision back, in any order."""

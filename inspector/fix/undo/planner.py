@@ -1,0 +1,98 @@
+"""Plans taking one decision back, whatever was done after it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from inspector.context import Context
+from inspector.fix.plan.changes import change, is_well_formed, store_of
+from inspector.fix.plan.effects import OPEN_THREADS, reaches_next_task
+from inspector.fix.plan.forget import threads_to_include
+from inspector.fix.plan.validity import summary_warnings
+from inspector.fix.undo.weave import NoPlace, Weave
+from inspector.fix.undo.weaves import load_weaves
+from inspector.fix.write.disk import read
+from inspector.model import Decision, InspectorError
+from inspector.model.plan import Change, Plan
+
+_STILL_AVAILABLE = "Nothing was changed, and the decision can still be undone."
+
+
+def plan_undo(context: Context, decision: Decision | None, codex: str | None) -> Plan:
+    decision = decision or _latest(context)
+    if decision.undone:
+        raise InspectorError(f"The decision {decision.id} has already been undone.")
+    if decision.detail.get("purged"):
+        raise InspectorError(f"The decision {decision.id} was purged, so there is nothing left to put back.")
+    changes, _, warnings = unravel(context, decision)
+    threads, program = threads_to_include(context, decision, codex)
+    stores = {layout for each in changes if (layout := store_of(context.home, each.path))}
+    is_sent = reaches_next_task(context.home, changes)
+    return Plan(
+        f"Undo the {decision.action} of {decision.time.astimezone():%Y-%m-%d %H:%M}",
+        decision,
+        tuple(changes),
+        threads=threads,
+        now="The next new thread is sent the restored text." if is_sent else "",
+        open_threads=OPEN_THREADS if is_sent else "",
+        waits="Codex sees the change at its next consolidation." if stores or threads else "",
+        warnings=(*warnings, *summary_warnings(context.home, changes)),
+        undoes=True,
+        codex=program,
+        stores=tuple(sorted(stores)),
+    )
+
+
+def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Path, Weave], list[str]]:
+    """The changes that undo a decision, the weaves as they are after that, and remarks for the user."""
+    changes, warnings = [], []
+    weaves = load_weaves(context.ledger, decision.id)
+    for path, weave in weaves.items():
+        current, layout = read(path), store_of(context.home, path)
+        if layout is not None and not context.home.store_path(layout).is_dir():
+            raise InspectorError(f"The store {context.home.store_path(layout)} is missing. {_STILL_AVAILABLE}")
+        if current is None and weave.content() is not None:
+            # A few restored lines would not make a valid file.
+            if (weave.markdown or layout is not None) and weave.took_text(decision.id):
+                raise InspectorError(f"{path} is missing, so its lines cannot be put back. {_STILL_AVAILABLE}")
+            if weave.presence.base:
+                warnings.append(f"{path} no longer exists, so nothing is put back in it.")
+            weave.follow(None)
+            weave.settle(decision.id)
+            continue
+        weave.follow(current)
+        if current is None and not weave.presence.steps:
+            weave.settle(decision.id)
+        elif not _take_out(weave, decision, path):
+            warnings.append(f"What this decision wrote in {path.name} has been changed since. That change stays.")
+        restored = weave.content()
+        if is_well_formed(path, current) and not is_well_formed(path, restored):
+            raise InspectorError(
+                f"{path} has been changed since, and taking out only this decision's lines would break it. "
+                "Use the command that removes what it added, or edit the file by hand."
+            )
+        if restored != current:
+            changes.append(change(context.home, path, current, restored))
+    return changes, weaves, warnings
+
+
+def _take_out(weave: Weave, decision: Decision, path: Path) -> bool:
+    try:
+        return weave.undo(decision.id)
+    except NoPlace as error:
+        if error.by:
+            cause = f"which the decision {error.by} removed. Undo that one first."
+        else:
+            cause = "which is no longer there. Anywhere else it would mean something else, so put that back first."
+        raise InspectorError(
+            f'In {path.name}, "{error.line}" stood under "{error.missing}", {cause} {_STILL_AVAILABLE}'
+        ) from None
+
+
+def _latest(context: Context) -> Decision:
+    standing = [made for made in context.ledger.decisions() if not made.undone]
+    if not standing:
+        raise InspectorError("There is no decision to undo.")
+    if standing[-1].detail.get("purged"):
+        raise InspectorError("The latest decision was purged and cannot be undone. Name another by its id.")
+    return standing[-1]

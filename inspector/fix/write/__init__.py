@@ -1,0 +1,1 @@
+"""Applies a plan whole or not at all."""

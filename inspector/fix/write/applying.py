@@ -1,0 +1,127 @@
+"""Applies a plan: checks that it still fits, writes the files through the journal, and records the decision."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from inspector.context import Context
+from inspector.fix.plan.changes import store_of
+from inspector.fix.plan.files import brought_up_to_date, outdated
+from inspector.fix.undo.planner import unravel
+from inspector.fix.undo.weave import Weave
+from inspector.fix.undo.weaves import load_weave, made_folders, save_made_folders, save_weaves
+from inspector.fix.write.codex_lock import stores_held
+from inspector.fix.write.disk import read, real
+from inspector.fix.write.journal import Journal, carry_out, sole_writer
+from inspector.fix.write.swap import Swap
+from inspector.ledger.ledger import new_id
+from inspector.model import Decision, InspectorError
+from inspector.model.plan import Change, Plan, PlanOutdated
+
+
+def apply(context: Context, plan: Plan) -> Decision:
+    if plan.is_empty:
+        raise InspectorError("There is nothing to change.")
+    try:
+        with sole_writer(context), stores_held(context.home, plan.stores):
+            with context.ledger.transaction():
+                pass  # a ledger that cannot take the decision stops us before any file is touched
+            _save_version(context, plan)
+            decision, changes, weaves = (_undoing if plan.undoes else _doing)(context, plan)
+            journal = _journal(context, plan, changes, weaves)
+
+            def record() -> None:
+                context.ledger.save(decision)
+                save_weaves(context.ledger, weaves)
+                standing = (folder for folder in made_folders(context.ledger) if folder.is_dir())
+                save_made_folders(context.ledger, {*standing, *journal.made})
+
+            carry_out(context, journal, record)
+    finally:
+        context.reload()
+    _save_version(context, plan)
+    return decision
+
+
+def _doing(context: Context, plan: Plan) -> tuple[Decision, Sequence[Change], dict[Path, Weave]]:
+    if any(made.id == plan.decision.id for made in context.ledger.decisions()):
+        raise PlanOutdated("This plan has already been applied.")
+    changes, weaves = [], {}
+    for planned in plan.changes:
+        if store_of(context.home, planned.path) is None:
+            change = brought_up_to_date(context.home, planned)
+        elif read(planned.path) == planned.before:
+            change = planned
+        else:
+            raise outdated(planned.file)
+        weave = weaves[change.path] = load_weave(context.ledger, change.path)
+        weave.follow(change.before)
+        weave.change(plan.decision.id, change.after)
+        if change.after is None:
+            weave.mode = stat.S_IMODE(change.path.stat().st_mode)
+        changes.append(change)
+    return replace(plan.decision, time=datetime.now(UTC)), changes, weaves
+
+
+def _undoing(context: Context, plan: Plan) -> tuple[Decision, Sequence[Change], dict[Path, Weave]]:
+    if plan.decision not in context.ledger.decisions():
+        raise PlanOutdated("That decision was undone or purged after the preview, so nothing was written.")
+    changes, weaves, _ = unravel(context, plan.decision)
+    for differing in set(changes) ^ set(plan.changes):
+        raise outdated(differing.file)
+    return replace(plan.decision, undone=datetime.now(UTC)), changes, weaves
+
+
+def _journal(context: Context, plan: Plan, changes: Sequence[Change], weaves: dict[Path, Weave]) -> Journal:
+    token, swaps = new_id(), []
+    made: set[Path] = set()
+    emptied: set[Path] = set()
+    ours = made_folders(context.ledger)
+    for number, change in enumerate(changes):
+        path, layout = real(change.path), store_of(context.home, change.path)
+        if layout is not None and not context.home.store_path(layout).is_dir():
+            raise outdated(context.home.store_path(layout))  # a store is never created
+        made.update(folder for folder in path.parents if not folder.exists())
+        emptied.update(ours.intersection(path.parents) if change.after is None else ())
+        spare = _working_folder(context, path) / f".inspector-{token}-{number}"
+        mode = weaves[change.path].mode if change.before is None else None
+        swaps.append(Swap(path, change.before, change.after, spare, mode, appendable=layout is None))
+    name = "undo" if plan.undoes else plan.decision.action.value
+    folders = tuple(sorted(made)), tuple(sorted(emptied))
+    return Journal(token, name, tuple(swaps), *folders, plan.stores, plan.threads, plan.codex)
+
+
+def _working_folder(context: Context, path: Path) -> Path:
+    """A rename needs the same file system, and Codex shows any stray file in a store to its model."""
+    nearest = next(folder for folder in path.parents if folder.exists())
+    if (layout := store_of(context.home, path)) is not None:
+        for folder in (real(context.home.store_path(layout)).parent, context.data):
+            if os.access(folder, os.W_OK) and _same_mount(folder, nearest):
+                return folder
+    return nearest  # for a store that is a file system of its own there is no other place
+
+
+def _same_mount(first: Path, second: Path) -> bool:
+    """A bind mount shares its device. Linux gives it away by how it refuses to rename a file that does not exist."""
+    absent = f".inspector-{new_id()}"
+    try:
+        (first / absent).rename(second / absent)
+    except OSError as error:
+        if error.errno == errno.EXDEV:
+            return False
+    return first.stat().st_dev == second.stat().st_dev
+
+
+def _save_version(context: Context, plan: Plan) -> None:
+    if plan.stores:
+        from inspector.history.history import History
+
+        with suppress(InspectorError):  # undo does not depend on the history
+            History(context).record()

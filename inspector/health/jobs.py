@@ -1,0 +1,123 @@
+"""Checks of Codex's background jobs. Codex itself never says when they fail."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from functools import partial
+
+from inspector.codex.databases import Job
+from inspector.codex.pipeline import COOLDOWN, LEASE, Pipeline
+from inspector.health.failures import Cause, consolidation_advice, error_of, extraction_cause, is_given_up
+from inspector.health.phrases import next_chance, quota, when
+from inspector.model.health import Check, State
+from inspector.text.wording import count
+
+_OVERDUE = timedelta(days=3)  # of use without a consolidation; a low quota explains a day or two
+_EXAMPLES = 3
+_NUDGE = "Restart Codex, send a message, and leave it open for a few minutes."
+_extractions = partial(Check, "extractions", "Extractions")
+_consolidation = partial(Check, "consolidation", "Consolidation")
+
+
+def extractions(pipeline: Pipeline) -> Check:
+    if not pipeline.is_known:
+        return _extractions(State.SKIPPED, _why_unknown(pipeline))
+    jobs = list(pipeline.extraction_jobs.values())
+    failed = [job for job in jobs if job.status == "error"]
+    stuck = [job for job in jobs if pipeline.is_abandoned(job)]
+    if not failed and not stuck:
+        message = f"None of {count(len(jobs), 'extraction')} failed." if jobs else "No thread has been extracted yet."
+        return _extractions(State.OK, message)
+    by_cause: dict[Cause, list[Job]] = {}
+    for job in sorted(failed, key=lambda job: job.finished or pipeline.now, reverse=True):
+        by_cause.setdefault(extraction_cause(job), []).append(job)
+    remedies = {_failures(cause, group): cause.advice for cause, group in by_cause.items()}
+    if stuck:
+        remedies[f"{len(stuck):,} stuck, because Codex quit in the middle ({_threads(stuck)})."] = _NUDGE
+    advice, details = next(iter(remedies.values())), tuple(remedies)
+    if len(remedies) > 1:
+        advice, details = "Follow the advice given with each cause.", tuple(map(" ".join, remedies.items()))
+    lost, bad = sum(map(is_given_up, failed)), len(failed) + len(stuck)
+    verb = "failed or got stuck" if stuck else "failed"
+    outlook = (
+        f"Codex has given up on {count(lost, 'thread')}."
+        if lost
+        else "Codex will try again while the threads are recent."
+    )
+    return _extractions(
+        State.PROBLEM if lost or stuck else State.WAITING,
+        f"{bad:,} of {count(len(jobs), 'extraction')} {verb} ({bad / len(jobs):.0%}). {outlook}",
+        advice,
+        details,
+    )
+
+
+def _failures(cause: Cause, jobs: list[Job]) -> str:
+    return f"{len(jobs):,} after {cause.name} ({_threads(jobs)}): “{error_of(jobs[0])}”."
+
+
+def _threads(jobs: list[Job]) -> str:
+    ids = ", ".join(job.key for job in jobs[:_EXAMPLES])
+    return f"thread {ids}" if len(jobs) == 1 else f"threads {ids}{' and others' if len(jobs) > _EXAMPLES else ''}"
+
+
+def consolidation(pipeline: Pipeline) -> Check:
+    if not pipeline.is_known:
+        return _consolidation(State.SKIPPED, _why_unknown(pipeline))
+    job = pipeline.database.consolidation
+    if job is None:
+        return _consolidation(State.OK, "No consolidation has run yet.")
+    if job.status == "running":
+        return _running(pipeline, job)
+    if job.status == "error" or job.last_error:
+        ended = f" at {when(job.finished)}" if job.finished else ""
+        return _consolidation(
+            State.PROBLEM,
+            f"The last consolidation failed{ended} with “{error_of(job)}”. Nothing new reaches the summary.",
+            f"{consolidation_advice(job)} Codex tries again {next_chance(pipeline)}.",
+        )
+    last = f"The last consolidation ended at {when(job.finished)}." if job.finished else "None has ever finished."
+    if job.status == "pending" and _is_stuck(pipeline, job):
+        return _consolidation(
+            State.PROBLEM,
+            f"Consolidation is stuck: its job is pending, with no lease and no error, and no Codex took it up. {last}",
+            f"{_NUDGE} {quota(pipeline)} Do not edit its database.",
+        )
+    used = pipeline.last_pass
+    if pipeline.home.memory_enabled and job.finished and used and used - job.finished > _OVERDUE:
+        return _consolidation(
+            State.PROBLEM,
+            f"Consolidation has stopped. {last} You used Codex as late as {when(used)}, and none has run since.",
+            f"{_NUDGE} {quota(pipeline)}",
+        )
+    cooldown = "is running" if pipeline.next_consolidation else "is over"
+    pause = f" The cooldown of {COOLDOWN.seconds // 3600} hours {cooldown}." if job.finished else ""
+    return _consolidation(State.OK, f"{last}{pause} Codex can consolidate again {next_chance(pipeline)}.")
+
+
+def _running(pipeline: Pipeline, job: Job) -> Check:
+    since = f" since {when(job.started)}" if job.started else ""
+    if pipeline.is_abandoned(job):
+        return _consolidation(
+            State.PROBLEM,
+            f"Consolidation is stuck: it is marked as running{since}, but Codex quit and its lease has expired.",
+            _NUDGE,
+        )
+    return _consolidation(State.OK, f"A consolidation has been running{since}.")
+
+
+def _is_stuck(pipeline: Pipeline, job: Job) -> bool:
+    """A job is rightly pending from a new extraction until the first message after the cooldown."""
+    extracted = max(filter(None, (each.finished for each in pipeline.extraction_jobs.values())), default=None)
+    if extracted is None or (job.finished and extracted <= job.finished):
+        return True
+    if job.finished is None:
+        return pipeline.now - extracted > LEASE
+    due = job.finished + COOLDOWN
+    used = pipeline.last_pass or extracted
+    # One long turn can end well after it began, and only its beginning starts a pass.
+    return pipeline.now - extracted > timedelta(minutes=5) and (extracted > due or used > due + LEASE)
+
+
+def _why_unknown(pipeline: Pipeline) -> str:
+    return "Codex's memory database cannot be read." if pipeline.database.path else "There is no memory database here."

@@ -1,0 +1,141 @@
+"""Whether a claim that a fix took out stands in memory again. The rule, the decisions and the guard all ask here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from rapidfuzz import fuzz
+
+from inspector.model import Action, Decision, Entry, Kind, Layer, Span
+from inspector.model.decision import Comeback, Retired
+from inspector.model.memory import POINTERS
+from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, untagged
+from inspector.text.context import in_one_line
+from inspector.text.cues import cues
+from inspector.text.meaning import CLOSE, Relation, compare, terms
+from inspector.text.paths import project_name, same_project
+
+_SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
+
+
+def makes_claims(entry: Entry) -> bool:
+    """False for a line that only leads to claims, such as "Harvest table: MongoDB, schema, crates" in the index."""
+    title, _, keywords = entry.text.partition(": ")
+    items = keywords.split(", ")
+    is_list = len(items) > 2 and all(item.count(" ") < 4 for item in items) and title not in ("desc", "learnings")
+    return entry.kind not in POINTERS and not (entry.kind is Kind.TOPIC and is_list)
+
+
+def is_watched(entry: Entry) -> bool:
+    return entry.layer is Layer.INDEX and makes_claims(entry)
+
+
+def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterator[Comeback]:
+    """For each standing fix, oldest first, the entries that state one of its claims again."""
+    standing = [made for made in decisions if not made.undone and made.detail.get("claims")]
+    watched = list(filter(is_watched, entries)) if standing else []
+    for position, decision in enumerate(standing):
+        for claim in Retired.of(decision):
+            for entry in watched:
+                spans = restated(decision, claim, entry)
+                if spans and not _was_left(decision, entry) and not _written_by(standing[position + 1 :], entry):
+                    yield Comeback(decision, claim, entry, spans)
+
+
+def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ...]:
+    """The words of an entry that undo what the decision did to the claim."""
+    gone, instead = withdrawn(decision.action, claim, decision.detail.get("by_text", ""))
+    if (
+        len(terms(gone)) < 2 and gone != claim.entry_text and decision.action is not Action.RESTRICT
+    ):  # a word or two is only a claim within its old entry
+        at = entry.text.find(gone)
+        return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
+    found = compare(gone, entry.text)
+    spans = list(found.spans) if found.holds_part else []
+    if claim.lead_ins or entry.lead_ins:  # a "Never:" above either one turns it round
+        meant = compare(in_one_line(replace(entry, text=gone, lead_ins=claim.lead_ins)), in_one_line(entry))
+        if meant.relation is Relation.OPPOSED:
+            return ()
+        if meant.holds_claim and not spans:
+            spans = [(0, len(entry.text))]
+    for twin in () if spans else claim.twins:
+        found = compare(twin, entry.text)
+        spans += found.spans if found.holds_claim and found.confidence >= CLOSE else ()
+    if decision.action is Action.RESTRICT:
+        spans = [span for span in spans if not is_limited_to(entry, span, decision.detail["project"])]
+    return tuple(
+        span
+        for span in sorted(set(spans))
+        if not is_denial(gone, entry.text, span) and not follows(instead, gone, entry.text, span)
+    )
+
+
+@lru_cache(maxsize=1024)
+def withdrawn(action: Action, claim: Retired, newer: str = "") -> tuple[str, str]:
+    """The words that a fix took out, and those that stand in their place. A reword takes out only what it changed."""
+    if action is not Action.REWORD:
+        return claim.text, newer
+    old, new = (_clauses(text) for text in (claim.text, claim.new_text))
+    gone = [clause for key, clause in old.items() if key not in new]
+    come = [clause for key, clause in new.items() if key not in old]
+    kept_terms = terms(" ".join(new.values()))
+    if not gone or len(gone) == len(old) or terms(claim.new_text) - kept_terms - terms(claim.text):
+        return untagged(claim.text), untagged(claim.new_text)  # all of it changed, or when it applies
+    return "; ".join(gone), "; ".join(come)
+
+
+def is_limited_to(entry: Entry, span: Span, project: str) -> bool:
+    """Whether these words already name the project, or stand under it. A profile names many, in other sentences."""
+    if entry.projects and all(same_project(folder, project) for folder in entry.projects):
+        return True
+    name = re.compile(rf"(?<![a-z0-9]){re.escape(project_name(project).casefold())}(?![a-z0-9])")
+    context = _around(entry.text, span) if entry.kind is Kind.PROFILE else entry.text
+    return bool(name.search(" ".join([context, *entry.section]).casefold()))
+
+
+def is_denial(claim: str, text: str, span: Span) -> bool:
+    """Whether the text mentions the claim only to take it back, as Codex does after reading our note."""
+    around = text if from_note(text) else _around(text, span)
+    own = {claim[start:end].casefold() for start, end in cues.spans("denial", claim)}
+    return any(around[start:end].casefold() not in own for start, end in cues.spans("denial", around))
+
+
+def follows(instead: str, gone: str, text: str, span: Span) -> bool:
+    """Whether the text has the wording that the user put in the old one's place, or one like it."""
+    if not instead:
+        return False
+    wording = instead.casefold().rstrip(".。")
+    if wording in text.casefold() and wording not in gone.casefold():
+        return True
+    if added := terms(instead) - terms(gone):
+        # A wording of several sentences cannot be looked for in one.
+        context = text if len(sentence_spans(instead, skip_quotes=True)) > 1 else _around(text, span)
+        return len(added & terms(context)) * 2 >= len(added)
+    words = text[slice(*span)].casefold()
+    return fuzz.ratio(words, wording) >= fuzz.ratio(words, gone.casefold().rstrip("."))
+
+
+def _around(text: str, span: Span) -> str:
+    """The sentences that the span touches."""
+    sentences = sentence_spans(text.replace("\n", " "), skip_quotes=True)
+    return " ".join(text[start:end] for start, end in sentences if start < span[1] and span[0] < end)
+
+
+def _clauses(text: str) -> dict[str, str]:
+    spans = clause_spans(text) if plain(text).strip() else ()
+    return {" ".join(text[start:end].casefold().split()): text[start:end] for start, end in spans}
+
+
+def _was_left(decision: Decision, entry: Entry) -> bool:
+    """What stood there all along, and the user chose to leave, has not come back."""
+    return any(
+        (file, tuple(section)) == (entry.file, entry.section) and fuzz.ratio(text, entry.text) >= _SAME_ENTRY
+        for file, section, text in decision.detail.get("left", ())
+    )
+
+
+def _written_by(later: Sequence[Decision], entry: Entry) -> bool:
+    return any(claim.new_text and claim.new_text in entry.text for made in later for claim in Retired.of(made))

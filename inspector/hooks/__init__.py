@@ -1,0 +1,1 @@
+"""What Codex runs at the start of a task."""

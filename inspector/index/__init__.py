@@ -1,1 +1,0 @@
-"""The disposable cache of conversations and the search indexes."""

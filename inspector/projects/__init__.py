@@ -1,0 +1,1 @@
+"""Which project a folder, a thread or an entry belongs to."""

@@ -1,0 +1,1 @@
+"""Searches memory and conversations."""

@@ -1,0 +1,1 @@
+"""Reading, writing, locking and caching files, and where our own data lives."""

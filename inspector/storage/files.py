@@ -1,0 +1,91 @@
+"""Opens and lists Codex's files without hanging on a pipe or circling in a link loop."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Callable, Iterator
+from io import BufferedReader, FileIO
+from pathlib import Path
+
+from inspector.storage.limits import MAX_MEMORY_FILE, MB
+
+Stamp = tuple[int, int, int, int]  # size, time of writing, inode, time of any change
+MISSING: Stamp = (-1, 0, 0, 0)
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def stamp(path: Path | str) -> Stamp:
+    """Differs whenever the file was written or replaced."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - a Path for each of 50,000 files is too slow
+    except (OSError, ValueError):
+        return MISSING
+    return status.st_size, status.st_mtime_ns, status.st_ino & 0x7FFF_FFFF_FFFF_FFFF, status.st_ctime_ns
+
+
+def open_regular(path: Path | str, buffer: int = 1 << 16) -> BufferedReader:
+    """Open a file for reading. A pipe, device or folder raises OSError at once."""
+    descriptor = os.open(path, _READ_FLAGS)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "It is not a regular file")
+    return BufferedReader(FileIO(descriptor), buffer)
+
+
+def read_limited(path: Path | str, limit: int = MAX_MEMORY_FILE) -> bytes:
+    with open_regular(path) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise OSError(errno.EFBIG, f"It is larger than the limit of {limit // MB} MB")
+        return file.read()
+
+
+def cause(error: BaseException) -> str:
+    """An error as a clause, without the path that a Problem already names."""
+    text = str(getattr(error, "strerror", None) or error).rstrip(".") or type(error).__name__
+    return text[0].lower() + text[1:] if text[1:2].islower() and not text.startswith("Codex") else text
+
+
+def walk(
+    root: Path, on_error: Callable[[str, OSError], None], *, links: bool = True
+) -> Iterator[tuple[str, list[str]]]:
+    """Each folder under `root`, ending in a separator, with its file names. Hidden folders are left out.
+
+    With `links`, linked folders are followed, since people move large folders to another disk. Each is entered once,
+    and a link that leads back up is not.
+    """
+    folders, linked, seen = [str(root)], list[str](), set()
+    while folders or linked:
+        folder = (folders or linked).pop()
+        names = []
+        try:
+            status = os.stat(folder)  # noqa: PTH116
+            identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(folder)
+            if identity in seen:
+                continue
+            seen.add(identity)
+            with os.scandir(folder) as items:
+                for item in items:
+                    if not _is_folder(item):
+                        names.append(item.name)
+                    elif item.name.startswith("."):
+                        continue
+                    elif not item.is_symlink():
+                        folders.append(item.path)
+                    elif not links:
+                        on_error(item.path, OSError("It is a link to a folder, and those are not followed here"))
+                    elif not root.resolve().is_relative_to(os.path.realpath(item.path)):
+                        linked.append(item.path)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            on_error(folder, error)
+        yield folder + os.sep, names
+
+
+def _is_folder(item: os.DirEntry[str]) -> bool:
+    try:
+        return item.is_dir()
+    except OSError:
+        return False

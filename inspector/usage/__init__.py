@@ -1,0 +1,1 @@
+"""Which tasks a memory reached, and how well it is holding up."""

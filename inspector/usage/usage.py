@@ -1,0 +1,202 @@
+"""What an entry did: when it entered a task, how that went, and how well it is holding up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from inspector.history.backfill import injected, save_injected
+from inspector.history.edits import edits_of
+from inspector.history.graphs import Graphs
+from inspector.history.history import History
+from inspector.history.lineage import locate
+from inspector.history.linking import text_key
+from inspector.history.timeline import FILES
+from inspector.model import (
+    SUMMARY_FILE,
+    Decision,
+    Entry,
+    InspectorError,
+    Kind,
+    Problem,
+    Progress,
+    Receipt,
+    Speaker,
+)
+from inspector.model.conversation import MemoryBlock
+from inspector.model.decision import Retired
+from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
+from inspector.storage.collector import no_collection
+from inspector.text.cues import cues
+from inspector.text.paths import project_key, project_name, same_project
+from inspector.usage.exposure import Tally, Trail, after_reaching, periods
+from inspector.usage.in_play import in_play
+from inspector.usage.strength import strength_of
+from inspector.usage.survey import Survey
+
+if TYPE_CHECKING:
+    from inspector.context import Context
+
+_READ_AT_ONCE = 200  # the most threads that a question reads before it answers
+_CLAIMS = (Kind.PREFERENCE, Kind.PROFILE, Kind.TIP, Kind.KNOWLEDGE, Kind.FAILURE)
+
+
+class Usage:
+    """Only `update` reads every conversation. The rest count over those read so far, and say how many that is.
+
+    One object answers from one reading of the home, so keep it for a series of questions.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def update(self, progress: Progress | None = None) -> list[Problem]:
+        """Back-fill the history, and look through every conversation. It resumes where a cancelled run stopped."""
+        problems = History(self._context).backfill(progress)
+        for name in ("_blocks", "_graphs", "_tally", "_survey"):
+            self.__dict__.pop(name, None)
+        self._survey.catch_up(progress=progress)
+        return problems
+
+    def counted(self) -> Counted:
+        return self._tally.survey.counted
+
+    @no_collection()
+    def exposure(self, entry_id: str) -> Exposure:
+        """The id, or its unique prefix, may be that of an entry that has gone."""
+        entry, _ = locate(self._context, self._graphs, entry_id)
+        return self._exposure(entry)
+
+    @no_collection()
+    def exposures(self, entries: Iterable[Entry]) -> dict[str, Exposure]:
+        return {entry.id: self._exposure(entry) for entry in entries}
+
+    @no_collection()
+    def effect(self, decision: Decision) -> FixEffect:
+        """How often the text that a fix removed or reworded reached a task, before the fix and after it."""
+        texts = [text for claim in Retired.of(decision) for text in (claim.entry_text, *claim.twins)]
+        wordings = {wording for file in FILES for text in texts for wording in self._wordings(file, text)}
+        trail = Trail(tuple(sorted(wordings)), in_summary=True)
+        return FixEffect(decision.id, decision.time, *periods(self._tally, trail, decision.time))
+
+    def in_play(self, thread_id: str) -> InPlay:
+        """The memories that reached a thread. A unique prefix of its id will do."""
+        conversations, wanted = self._context.conversations, thread_id.strip().casefold()
+        exact = conversations.thread(wanted)
+        found = (
+            [exact] if exact else [each for each in conversations.threads() if wanted and each.id.startswith(wanted)]
+        )
+        if len(found) != 1:
+            fits = f"fits {len(found)} threads. Give more of it" if found else "is not that of any thread"
+            raise InspectorError(f"The id {thread_id!r} {fits}.")
+        conversations.turns(found[0].id)  # so that its summary is among the versions
+        save_injected(self._context, injected(self._context))
+        return in_play(self._context, Graphs(self._context), found[0])
+
+    @no_collection()
+    def strength(self, entry_id: str) -> Strength:
+        return self._strength(self._context.entry(entry_id))
+
+    @no_collection()
+    def strengths(self, entries: Iterable[Entry] | None = None, progress: Progress | None = None) -> list[Strength]:
+        """Strongest first. Without `entries`, of the summary's profile, preferences and tips."""
+        chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)
+        found = []
+        for done, entry in enumerate(chosen):
+            if progress:
+                progress("Scoring entries", done, len(chosen))
+            found.append(self._strength(entry))
+        return sorted(found, key=lambda each: -each.score)
+
+    def claims(self, file: str) -> list[Entry]:
+        """The entries of a file that claim something, without those that only point elsewhere."""
+        return [entry for entry in self._context.store.by_file.get(file, ()) if entry.kind in _CLAIMS]
+
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey(self._context)
+
+    @cached_property
+    def _blocks(self) -> list[MemoryBlock]:
+        self._survey.catch_up(_READ_AT_ONCE)
+        return injected(self._context)
+
+    @cached_property
+    def _graphs(self) -> Graphs:
+        save_injected(self._context, self._blocks)
+        return Graphs(self._context)
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return Tally(self._context, self._graphs.timeline, self._survey, self._blocks)
+
+    @cached_property
+    def _today(self) -> datetime:
+        """The newest activity stands in for today, so that a holiday or an old copy weakens nothing."""
+        written = (summary.updated for summary in self._context.store.summaries)
+        active = (thread.updated for thread in self._survey.threads.values())
+        return max(filter(None, (*written, *active)), default=datetime.now(UTC))
+
+    def _exposure(self, entry: Entry) -> Exposure:
+        tally, receipt = self._tally, self._receipt(entry)
+        trail = self._trail(entry, receipt)
+        sent, opened, cited = tally.sent(trail), tally.opened(trail), tally.cited(trail)
+        projects = _projects(entry, receipt)
+        elsewhere = {folder for folder in {use.project for use in sent} if folder and _is_outside(folder, projects)}
+        outside = tuple(use for use in sent if use.project in elsewhere)
+        push_backs = tuple(after_reaching(tally.objections(trail), (*sent, *opened, *cited)))
+        fix = self._last_fix(trail.wordings)
+        effect = self.effect(fix) if fix else None
+        uses = tuple(sent), tuple(opened), tuple(cited)
+        return Exposure(entry.id, entry.text, *uses, projects, outside, push_backs, tally.survey.counted, effect)
+
+    def _strength(self, entry: Entry) -> Strength:
+        tally, receipt = self._tally, self._context.tracer.trace(entry)
+        trail = self._trail(entry, receipt)
+        opened, cited, objections = tally.opened(trail), tally.cited(trail), tally.objections(trail)
+        push_backs = after_reaching(objections, (*tally.sent(trail), *opened, *cited)) if objections else []
+        return strength_of(entry, receipt, opened, cited, len({each.thread_id for each in push_backs}), self._today)
+
+    def _receipt(self, entry: Entry) -> Receipt | None:
+        return self._context.tracer.trace(entry) if entry.id in self._context.store.by_id else None
+
+    def _trail(self, entry: Entry, receipt: Receipt | None) -> Trail:
+        by_id = self._context.store.by_id
+        chain = [by_id[each] for each in (receipt.chain if receipt else ()) if each in by_id]
+        below = tuple(wording for each in chain for wording in self._wordings(each.file, each.text))
+        threads = [entry.thread_id, *(source.thread_id for source in (receipt.sources[:1] if receipt else ()))]
+        return Trail(self._wordings(entry.file, entry.text), entry.is_sent, below, frozenset(filter(None, threads)))
+
+    def _wordings(self, file: str, text: str) -> tuple[str, ...]:
+        node = self._graphs.of(file).find(text) if file in FILES else None
+        return tuple(each.entry.text for each in self._graphs.of(file).ancestors(node)) if node else (text,)
+
+    @cached_property
+    def _fixes(self) -> list[Decision]:
+        return [each for each in self._graphs.decisions() if not each.undone]
+
+    def _last_fix(self, wordings: Sequence[str]) -> Decision | None:
+        keys = set(map(text_key, wordings))
+        about = (fix for fix in reversed(self._fixes) if any(edit.text in keys for edit in edits_of(fix)))
+        return next(about, None)
+
+
+def _projects(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
+    """The folders that the file ties it to, or else the one that it came from, unless it was meant for all."""
+    if entry.projects or receipt is None or receipt.weak or len(receipt.projects) != 1 or entry.kind is Kind.PROFILE:
+        return entry.projects
+    said = [entry.text, *(quote.text for quote in receipt.quotes if quote.speaker is Speaker.USER)]
+    is_local = any(cues.has("this_project", text) for text in said) or project_name(receipt.projects[0]) in entry.text
+    is_general = any(cues.has("everywhere", text) for text in said) or (
+        not is_local and any(cues.has("lasting", text) for text in said[1:])
+    )
+    return () if is_general else receipt.projects
+
+
+def _is_outside(folder: str, projects: Sequence[str]) -> bool:
+    inside = (
+        same_project(folder, each) or project_key(folder).startswith(f"{project_key(each)}/") for each in projects
+    )
+    return bool(projects) and not any(inside)
