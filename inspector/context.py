@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.codex.home import FOLDERS, Home, open_home
-from inspector.model import Entry, InspectorError, Layout, Store
+from inspector.model import Entry, InspectorError, Layout, Receipt, Store
 from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
 from inspector.storage.settings import Settings
 
@@ -75,6 +75,10 @@ class Context:
         from inspector.text.secrets import Secrets
 
         return Secrets.of_store(self.store) | Secrets.of_decisions(self.ledger.decisions())
+
+    def receipt(self, entry: Entry) -> Receipt:
+        """Ask here and not the tracer: a receipt that an audit has saved is not traced again."""
+        return self.tracer.trace(entry)
 
     def entry(self, prefix: str) -> Entry:
         """The one entry whose id starts with `prefix`."""

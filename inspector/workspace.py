@@ -158,11 +158,11 @@ class Workspace:
         return [*ours, *self.plugins.rules(taken=[rule.name for rule in ours])]
 
     def audit(self, progress: Progress | None = None) -> Audit:
-        """Judge the store. The result is kept, and given again for as long as nothing behind it changes."""
+        """Judge the store. After a change only what it touches is examined again, so call this as often as needed."""
         return self._audit(progress, interim=False)
 
     def interim_audit(self, progress: Progress | None = None) -> Audit:
-        """Like `audit`, but quick after a change to a large store: the last verdicts stand in until `end_interim`."""
+        """Being removed, with `end_interim` and `Audit.is_interim`. Call `audit`, which becomes incremental."""
         return self._audit(progress, interim=True)
 
     def end_interim(self) -> None:
