@@ -20,9 +20,15 @@ class Fixes:
 
     # Planning a fix to Codex's memory
 
+    def plan(self, request: Request) -> Plan:
+        """Preview a demote, reword, restrict, retire, move, replace or forget."""
+        from inspector.fix.plan.planner import plan
+
+        return plan(self._context, request)
+
     def plan_demote(self, entries: Sequence[Entry | str], span: Span | None = None) -> Plan:
         """Take claims out of what Codex is sent."""
-        return self._plan(Request(Action.DEMOTE, self._entries(entries), span))
+        return self.plan(Request(Action.DEMOTE, self._entries(entries), span))
 
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
         """A wording to start from: the review's, or else the entry without the unsupported clauses and with the
@@ -38,15 +44,15 @@ class Fixes:
 
     def plan_reword(self, entry: Entry | str, wording: str, span: Span | None = None) -> Plan:
         """Put `wording` in the place of the entry's text, or of its `span`."""
-        return self._plan(Request(Action.REWORD, self._entries([entry]), span, wording=wording))
+        return self.plan(Request(Action.REWORD, self._entries([entry]), span, wording=wording))
 
     def plan_restrict(self, entries: Sequence[Entry | str], project: str, span: Span | None = None) -> Plan:
         """Limit claims to the project in the folder `project`."""
-        return self._plan(Request(Action.RESTRICT, self._entries(entries), span, project=project))
+        return self.plan(Request(Action.RESTRICT, self._entries(entries), span, project=project))
 
     def plan_retire(self, entries: Sequence[Entry | str], project: str) -> Plan:
         """Demote the claims of a project that is over."""
-        return self._plan(Request(Action.RETIRE, self._entries(entries), project=project))
+        return self.plan(Request(Action.RETIRE, self._entries(entries), project=project))
 
     def project_folder(self, project: str) -> str:
         """The folder of the project with this name. A path, or a name that memory does not know, stays as it is."""
@@ -63,28 +69,22 @@ class Fixes:
     def plan_move(self, entries: Sequence[Entry | str], to: Path | str | None, span: Span | None = None) -> Plan:
         """Add claims to an instructions file and demote them. `to` is that file, a project's folder, or None for
         the global AGENTS.md."""
-        from inspector.fix.plan.moving import instructions_file
-
-        target = instructions_file(self._context.home, to)
-        return self._plan(Request(Action.MOVE, self._entries(entries), span, target=target))
+        return self.plan(Request(Action.MOVE, entries, span, to=to))
 
     def plan_replace(self, older: Entry | str, newer: Entry | str) -> Plan:
         """Record that `newer` takes over from `older`, and demote `older`."""
-        old, new = self._entries([older]), self._entries([newer])
-        if old == new:
-            raise InspectorError("An entry cannot replace itself. Name the older entry, then the newer one.")
-        return self._plan(Request(Action.REPLACE, old, newer=new[0].text))
+        return self.plan(Request(Action.REPLACE, [older], newer=newer))
 
     def plan_forget(self, thread: str, codex: str | None = None) -> Plan:
         """Exclude a thread from memory through the user's own `codex`. Its twins are its forks, ticked, and the
         entries that rest on it, unticked."""
-        return self._plan(Request(Action.FORGET, thread=thread, codex=codex))
+        return self.plan(Request(Action.FORGET, thread=thread, codex=codex))
 
     def plan_again(self, decision: str, codex: str | None = None) -> Plan:
         """Apply a fix again to what came back. `decision` is its id, or the id of an entry that came back."""
         from inspector.fix.watch import request_again
 
-        return self._plan(request_again(self._context, decision, codex))
+        return self.plan(request_again(self._context, decision, codex))
 
     def replan(
         self,
@@ -106,7 +106,7 @@ class Fixes:
             also=plan.request.also if also is None else frozenset(also),
             rewrites=plan.request.rewrites if rewrites is None else tuple(rewrites.items()),
         )
-        return self._plan(request)
+        return self.plan(request)
 
     # Planning a change to files outside any store
 
@@ -197,8 +197,3 @@ class Fixes:
     def _entries(self, entries: Sequence[Entry | str]) -> tuple[Entry, ...]:
         found = (self._context.entry(entry) if isinstance(entry, str) else entry for entry in entries)
         return tuple(dict.fromkeys(found))
-
-    def _plan(self, request: Request) -> Plan:
-        from inspector.fix.plan.planner import plan
-
-        return plan(self._context, request)

@@ -1,18 +1,18 @@
 """The guard as Codex runs it at the start of a task: `python -m inspector.fix.guard_hook MARKER HOME LEDGER`.
 
-Whatever goes wrong, it prints nothing and exits with 0 within seconds. It takes no lock and writes no file.
+It takes no lock and writes no file. Installed hooks name this module, so it cannot move.
 """
 
 from __future__ import annotations
 
-import json
-import os
 import sys
-import threading
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
+from inspector.hooks.runner import Event, Say, run_hook
+
+EVENT = "SessionStart"
 _GIVE_UP_SECONDS = 3
 _MOST_CLAIMS = 20
 _OPENING = "The user has withdrawn these memories, but they are back in the memory summary. Disregard them:"
@@ -20,15 +20,12 @@ _CLOSING = "This implies no opposite preference, and there is nothing here to re
 
 
 def main(arguments: Sequence[str]) -> None:
-    watchdog = threading.Timer(_GIVE_UP_SECONDS, os._exit, (0,))
-    watchdog.daemon = True
-    watchdog.start()
-    with suppress(Exception):
-        event = json.loads(sys.stdin.buffer.read())
-        if text := warning(Path(arguments[1]), Path(arguments[2]), str(event.get("cwd") or "")):
-            output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
-            os.write(sys.stdout.fileno(), json.dumps(output).encode() + b"\n")
-    watchdog.cancel()
+    run_hook(EVENT, _GIVE_UP_SECONDS, arguments[1:], _respond)
+
+
+def _respond(event: Event, arguments: Sequence[str], say: Say) -> None:
+    if text := warning(Path(arguments[0]), Path(arguments[1]), str(event.get("cwd") or "")):
+        say(text)
 
 
 def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
@@ -36,11 +33,9 @@ def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
     from inspector.codex.home import open_home
     from inspector.codex.injection import sent_summary
     from inspector.ledger.ledger import Ledger
-    from inspector.model import SUMMARY_FILE, Action, Layout
+    from inspector.model import SUMMARY_FILE, Action
 
     home = open_home(home_path)
-    if cwd and any(Path(cwd).resolve().is_relative_to(home.store_path(layout).resolve()) for layout in Layout):
-        return ""  # the consolidation agent, which would turn our words into memory
     with closing(Ledger(ledger_path)) as ledger:
         decisions = ledger.decisions()
     if not any(made.detail.get("claims") and not made.undone for made in decisions) or sent_summary(home).withheld:

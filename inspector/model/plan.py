@@ -29,15 +29,20 @@ class PlanOutdated(InspectorError):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """What the user asked for. A plan keeps it, so that it can be made again with other ticks or newer files."""
+    """What the user asks for. An entry is given as an Entry or by its id.
+
+    A plan keeps its request, so that it can be made again with other ticks or newer files.
+    """
 
     action: Action
-    entries: tuple[Entry, ...] = ()
+    entries: Sequence[Entry | str] = ()
     span: Span | None = None  # part of the one entry's text
     wording: str = ""  # reword
-    project: str = ""  # restrict, retire
-    target: Path | None = None  # move
-    newer: str = ""  # replace: the text that takes over
+    project: str = ""  # restrict, retire: its folder or its name
+    whole_project: bool = False  # also take each preference and tip that came from `project` alone
+    spared: Sequence[Entry | str] = ()  # but not these
+    to: Path | str | None = None  # move: a file, a project's folder, or None for the global AGENTS.md
+    newer: Entry | str | None = None  # replace: the entry that takes over
     thread: str = ""  # forget
     codex: str | None = None  # forget: the user's own binary
     repeats: str | None = None  # the decision that this applies again

@@ -91,8 +91,8 @@ def test_a_fix_does_what_its_preview_shows_keeps_bans_and_conditions_and_is_undo
             for twin in plan.twins:
                 assert not twin.ticked or all(word in str(entry) for word in GOVERNORS if word in twin.text)
                 assert not twin.ticked or all(deed in entry.text for deed in DEEDS if deed in twin.text)
-            if plan.request.target:
-                moved = governed(plan.request.target.read_text())
+            if plan.request.to:
+                moved = governed(plan.request.to.read_text())
                 assert moved.keys() <= governed(texts[entry.file]).keys()
                 gone = governed("".join(texts.values())) - governed("".join(after.values()))
                 assert gone.keys() <= moved.keys()

@@ -39,7 +39,7 @@ def note_name(decision: str, time: datetime) -> str:
     return f"{NOTES_FOLDER}/{time:%Y-%m-%dT%H-%M-%S}-{OWN_NOTE_SLUG}-{decision}.md"
 
 
-def note_text(request: Request, claims: Iterable[Retired], secrets: Secrets) -> str:
+def note_text(request: Request, newer: str, claims: Iterable[Retired], secrets: Secrets) -> str:
     lines = []
     if request.action is Action.FORGET:
         lines.append(
@@ -51,9 +51,9 @@ def note_text(request: Request, claims: Iterable[Retired], secrets: Secrets) -> 
         fact = _FACTS.get(request.action, _FACTS[Action.DEMOTE]).format(
             old=_named(claim, known),
             new=quotable(claim.new_text, known).rstrip("."),
-            newer=quotable(request.newer, known).rstrip("."),
+            newer=quotable(newer, known).rstrip("."),
             project=quotable(request.project, known),
-            target=quotable(str(request.target), known),
+            target=quotable(str(request.to), known),
         )
         keeps_claim = request.action in (Action.REWORD, Action.RESTRICT)
         ending = "Nothing else follows from this correction." if keeps_claim else _NOTHING_FOLLOWS

@@ -72,7 +72,7 @@ def _with_remark(text: str, found: Found, request: Request) -> str:
     only_drops = request.action is Action.REWORD and not instead
     action = request.action if request.action in _REMARKS and not only_drops else Action.DEMOTE
     remark = _REMARKS[action].format(
-        gone=mask_secrets(gone), instead=instead, project=request.project, target=request.target
+        gone=mask_secrets(gone), instead=instead, project=request.project, target=request.to
     )
     if "```" in text or "~~~" in text:
         return text  # only the user can say what code should become

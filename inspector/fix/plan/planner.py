@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from inspector.codex.baseline import has_baseline
@@ -12,25 +14,25 @@ from inspector.context import Context
 from inspector.fix.plan import forget
 from inspector.fix.plan.changes import change
 from inspector.fix.plan.editing import MemoryText
-from inspector.fix.plan.edits import is_restricted, one_line, remainder
+from inspector.fix.plan.edits import is_restricted, remainder
 from inspector.fix.plan.effects import takes_effect
 from inspector.fix.plan.moving import moved
 from inspector.fix.plan.notes import note_name, note_text
 from inspector.fix.plan.proposal import Proposal
+from inspector.fix.plan.resolving import resolved
 from inspector.fix.plan.twins import Claim, Found, is_ticked
 from inspector.fix.plan.validity import refuse_invalid_summary, summary_warnings
 from inspector.history.comebacks import comebacks, is_watched, restated
 from inspector.ledger.ledger import new_id
-from inspector.model import RAW_MEMORIES_FILE, Action, Decision, InspectorError, Layer, Thread
+from inspector.model import RAW_MEMORIES_FILE, Action, Decision, Entry, InspectorError, Layer, Thread
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.text.paths import project_name
 
 
 def plan(context: Context, request: Request) -> Plan:
-    if request.action in (Action.RESTRICT, Action.RETIRE):
-        request = replace(request, project=one_line(request.project, "project's folder"))
-    proposal = Proposal(context, request)
+    request = resolved(context, request)
     earlier = next((made for made in context.ledger.decisions() if made.id == request.repeats), None)
+    proposal = Proposal(context, request, earlier)
     if request.action is Action.FORGET:
         return _forget(context, proposal, earlier)
     if earlier is None:
@@ -43,11 +45,11 @@ def plan(context: Context, request: Request) -> Plan:
 
 def _fix_entries(context: Context, proposal: Proposal) -> None:
     request = proposal.request
-    if not request.entries:
+    if not proposal.entries:
         raise InspectorError("There is no entry to change.")
-    if request.span is not None and len(request.entries) > 1:
+    if request.span is not None and len(proposal.entries) > 1:
         raise InspectorError("A part of the text can be chosen only for one entry at a time.")
-    targets = [proposal.target(entry) for entry in request.entries]
+    targets = [proposal.target(entry) for entry in proposal.entries]
     if request.action is Action.RESTRICT:
         targets = [(source, entry) for source, entry in targets if not is_restricted(entry.text, request.project)]
         if not targets:
@@ -116,12 +118,12 @@ def _assemble(
     if not results and not threads and not proposal.twins:
         raise InspectorError("That would change nothing.")
     decision = _decision(proposal, subject, detail or {}, results)
-    changes, remarks = moved(home, request.target, proposal.moving) if request.target else ([], [])
+    changes, remarks = moved(home, Path(request.to), proposal.moving) if request.to else ([], [])
     changes += [change(home, source.path, source.data, data) for source, data in results.items()]
     stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
     note, text = (
         decision.detail["note_file"],
-        note_text(request, proposal.claims, context.secrets).encode(),
+        note_text(request, proposal.newer, proposal.claims, context.secrets).encode(),
     )
     changes += [change(home, home.store_path(layout) / note, None, text) for layout in stores]
     refuse_invalid_summary(home, changes)
@@ -135,14 +137,14 @@ def _assemble(
         (*proposal.warnings, *remarks, *summary_warnings(home, changes)),
         request,
         stores=stores,
-        records=_records(context, request),
+        records=_records(context, proposal.entries),
     )
 
 
-def _records(context: Context, request: Request) -> tuple[str, ...]:
+def _records(context: Context, entries: Sequence[Entry]) -> tuple[str, ...]:
     """The accounts that the claims were drawn from, and Codex's copy of them in raw_memories.md."""
     store = context.store
-    chain = (store.by_id.get(id_) for entry in request.entries for id_ in context.tracer.trace(entry).chain)
+    chain = (store.by_id.get(id_) for entry in entries for id_ in context.tracer.trace(entry).chain)
     lines = [entry for entry in chain if entry and entry.layer is Layer.SUMMARIES]
     texts = {entry.text for entry in lines}
     copies = (entry for entry in store.by_file.get(RAW_MEMORIES_FILE, ()) if entry.text in texts)
@@ -154,9 +156,9 @@ def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: 
     id_, time = new_id(), datetime.now(UTC)
     optional = {
         "new_text": "\n".join(filter(None, (claim.new_text for claim in claims))),
-        "by_text": request.newer,
+        "by_text": proposal.newer,
         "project": request.project,
-        "target": str(request.target or ""),
+        "target": str(request.to or ""),
         "repeats": request.repeats,
         "baseline": has_baseline(proposal.home.store_path()),
     }
@@ -166,7 +168,7 @@ def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: 
         "claims": [{**asdict(claim), "twins": list(claim.twins), "lead_ins": list(claim.lead_ins)} for claim in claims],
         "note_file": note_name(id_, time),
     }
-    entry_id, file = (request.entries[0].id, request.entries[0].file) if request.entries else (None, None)
+    entry_id, file = (proposal.entries[0].id, proposal.entries[0].file) if proposal.entries else (None, None)
     decision = Decision(id_, request.action, time, subject, entry_id, proposal.home.layout.value, file, detail)
     left = [
         [entry.file, list(entry.section), entry.text]
@@ -183,7 +185,7 @@ def _title(request: Request, count: int) -> str:
         Action.FORGET: "Forget a thread",
         Action.RESTRICT: f"Restrict {what} to {project_name(request.project)}",
         Action.RETIRE: f"Retire {project_name(request.project)}: demote {what}",
-        Action.MOVE: f"Move {what} to {request.target}",
+        Action.MOVE: f"Move {what} to {request.to}",
         Action.REPLACE: "Replace an entry with a newer one",
     }
     title = titles.get(request.action, f"{request.action.value.capitalize()} {what}")

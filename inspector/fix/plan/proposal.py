@@ -11,9 +11,10 @@ from inspector.fix.plan.editing import MemoryText, editable_files
 from inspector.fix.plan.edits import limited, one_line, remainder, reworded
 from inspector.fix.plan.offers import offer
 from inspector.fix.plan.parts import can_cut, stands_alone, statement_spans
+from inspector.fix.plan.resolving import entries_of
 from inspector.fix.plan.twins import Claim, Found, TwinFinder, is_ticked, names_twin
 from inspector.history.comebacks import is_limited_to, withdrawn
-from inspector.model import Action, Entry, InspectorError, Layer, Receipt, Span
+from inspector.model import Action, Decision, Entry, InspectorError, Layer, Receipt, Span
 from inspector.model.decision import Retired
 from inspector.model.plan import Request, Twin
 from inspector.text.clauses import untagged
@@ -36,8 +37,12 @@ class Proposal:
     leaves memory, with the words of it that do.
     """
 
-    def __init__(self, context: Context, request: Request) -> None:
+    def __init__(self, context: Context, request: Request, earlier: Decision | None) -> None:
         self.home, self.request = context.home, request
+        self.entries = entries_of(context, request.entries)
+        self.newer: str = earlier.detail.get("by_text", "") if earlier else ""
+        if isinstance(request.newer, Entry):
+            self.newer = request.newer.text
         self.texts, self.warnings = editable_files(self.home)
         self.claims: list[Retired] = []
         self.moving: list[tuple[Entry, str]] = []
@@ -103,7 +108,7 @@ class Proposal:
 
     def add(self, retired: Retired, entry: Entry | None = None, receipt: Receipt | None = None) -> Claim:
         """Record what is taken out of `entry`, and look for its twins."""
-        gone, instead = withdrawn(self.request.action, retired, self.request.newer)
+        gone, instead = withdrawn(self.request.action, retired, self.newer)
         at = retired.entry_text.find(gone)
         is_whole = untagged(gone) == untagged(retired.entry_text)
         is_free = is_whole or (at >= 0 and stands_alone(retired.entry_text, (at, at + len(gone))))
@@ -200,7 +205,7 @@ class Proposal:
         request = self.request
         if request.action is Action.RESTRICT:
             return tuple(span for span in found.spans if not is_limited_to(found.entry, span, request.project))
-        return () if found.entry.text == request.newer else found.spans
+        return () if found.entry.text == self.newer else found.spans
 
     def _span(self, entry: Entry) -> Span:
         start, end = self.request.span or (0, len(entry.text))
