@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import json
 import re
 import shutil
 import sqlite3
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
@@ -114,13 +112,8 @@ class Search:
 
     @property
     def _memory(self) -> MemoryIndex:
-        # Whoosh wants one decorator from this package, which would load all of asyncio. functools has the same one.
-        is_lent = sys.modules.setdefault("cached_property", functools) is functools
-        try:
-            from inspector.search.memory import MemoryIndex
-        finally:
-            if is_lent:
-                del sys.modules["cached_property"]
+        from inspector.search.memory import MemoryIndex  # an update that finds no change does without Whoosh
+
         return MemoryIndex(self._folder)
 
     def _update_memory(self, progress: Progress | None) -> int:

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,15 +37,6 @@ class _Terms(fields.FieldType):  # type: ignore[misc]
 
     def index(self, value: str, **_: Any) -> list[tuple[bytes, int, float, bytes]]:
         return [(term.encode(), count, float(count), b"") for term, count in Counter(terms(value)).items()]
-
-
-class _Codec(W3Codec):  # type: ignore[misc]
-    """Whoosh reads a document's length from disk for each of its terms, which takes a fifth of the indexing time."""
-
-    def per_document_reader(self, storage: Any, segment: Any) -> Any:
-        reader = super().per_document_reader(storage, segment)
-        reader.doc_field_length = cache(reader.doc_field_length)
-        return reader
 
 
 def _schema() -> fields.Schema:
@@ -84,7 +74,7 @@ class MemoryIndex:
                     outdated.add(leaf.segment().segment_id())
         waiting = list(missing)
         for first in range(0, len(waiting) or 1, _SEGMENT):
-            with opened.writer(timeout=5, codec=_Codec(compression=0)) as writer:
+            with opened.writer(timeout=5, codec=W3Codec(compression=0)) as writer:
                 writer.mergetype = lambda _, segments: [each for each in segments if each.segment_id() not in outdated]
                 for done, document in enumerate(waiting[first : first + _SEGMENT], total - len(waiting) + first):
                     if progress and done % 100 == 0:

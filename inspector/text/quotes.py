@@ -66,6 +66,11 @@ def needles(quotation: str) -> tuple[str, ...]:
     return tuple(piece for piece in pieces if len(piece) >= (8 if piece.isascii() else 4))
 
 
+def quoted_needles(text: str) -> list[str]:
+    """One needle for each quotation in the text."""
+    return [needle for start, end in quotations(text) for needle in needles(text[start:end])[:1]]
+
+
 def _repairs(text: str) -> list[str]:
     repairs = []
     for encoding in _MISREAD_AS:

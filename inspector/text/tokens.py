@@ -8,6 +8,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain
 
+from Stemmer import Stemmer as Snowball
+
 from inspector.bundled import resource
 from inspector.text.patterns import deferred
 from inspector.text.words import word_lines, word_set
@@ -30,6 +32,9 @@ _IS_THAI = re.compile(f"[{THAI}]")
 _ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
 _AROUND_WORD = "`\"'“”()*,.:;!?"
 _LONGEST_WORD = 40
+_ENGLISH: Stemmer = Snowball("english", 0).stemWord
+_SPANISH: Stemmer = Snowball("spanish", 0).stemWord
+_RUSSIAN: Stemmer = Snowball("russian", 0).stemWord
 _NUMERAL = re.compile("[二三四五六七八九]?十[一二三四五六七八九]?|[二两三四五六七八九]")
 _DIGITS = {**{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}, "两": 2, "": 0}
 
@@ -105,21 +110,12 @@ def stem(word: str) -> str:
 def snowball(word: str) -> str:
     """The script tells the language. A Latin word with accents is taken for Spanish, and one without for English."""
     if word.isascii():
-        root = _stemmer("en")(word) if word.isalpha() and len(word) <= _LONGEST_WORD else word
-        return word[:3] if len(root) == 2 and word[2:3] == root[1] else root  # it cuts "adding" to "ad"
+        return _ENGLISH(word) if word.isalpha() and len(word) <= _LONGEST_WORD else word
     if word[0] >= "\u0500" or len(word) > _LONGEST_WORD:
         return word.removeprefix("ال")
     if word[0] >= "\u0400":  # twice, since a bare root can look inflected and would then lose more than its forms
-        return _stemmer("ru")(_stemmer("ru")(word) or word) or word
-    return _stemmer("es")(word) or word
-
-
-@cache
-def _stemmer(language: str) -> Stemmer:
-    from whoosh.lang import stemmer_for_language
-
-    stemmer: Stemmer = stemmer_for_language(language)
-    return stemmer
+        return _RUSSIAN(_RUSSIAN(word) or word) or word
+    return _SPANISH(word) or word
 
 
 def _run_tokens(run: str, stemmer: Stemmer) -> tuple[str, ...]:

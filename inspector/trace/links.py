@@ -14,7 +14,7 @@ from inspector.model.weights import Weights
 from inspector.text.clauses import clause_spans, from_note
 from inspector.text.cues import cues
 from inspector.text.paths import project_name
-from inspector.text.quotes import needles, quotations, squeeze
+from inspector.text.quotes import quoted_needles, squeeze
 from inspector.text.tokens import TAG, tokens
 from inspector.trace.accounts import Account, Accounts, Line, Postings
 from inspector.trace.transcripts import Transcripts
@@ -41,12 +41,8 @@ class Linker:
     def __init__(self, store: Store, transcripts: Transcripts) -> None:
         self._store, self._transcripts = store, transcripts
         self.accounts = Accounts(store)
-        self._bullets = [
-            Line(entry, entry.text, tuple(tokens(entry.text)))
-            for entry in store.entries
-            if entry.layer is Layer.INDEX and (entry.is_sent or entry.kind in _CLAIMS)
-        ]
-        self.weights = Weights(line.tokens for line in (*self._bullets, *(line for _, line in self.accounts.lines)))
+        # Not from the summary or MEMORY.md, or one fix there would move every other entry's receipt.
+        self.weights = Weights(line.tokens for _, line in self.accounts.lines if line.entry.layer is not Layer.INDEX)
         self.weight_of = lru_cache(maxsize=64)(self.weights.total)
 
     def link(self, entry: Entry) -> Links:
@@ -86,14 +82,14 @@ class Linker:
 
         Codex rewords freely between the two files, but it keeps its quotations.
         """
-        quoted = _needles(report.text)
+        quoted = quoted_needles(report.text)
         if not entry.is_sent or len(quoted) != 1:
             return []
         return [
             bullet
             for bullet in self._preferences_of.get(account, ())
             if tokens(entry.text) & tokens(bullet.text)
-            and any(needle in quoted[0] or quoted[0] in needle for needle in _needles(bullet.text))
+            and any(needle in quoted[0] or quoted[0] in needle for needle in quoted_needles(bullet.text))
         ]
 
     @cached_property
@@ -111,7 +107,7 @@ class Linker:
         return None
 
     def _by_reference(self, entry: Entry) -> Links:
-        wanted, quoted = tokens(entry.text), _needles(entry.text)
+        wanted, quoted = tokens(entry.text), quoted_needles(entry.text)
         scores = {}
         for account in self.accounts_of(entry):
             covers = ((self.line_cover(wanted, line), line) for line in account.lines)
@@ -146,7 +142,7 @@ class Linker:
 
     def _score(self, entry: Entry, text: str) -> tuple[dict[Account, float], list[tuple[float, Entry]]]:
         """Each account's `line + whole / 2 + hop`, and the MEMORY.md bullets that are close to the text."""
-        wanted, quoted = tokens(text), _needles(text)
+        wanted, quoted = tokens(text), quoted_needles(text)
         best_line: defaultdict[Account, float] = defaultdict(float)
         for position, cover in self._line_postings.best(wanted, 100).items():
             account, line = self.accounts.lines[position]
@@ -219,7 +215,11 @@ class Linker:
 
     @cached_property
     def _handbook(self) -> list[Line]:
-        return [line for line in self._bullets if line.entry.file == HANDBOOK_FILE]
+        return [
+            Line(entry, entry.text, tuple(tokens(entry.text)))
+            for entry in self._store.by_file.get(HANDBOOK_FILE, ())
+            if entry.kind in _CLAIMS
+        ]
 
     @cached_property
     def _handbook_postings(self) -> Postings:
@@ -231,12 +231,8 @@ class Linker:
 
     @cached_property
     def _account_postings(self) -> Postings:
-        wholes = [account.tokens for account in self.accounts.all]
-        return Postings(wholes, Weights(wholes))
-
-
-def _needles(text: str) -> list[str]:
-    return [needle for start, end in quotations(text) for needle in needles(text[start:end])[:1]]
+        weights = Weights(account.tokens for account in self.accounts.all[: len(self._store.summaries)])
+        return Postings([account.tokens for account in self.accounts.all], weights)
 
 
 def _line_score(cover: float, line: Line, quoted: list[str]) -> float:

@@ -23,16 +23,14 @@ from inspector.model import (
     Store,
 )
 from inspector.model.weights import Weights
-from inspector.text.clauses import sentence_spans, split_rule
+from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
 from inspector.trace.accounts import Account
 from inspector.trace.links import Linker, Links
 from inspector.trace.support import Inquiry, Support, Telling
-from inspector.trace.transcripts import Match, Transcripts
-
-_EXCERPT = 400  # characters of a turn that a quote shows
+from inspector.trace.transcripts import Transcripts
 
 
 class Tracer:
@@ -127,7 +125,7 @@ class Tracer:
         """The turns behind a clause, one quote to a turn. Where a thread gave none, Codex's report of it."""
         folders = {account.thread_id: account.cwd for account in links.sources}
         turns = {(match.turn.thread_id, match.turn.number): match for match in reversed(support.matches)}
-        yield from (_quote(match, folders.get(match.turn.thread_id)) for match in reversed(turns.values()))
+        yield from (match.quote(folders.get(match.turn.thread_id)) for match in reversed(turns.values()))
         heard: set[str | None] = {thread_id for thread_id, _ in turns}
         for telling in support.tellings[:3]:
             account, text = telling.account, telling.report
@@ -196,32 +194,3 @@ def _overall(clauses: list[Clause]) -> Origin:
     ranked = [origin for origin, _ in shares.most_common()]
     spoken = (origin for origin in ranked if origin not in (Origin.NOT_FOUND, Origin.UNAVAILABLE))
     return next(spoken, ranked[0] if ranked else Origin.UNAVAILABLE)
-
-
-def _quote(match: Match, project: str | None) -> Quote:
-    """The whole of a short turn, or the sentences around the match."""
-    turn, (first, last) = match.turn, match.span
-    last = min(last, first + 2 * _EXCERPT)
-    start, end = 0, len(turn.text)
-    if end > _EXCERPT or turn.speaker is not Speaker.USER:
-        offset = max(first - _EXCERPT // 2, 0)
-        spans = [(offset + a, offset + b) for a, b in sentence_spans(turn.text[offset : last + _EXCERPT // 2])]
-        touched = [span for span in spans if span[1] > first and span[0] < last] or [(first, last)]
-        start, end = touched[0][0], touched[-1][1]
-    text = turn.text[start:end]
-    start += len(text) - len(text.lstrip())
-    text = text.strip()
-    span = max(first - start, 0), min(last - start, len(text))
-    return Quote(
-        turn.thread_id,
-        turn.speaker,
-        text,
-        turn.time,
-        turn.number,
-        project,
-        span,
-        turn.channel,
-        turn.withdrawn,
-        match.pasted,
-        match.exact,
-    )

@@ -1,4 +1,4 @@
-"""Looks for quotations and words in one thread, speaker by speaker."""
+"""The one way to find quotations and words in a thread: `Transcript(conversations, thread_id)`."""
 
 from __future__ import annotations
 
@@ -10,18 +10,19 @@ from functools import cached_property, lru_cache
 from itertools import dropwhile, takewhile
 from operator import itemgetter
 
-from inspector.model import Channel, Conversations, Span, Speaker, Turn
+from inspector.model import Channel, Conversations, Quote, Span, Speaker, Turn
 from inspector.model.weights import Weights
 from inspector.text.clauses import is_question, sentence_spans
 from inspector.text.language import language
 from inspector.text.meaning import read
-from inspector.text.places import sentences_with
-from inspector.text.quotes import find_needle, needles, squeeze, unsqueeze
-from inspector.text.tokens import LONGEST_TEXT, stem, tokens, word_tokens, words
+from inspector.text.quotes import find_needle, needles, quoted_needles, squeeze, unsqueeze
+from inspector.text.tokens import LONGEST_TEXT, lowered, stem, tokens, word_tokens, words
 
 _PASTED = re.compile(r"^[ \t]{0,3}>.*|```(?:[^`]|`(?!``))*+(?:```)?", re.MULTILINE)
 _READS_MEMORY = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary|rollout_summaries")
 _SHORT_TURN = 300  # characters that are read as one thought
+_EXCERPT = 400  # characters of a turn that a quote shows
+_MOST_PLACES = 20  # in one turn, for each key
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,23 @@ class Match:
     @property
     def text(self) -> str:
         return self.turn.text[slice(*self.span)]
+
+    def quote(self, project: str | None) -> Quote:
+        """The whole of a short turn of the user's, or else the sentences around the match."""
+        turn, (first, last) = self.turn, self.span
+        last = min(last, first + 2 * _EXCERPT)
+        start, end = 0, len(turn.text)
+        if end > _EXCERPT or turn.speaker is not Speaker.USER:
+            offset = max(first - _EXCERPT // 2, 0)
+            spans = [(offset + a, offset + b) for a, b in sentence_spans(turn.text[offset : last + _EXCERPT // 2])]
+            touched = [span for span in spans if span[1] > first and span[0] < last] or [(first, last)]
+            start, end = touched[0][0], touched[-1][1]
+        text = turn.text[start:end]
+        start += len(text) - len(text.lstrip())
+        text = text.strip()
+        span = max(first - start, 0), min(last - start, len(text))
+        marks = turn.channel, turn.withdrawn, self.pasted, self.exact
+        return Quote(turn.thread_id, turn.speaker, text, turn.time, turn.number, project, span, *marks)
 
 
 class Transcript:
@@ -85,6 +103,32 @@ class Transcript:
                     best, best_score = Match(turn, span, cover), score
         return best
 
+    def typed_sentences(self, text: str) -> Iterator[Match]:
+        """Each sentence of the user's own, in order, with the plain share of the words of `text` that it holds."""
+        wanted = tokens(text)
+        for turn, span, held in self._own_sentences:
+            yield Match(turn, span, len(wanted & held) / max(len(wanted), 1))
+
+    def has_typed(self, quotation: str) -> bool:
+        """Whether a turn of the user's holds it letter for letter, apart from case and punctuation."""
+        squeezed = squeeze(quotation)
+        return any(squeezed in text for _, text in self._squeezed)
+
+    def sentences_about(self, text: str) -> Iterator[Match]:
+        """Anyone's sentences that share a word with `text`, in order, with whole tool output searched.
+
+        `cover` is the plain share of its words. A match is `exact` if it is, or holds, something that `text` quotes.
+        """
+        wanted, quoted = tokens(text), quoted_needles(text)
+        keys = _key_words(text, frozenset(), Weights())[:16]
+        whole = {turn.number: turn for turn in (*self.turns, *self._conversations.search_partial(self._id, keys))}
+        for turn in whole.values():
+            for span in sorted(_sentences_with(turn.text, keys)):
+                sentence = turn.text[slice(*span)]
+                squeezed = squeeze(sentence)
+                exact = any(needle in squeezed or (len(squeezed) >= 20 and squeezed in needle) for needle in quoted)
+                yield Match(turn, span, len(wanted & tokens(sentence)) / len(wanted), exact)
+
     def find_typed(self, quotation: str) -> Match | None:
         """A quotation in the user's turns: in one that stands and in their own voice, if possible."""
         if not needles(quotation):
@@ -106,11 +150,11 @@ class Transcript:
 
     def untyped_matches(self, text: str, weights: Weights) -> Iterator[Match]:
         """For each turn that is not the user's own, the sentence that holds most of the words they never typed."""
-        wanted, keys = tokens(text), _key_words(text, self.typed_tokens, weights)
+        wanted, keys = tokens(text), _key_words(text, self.typed_tokens, weights)[:5]
         pasted = (turn for turn in self.typed if _is_pasted_in(turn))
         for turn in (*pasted, *self._others(keys)) if keys else ():
             is_foreign = not turn.text.isascii() and not turn.partial and language(turn.text) != "english"
-            spans = sentence_spans(turn.text[:4000]) if is_foreign else sentences_with(turn.text, keys)
+            spans = sentence_spans(turn.text[:4000]) if is_foreign else _sentences_with(turn.text, keys)
             found = [(weights.cover(wanted, tokens(turn.text[slice(*span)])), span) for span in spans]
             cover, span = max(found, key=lambda place: place[0], default=(0.0, (0, 0)))
             if cover and (turn.speaker is not Speaker.USER or _is_pasted(turn, span)):
@@ -185,12 +229,26 @@ def _find(quotation: str, turns: Iterable[tuple[Turn, str]], *, fuzzy: bool) -> 
 
 
 def _key_words(text: str, known: frozenset[str], weights: Weights) -> list[str]:
-    """The five rarest words of a text, as they would stand inside a longer word."""
+    """The words of a text, rarest first, as they would stand inside a longer word."""
     rarity = {}
     for word in words(text):
         if fresh := set(word_tokens(word)) - known:
             rarity[stem(word)[:6] if word.isascii() else word[:4]] = max(map(weights.of, fresh))
-    return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))[:5]
+    return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))
+
+
+def _sentences_with(text: str, keys: Iterable[str]) -> set[Span]:
+    """The sentences or lines in which one of the lower-case `keys` stands, without cutting up the whole text."""
+    folded, spans = lowered(text), set()
+    for key in keys:
+        at = -1
+        for _ in range(_MOST_PLACES):
+            if (at := folded.find(key, at + 1)) < 0:
+                break
+            offset = max(at - _EXCERPT // 2, 0)
+            near = sentence_spans(text[offset : at + _EXCERPT // 2])
+            spans |= {(offset + start, offset + end) for start, end in near if start <= at - offset < end}
+    return spans
 
 
 def _is_pasted_in(turn: Turn) -> bool:
