@@ -10,12 +10,6 @@ from typing import Any
 from inspector.ledger.ledger import Ledger
 from inspector.model import InspectorError
 
-SCHEMA = (
-    """CREATE TABLE verdicts (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, store TEXT NOT NULL, kind TEXT NOT NULL, entry TEXT NOT NULL,
-        place TEXT NOT NULL, text TEXT NOT NULL, answer TEXT NOT NULL, evidence TEXT NOT NULL, threads TEXT NOT NULL,
-        UNIQUE (store, kind, entry))""",
-)
 ERASED_REASON = "The reason quoted a conversation that you have deleted, and was erased with it."
 
 

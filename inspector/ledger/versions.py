@@ -7,6 +7,7 @@ that changed in it, and erasing a claim from every version means deleting a row.
 from __future__ import annotations
 
 import json
+import sqlite3
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,17 +22,6 @@ from inspector.model.history import VersionSource
 if TYPE_CHECKING:
     from inspector.ledger.erasure import Erasure
     from inspector.ledger.ledger import Ledger
-
-_BATCH = 900  # old SQLite builds take 999 parameters
-SCHEMA = (
-    "CREATE TABLE version_passages (id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE NOT NULL, text TEXT)",
-    "CREATE TABLE version_copies (digest TEXT PRIMARY KEY, passages BLOB NOT NULL)",
-    """CREATE TABLE versions (
-        store TEXT NOT NULL, file TEXT NOT NULL, time TEXT NOT NULL, source TEXT NOT NULL, digest TEXT NOT NULL,
-        partial INTEGER NOT NULL, thread TEXT, PRIMARY KEY (store, file, time, source, digest)) WITHOUT ROWID""",
-    "CREATE TABLE version_purges (fingerprint TEXT PRIMARY KEY)",
-    "CREATE TABLE version_looks (store TEXT PRIMARY KEY, time TEXT NOT NULL)",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +62,7 @@ class Versions:
         with self._ledger.transaction() as db:
             for seen, text in copies:
                 if not db.execute("SELECT 1 FROM version_copies WHERE digest = ?", (seen.digest,)).fetchone():
-                    db.execute("INSERT INTO version_copies VALUES (?, ?)", (seen.digest, self._pack(text)))
+                    db.execute("INSERT INTO version_copies VALUES (?, ?)", (seen.digest, self._pack(db, text)))
                 row = (self._store, seen.file, _stamp(seen.time), seen.source, seen.digest, seen.partial)
                 insert = "INSERT OR IGNORE INTO versions VALUES (?,?,?,?,?,?,?)"
                 added += db.execute(insert, (*row, seen.thread_id)).rowcount
@@ -134,38 +124,35 @@ class Versions:
             for time, source, digest, partial, thread in self._ledger.rows(query, (self._store, file))
         ]
 
-    def _pack(self, text: str) -> bytes:
+    def _pack(self, db: sqlite3.Connection, text: str) -> bytes:
         """The ids of a text's passages, as differences: runs of old passages compress to almost nothing."""
         from inspector.text.blocks import scan
 
         data = text.encode()
         cuts = sorted({0, len(data), *(edge for block in scan(data) for edge in (block.start, block.end))})
         passages = [data[start:end] for start, end in pairwise(cuts)]
-        ids = self._store_passages(passages)
+        ids = self._store_passages(db, passages)
         steps = [after - before for before, after in pairwise([0, *(ids[each] for each in passages if each in ids)])]
         return zlib.compress(json.dumps(steps).encode())
 
-    def _store_passages(self, passages: list[bytes]) -> dict[bytes, int]:
+    def _store_passages(self, db: sqlite3.Connection, passages: list[bytes]) -> dict[bytes, int]:
         """The id of each passage, once the new ones are saved. A purged one gets none."""
         by_digest = {blake2b(passage, digest_size=12).digest(): passage for passage in dict.fromkeys(passages)}
-        known = self._passage_ids(list(by_digest))
-        new = [(digest, passage.decode()) for digest, passage in by_digest.items() if digest not in known]
+        ids, new = {}, []
+        for digest, passage in by_digest.items():
+            if known := db.execute("SELECT id FROM version_passages WHERE digest = ?", (digest,)).fetchone():
+                ids[passage] = known[0]
+            else:
+                new.append((digest, passage.decode()))
         if purges := self.purges():
             from inspector.ledger.erasure import PurgedSecrets
             from inspector.text.meaning import matches
 
             scrub = PurgedSecrets(self._ledger).scrub
             new = [(digest, scrub(text)) for digest, text in new if not matches(text, purges)]
-        self._ledger.db.executemany("INSERT INTO version_passages VALUES (NULL, ?, ?)", new)
-        known |= self._passage_ids([digest for digest, _ in new])
-        return {by_digest[digest]: number for digest, number in known.items()}
-
-    def _passage_ids(self, digests: list[bytes]) -> dict[bytes, int]:
-        ids: dict[bytes, int] = {}
-        for start in range(0, len(digests), _BATCH):
-            batch = digests[start : start + _BATCH]
-            query = f"SELECT digest, id FROM version_passages WHERE digest IN ({','.join('?' * len(batch))})"
-            ids.update(self._ledger.db.execute(query, batch))
+        for digest, text in new:
+            saved = db.execute("INSERT INTO version_passages VALUES (NULL, ?, ?)", (digest, text))
+            ids[by_digest[digest]] = saved.lastrowid
         return ids
 
 

@@ -1,9 +1,10 @@
 """Frozen dataclasses for the words that code, window and docs share."""
 
 from inspector.model.conversation import Channel, Citation, Conversations, Speaker, Thread, Turn
-from inspector.model.decision import MARK_ACTIONS, Action, Decision, Marks
+from inspector.model.decision import MARK_ACTIONS, Action, Decision, Detail, Marks
 from inspector.model.errors import CodexBusy, InspectorError
 from inspector.model.finding import HARM_NAMES, Audit, Basis, Claim, Confidence, Evidence, Finding, Shelf
+from inspector.model.ids import find_by_id
 from inspector.model.memory import (
     HANDBOOK_FILE,
     NOTES_FOLDER,
@@ -45,6 +46,7 @@ __all__ = [
     "Confidence",
     "Conversations",
     "Decision",
+    "Detail",
     "Entry",
     "Evidence",
     "Finding",
@@ -73,4 +75,5 @@ __all__ = [
     "TaskGroup",
     "Thread",
     "Turn",
+    "find_by_id",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
 from inspector.model.conversation import Channel, Speaker
 from inspector.model.memory import Entry
@@ -32,12 +32,36 @@ MARK_ACTIONS = frozenset({Action.FLAG, Action.UNFLAG, Action.KEEP, Action.NOTE})
 _DONE = {Action.FLAG: "flagged", Action.UNFLAG: "unflagged", Action.KEEP: "kept", Action.FORGET: "forgot"}
 
 
+class Detail(TypedDict, total=False):
+    """What belongs to a decision's action. It is stored and printed as this JSON object."""
+
+    # Marks
+    note: str
+    flags: list[str]  # the ids of the flags that an unflag lifted
+    lead_ins: list[str]  # the lines that a kept entry stood under
+    # Fixes
+    claims: list[dict[str, Any]]  # read them through `Decision.claims`
+    left: list[list[Any]]  # the file, section and text of each twin that was left in place
+    note_file: str  # the ad-hoc note that tells Codex of the fix
+    baseline: bool  # the store had a git baseline
+    repeats: str  # the id of the decision that this one applies again
+    new_text: str
+    by_text: str  # the newer entry, for a replace
+    project: str  # for a restrict or a move
+    target: str  # the file that a move wrote to
+    purged: bool
+    # Forgetting a thread
+    thread: str
+    threads: list[str]  # it and the forks that went with it
+    spared: list[str]  # the forks that did not
+    codex: str | None  # the binary that was used
+    # Sending an entry to curated memory
+    curated_root: str
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """It holds the text it was about, because ids do not survive Codex's rewording.
-
-    `detail` is JSON that belongs to the action, such as a note's words under "note".
-    """
+    """It holds the text it was about, because ids do not survive Codex's rewording."""
 
     id: str
     action: Action
@@ -46,8 +70,17 @@ class Decision:
     entry: str | None = None
     store: str | None = None
     file: str | None = None
-    detail: Mapping[str, Any] = field(default_factory=dict)
+    detail: Detail = field(default_factory=Detail)
     undone: datetime | None = None
+
+    @property
+    def claims(self) -> list[Retired]:
+        """What a fix took out of memory."""
+        return Retired.of(self)
+
+    @property
+    def is_purged(self) -> bool:
+        return self.detail.get("purged", False)
 
 
 def done(decision: Decision) -> str:

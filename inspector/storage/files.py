@@ -1,19 +1,26 @@
-"""Opens and lists Codex's files without hanging on a pipe or circling in a link loop."""
+"""Reads, writes and lists files without hanging on a pipe, circling in a link loop or leaving half a file."""
 
 from __future__ import annotations
 
 import errno
 import os
 import stat
+import tempfile
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from io import BufferedReader, FileIO
+from json import detect_encoding
 from pathlib import Path
 
+from inspector.model import InspectorError
 from inspector.storage.limits import MAX_MEMORY_FILE, MB
 
 Stamp = tuple[int, int, int, int]  # size, time of writing, inode, time of any change
 MISSING: Stamp = (-1, 0, 0, 0)
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_IN_USE = (5, 32, 33)  # Windows: access denied, sharing violation, lock violation
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)  # seconds
 
 
 def stamp(path: Path | str) -> Stamp:
@@ -35,10 +42,75 @@ def open_regular(path: Path | str, buffer: int = 1 << 16) -> BufferedReader:
 
 
 def read_limited(path: Path | str, limit: int = MAX_MEMORY_FILE) -> bytes:
+    """A regular file's bytes. Every failure is an OSError, which `cause` puts into words."""
     with open_regular(path) as file:
         if os.fstat(file.fileno()).st_size > limit:
             raise OSError(errno.EFBIG, f"It is larger than the limit of {limit // MB} MB")
         return file.read()
+
+
+def read_file(path: Path, limit: int = MAX_MEMORY_FILE) -> bytes | None:
+    """`read_limited`, with None for a missing file and an error for the user for any other failure."""
+    try:
+        return read_limited(path, limit)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InspectorError(f"{path} cannot be read: {cause(error)}.") from error
+
+
+def decode(data: bytes, errors: str = "replace") -> str:
+    """UTF-8, or UTF-16 as Notepad and PowerShell write it, without a byte-order mark."""
+    return data.decode(detect_encoding(data), errors)
+
+
+def is_utf16(data: bytes) -> bool:
+    """Codex cannot read such a file, so we show it but never edit it."""
+    return detect_encoding(data).startswith("utf-16")
+
+
+def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Leave either the old file or the whole new one, or raise OSError. `durable` also outlasts a power cut.
+
+    A link is followed. An existing file keeps its permissions, and a new one is private.
+    """
+    target = Path(os.path.realpath(path))
+    descriptor, name = tempfile.mkstemp(".tmp", draft_prefix(target), target.parent)
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+        with suppress(FileNotFoundError, PermissionError):  # some mounted drives have no permissions to set
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        rename(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def draft_prefix(path: Path) -> str:
+    """How the name of an unfinished `write_atomic` of this file starts."""
+    return f".{path.name[:50]}."
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move `source` over `target`."""
+    retry_in_use(lambda: source.replace(target))
+
+
+def retry_in_use(action: Callable[[], object]) -> None:
+    """Run it, and again for a moment while Windows reports that a scanner or another program has the file open."""
+    for pause in _PAUSES:
+        try:
+            action()
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    action()
 
 
 def cause(error: BaseException) -> str:

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from inspector.model import InspectorError
+from inspector.storage.files import write_atomic
 from inspector.text.paths import user_path
 
 LEDGER_FILE = "ledger.sqlite"
@@ -68,12 +69,7 @@ def recorded_place(folder: Path) -> Path | None:
 
 def record_place(folder: Path, real: Path) -> None:
     with suppress(OSError):  # a full disk must not stop anyone from reading
-        draft = folder / f"{PLACE_FILE}.{os.getpid()}"
-        try:
-            draft.write_bytes(os.fsencode(real))
-            draft.replace(folder / PLACE_FILE)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomic(folder / PLACE_FILE, os.fsencode(real), durable=False)
 
 
 def private_folder(folder: Path) -> Path:

@@ -6,7 +6,7 @@ import errno
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,14 +18,19 @@ class LockHeld(Exception):
 
 
 @contextmanager
-def locked(path: Path, *, wait: float = 0.0) -> Iterator[None]:
-    """Hold the lock on `path`. The file is created if needed, and never truncated, replaced or deleted."""
+def locked(path: Path, *, wait: float = 0.0, on_wait: Callable[[], object] | None = None) -> Iterator[None]:
+    """Hold the lock on `path`. The file is created if needed, and never truncated, replaced or deleted.
+
+    `wait` is in seconds, and may be `math.inf`. `on_wait` is called at each try, and may raise to give up.
+    """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         deadline = time.monotonic() + wait
         while not _set_lock(descriptor, take=True):
             if time.monotonic() >= deadline:
                 raise LockHeld(path)
+            if on_wait:
+                on_wait()
             time.sleep(0.02)
         try:
             yield

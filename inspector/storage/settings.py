@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from inspector.model import InspectorError
+from inspector.storage.files import cause, decode, read_file, write_atomic
 from inspector.storage.folders import private_folder
 
 
@@ -40,18 +40,14 @@ class Settings:
             values.pop(name, None)
         else:
             values[name] = value
-        draft = private_folder(self.path.parent) / f"settings.{os.getpid()}.tmp"
+        private_folder(self.path.parent)
         try:
-            draft.write_text(tomlkit.dumps(document), encoding="utf-8", newline="")
-            draft.replace(self.path)
+            write_atomic(self.path, tomlkit.dumps(document).encode())
         except OSError as error:
-            draft.unlink(missing_ok=True)
-            raise InspectorError(f"{self.path} cannot be written: {error.strerror}.") from error
+            raise InspectorError(f"{self.path} cannot be written: {cause(error)}.") from error
 
     def _text(self) -> str:
         try:
-            return self.path.read_bytes().decode("utf-8-sig")
-        except FileNotFoundError:
-            return ""
-        except (OSError, UnicodeDecodeError) as error:
+            return decode(read_file(self.path) or b"", "strict")
+        except UnicodeDecodeError as error:
             raise InspectorError(f"{self.path} cannot be read: {error}") from error

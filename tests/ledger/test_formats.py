@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from inspector.ledger.ledger import FORMAT, Ledger
+from inspector.ledger.ledger import Ledger
+from inspector.ledger.migrations import MIGRATIONS
 from inspector.ledger.verdicts import Row, VerdictTable
 
 RELEASED = Path(__file__).with_name("format-1.sqlite")
@@ -27,7 +28,7 @@ def test_a_ledger_of_the_first_release_opens_whole_and_takes_verdicts(tmp_path):
     before = contents(path)
     with closing(Ledger(path)) as ledger:
         assert [decision.action for decision in ledger.decisions()] == ["flag", "note", "demote"]
-        assert ledger.rows("PRAGMA user_version") == [(FORMAT,)]
+        assert ledger.rows("PRAGMA user_version") == [(len(MIGRATIONS),)]
         VerdictTable(ledger).save([Row("v1", "review", "abc", "summary", "Use tabs.", {}, [], {})])
         assert [row.text for row in VerdictTable(ledger).rows("v1", "review")] == ["Use tabs."]
         (backup,) = ledger.backups()

@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 
 from inspector.ledger import ledger as ledger_module
-from inspector.ledger import migrations
-from inspector.ledger.ledger import FORMAT, Ledger
+from inspector.ledger.ledger import Ledger
+from inspector.ledger.migrations import MIGRATIONS
 from inspector.model import Action, Entry, InspectorError, Kind, Layer
 
+FORMAT = len(MIGRATIONS)
 ENTRY = Entry("abc", Layer.INDEX, Kind.PREFERENCE, "memory_summary.md", 3, "Use tabs.")
 
 
@@ -21,7 +22,7 @@ def ledger(tmp_path):
 
 
 def test_reading_creates_nothing(ledger, tmp_path):
-    assert (ledger.decisions(), ledger.revision()) == ([], "")
+    assert ledger.decisions() == []
     assert list(tmp_path.iterdir()) == []
 
 
@@ -33,14 +34,11 @@ def test_a_decision_survives_a_restart_in_a_private_file(ledger):
     assert ledger.rows("PRAGMA user_version") == [(FORMAT,)]
 
 
-def test_the_revision_follows_every_change(ledger):
-    stamps = [ledger.revision()]
+def test_a_changed_decision_keeps_its_place(ledger):
     first = ledger.record(Action.FLAG, ENTRY, "v1")
-    stamps.append(ledger.revision())
     second = ledger.record(Action.KEEP, ENTRY, "v1")
-    stamps.append(ledger.revision())
     ledger.save(replace(first, undone=second.time))
-    assert len({*stamps, ledger.revision()}) == 4
+    assert ledger.decisions()[0].undone == second.time
     assert [decision.id for decision in ledger.decisions()] == [first.id, second.id]
 
 
@@ -91,15 +89,21 @@ def test_a_newer_or_damaged_ledger_is_refused_untouched(ledger, spoil, cause):
 def test_an_upgrade_backs_up_first_and_is_whole_or_absent(ledger, monkeypatch, statement):
     made = ledger.record(Action.FLAG, ENTRY, "v1")
     ledger.close()
+
+    def later(db):
+        db.table("decisions").delete_where()
+        db.execute(statement)
+
     with monkeypatch.context() as patch:
-        patch.setitem(migrations.STEPS, "later", ["DELETE FROM meta", statement])
-        patch.setattr(ledger_module, "FORMAT", FORMAT + 1)
+        patch.setattr(ledger_module, "MIGRATIONS", [*MIGRATIONS, later])
+        upgraded = Ledger(ledger.path)
+    with closing(upgraded):
         if statement.startswith("CREATE"):
-            assert (ledger.decisions(), ledger.rows("SELECT * FROM later")) == ([made], [])
+            assert (upgraded.decisions(), upgraded.rows("SELECT * FROM later")) == ([], [])
         else:
             with pytest.raises(InspectorError):
-                ledger.decisions()
-    assert ledger.decisions() == [made] and bool(ledger.revision()) != statement.startswith("CREATE")
+                upgraded.decisions()
+            assert ledger.decisions() == [made]
     (backup,) = ledger.backups()
     assert backup.stat().st_mode & 0o777 == 0o600
     with closing(Ledger(backup)) as old:
@@ -120,12 +124,10 @@ from inspector.model import *
 ledger = Ledger(Path(sys.argv[1]))
 for _ in range(10):
     ledger.record(Action.FLAG, Entry("a", Layer.INDEX, Kind.TIP, "f", 1, "t"), "v1")
-print("sqlite_utils" in sys.modules)
 """
 
 
-def test_copies_of_the_app_share_a_new_ledger_without_loading_the_migration_library(ledger):
-    command = [sys.executable, "-c", WRITER, ledger.path]
-    copies = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
-    assert [copy.communicate()[0] for copy in copies] == ["False\n"] * 4
+def test_copies_of_the_app_share_a_new_ledger(ledger):
+    copies = [subprocess.Popen([sys.executable, "-c", WRITER, ledger.path]) for _ in range(4)]
+    assert [copy.wait() for copy in copies] == [0] * 4
     assert len(ledger.decisions()) == 40
