@@ -26,7 +26,8 @@ from unittest import mock
 from big_home import NEEDLE, build
 
 from inspector import Workspace
-from inspector.gui.jobs import memo, review
+from inspector.gui.jobs import review
+from inspector.gui.worker import reload
 from inspector.storage.collector import collect_rarely
 
 PARTS = ("main", "scale", "extra", "append", "fix", "window")
@@ -173,8 +174,7 @@ class Bench:
                     plan = workspace.fixes.plan_demote([workspace.entry(claim.entry.id)])
                     marks.append(time.perf_counter())
                     workspace.fixes.apply(plan)
-                    memo.forget(workspace, lasting=True)
-                    workspace.reload()
+                    reload(workspace)
                     review.queue(workspace)
                     steps.append((marks[1] - marks[0], time.perf_counter() - marks[1]))
             preview, rest = map(median, zip(*steps, strict=True))

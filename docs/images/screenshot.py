@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.gui.frame.window import MainWindow
 from inspector.gui.kit.theme import apply_theme
-from inspector.gui.worker.messages import Target
+from inspector.gui.worker import Target
 
 
 def settle(window):

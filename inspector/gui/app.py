@@ -7,15 +7,14 @@ from multiprocessing import freeze_support
 from pathlib import Path
 
 from inspector.gui.jobs.review import queue
-from inspector.gui.worker.messages import Request, Target
-from inspector.gui.worker.process import WorkerProcess
+from inspector.gui.worker import Call, Target, WorkerProcess
 
 
 def run(home: Path | None, data: Path | None, store: str | None, demo: bool) -> int:
     """Show the window until it is closed, and return the exit code."""
     freeze_support()
     target = Target(home, data, store, demo)
-    worker = WorkerProcess(target, first=Request(queue))  # it audits while Qt is being imported
+    worker = WorkerProcess(target, first=Call(queue))  # it audits while Qt is being imported
     gc.disable()  # until the window is up: all that is made before then stays
     from inspector.gui.frame.application import show_window
 

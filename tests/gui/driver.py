@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 from inspector.gui.frame.window import MainWindow
 from inspector.gui.kit import RowList
 from inspector.gui.kit.theme import apply_theme
-from inspector.gui.worker.messages import Target
+from inspector.gui.worker import Target
 
 PATIENCE_MS = 120_000
 

@@ -15,7 +15,7 @@ from inspector.gui.jobs.markup import styled
 from inspector.gui.kit import Flow, HighlightedText, Host, Label, Row, RowList, Tone, tooltip
 from inspector.gui.kit.theme import DARK, LIGHT
 from inspector.gui.rows import Style
-from inspector.gui.worker.messages import Target
+from inspector.gui.worker import Target
 from inspector.model import CodexBusy
 
 SHEET = Path(__file__).parents[2] / "docs" / "shortcuts.md"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QProgressBar
 
@@ -46,7 +47,7 @@ class ReviewDialog(Dialog):
         super().__init__(host.window, "Review your memory", "Send", 640)
         self._host = host
         self._plan: ReviewPlan | None = None
-        self._job: Job | None = None
+        self._job: Job[Any] | None = None
         self._is_again = self._is_sending = False
         self._content = Column(margin=0)
         self._status, self._bar = Label(role="muted"), QProgressBar(textVisible=False)

@@ -15,8 +15,7 @@ from inspector.bundled import resource
 from inspector.gui.frame.window import TITLE, MainWindow
 from inspector.gui.kit import show_message
 from inspector.gui.kit.theme import THEME_KEY, apply_theme
-from inspector.gui.worker.messages import Target
-from inspector.gui.worker.process import WorkerProcess
+from inspector.gui.worker import Target, WorkerProcess
 from inspector.model import InspectorError
 from inspector.storage.crashlog import report_crash
 from inspector.storage.folders import data_root

@@ -21,7 +21,7 @@ from inspector.gui.kit import (
     hbox,
     vbox,
 )
-from inspector.gui.worker.messages import Step
+from inspector.gui.worker import Step
 
 _MESSAGE_MS = 8000
 _MOST_NOTICES = 100

@@ -19,8 +19,7 @@ from inspector.gui.frame.sidebar import Sidebar
 from inspector.gui.frame.status import Banner, StatusLine
 from inspector.gui.kit import Commands, ElidedLabel, Host, Label, Tone, boxed, confirm, hbox, vbox
 from inspector.gui.kit.theme import dress
-from inspector.gui.worker.messages import Step, Target
-from inspector.gui.worker.process import WorkerProcess
+from inspector.gui.worker import Step, Target, WorkerProcess
 from inspector.storage.folders import data_root
 
 TITLE = "Codex Memory Inspector"
@@ -190,10 +189,10 @@ class MainWindow(QMainWindow):
 
         def give_up() -> None:
             for fix in list(self.host.waiting):
-                fix.give_up()
+                fix.reject()
             again()
 
-        if any(job.request.writes for job in self.host.jobs):
+        if any(job.call.is_change for job in self.host.jobs):
             QTimer.singleShot(_WRITE_WAIT_MS, self, again)
         elif self.host.waiting and not self._erased:
             text = "Codex is still busy, so it has not been applied. If you leave now, it will not be."

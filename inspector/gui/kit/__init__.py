@@ -34,9 +34,18 @@ A page is a module or package in gui/pages/ that defines `PAGE`, or the PageSpec
     OPEN = Command("Open in Memory", "O", TipsPage.open_tip, enabled=lambda page: bool(page.rows.selected()))
     PAGE = PageSpec("tips", "Tips", TipsPage, "What Codex has learnt to do.", commands=(OPEN,))
 
-The window supplies the title, the margins, and a button, menu item and key for each command. To change files, pass a
-job that returns a Plan to `host.preview`; for any other change use `host.write`. An `EntryCommand` in the spec appears
-on the entries of Review and Memory. Write no style sheet or colour: use roles, `Tone`, and `colors()` to paint.
+The window supplies the title, the margins, and a button, menu item and key for each command. An `EntryCommand` in the
+spec appears on the entries of Review and Memory. Write no style sheet or colour: use roles, `Tone`, and `colors()`.
+
+All work goes through `host.run`, whose `mode` says whether it reads or changes. A method of the workspace needs no job
+of its own: name it through `facade`. To change files, pass a job that returns a Plan to `host.preview`. Several steps
+read from top to bottom in a `flow`:
+
+    @flow
+    async def purge(host: Host, decision_id: str) -> None:
+        await confirm(host.window, "Purge this?", "It cannot be undone.", "Purge", grave=True)
+        await host.run(facade.fixes.purge, decision_id, mode=Mode.WRITE)
+        host.tell("Purged.")
 
 A test drives the real window and the real worker. Outside tests/gui/, import the fixture from `tests.gui.driver`:
 
@@ -49,12 +58,21 @@ A test drives the real window and the real worker. Outside tests/gui/, import th
 """
 
 from inspector.gui.kit.commands import ActionBar, Commands
-from inspector.gui.kit.dialogs import ChoiceDialog, Dialog, ask_file, ask_folder, ask_text, confirm, show_message
+from inspector.gui.kit.dialogs import (
+    ChoiceDialog,
+    Dialog,
+    TextDialog,
+    ask_file,
+    ask_folder,
+    ask_text,
+    confirm,
+    show_message,
+)
 from inspector.gui.kit.diff import DiffView
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.icons import Icon
+from inspector.gui.kit.jobs import Job, flow
 from inspector.gui.kit.labels import Badge, Button, ElidedLabel, Label, Link, tooltip
-from inspector.gui.kit.lane import Job
 from inspector.gui.kit.layout import Card, Column, Flow, Item, Panel, Panes, boxed, hbox, vbox
 from inspector.gui.kit.page import Command, EntryCommand, Page, PageSpec, Selection
 from inspector.gui.kit.picker import Picker
@@ -64,12 +82,62 @@ from inspector.gui.kit.states import StateView
 from inspector.gui.kit.text import HighlightedText, QuoteCard, mark_format
 from inspector.gui.kit.theme import colors, mono_font
 from inspector.gui.rows import Row, Tone
+from inspector.gui.worker import Mode, facade, report_progress
 from inspector.text.wording import count, day, dotted, one_line, who
 
 __all__ = [
-    "ActionBar", "Badge", "Button", "Card", "ChoiceDialog", "Column", "Command", "Commands", "Dialog", "DiffView",
-    "ElidedLabel", "EntryCommand", "Flow", "HighlightedText", "Host", "Icon", "Item", "Job", "Label", "Link", "Page",
-    "PageSpec", "Panel", "Panes", "Picker", "QuoteCard", "Reader", "Row", "RowList", "Selection", "StateView", "Tone",
-    "ask_file", "ask_folder", "ask_text", "boxed", "colors", "confirm", "count", "day", "dotted", "hbox",
-    "mark_format", "mono_font", "one_line", "show_message", "tooltip", "vbox", "who",
+    "ActionBar",
+    "Badge",
+    "Button",
+    "Card",
+    "ChoiceDialog",
+    "Column",
+    "Command",
+    "Commands",
+    "Dialog",
+    "DiffView",
+    "ElidedLabel",
+    "EntryCommand",
+    "Flow",
+    "HighlightedText",
+    "Host",
+    "Icon",
+    "Item",
+    "Job",
+    "Label",
+    "Link",
+    "Mode",
+    "Page",
+    "PageSpec",
+    "Panel",
+    "Panes",
+    "Picker",
+    "QuoteCard",
+    "Reader",
+    "Row",
+    "RowList",
+    "Selection",
+    "StateView",
+    "TextDialog",
+    "Tone",
+    "ask_file",
+    "ask_folder",
+    "ask_text",
+    "boxed",
+    "colors",
+    "confirm",
+    "count",
+    "day",
+    "dotted",
+    "facade",
+    "flow",
+    "hbox",
+    "mark_format",
+    "mono_font",
+    "one_line",
+    "report_progress",
+    "show_message",
+    "tooltip",
+    "vbox",
+    "who",
 ]  # fmt: skip

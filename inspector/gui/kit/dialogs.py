@@ -1,20 +1,25 @@
-"""Dialogs. None of them blocks: each opens with `open()`, answers through a callback, and deletes itself."""
+"""Dialogs. None of them blocks, and each deletes itself. Await its answer in a flow, or take it in `then`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainTextEdit, QWidget
 
+from inspector.gui.kit.jobs import Later
 from inspector.gui.kit.labels import Button, Label
-from inspector.gui.kit.layout import Item, Panel, hbox, vbox
+from inspector.gui.kit.layout import Column, Item, Panel, hbox, vbox
 from inspector.gui.kit.row_list import RowList
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.rows import Row
 from inspector.text.wording import clip
+
+T = TypeVar("T")
+_ThenPath = Callable[[Path], object] | None
 
 
 class Dialog(QDialog):
@@ -43,6 +48,21 @@ class Dialog(QDialog):
     def add(self, *items: Item, grow: Item = None) -> None:
         self.body.addLayout(vbox(*items, grow=grow), 1 if grow else 0)
 
+    def set_buttons(self, ok: str, cancel: str = "Cancel") -> None:
+        """For a dialog with several stages. An empty `ok` hides that button."""
+        self.ok.setText(ok)
+        self.ok.setVisible(bool(ok))
+        self.ok.setEnabled(bool(ok))
+        self.cancel.setText(cancel)
+        (self.ok if ok else self.cancel).setFocus()
+
+    def answer(self, read: Callable[[], T], then: Callable[[T], object] | None = None) -> Later[T]:
+        """Open it. If it is accepted, `read` gives the answer."""
+        later = Later(then)
+        self.accepted.connect(lambda: later.finish(read()))
+        self.open()
+        return later
+
     def open(self) -> None:
         if not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
             width = self.minimumWidth()
@@ -69,6 +89,13 @@ class TextDialog(Dialog):
     def text(self) -> str:
         return self.editor.toPlainText().strip()
 
+    def ask(self, then: Callable[[str], object] | None = None) -> Later[str]:
+        return self.answer(self.text, then)
+
+    def accept_nothing(self) -> None:
+        self.editor.clear()
+        self.accept()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
@@ -88,7 +115,7 @@ class ChoiceDialog(Dialog):
     """Asks for one of some rows, and passes its key on."""
 
     def __init__(
-        self, parent: QWidget, title: str, advice: str, rows: list[Row], then: Callable[[str], object]
+        self, parent: QWidget, title: str, advice: str, rows: list[Row], then: Callable[[str], object] | None = None
     ) -> None:
         super().__init__(parent, title, "Preview", 560)
         self.rows = RowList(title)
@@ -98,7 +125,12 @@ class ChoiceDialog(Dialog):
         self.add(Label(advice, "muted"), Panel("", self.rows))
         self.ok.setEnabled(bool(rows))
         self.rows.setFocus()
-        self.accepted.connect(lambda: then((self.rows.current() or rows[0]).key))
+        self.choice = Later(then)
+        self.accepted.connect(lambda: self.choice.finish((self.rows.current() or rows[0]).key))
+
+    def ask(self) -> Later[str]:
+        self.open()
+        return self.choice
 
 
 def show_message(parent: QWidget, title: str, message: str) -> None:
@@ -107,44 +139,52 @@ def show_message(parent: QWidget, title: str, message: str) -> None:
     dialog.open()
 
 
+def show_column(parent: QWidget, title: str, size: tuple[int, int], *items: Item) -> Dialog:
+    """Something to read, which scrolls."""
+    dialog, column = Dialog(parent, title), Column(*items, margin=0)
+    dialog.add(column, grow=column)
+    dialog.resize(*size)
+    column.setFocus()
+    dialog.open()
+    return dialog
+
+
 def confirm(
-    parent: QWidget, title: str, message: str, ok: str, then: Callable[[], object], *, grave: bool = False
-) -> None:
+    parent: QWidget, title: str, message: str, ok: str, then: Callable[[], object] | None = None, *, grave: bool = False
+) -> Later[None]:
     """If it is `grave`, Enter cancels."""
     dialog = Dialog(parent, title, ok)
     (dialog.cancel if grave else dialog.ok).setFocus()
     dialog.add(HighlightedText(message))
-    dialog.accepted.connect(then)
-    dialog.open()
+    return dialog.answer(lambda: None, lambda _: then and then())
 
 
 def ask_text(
     parent: QWidget, title: str, then: Callable[[str], object], *above: Item, text: str = "", ok: str = "Save"
 ) -> None:
-    dialog = TextDialog(parent, title, ok, text, *above)
-    dialog.accepted.connect(lambda: then(dialog.text()))
-    dialog.open()
+    TextDialog(parent, title, ok, text, *above).ask(then)
 
 
-def ask_folder(parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None) -> None:
-    dialog = _file_dialog(parent, title, then, start)
+def ask_folder(parent: QWidget, title: str, then: _ThenPath = None, start: Path | None = None) -> Later[Path]:
+    dialog = QFileDialog(parent.window(), title, str(start or Path.home()))
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.open()
+    return _ask_path(dialog, then)
 
 
 def ask_file(
-    parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None, *, save: bool = False
-) -> None:
-    dialog = _file_dialog(parent, title, then, start)
+    parent: QWidget, title: str, then: _ThenPath = None, start: Path | None = None, *, save: bool = False
+) -> Later[Path]:
+    dialog = QFileDialog(parent.window(), title, str(start or Path.home()))
     dialog.setFileMode(QFileDialog.FileMode.AnyFile if save else QFileDialog.FileMode.ExistingFile)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if save else QFileDialog.AcceptMode.AcceptOpen)
-    dialog.open()
+    return _ask_path(dialog, then)
 
 
-def _file_dialog(parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None) -> QFileDialog:
-    dialog = QFileDialog(parent.window(), title, str(start or Path.home()))
+def _ask_path(dialog: QFileDialog, then: _ThenPath) -> Later[Path]:
+    later = Later(then)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFilter(dialog.filter() | dialog.filter().Hidden)  # what we work on lives in dot-folders
-    dialog.fileSelected.connect(lambda name: then(Path(name)))
-    return dialog
+    dialog.fileSelected.connect(lambda name: later.finish(Path(name)))
+    dialog.open()
+    return later

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
@@ -52,7 +53,7 @@ class OpinionDialog(Dialog):
         self._findings = [each for each in selection.findings if each.entry == selection.entry.id]
         self._plan: OpinionPlan | None = None
         self._opinion: Opinion | None = None
-        self._job: Job | None = None
+        self._job: Job[Any] | None = None
         command = str(host.settings.get("judge.command") or "")
         judges = {_CODEX: "Ask your Codex", _COMMAND: "Ask a command"}
         self._judge = Picker("Judge", judges, _COMMAND if command else _CODEX)

@@ -1,0 +1,235 @@
+"""The one preview-and-confirm: plan, show, apply; plan again if a file changed; wait if Codex is busy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout
+
+from inspector.gui.kit.commands import key_text
+from inspector.gui.kit.dialogs import Dialog, TextDialog
+from inspector.gui.kit.diff import DiffView
+from inspector.gui.kit.jobs import Job, Later, flow, pause
+from inspector.gui.kit.labels import Button, ElidedLabel, Label, tooltip
+from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, boxed, hbox, vbox
+from inspector.gui.kit.states import StateView
+from inspector.gui.kit.text import HighlightedText
+from inspector.gui.rows import Tone
+from inspector.gui.worker import Call, Mode, facade
+from inspector.model import CodexBusy, InspectorError
+from inspector.model.plan import Plan, PlanOutdated, Twin
+from inspector.text.wording import clip, count, one_line
+
+if TYPE_CHECKING:
+    from inspector.gui.kit.host import Host
+
+_EXCERPT = 220
+_POLL_MS = 2000
+_CHANGED = "A file changed after the preview, so nothing was written. This is the plan for the files as they are now."
+
+
+class PlanDialog(Dialog):
+    """Apply is disabled whenever the diff on screen is not the plan that would be applied. While the fix waits for
+    Codex, the dialog is hidden. `agreed` finishes when the fix has been applied, or begins to wait."""
+
+    _plan: Plan
+
+    def __init__(self, host: Host, planner: Call, agreed: Later[None]) -> None:
+        super().__init__(host.window, "Preview", "Apply", 640)
+        self._host, self._planner, self._agreed = host, planner, agreed
+        self._boxes: dict[str, QCheckBox] = {}
+        self._offers: dict[str, Label] = {}
+        self._is_codex_busy = self._is_writing = False
+        self._diff, self._twins = DiffView(), Column()
+        self._diff.setProperty("role", "inset")
+        self._twins_panel, self._diff_panel = Panel("Take along", self._twins), Panel("Changes", self._diff)
+        self._remark = Label()
+        self._remark_card = Card(self._remark, tone=Tone.WARNING)
+        self._effects = [
+            (Label(when, "section", wrap=False), Label()) for when in ("Left", "Now", "Open threads", "Later")
+        ]
+        table = QGridLayout(horizontalSpacing=16)
+        table.setColumnStretch(1, 1)
+        for number, (when, sentence) in enumerate(self._effects):
+            table.addWidget(when, number, 0, Qt.AlignmentFlag.AlignTop)
+            table.addWidget(sentence, number, 1)
+        panes = Panes("plan", (self._diff_panel, 5), (self._twins_panel, 3))
+        self._state = StateView(boxed(vbox(panes, table, gap=14, grow=panes)))
+        self._state.show_loading("Working out the changes…")
+        self.add(self._remark_card, self._state, grow=self._state)
+        self._say("")
+        self.resize(min(940, host.window.width() - 60), min(640, host.window.height() - 60))
+        self._ask(planner.function, *planner.arguments).done = self._show
+
+    @flow
+    async def accept(self) -> None:
+        self.ok.setEnabled(False)
+        if self._is_codex_busy:
+            self._postpone()
+        while True:
+            while not self.isVisible() and await self._ask(facade.fixes.busy):
+                await pause(self, _POLL_MS)
+            try:
+                await self._write()
+                break
+            except CodexBusy as error:
+                if self.isVisible():
+                    return self._offer_to_wait(str(error))
+                await pause(self, _POLL_MS)
+            except PlanOutdated:
+                again = Call(facade.fixes.replan, (self._plan,)) if self._plan.request else self._planner
+                before, self._plan = self._plan, await self._ask(again.function, *again.arguments)
+                # A fix that waited goes ahead unasked only if it still edits the lines that the user agreed to.
+                if self.isVisible() or _edits(self._plan) != _edits(before):
+                    return self._show(self._plan, _CHANGED)
+        self._host.tell(_outcome(self._plan))
+        self.done(self.DialogCode.Accepted)
+        return self._agreed.finish(None)
+
+    def done(self, result: int) -> None:
+        if not self._is_writing:  # else it is too late to cancel
+            self._host.cancel(f"plan {id(self)}")
+            self._host.set_waiting(self, False)
+            super().done(result)
+            self.deleteLater()
+
+    def _ask(self, job: Callable[..., Any], *arguments: Any) -> Job[Any]:
+        self.ok.setEnabled(False)
+        return self._host.run(job, *arguments, failed=self._refuse, key=f"plan {id(self)}")
+
+    async def _write(self) -> None:
+        self._is_writing = True
+        try:
+            await self._host.run(facade.fixes.apply, self._plan, mode=Mode.WRITE, failed=self._refuse)
+        finally:
+            self._is_writing = False
+
+    def _offer_to_wait(self, reason: str) -> None:
+        self._is_codex_busy = True
+        self._say(reason)
+        self.set_buttons("Apply when Codex is free")
+
+    def _postpone(self) -> None:
+        self.hide()
+        self._host.set_waiting(self, True)
+        self._host.tell("The fix will be applied when Codex is free. Leave this window open.", Tone.ACCENT)
+        agreed, self._agreed = self._agreed, Later()
+        agreed.finish(None)
+
+    def _refuse(self, error: InspectorError) -> None:
+        self._say("")
+        self._state.show_empty("This cannot be done", str(error), icon="", tone=Tone.WARNING)
+
+    def _say(self, remark: str) -> None:
+        """A fix that waits comes back on screen when there is something to say."""
+        self._remark.setText(remark)
+        self._remark_card.setVisible(bool(remark))
+        if self in self._host.waiting:
+            self._host.set_waiting(self, False)
+            self.open()
+
+    def _show(self, plan: Plan, remark: str = "") -> None:
+        self._plan, self._is_codex_busy = plan, False
+        self.setWindowTitle(one_line(plan.title))
+        self.heading.setText(one_line(plan.title))
+        self._say(remark or "\n".join(plan.warnings))
+        threads = [
+            (
+                f"Conversation: {one_line(each.title or each.thread_id)}",
+                "-Remembered by Codex\n+Excluded from memory" if each.disable else "+Remembered by Codex again",
+            )
+            for each in plan.threads
+        ]
+        self._diff.show_diffs([*threads, *((change.file, change.diff) for change in plan.changes)])
+        self._diff_panel.title.setText(f"Changes to {count(len(plan.changes), 'file')}" if plan.changes else "Changes")
+        sentences = (" ".join(plan.still_stands), plan.now, plan.open_threads, plan.waits)
+        for labels, sentence in zip(self._effects, sentences, strict=True):
+            labels[1].setText(sentence)
+            for label in labels:
+                label.setVisible(bool(sentence))
+        self._show_twins(plan.twins)
+        if plan.is_empty and not plan.twins:
+            self._state.show_empty("Nothing to change", "The files already are as this would leave them.")
+        elif not (plan.changes or plan.threads or plan.twins):
+            self._state.show_empty("No file changes", " ".join(plan.effects) or "Only our own record changes.")
+        else:
+            self._state.show_content()
+        self.ok.setText("Undo" if plan.undoes else "Apply")
+        self.ok.setEnabled(not plan.is_empty)
+        if not isinstance(self.focusWidget(), QCheckBox):
+            self.ok.setFocus()
+
+    def _show_twins(self, twins: tuple[Twin, ...]) -> None:
+        self._twins_panel.setVisible(bool(twins))
+        if [twin.id for twin in twins] != list(self._boxes):
+            self._boxes, self._offers = {}, {}
+            self._twins.fill(*map(self._twin, twins))
+        for twin in twins:
+            self._boxes[twin.id].setChecked(twin.ticked)
+            self._offers[twin.id].setText(one_line(twin.offer, _EXCERPT))
+            self._offers[twin.id].setVisible(bool(twin.offer) and (not twin.ticked or twin.proposal == twin.text))
+
+    def _twin(self, twin: Twin) -> Item:
+        box = self._boxes[twin.id] = QCheckBox(one_line(twin.file.rpartition("/")[2], 34).replace("&", "&&"))
+        box.setToolTip(tooltip(f"{twin.file}, line {twin.line}" if twin.line else twin.file))
+        box.setAccessibleDescription(one_line(twin.text))
+        box.setMinimumWidth(40)
+        box.clicked.connect(self._tick)
+        offer = self._offers[twin.id] = Label("", "small")
+        below = vbox(Label(_excerpt(twin)), ElidedLabel(twin.reason, "small"), offer, gap=2)
+        below.setContentsMargins(24, 0, 0, 4)
+        if twin.proposal is None:
+            return vbox(box, below, gap=2)
+        edit = Button("Edit…", lambda: self._edit(twin.id), "link")
+        edit.setAccessibleName(f"Edit what {twin.place} becomes")
+        return vbox(hbox(box, edit, grow=box), below, gap=2)
+
+    def _replan(self, **changes: Any) -> Job[Plan]:
+        assert self._plan.request  # only a request brings twins
+        request = replace(self._plan.request, **changes)
+        return self._ask(facade.fixes.replan, replace(self._plan, request=request))
+
+    def _tick(self) -> None:
+        also = frozenset(name for name, box in self._boxes.items() if box.isChecked())
+        self._replan(skip=frozenset(self._boxes) - also, also=also).done = self._show
+
+    @flow
+    async def _edit(self, twin_id: str) -> None:
+        """Give a twin the user's own text, and tick it. A text that is refused leaves the plan as it was."""
+        twin = next(twin for twin in self._plan.twins if twin.id == twin_id)
+        today = Card(Label("Today", "section"), HighlightedText(clip(twin.text, 1500), twin.spans))
+        dialog = TextDialog(self, "Edit this line", "Preview", twin.proposal or twin.text, today)
+        dialog.footer.insertWidget(0, Button("Remove the whole line", dialog.accept_nothing))
+        text = await dialog.ask()
+        request = self._plan.request
+        assert request
+        rewrites = tuple({**dict(request.rewrites), twin_id: text}.items())
+        try:
+            self._show(await self._replan(skip=request.skip - {twin_id}, rewrites=rewrites))
+        except InspectorError as error:
+            self._show(self._plan, str(error))
+
+
+def _excerpt(twin: Twin) -> str:
+    """The line, or of a long one the part from just before the words that matter."""
+    start = twin.spans[0][0] if twin.spans and twin.spans[0][1] > _EXCERPT else 0
+    start = twin.text.rfind(" ", 0, max(start - _EXCERPT // 5, 0)) + 1
+    return one_line(("…" if start else "") + twin.text[start:], _EXCERPT)
+
+
+def _edits(plan: Plan) -> list[tuple[str, str]]:
+    """The lines that a plan adds to or takes from existing files. Our note's name and date differ each time."""
+    existing = (change for change in plan.changes if change.before is not None)
+    return [(each.file, line) for each in existing for line in each.diff.split("\n") if line.startswith(("+", "-"))]
+
+
+def _outcome(plan: Plan) -> str:
+    sentences = [f"Done: {plan.title.rstrip('.')}."]
+    if holding := sum(twin.holds_claim for twin in plan.left):
+        sentences.append(f"The claim still stands in {count(holding, 'line')}.")
+    elif plan.left:
+        sentences.append(f"{count(len(plan.left), 'similar line')} stayed.")
+    return " ".join(sentences if plan.undoes else [*sentences, f"{key_text('Ctrl+Z')} undoes it."])

@@ -1,1 +1,0 @@
-"""The processes that hold the workspace, so that the window never waits. Nothing here imports Qt."""
