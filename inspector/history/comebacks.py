@@ -12,10 +12,10 @@ from rapidfuzz import fuzz
 from inspector.model import Action, Decision, Entry, Kind, Layer, Span
 from inspector.model.decision import Comeback, Retired
 from inspector.model.memory import POINTERS
-from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, untagged
+from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, split_rule, untagged
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
-from inspector.text.meaning import CLOSE, Relation, compare, terms
+from inspector.text.meaning import CLOSE, Relation, compare, is_report, terms
 from inspector.text.paths import project_name, same_project
 
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
@@ -99,6 +99,9 @@ def is_limited_to(entry: Entry, span: Span, project: str) -> bool:
 def is_denial(claim: str, text: str, span: Span) -> bool:
     """Whether the text mentions the claim only to take it back, as Codex does after reading our note."""
     around = text if from_note(text) else _around(text, span)
+    conclusion = split_rule(text)[1]
+    if is_report(text) and span[1] > conclusion[0]:  # what went wrong before the arrow is why the rule holds
+        around = text[slice(*conclusion)]
     own = {claim[start:end].casefold() for start, end in cues.spans("denial", claim)}
     return any(around[start:end].casefold() not in own for start, end in cues.spans("denial", around))
 

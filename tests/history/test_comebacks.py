@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector.codex.entries import parse_entries
-from inspector.history.comebacks import comebacks
+from inspector.history.comebacks import comebacks, is_denial
 from inspector.model import Action, Decision
 from tests.homes import summary_text
 
@@ -135,3 +135,18 @@ def test_after_a_restrict_only_the_unlimited_claim_is_a_comeback(text, is_back):
 )
 def test_an_item_of_a_list_of_bans_comes_back_as_a_ban(text, is_back):
     assert bool(came_back("fire tiles overnight", text, lead_ins=["Never do any of these:"])) is is_back
+
+
+@pytest.mark.parametrize(
+    ("text", "denies"),
+    [
+        ("when the banner was wrong, the user complained -> check the live page first", False),
+        ("when asked about it -> check the live page first no longer applies", True),
+        ("the user said check the live page first was wrong -> read the logs", True),
+    ],
+)
+def test_a_mishap_in_a_report_does_not_deny_its_conclusion(text, denies):
+    claim = "check the live page first"
+    start = text.index(claim)
+
+    assert is_denial(claim, text, (start, start + len(claim))) is denies

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import groupby, product, takewhile
 from operator import eq
 
-from inspector.text.clauses import plain
+from inspector.text.clauses import plain, untagged
 from inspector.text.cues import cues
 from inspector.text.meaning.orders import plainly
 from inspector.text.meaning.reading import read
@@ -22,6 +22,8 @@ Units = tuple[str, ...]  # of a text's `wording`
 
 _OPTION = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]{0,40}")
 _DOTTED = re.compile(r"\d{1,20}(?:[.:]\d{1,20}){1,4}")
+_SIGNED = re.compile(r"(?<![\w-])-?\d{1,20}")
+_COMPARISON = re.compile(r"(?<![-=])[<>]=?(?= ?-?\d)|[≤≥]")
 _COMMA = re.compile("[,，]")
 _JOINERS = frozenset({"and", "or", "y", "und", "et", "и", "和", "与", "或", "、", "と", ",", ";"})
 _LONGEST_ORDERED = 400  # characters that are searched for steps and directions
@@ -53,8 +55,8 @@ def difference(first: str, second: str) -> Difference:
 
 def _particulars(text: str) -> tuple[frozenset[str], ...]:
     """`pytest -q` is not `pytest -x`, though an option is too short to be a token."""
-    reading = read(text)
-    return reading.numbers, frozenset(_OPTION.findall(text)), frozenset(_DOTTED.findall(text)), keys(text)
+    signs = (frozenset(pattern.findall(untagged(text))) for pattern in (_OPTION, _DOTTED, _SIGNED, _COMPARISON))
+    return read(text).numbers, keys(text), *signs
 
 
 def keys(text: str) -> frozenset[str]:

@@ -7,6 +7,7 @@ from collections.abc import Set
 from inspector.model import Span
 from inspector.text.meaning.orders import Order, orders
 from inspector.text.meaning.reading import read
+from inspector.text.meaning.stance import is_negated
 from inspector.text.meaning.vocabulary import as_terms, opposites_of, rivals_of
 from inspector.text.tokens import tokens
 
@@ -25,7 +26,9 @@ def at_odds(first: str, second: str) -> bool:
     if all(approvals) and approvals[0].isdisjoint(approvals[1]) and my_yes & their_yes:
         return True
     if my_no and their_no and (my_no <= their_no or their_no <= my_no):
-        return False
+        # They share a contrast, as "use tabs, not spaces" does with "never use tabs, not spaces".
+        is_flipped = any(yes and yes <= no for yes, no in ((my_yes, their_no), (their_yes, my_no)))
+        return is_flipped and is_negated(first) != is_negated(second)
     flipped, agreed = (my_yes & their_no) | (my_no & their_yes), (my_yes & their_yes) | (my_no & their_no)
     is_one_sided = not (my_no and their_no) and 2 * len(flipped) >= len(my_no | their_no)
     return bool(flipped) and (is_one_sided or len(flipped) >= len(agreed))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from inspector.model import Span
 from inspector.text.clauses import clause_spans, plain, split_rule
 from inspector.text.cues import cues
-from inspector.text.meaning.stance import negations, stances, standing_alone
+from inspector.text.meaning.stance import negations, stances, standing_alone, without_additive
 from inspector.text.meaning.vocabulary import light_tokens, rivals_of
 from inspector.text.tokens import LONGEST_TEXT, tokens
 
@@ -61,8 +61,7 @@ def _order(text: str, span: Span, trigger: frozenset[str]) -> Order:
     if twice := cues.find("insistence", plain(clause)):  # "never skip the tests" asks for them
         clause = f"{clause[: twice[0]]} {clause[twice[1] :]}"
     voice, light = plain(clause), light_tokens()
-    wanted, refused = (tokens(clause), frozenset[str]()) if approval else stances(clause)
-    is_additive = bool(refused) and cues.has("additive", voice)
+    wanted, refused = (tokens(clause), frozenset[str]()) if approval else stances(without_additive(clause))
     code = _CODE.findall(clause)
     command = tokens(code[0]) & wanted if len(code) == 1 and _BY_MEANS_OF.search(clause) else frozenset()
     openers = list(cues.spans("proviso", voice))
@@ -73,7 +72,7 @@ def _order(text: str, span: Span, trigger: frozenset[str]) -> Order:
         span=span,
         trigger=trigger,
         wanted=wanted - light,
-        refused=frozenset() if is_additive else refused - light,
+        refused=refused - light,
         picks=choices(clause),
         command=command,
         job=tokens(_CODE.sub(" ", clause)) - light if command else frozenset(),

@@ -69,6 +69,18 @@ def stances(text: str) -> tuple[frozenset[str], frozenset[str]]:
     return wanted, tokens(" ".join(text[start:end] for start, end in negated)) - wanted
 
 
+def without_additive(text: str) -> str:
+    """Without its "not just the fix", which neither asks for the fix nor rules it out."""
+    found = cues.find("additive", plain(text))
+    return text[: found[0]] + text[_reach(plain(text), found[1]) :] if found else text
+
+
+def is_negated(text: str) -> bool:
+    """Whether it rules something out by more than a contrast, such as "…, not pounds"."""
+    contrasts = {end for _, end in cues.spans("contrast", plain(text))}
+    return any(start not in contrasts for start, _ in ruled_out(text))
+
+
 def standing_alone(text: str, span: Span) -> str:
     """A part of a text, behind the ban that covers it: "never delete tags", from "never push, delete tags, or …"."""
     masked, part = plain(text), text[slice(*span)]

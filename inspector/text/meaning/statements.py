@@ -14,7 +14,7 @@ from inspector.text.meaning.differences import Difference, difference, keys
 from inspector.text.meaning.opposing import at_odds
 from inspector.text.meaning.orders import orders, plainly
 from inspector.text.meaning.reading import Part, is_report, read
-from inspector.text.meaning.stance import negations
+from inspector.text.meaning.stance import is_negated, negations
 from inspector.text.meaning.vocabulary import as_terms, light_tokens, terms
 from inspector.text.meaning.wording import same
 
@@ -83,9 +83,13 @@ def _statement(claim: str, claimed: Part, said: Part) -> Statement | None:
         return None
     # Each alone can be a part of the other, while the two sentences differ in just that word.
     is_one_each = all(len(read(part.sentence).clauses) == 1 for part in (claimed, said))
-    if is_one_each and difference(claimed.sentence, said.sentence) in _ANOTHER_CLAIM:
+    if is_one_each and _are_two_claims(claimed.sentence, said.sentence):
         return None
     return Statement(claimed, said, DOUBTFUL if changed is Difference.SINGLED_OUT else confidence, changed)
+
+
+def _are_two_claims(first: str, second: str) -> bool:
+    return difference(first, second) in _ANOTHER_CLAIM or at_odds(first, second)
 
 
 def _confidence(claim: str, claimed: Part, said: Part) -> float:
@@ -118,7 +122,7 @@ def substance(text: str, other: str) -> frozenset[str]:
     """Its terms, less those of a contrast that the other does not draw: "…, not pounds" adds nothing to "in kilos"."""
     plainer = read(plainly(text))
     held = plainer.terms - light_tokens()
-    if cues.has("contrast", plainer.text):
+    if cues.has("contrast", plainer.text) and not is_negated(plainer.text):
         return held - (as_terms(plainer.refused) - terms(other))
     return held | {NOT} if plainer.ruled_out or _is_barred(text) else held
 

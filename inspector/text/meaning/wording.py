@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from inspector.text.clauses import plain, split_rule, untagged
 from inspector.text.quotes import quotations
-from inspector.text.tokens import has_unspaced
+from inspector.text.tokens import HANGUL, has_unspaced
 
 _LONGEST_TURNED = 400  # characters; a longer text is left in its order
 _QUOTES, _SIGNS = str.maketrans("’‘“”", "''\"\""), str.maketrans("，；：！。", ",;:!.")
@@ -22,14 +22,20 @@ _ASCII_OR_NOT = re.compile(r"[!-~]+|[^!-~]")
 _ACCOUNT = re.compile(r"(?:when )?(?:the )?user (?:said|wrote|stated|asked):? ▪+", re.IGNORECASE)
 _FRONTED = re.compile(r"((?:when|whenever|if|unless|after|before|during|while) [^,]+), ([^,]+)", re.IGNORECASE)
 _JOINED = re.compile(r"[;:]|\. |->|→|\b(?:only|just|even|and|or|but|then|if|when|unless|before|after)\b", re.IGNORECASE)
+_WHETHER = re.compile(r"if .*\b(?:ask|check|see|test|verify|confirm|decide|know|tell|say)(?: me| the user)?", re.I)
+_CODE = re.compile(r"`([^`]+)`")
+_KOREAN_WORD = re.compile(f"[{HANGUL}]+")
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), plainer)
     for pattern, plainer in (
-        (r"^(?:(?:please|always|you should(?! not| never)|(?:the )?user wants you to) )+|^请(?![求假])", ""),
+        (
+            r"^(?:(?:please|always|you should(?! not| never)|(?:the )?user wants you to) )+|^请(?=[用先把将在按不勿]|使用|保持|务必|始终)",
+            "",
+        ),
         (r"^(?:(?:the )?user )?prefers ", "prefer "),
-        (r"^(?:you should )?(?:do not|don't|never|not) ", "never "),
+        (r"^(?:do not|don't|never|you should (?:not|never)) ", "never "),
         (r"\bdon't\b", "do not"),
-        (r"(?<=\s)using(?=\s)", "with"),
+        (r"(?<=\s)(?<!stop )(?<!keep )(?<!avoid )(?<!start )using(?=\s)", "with"),
         (r"\bevery(?= \w)(?! other)", "each"),
         (r"\bwhenever\b", "when"),
         (r"之(?=[前后])", ""),
@@ -40,7 +46,14 @@ _ARTICLE = re.compile(r"(?<!\S)[Tt]he (?=[\w`])")  # "a" and "an" are prepositio
 
 def same(first: str, second: str) -> bool:
     """Whether the whole of each is surely the same claim. When in doubt, it is not."""
-    return first == second or wording(first) == wording(second) != ()
+    return first == second or (wording(first) == wording(second) != () and _are_spaced_alike(first, second))
+
+
+def _are_spaced_alike(first: str, second: str) -> bool:
+    """Spacing is meaning in Korean, and inside code, where the kind of quotation mark is too."""
+    mine, theirs = ({code for code in _CODE.findall(text) if not code.isidentifier()} for text in (first, second))
+    is_same_code = mine <= theirs or theirs <= mine
+    return is_same_code and set(_KOREAN_WORD.findall(first)) == set(_KOREAN_WORD.findall(second))
 
 
 @lru_cache(maxsize=16_384)
@@ -50,7 +63,7 @@ def wording(text: str) -> tuple[str, ...]:
     if "```" in text or "~~~" in text:
         return (text,)
     text = " ".join(_BOLD.sub(r"\1", text).translate(_QUOTES).split())
-    text = _FIRST_WORD.sub(lambda found: found[0].lower() if found[0].istitle() else found[0], text)
+    text = _FIRST_WORD.sub(_lower_in_prose, text)
     if len(text) <= _LONGEST_TURNED:
         text = _condition_last(_without_echo(text))
     units: list[str] = []
@@ -59,6 +72,11 @@ def wording(text: str) -> tuple[str, ...]:
     if units[-1:] in (["."], ["!"]) and not text.endswith(("`", " .", "..")):
         units.pop()
     return tuple(units)
+
+
+def _lower_in_prose(word: re.Match[str]) -> str:
+    is_quoted = word.start() > 0 and plain(word.string)[slice(*word.span())] != word[0]
+    return word[0].lower() if word[0].istitle() and not is_quoted else word[0]
 
 
 def _without_echo(text: str) -> str:
@@ -76,7 +94,7 @@ def _condition_last(text: str) -> str:
     found = _FRONTED.fullmatch(text.removesuffix("."))
     if found is None or _JOINED.search(found[2]) or plain(text)[found.end(1)] != ",":
         return text
-    return f"{found[2]} {found[1]}"
+    return text if _WHETHER.fullmatch(found[0]) else f"{found[2]} {found[1]}"  # "check if" means "check whether"
 
 
 def _prose(text: str, *, is_first: bool) -> list[str]:
