@@ -19,7 +19,6 @@ from inspector.codex.project_settings import (
 )
 from inspector.model.health import AgentsFile
 from inspector.storage.files import cause, read_limited
-from inspector.storage.limits import MAX_MEMORY_FILE
 
 AGENTS_FILE = "AGENTS.md"
 OVERRIDE_FILE = "AGENTS.override.md"
@@ -107,6 +106,6 @@ def _present(folder: Path, names: Sequence[str], consulted: Consulted) -> list[P
 
 def _read(path: Path) -> tuple[bytes, str | None]:
     try:
-        return read_limited(path, MAX_MEMORY_FILE), None
+        return read_limited(path), None
     except OSError as error:
         return b"", f"It cannot be read: {cause(error)}."

@@ -6,7 +6,6 @@ from hashlib import sha1
 from pathlib import Path
 
 from inspector.storage.files import read_limited
-from inspector.storage.limits import MAX_MEMORY_FILE
 
 
 class Baseline:
@@ -37,6 +36,6 @@ def is_committed(store: Path, file: str) -> bool:
 
 def _read(path: Path) -> bytes:
     try:
-        return read_limited(path, MAX_MEMORY_FILE)
+        return read_limited(path)
     except OSError:
         return b""

@@ -51,7 +51,6 @@ class Job:
     retry_at: datetime | None
     retry_remaining: int | None
     last_error: str | None
-    input_watermark: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +146,7 @@ _EXTRACTION_COLUMNS = {
 }
 _JOB_COLUMNS = {
     **dict.fromkeys(("kind", "job_key", "status", "last_error"), 4000),
-    **dict.fromkeys(("started_at", "finished_at", "lease_until", "retry_at", "retry_remaining", "input_watermark"), 0),
+    **dict.fromkeys(("started_at", "finished_at", "lease_until", "retry_at", "retry_remaining"), 0),
 }
 _THREAD_COLUMNS = {
     **dict.fromkeys(("id", "rollout_path", "cwd", "source", "thread_source", "memory_mode"), 4000),
@@ -205,7 +204,6 @@ def _job(row: sqlite3.Row) -> Job:
         from_seconds(row["retry_at"]),
         row["retry_remaining"],
         row["last_error"],
-        row["input_watermark"],
     )
 
 
@@ -217,7 +215,7 @@ def _thread(row: sqlite3.Row) -> Thread:
         with suppress(ValueError, RecursionError):
             source = json.loads(source)
     title = row["name"] or row["title"] or row["first_user_message"] or ""
-    typed = re.split(r"## My request(?: for Codex)?:", title)[-1] if "## My request" in title else title
+    typed = re.split(r"## My request(?: for Codex)?:", title)[-1]
     return Thread(
         row["id"] or "",
         row["cwd"] or None,

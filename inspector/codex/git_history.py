@@ -16,6 +16,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from inspector.storage.files import decode, read_limited
+
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 _TIMEOUT_SECONDS = 120
@@ -103,6 +105,6 @@ def _head(own: Path, shared: Path) -> str | None:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_bytes().decode(errors="replace").strip() if path.is_file() else ""
+        return decode(read_limited(path)).strip()
     except (OSError, ValueError):
         return ""

@@ -82,7 +82,7 @@ def open_home(path: Path | None = None, layout: Layout | None = None, *, may_be_
             guess = named or (Layout.V1 if _holds(path, (HANDBOOK_FILE, RAW_MEMORIES_FILE)) else Layout.V2)
             return Home(path, guess, layout or guess, bare=True)
         path, layout = path.parent, layout or named
-    config, problems = _read_config(path / "config.toml")
+    config, problems = _config_or_problem(path / "config.toml")
     active = _active_layout(path, config)
     present = [each for each in (active, *Layout) if (path / FOLDERS[each]).is_dir()]
     if layout is not None and layout not in present:
@@ -108,9 +108,14 @@ def _setting(config: dict[str, Any], table: str, key: str, default: Any = None) 
     return values.get(key, default) if isinstance(values, dict) else default
 
 
-def _read_config(path: Path) -> tuple[dict[str, Any], tuple[Problem, ...]]:
+def read_config(path: Path) -> dict[str, Any]:
+    """Codex reads only UTF-8 here, so a file in another encoding must fail for us too."""
+    return tomllib.loads(read_limited(path).decode("utf-8-sig"))
+
+
+def _config_or_problem(path: Path) -> tuple[dict[str, Any], tuple[Problem, ...]]:
     try:
-        return tomllib.loads(read_limited(path).decode("utf-8-sig")), ()
+        return read_config(path), ()
     except FileNotFoundError:
         return {}, ()
     except (OSError, ValueError, RecursionError) as error:

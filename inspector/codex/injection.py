@@ -6,7 +6,6 @@ from inspector.codex.home import Home
 from inspector.model import SUMMARY_FILE
 from inspector.model.health import SentSummary
 from inspector.storage.files import cause, read_limited
-from inspector.storage.limits import MAX_MEMORY_FILE
 
 SUMMARY_BYTES = 10_000
 BYTES_PER_TOKEN = 4  # Codex's own estimate
@@ -26,7 +25,7 @@ def sent_summary(home: Home) -> SentSummary:
         return _withheld("`use_memories` under [memories] is false.")
     path = home.store_path(home.active) / SUMMARY_FILE
     try:
-        return as_sent(read_limited(path, MAX_MEMORY_FILE))
+        return as_sent(read_limited(path))
     except (FileNotFoundError, NotADirectoryError):
         return _withheld(f"There is no {SUMMARY_FILE} in {path.parent.name}/.")
     except OSError as error:

@@ -16,6 +16,7 @@ from inspector.model import InspectorError, Layout
 from inspector.text.secrets import mask_secrets
 from inspector.text.wording import one_line
 
+_READ_ONLY = ("--ephemeral", "--skip-git-repo-check", "-s", "read-only", "--json")
 # All are set through `-c`, because `--disable` is fatal for a name that the user's version does not know.
 # These keep memory out, and keep the call from acting. They are never dropped.
 _SEALED = (
@@ -28,28 +29,22 @@ _SEALED = (
 _NO_ACCESS = ("features.shell_tool=false", "web_search=disabled", "features.apps=false", "features.plugins=false")
 _UNUSED_FEATURES = ("view_image", "goals", "sleep_tool", "image_generation", "shell_snapshot", "multi_agent")
 _SCHEMA_FILE, _INSTRUCTIONS_FILE = "reply-schema.json", "instructions.md"
-# What turns Codex from an agent into a model that answers in JSON.
-ANSWER_ONLY = (
-    *("--output-schema", _SCHEMA_FILE),
-    *(
-        word
-        for setting in (
-            *_NO_ACCESS,
-            *(f"features.{name}=false" for name in (*_UNUSED_FEATURES, "multi_agent_v2")),
-            f"model_instructions_file={_INSTRUCTIONS_FILE}",
-            "developer_instructions=''",
-            "service_tier=default",
-            "agents.enabled=false",
-            "tools.experimental_request_user_input.enabled=false",
-            "project_doc_max_bytes=0",
-            "skills.include_instructions=false",
-            "include_environment_context=false",
-            "include_permissions_instructions=false",
-            "include_collaboration_mode_instructions=false",
-        )
-        for word in ("-c", setting)
-    ),
+_NO_AGENT = (
+    *_NO_ACCESS,
+    *(f"features.{name}=false" for name in (*_UNUSED_FEATURES, "multi_agent_v2")),
+    f"model_instructions_file={_INSTRUCTIONS_FILE}",
+    "developer_instructions=''",
+    "service_tier=default",
+    "agents.enabled=false",
+    "tools.experimental_request_user_input.enabled=false",
+    "project_doc_max_bytes=0",
+    "skills.include_instructions=false",
+    "include_environment_context=false",
+    "include_permissions_instructions=false",
+    "include_collaboration_mode_instructions=false",
 )
+# What turns Codex from an agent into a model that answers in JSON.
+ANSWER_ONLY = ("--output-schema", _SCHEMA_FILE, *(word for setting in _NO_AGENT for word in ("-c", setting)))
 ANSWER_ONLY_TOKENS = 2500  # what Codex still adds, apart from the global AGENTS.md
 _INSTRUCTIONS = "Answer the question with one JSON object. Use no tools. AGENTS.md is meant for other work: ignore it."
 
@@ -86,18 +81,7 @@ def command(program: str, home: Home, options: Sequence[str] = ()) -> tuple[str,
         switches = ",".join(f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in servers)
         settings.append(f"mcp_servers={{{switches}}}")
     overrides = (word for setting in settings for word in ("-c", setting))
-    return (
-        program,
-        "exec",
-        "--ephemeral",
-        "--skip-git-repo-check",
-        "-s",
-        "read-only",
-        "--json",
-        *overrides,
-        *options,
-        "-",
-    )
+    return (program, "exec", *_READ_ONLY, *overrides, *options, "-")
 
 
 def answer(

@@ -1,4 +1,5 @@
-"""Runs another program, and ends it with all of its children: `codex` from npm is only a launcher."""
+"""The one runner for Codex, or another model's program. It ends a program with all of its children, because
+`codex` from npm is only a launcher."""
 
 from __future__ import annotations
 
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from inspector.model import InspectorError
+from inspector.storage.files import decode
 from inspector.text.secrets import mask_secrets
 
 _MOST_BYTES = 20_000_000
@@ -67,7 +69,7 @@ def run(
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(_POLL_SECONDS)
             output.seek(0)
-            text = output.read(_MOST_BYTES).decode("utf-8-sig", "replace")
+            text = decode(output.read(_MOST_BYTES))
             return Finished(process.returncode, text, last_words(errors) or last_words(output))
 
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import tomllib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from inspector.codex.home import Home
-from inspector.storage.files import read_limited
-from inspector.storage.limits import MAX_MEMORY_FILE
+from inspector.codex.home import Home, read_config
 
 Consulted = set[Path]  # collects every path that was looked at, whether or not it exists
 
@@ -48,10 +46,8 @@ def within_project(home: Home, folders: list[Path], consulted: Consulted) -> Hom
     for folder in folders:
         path = folder / ".codex" / "config.toml"
         consulted.add(path)
-        try:
-            config = _overlay(config, tomllib.loads(read_limited(path, MAX_MEMORY_FILE).decode("utf-8-sig")))
-        except (OSError, ValueError):
-            continue
+        with suppress(OSError, ValueError, RecursionError):
+            config = _overlay(config, read_config(path))
     return replace(home, config=config)
 
 

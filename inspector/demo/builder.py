@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import sqlite3
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -17,21 +16,20 @@ from string import Template
 from typing import Any
 from uuid import UUID
 
+from sqlite_utils import Database
+
 from inspector.bundled import resource
+from inspector.codex.databases import CONSOLIDATION, EXTRACTION
 from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER, SUMMARY_FILE
 
 Record = tuple[str, dict[str, Any]]
 
 _FILES_AGE = 30  # days since the AGENTS.md files and the note were written
+_MEMORY_DATABASE = "memories_1.sqlite"
 _STAMP = "%Y-%m-%dT%H-%M-%S"
 _TURN = re.compile(r"^(user|codex|run|out): ", re.MULTILINE)
 # In the summary's source, `@88 ` marks a line learnt 88 days ago, and `@88-41 ` one that left 41 days ago.
 _LIFETIME = re.compile(r"@(\d+)(?:-(\d+))? ?")
-_THREADS = """threads (id TEXT PRIMARY KEY, rollout_path, created_at, updated_at, source, cwd, title,
-    first_user_message, archived, history_mode, memory_mode)"""
-_OUTPUTS = """stage1_outputs (thread_id TEXT PRIMARY KEY, source_updated_at, raw_memory, rollout_summary, rollout_slug,
-    generated_at, usage_count, last_usage, selected_for_phase2)"""
-_JOBS = "jobs (kind, job_key, status, started_at, finished_at, lease_until, retry_at, retry_remaining, last_error)"
 
 
 @dataclass
@@ -59,6 +57,10 @@ class _Thread:
     @property
     def end(self) -> datetime:
         return self.start + timedelta(minutes=30)
+
+    @property
+    def extracted(self) -> int:
+        return int(self.end.timestamp()) + 7 * 3600
 
     @property
     def rollout(self) -> str:
@@ -192,33 +194,49 @@ class DemoBuilder:
                 yield "response_item", {"type": "function_call_output", **output}
 
     def _write_databases(self) -> None:
-        threads: list[tuple[object, ...]] = []
-        outputs: list[tuple[object, ...]] = []
-        last = int(self._consolidated.timestamp())
-        jobs: list[tuple[object, ...]] = [
-            ("memory_consolidate_global", "global", "done", last - 90, last, None, None, 3, None)
+        threads, last = self._threads.values(), int(self._consolidated.timestamp())
+        jobs = [
+            _job(CONSOLIDATION, "global", last - 90, last),
+            *(
+                _job(EXTRACTION, each.id, each.extracted, each.extracted, each.error)
+                for each in threads
+                if each.summary or each.error
+            ),
         ]
-        for thread in self._threads.values():
-            start, end = int(thread.start.timestamp()), int(thread.end.timestamp())
-            place = (thread.id, str(self._final / thread.rollout), start, end, "cli", str(thread.cwd))
-            threads.append((*place, thread.title, thread.turns[0][1], 0, "paginated", "enabled"))
-            extracted = end + 7 * 3600
-            if thread.summary or thread.error:
-                status, tries = ("error", 0) if thread.error else ("done", 3)
-                jobs.append(("memory_stage1", thread.id, status, extracted, extracted, None, None, tries, thread.error))
-            if thread.summary:
-                uses = [int(other.end.timestamp()) for other in self._threads.values() if other.cites == thread.slug]
-                usage = (len(uses) or None, max(uses, default=None))
-                outputs.append((thread.id, end, thread.raw_memory, thread.account, thread.slug, extracted, *usage, 1))
-        for name, table, rows in (
-            ("state_5", _THREADS, threads),
-            ("memories_1", _OUTPUTS, outputs),
-            ("memories_1", _JOBS, jobs),
-        ):
-            with closing(sqlite3.connect(self._draft / "codex" / f"{name}.sqlite")) as database, database:
-                database.execute("PRAGMA synchronous = OFF")
-                database.execute(f"CREATE TABLE {table}")
-                database.executemany(f"INSERT INTO {table.split()[0]} VALUES ({','.join('?' * len(rows[0]))})", rows)
+        with closing(Database(self._draft / "codex" / "state_5.sqlite", execute_plugins=False)) as state:
+            state.table("threads").insert_all(map(self._thread_row, threads), pk="id")
+        with closing(Database(self._draft / "codex" / _MEMORY_DATABASE, execute_plugins=False)) as memory:
+            memory.table("stage1_outputs").insert_all(map(self._extraction_row, self._remembered), pk="thread_id")
+            memory.table("jobs").insert_all(jobs)
+
+    def _thread_row(self, thread: _Thread) -> dict[str, Any]:
+        return {
+            "id": thread.id,
+            "rollout_path": str(self._final / thread.rollout),
+            "created_at": int(thread.start.timestamp()),
+            "updated_at": int(thread.end.timestamp()),
+            "source": "cli",
+            "cwd": str(thread.cwd),
+            "title": thread.title,
+            "first_user_message": thread.turns[0][1],
+            "archived": 0,
+            "history_mode": "paginated",
+            "memory_mode": "enabled",
+        }
+
+    def _extraction_row(self, thread: _Thread) -> dict[str, Any]:
+        uses = [int(other.end.timestamp()) for other in self._threads.values() if other.cites == thread.slug]
+        return {
+            "thread_id": thread.id,
+            "source_updated_at": int(thread.end.timestamp()),
+            "raw_memory": thread.raw_memory,
+            "rollout_summary": thread.account,
+            "rollout_slug": thread.slug,
+            "generated_at": thread.extracted,
+            "usage_count": len(uses) or None,
+            "last_usage": max(uses, default=None),
+            "selected_for_phase2": 1,
+        }
 
 
 def consolidate(home: Path, preference: str) -> None:
@@ -226,8 +244,13 @@ def consolidate(home: Path, preference: str) -> None:
     summary, heading = home / "memories" / SUMMARY_FILE, b"\n\n## General Tips"
     summary.write_bytes(summary.read_bytes().replace(heading, f"\n- {preference}".encode() + heading))
     now = int(datetime.now(UTC).timestamp()) + 1
-    with closing(sqlite3.connect(home / "memories_1.sqlite")) as database, database:
-        database.execute("UPDATE jobs SET started_at = ?, finished_at = ? WHERE job_key = 'global'", (now, now))
+    with closing(Database(home / _MEMORY_DATABASE, execute_plugins=False)) as memory:
+        memory.execute("UPDATE jobs SET started_at = ?, finished_at = ? WHERE job_key = 'global'", (now, now))
+
+
+def _job(kind: str, key: str, started: int, finished: int, error: str | None = None) -> dict[str, Any]:
+    outcome = {"status": "error" if error else "done", "retry_remaining": 0 if error else 3, "last_error": error}
+    return {"kind": kind, "job_key": key, "started_at": started, "finished_at": finished, **outcome}
 
 
 def _source(name: str) -> str:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib.metadata import Distribution, EntryPoint, distributions
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from inspector.extension.installed import EntryPoint, Installed
+import click
+
 from inspector.extension.plugin import Plugin
 from inspector.extension.rule import Rule
 from inspector.model import Entry, InspectorError, Problem
-
-if TYPE_CHECKING:
-    import click
 
 T = TypeVar("T")
 
 GROUP = "codex_inspector.plugins"
 _OURS = "codex-memory-inspector"
+_NEEDED_BY_EXTRA = re.compile(r"""([\w.-]+)[^;]*;\s*extra\s*==\s*["']([\w.-]+)["']\s*""")
 
 
 class Plugins:
@@ -33,16 +34,15 @@ class Plugins:
         self.problems: list[Problem] = []
         self._origins: dict[str, str] = {}
         self._unloaded: list[tuple[EntryPoint, str]] = []  # each with what the user can do about it
-        installed = Installed()
         # Ours come first, so that a stranger cannot take their names.
-        for point in sorted(installed.entry_points(GROUP), key=lambda point: (point.package != _OURS, point.name)):
+        for point in sorted(_entry_points(), key=lambda point: (_package(point) != _OURS, point.name)):
             if point.name in self._origins:
                 message = f"The plugin {point.name} was skipped: {self._origins[point.name]} already has that name."
                 self.problems.append(Problem(point.value, message))
-                self._unloaded.append((point, f"{message} Uninstall {point.package}."))
+                self._unloaded.append((point, f"{message} Uninstall {_package(point)}."))
                 continue
             self._origins[point.name] = point.value
-            if not installed.has_extras(point):
+            if self._attempt(point.name, "The plugin", has_extras, point) is False:
                 self.missing[point.name] = _how_to_add(point)
                 self._unloaded.append((point, self.missing[point.name]))
             elif plugin := self._attempt(point.name, "The plugin", _load, point):
@@ -90,12 +90,12 @@ class Plugins:
         plugin = self.loaded.get(name)
         if not plugin or not plugin.commands:
             return None
-        return self._attempt(name, "The command of the plugin", _command, plugin.commands)
+        return self._attempt(name, "The command of the plugin", _make, plugin.commands, click.Command)
 
     def pages(self, kind: type[T]) -> list[T]:
         """Every page that can be made and is a `kind`. The window passes its `PageSpec`."""
         made = [
-            self._attempt(name, "The page of the plugin", _page, plugin.page, kind)
+            self._attempt(name, "The page of the plugin", _make, plugin.page, kind)
             for name, plugin in self.loaded.items()
             if plugin.page
         ]
@@ -103,7 +103,7 @@ class Plugins:
 
     def _may_hold_data(self, point: EntryPoint, data: Path) -> bool:
         """Most people never install the extra of a plugin of ours, and then no file bears its name."""
-        return point.package != _OURS or point.name not in self.missing or any(data.glob(f"{point.name}*"))
+        return _package(point) != _OURS or point.name not in self.missing or any(data.glob(f"{point.name}*"))
 
     def _attempt(self, name: str, part: str, work: Callable[..., T], *arguments: object) -> T | None:
         try:
@@ -118,6 +118,31 @@ class Plugins:
             self.problems.append(problem)
 
 
+def _entry_points() -> list[EntryPoint]:
+    """Package by package, so that one with damaged metadata hides no other's plugin."""
+    found: dict[tuple[str, str], EntryPoint] = {}
+    for package in distributions():
+        with suppress(OSError, TypeError, ValueError):
+            for point in package.entry_points.select(group=GROUP):
+                found.setdefault((_package(point), point.name), point)  # of two copies, the first is imported
+    return list(found.values())
+
+
+def has_extras(point: EntryPoint) -> bool:
+    """Whether every package is there that the entry point's extras need. Nothing is imported."""
+    extras = set(map(_normal, point.extras))
+    needs = map(_NEEDED_BY_EXTRA.fullmatch, (extras and point.dist and point.dist.requires) or ())
+    return all(any(Distribution.discover(name=need[1])) for need in needs if need and _normal(need[2]) in extras)
+
+
+def _package(point: EntryPoint) -> str:
+    return _normal(point.dist.name or "") if point.dist else ""
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
 def _expect(value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"expected {kind.__name__}, got {type(value).__name__}")
@@ -125,7 +150,7 @@ def _expect(value: object, kind: type[T]) -> T:
 
 
 def _load(point: EntryPoint) -> Plugin:
-    plugin = _expect(resolve_name(point.value.partition("[")[0].replace(" ", "")), Plugin)
+    plugin = _expect(point.load(), Plugin)
     if plugin.name != point.name:
         raise ValueError(f"it calls itself {plugin.name!r}, which is not the name of its entry point")
     for rule in plugin.rules:
@@ -137,20 +162,14 @@ def _entries(read: Callable[[Any], Iterable[Entry | Problem]], workspace: object
     return [item if isinstance(item, Problem) else _expect(item, Entry) for item in read(workspace)]
 
 
-def _command(make: Callable[[], object]) -> click.Command:
-    import click
-
-    return _expect(make(), click.Command)
-
-
-def _page(make: Callable[[], object], kind: type[T]) -> T:
+def _make(make: Callable[[], object], kind: type[T]) -> T:
     return _expect(make(), kind)
 
 
 def _how_to_add(point: EntryPoint) -> str:
     extra = ",".join(point.extras)
-    if point.package == _OURS:
+    if _package(point) == _OURS:
         how = f'In the project\'s folder, run `python run.py --with {extra}`, or `pip install ".[{extra}]"`.'
     else:
-        how = f'Run `pip install "{point.package}[{extra}]"`.'
+        how = f'Run `pip install "{_package(point)}[{extra}]"`.'
     return f"The {point.name} plugin is not installed. {how}"

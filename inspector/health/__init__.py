@@ -16,7 +16,7 @@ from inspector.codex.project_settings import in_folder
 from inspector.context import Context
 from inspector.health import configuration, delivery, files, jobs
 from inspector.health.fates import Fates
-from inspector.model import InspectorError
+from inspector.model import InspectorError, find_by_id
 from inspector.model.health import Briefing, Check, Fate, State
 from inspector.text.paths import project_key, user_path
 
@@ -47,17 +47,13 @@ class Health:
 
     def thread(self, thread_id: str) -> Fate:
         """Why one thread was or was not remembered. Any unique prefix of its id will do."""
-        wanted = thread_id.strip().casefold()
-        matches = [thread for thread in self._fates.threads if wanted and thread.id.casefold().startswith(wanted)]
-        matches = [thread for thread in matches if thread.id.casefold() == wanted] or matches
-        if not matches:
+        thread = find_by_id(self._fates.threads, thread_id, "threads")
+        if thread is None:
             raise InspectorError(
                 f"This home has no thread with the id {thread_id!r}. Codex keeps no record of an ephemeral thread, "
                 "and never remembers one. `health --recent 20` lists the newest threads."
             )
-        if len(matches) > 1:
-            raise InspectorError(f"The id {thread_id!r} fits {len(matches)} threads. Give more of it.")
-        return self._fates.of(self._context.conversations.thread(matches[0].id) or matches[0])
+        return self._fates.of(self._context.conversations.thread(thread.id) or thread)
 
     def threads(self, limit: int | None = None) -> list[Fate]:
         """The same for the newest threads."""

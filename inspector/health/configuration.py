@@ -1,13 +1,15 @@
-"""Checks of Codex's settings, and of which store they make it read."""
+"""Checks of Codex's settings and of which store it reads, and the notices that repeat them above every list."""
 
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from functools import partial
 
 from inspector.codex.home import FOLDERS, Home
-from inspector.model import SUMMARY_FILE, Layout
+from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER, SUMMARY_FILE, Layout
 from inspector.model.health import Check, State
+from inspector.storage.files import walk
 
 _SWITCHES = {"use_memories": "sends no memory to new tasks", "generate_memories": "remembers no new conversation"}
 
@@ -45,7 +47,7 @@ def active_store(home: Home) -> Check:
     check = partial(Check, "active-store", "Active store")
     if home.bare:
         return check(State.SKIPPED, f"This is a {home.layout} memory folder, outside a Codex home.")
-    other = Layout.V2 if home.active is Layout.V1 else Layout.V1
+    other = _inactive(home)
     reads, unread = f"Codex reads {FOLDERS[home.active]}/ ({home.active}).", f"{FOLDERS[other]}/"
     if not _has_summary(home, other):
         return check(State.OK, reads)
@@ -60,6 +62,52 @@ def active_store(home: Home) -> Check:
         f'Set `version = "{other}"` under [memories] in config.toml to have it read, or "{home.active}" to keep to '
         f"the store in use. `--store {other}` shows what is hidden.",
     )
+
+
+def notices(home: Home) -> list[str]:
+    """Whole sentences. The first always says which store is shown; any others point at something amiss."""
+    found, switch = [_which_store(home)], switched_on(home)
+    if not home.bare and _has_summary(home, _inactive(home)):
+        store = active_store(replace(home, layout=home.active))  # the first notice says which one is open
+        found.append(f"{store.message} {store.advice or f'See it with --store {_inactive(home)}.'}")
+    if not switch.ok and not home.problems:  # those are listed with the other problems
+        found.append(f"{switch.message} {switch.advice}")
+    found += _missing_summary(home)
+    if home.bare or not _has_rollouts(home):
+        found.append(
+            "There are no conversations here, so memories can be traced only as far as Codex's own summaries of them."
+        )
+    return found
+
+
+def _which_store(home: Home) -> str:
+    if home.bare:
+        return f"This is a {home.layout} memory folder on its own, outside a Codex home."
+    active = f"The active store is {home.active} ({FOLDERS[home.active]}/)"
+    if home.layout is home.active:
+        return f"{active}."
+    return f"{active}. You are looking at {home.layout} ({FOLDERS[home.layout]}/), which Codex does not read."
+
+
+def _missing_summary(home: Home) -> list[str]:
+    store = home.store_path()
+    if (store / SUMMARY_FILE).exists():
+        return []
+    if any((store / name).exists() for name in (RAW_MEMORIES_FILE, SUMMARIES_FOLDER, HANDBOOK_FILE)):
+        return [f"Consolidation has not finished: there is no {SUMMARY_FILE} yet, so Codex sends no memory to tasks."]
+    if home.memory_enabled:
+        hours = home.setting("memories", "min_rollout_idle_hours", 6)
+        return [f"Codex has no memories yet. It writes the first when a conversation has been idle for {hours} hours."]
+    return []
+
+
+def _has_rollouts(home: Home) -> bool:
+    folders = (walk(home.path / top, lambda *_: None) for top in ("sessions", "archived_sessions"))
+    return any(".jsonl" in name for found in folders for _, names in found for name in names)
+
+
+def _inactive(home: Home) -> Layout:
+    return Layout.V2 if home.active is Layout.V1 else Layout.V1
 
 
 def _has_summary(home: Home, layout: Layout) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice, takewhile
@@ -15,9 +16,9 @@ from inspector.codex.injection import sent_summary
 from inspector.codex.paths import local_path
 from inspector.codex.pipeline import Pipeline
 from inspector.codex.project_settings import in_folder
-from inspector.health.phrases import next_chance, some, when
+from inspector.health.jobs import next_chance, when
 from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, SUMMARY_FILE, Channel, Conversations, Speaker, Store, Thread
-from inspector.model.health import Check, State
+from inspector.model.health import Check, State, first_few
 from inspector.storage.files import stamp
 from inspector.text.wording import count
 
@@ -107,7 +108,7 @@ def notes(pipeline: Pipeline, store: Store) -> Check:
         f"{count(len(waiting), 'note')} {'is' if one else 'are'} waiting. A note has no effect until a consolidation "
         f"reads it, which is {next_chance(pipeline)}.",
         "Nothing is lost. What must hold at once belongs in AGENTS.md.",
-        some([file.rpartition("/")[2] for file in waiting]),
+        first_few([file.rpartition("/")[2] for file in waiting]),
     )
 
 
@@ -122,15 +123,10 @@ def _was_read(committed: bool | None, note: Path, consolidated: datetime | None)
 
 
 def _time_in(name: str) -> datetime | None:
-    found = _NOTE_TIME.match(name)
-    try:
-        return (
-            datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*found.groups("00"))).replace(tzinfo=UTC)
-            if found
-            else None
-        )
-    except ValueError:
-        return None
+    with suppress(ValueError):
+        if found := _NOTE_TIME.match(name):
+            return datetime.fromisoformat("{}-{}-{}T{}:{}:{}Z".format(*found.groups("00")))
+    return None
 
 
 def _written(path: Path) -> datetime | None:

@@ -6,13 +6,12 @@ from datetime import timedelta
 
 from inspector.codex.databases import Extraction, Job
 from inspector.codex.pipeline import UNEXTRACTED_SOURCES, Pipeline
-from inspector.health.failures import error_of, extraction_cause, is_given_up
-from inspector.health.phrases import next_chance, quota, when
+from inspector.health.jobs import error_of, extraction_cause, is_given_up, next_chance, quota, when
 from inspector.model import RolloutSummary, Store, Thread
 from inspector.model.health import Fate, Outcome
 from inspector.text.wording import count
 
-Verdict = tuple[Outcome, str, str]
+_Answer = tuple[Outcome, str, str]  # with the message and the advice
 
 _SAY_AGAIN = "To have it remembered, say it again in a new interactive thread, or ask Codex there to remember it."
 _CONTINUE = "Send one more message in the thread to have it extracted again."
@@ -42,9 +41,9 @@ class Fates:
 
     def of(self, thread: Thread) -> Fate:
         summary = self._summaries.get(thread.id)
-        return Fate(thread, *self._verdict(thread, summary), summary.name if summary else None)
+        return Fate(thread, *self._answer(thread, summary), summary.name if summary else None)
 
-    def _verdict(self, thread: Thread, summary: RolloutSummary | None) -> Verdict:
+    def _answer(self, thread: Thread, summary: RolloutSummary | None) -> _Answer:
         row, job = self._pipeline.rows.get(thread.id), self._pipeline.extraction_jobs.get(thread.id)
         if thread.memory_mode in _MODES:
             leaving = " Its summary leaves the store at the next consolidation." if summary else ""
@@ -63,7 +62,7 @@ class Fates:
             return self._left_no_row(thread)
         return self._not_extracted(thread)
 
-    def _failed(self, job: Job, *, had_memory: bool) -> Verdict:
+    def _failed(self, job: Job, *, had_memory: bool) -> _Answer:
         cause = extraction_cause(job)
         message = f"Its extraction failed after {cause.name}: “{error_of(job)}”."
         if had_memory:
@@ -73,7 +72,7 @@ class Fates:
         retry = f", from {when(job.retry_at)}" if job.retry_at else ""
         return Outcome.FAILED, f"{message} Codex will try {count(job.retry_remaining or 0, 'more time')}{retry}.", ""
 
-    def _remembered(self, thread: Thread, summary: RolloutSummary, row: Extraction | None) -> Verdict:
+    def _remembered(self, thread: Thread, summary: RolloutSummary, row: Extraction | None) -> _Answer:
         message = "Codex summarised it, and that account is in the store."
         if row and row.usage_count:
             message += f" Replies have cited it {'once' if row.usage_count == 1 else f'{row.usage_count:,} times'}."
@@ -84,7 +83,7 @@ class Fates:
             message += " It has expired, and leaves at the next consolidation."
         return Outcome.REMEMBERED, message, "Tasks get only what consolidation carried from it into the summary."
 
-    def _extracted(self, row: Extraction) -> Verdict:
+    def _extracted(self, row: Extraction) -> _Answer:
         pipeline = self._pipeline
         if pipeline.is_expired(row):
             days = pipeline.limit("max_unused_days")
@@ -96,14 +95,14 @@ class Fates:
             return Outcome.EXPIRED, message, "Raise `max_raw_memories_for_consolidation` under [memories]."
         return Outcome.WAITING, f"It was extracted, and waits for a consolidation: {next_chance(pipeline)}.", ""
 
-    def _left_no_row(self, thread: Thread) -> Verdict:
+    def _left_no_row(self, thread: Thread) -> _Answer:
         days = self._pipeline.limit("max_unused_days")
         if thread.updated is None or self._pipeline.now - thread.updated > timedelta(days=days):
             message = f"Codex read it. Either it kept nothing, or what it kept expired after {days} days uncited."
             return Outcome.EXPIRED, message, _SAY_AGAIN
         return Outcome.NOTHING_KEPT, "Codex read it, and its model found nothing worth keeping.", _SAY_AGAIN
 
-    def _not_extracted(self, thread: Thread) -> Verdict:
+    def _not_extracted(self, thread: Thread) -> _Answer:
         pipeline = self._pipeline
         if thread.source in UNEXTRACTED_SOURCES:
             return Outcome.EXCLUDED, f"{_SOURCES[thread.source]} Only interactive threads are remembered.", _SAY_AGAIN

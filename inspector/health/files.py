@@ -11,11 +11,9 @@ from functools import partial
 from inspector.codex.home import Home
 from inspector.codex.injection import as_sent
 from inspector.codex.references import parse_reference
-from inspector.health.phrases import some
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Entry, Layer, Layout, Problem, Store
-from inspector.model.health import Check, SentSummary, State
+from inspector.model.health import Check, SentSummary, State, first_few
 from inspector.storage.files import cause, read_limited
-from inspector.storage.limits import MAX_MEMORY_FILE
 from inspector.text.wording import count
 
 _V2_HEADINGS = ("## User Profile", "## User preferences", "## General Tips", "## What's in Memory")
@@ -28,7 +26,7 @@ _size = partial(Check, "summary-size", "Summary size")
 def summary(home: Home, store: Store) -> list[Check]:
     """Whether there is a summary to send, whether Codex takes it as valid, and whether it fits."""
     try:
-        data = read_limited(store.root / SUMMARY_FILE, MAX_MEMORY_FILE)
+        data = read_limited(store.root / SUMMARY_FILE)
     except (FileNotFoundError, NotADirectoryError):
         first = _no_summary(home, store)
     except OSError as error:
@@ -63,12 +61,8 @@ def _format(data: bytes, home: Home, store: Store) -> Check:
     lines = [line.removesuffix("\r") for line in data.decode().split("\n")]
     faults = []
     if data.startswith(BOM_UTF8):
-        faults.append(
-            (
-                "A byte order mark stands before the first line, which must be exactly `v1`.",
-                "save it as UTF-8 without a BOM",
-            )
-        )
+        mark = "A byte order mark stands before the first line, which must be exactly `v1`."
+        faults.append((mark, "save it as UTF-8 without a BOM"))
     elif lines[0] != "v1":
         faults.append(("The first line is not exactly `v1`.", "put `v1` alone on the first line"))
     if store.layout is Layout.V2:
@@ -101,7 +95,7 @@ def _fit(sent: SentSummary, store: Store) -> Check:
         f"The summary is too large: it has {sent.size:,} bytes, and Codex sends {sent.limit:,}. "
         f"It cuts out the middle, lines {first} to {last}, which no task ever sees.",
         f"Demote or shorten entries to save {sent.size - sent.limit:,} bytes. What Codex sees (`sees`) shows the cut.",
-        some([f"The cut takes from the section {section[:80]}." for section in sections]),
+        first_few([f"The cut takes from the section {section[:80]}." for section in sections]),
     )
 
 
@@ -123,7 +117,7 @@ def references(home: Home, store: Store) -> Check:
         f"Memory has broken references to {count(len(broken), 'missing file')}. Codex cannot look them up.",
         "Codex deletes the summary of a thread that expired or was disabled, and should drop the reference at its next "
         "consolidation. If one stays, demote the line.",
-        some([f"{entry.file}, line {entry.line}: {file}" for file, entry in broken.items()]),
+        first_few([f"{entry.file}, line {entry.line}: {file}" for file, entry in broken.items()]),
     )
 
 
@@ -146,5 +140,5 @@ def readable(problems: Sequence[Problem]) -> Check:
         State.PROBLEM,
         f"{count(len(causes), 'file')} could not be read in full.",
         "Check the permissions, or restore from a backup. Everything else was read.",
-        some([f"{file}: {message}" for file, message in causes.items()]),
+        first_few([f"{file}: {message}" for file, message in causes.items()]),
     )

@@ -6,12 +6,10 @@ import json
 import re
 from collections.abc import Iterable
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from inspector.ledger.ledger import Ledger
 from inspector.text.secrets import Secrets, replaced
-
-if TYPE_CHECKING:
-    from inspector.ledger.ledger import Ledger
 
 ERASED = "[purged]"
 
@@ -50,8 +48,8 @@ class PurgedSecrets:
 
     def add(self, secrets: Secrets) -> None:
         self._marks |= {_mark(value): len(value) for value in secrets.values}
-        with self._ledger.transaction() as db:
-            db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (_MARKS, json.dumps(self._marks)))
+        with self._ledger.tables() as db:
+            db.table("meta").upsert({"key": _MARKS, "value": json.dumps(self._marks)}, pk="key")
 
     def scrub(self, text: str) -> str:
         pieces = (

@@ -20,10 +20,11 @@ from inspector.codex.references import THREAD_ID
 from inspector.ledger.ledger import Ledger
 from inspector.ledger.versions import Versions
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, InspectorError, Layout
-from inspector.storage.files import read_limited
-from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, folder_name, unused_name
+from inspector.storage.database import copy_database
+from inspector.storage.files import decode, read_limited, rename
+from inspector.storage.folders import CACHE_FOLDER, LEDGER_FILE, PLACE_FILE, folder_name, unused_name
 
-_NOT_USER_DATA = ("cache", f"{PLACE_FILE}*", "*.lock", "journal.*", "*-journal", "*-wal", "*-shm")
+_NOT_USER_DATA = (CACHE_FOLDER, f"{PLACE_FILE}*", "*.lock", "journal.*", ".*.tmp", "*-journal", "*-wal", "*-shm")
 _MAIN_FILES = (SUMMARY_FILE, HANDBOOK_FILE)
 
 
@@ -78,7 +79,7 @@ def _has_left(folder: Path, old: Path | None, home: Home) -> bool:
 def _describes(ledger: Ledger, place: Path) -> bool:
     """Whether a store there has a note of one of the fixes, or a thread or most lines of the latest saved version."""
     stores = [store for store in (place, *_stores(place)) if store.is_dir()]
-    notes = [str(made.detail["note_file"]) for made in ledger.decisions() if made.detail.get("note_file")]
+    notes = [made.detail["note_file"] for made in ledger.decisions() if made.detail.get("note_file")]
     if any((store / note).is_file() for store in stores for note in notes):
         return True
     now = "\n".join(_text(store / file) for store in stores for file in _MAIN_FILES)
@@ -100,7 +101,7 @@ def _claims(text: str) -> set[str]:
 
 def _text(path: Path) -> str:
     try:
-        return read_limited(path).decode("utf-8-sig", "replace")
+        return decode(read_limited(path))
     except OSError:
         return ""
 
@@ -109,14 +110,9 @@ def _place_by_name(folder: Path, home: Home) -> Path | None:
     """Where a folder with no record had its home: a likely path that gives the folder's name."""
 
     def likely() -> Iterator[Path]:
+        near = (home.path, home.path.parent, home.path.resolve().parent)
         usual = (default_home(), Path.home() / ".codex")
-        for place in (
-            home.path,
-            home.path.parent,
-            home.path.resolve().parent,
-            *usual,
-            *(each.resolve() for each in usual),
-        ):
+        for place in (*near, *usual, *map(Path.resolve, usual)):
             yield from (place, place.parent.resolve() / place.name, *_stores(place))
         with closing(Ledger(folder / LEDGER_FILE)) as ledger:
             for path in _stored_paths(ledger, "weaves"):
@@ -153,10 +149,10 @@ def _copy(folder: Path, target: Path) -> Path:
     with TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch, "draft")
         shutil.copytree(folder, draft, ignore=shutil.ignore_patterns(*_NOT_USER_DATA))
-        for path in draft.glob("*.sqlite"):  # another copy of the app may be writing
-            with closing(sqlite3.connect(folder / path.name)) as source, closing(sqlite3.connect(path)) as copy:
-                source.backup(copy)
-        return draft.rename(target)
+        for path in draft.glob("*.sqlite"):
+            copy_database(folder / path.name, path)
+        rename(draft, target)
+    return target
 
 
 def _move_undo_data(folder: Path, old: Path, home: Home) -> None:

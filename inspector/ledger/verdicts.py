@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from inspector.ledger.ledger import Ledger
-from inspector.model import InspectorError
 
 ERASED_REASON = "The reason quoted a conversation that you have deleted, and was erased with it."
 
@@ -46,12 +45,11 @@ class VerdictTable:
         return self._select("store = ? AND kind = ?", store, kind)
 
     def save(self, rows: Iterable[Row], *, dropping: Iterable[Row] = ()) -> None:
-        with self._ledger.transaction() as db:
-            db.executemany("DELETE FROM verdicts WHERE id = ?", [(row.id,) for row in dropping])
-            for row in rows:
-                packed = (json.dumps(part) for part in (row.answer, row.evidence, row.threads))
-                values = (row.store, row.kind, row.entry, row.place, row.text, *packed)
-                db.execute("INSERT OR REPLACE INTO verdicts VALUES (NULL,?,?,?,?,?,?,?,?)", values)
+        with self._ledger.tables() as db:
+            table = db.table("verdicts")
+            for row in dropping:
+                table.delete_where("id = ?", [row.id])
+            table.insert_all(map(_record, rows), replace=True)
 
     def quoted_threads(self) -> set[str]:
         return {thread for row in self._select("threads != '{}'") for thread in row.threads}
@@ -78,7 +76,13 @@ class VerdictTable:
                 for id, store, kind, entry, place, text, answer, known, threads in found
             ]
         except (TypeError, ValueError) as error:
-            raise InspectorError(f"A verdict in the ledger {self._ledger.path} is damaged ({error}).") from error
+            raise self._ledger.damaged(f"a verdict: {error}") from error
+
+
+def _record(row: Row) -> dict[str, str]:
+    """Without its id, so that it gets a new one."""
+    plain = {name: getattr(row, name) for name in ("store", "kind", "entry", "place", "text")}
+    return plain | {name: json.dumps(getattr(row, name)) for name in ("answer", "evidence", "threads")}
 
 
 def _without(row: Row, gone: Collection[str]) -> Row:

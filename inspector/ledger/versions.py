@@ -1,7 +1,8 @@
 """Saved copies of the summary and MEMORY.md.
 
 A copy is a list of passages, and each passage is stored once. So a version costs little more than the bullets
-that changed in it, and erasing a claim from every version means deleting a row.
+that changed in it, and erasing a claim from every version means deleting a row. Any command may save a version, so
+that takes plain SQL, and the text packages are imported only when they are needed.
 """
 
 from __future__ import annotations
@@ -16,12 +17,11 @@ from hashlib import blake2b
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from inspector.model import InspectorError
+from inspector.ledger.ledger import Ledger
 from inspector.model.history import VersionSource
 
 if TYPE_CHECKING:
     from inspector.ledger.erasure import Erasure
-    from inspector.ledger.ledger import Ledger
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ class Versions:
             [(packed,)] = self._ledger.rows("SELECT passages FROM version_copies WHERE digest = ?", (digest,))
             ids = list(accumulate(json.loads(zlib.decompress(packed))))
         except (TypeError, ValueError, zlib.error) as error:
-            raise InspectorError(f"The saved version {digest} in ledger.sqlite is damaged: {error}") from error
+            raise self._ledger.damaged(f"the saved version {digest}: {error}") from error
         query = "SELECT id, text FROM version_passages WHERE id IN (SELECT value FROM json_each(?))"
         texts = dict(self._ledger.rows(query, (json.dumps(ids),)))
         return "".join(texts.get(number, "") for number in ids)
@@ -114,8 +114,8 @@ class Versions:
         return datetime.fromisoformat(rows[0][0]) if rows else None
 
     def set_last_look(self, time: datetime) -> None:
-        with self._ledger.transaction() as db:
-            db.execute("INSERT OR REPLACE INTO version_looks VALUES (?, ?)", (self._store, _stamp(time)))
+        with self._ledger.tables() as db:
+            db.table("version_looks").upsert({"store": self._store, "time": _stamp(time)}, pk="store")
 
     def _select(self, file: str, order: str) -> list[Sighting]:
         query = f"SELECT time, source, digest, partial, thread FROM versions WHERE store = ? AND file = ? {order}"

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from inspector.model.conversation import Thread
 
+_MOST_DETAILS = 10
+
 
 class State(StrEnum):
     """In the order in which checks are shown."""
@@ -121,3 +123,9 @@ class Briefing:
     summary: SentSummary
     agents_files: tuple[AgentsFile, ...]
     instructions: str
+
+
+def first_few(details: Sequence[str]) -> tuple[str, ...]:
+    """For `Check.details`."""
+    rest = len(details) - _MOST_DETAILS
+    return (*details[:_MOST_DETAILS], f"And {rest:,} more.") if rest > 1 else tuple(details)

@@ -4,5 +4,5 @@ files     read_file, read_limited, decode, write_atomic, rename, stamp, walk
 locks     locked
 cache     load_cached, save_cached, drop_cached, drop_every_cached
 database  Database, for what the user cannot rebuild
-folders   the data folder, and erasing it
+folders   the data folder and the names in it
 """

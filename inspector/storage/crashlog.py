@@ -9,9 +9,8 @@ from traceback import walk_tb
 
 from inspector import __version__
 from inspector.model import InspectorError
-from inspector.storage.folders import data_root, private_folder
+from inspector.storage.folders import LOG_FILE, data_root, private_folder
 
-LOG_NAME = "errors.log"
 _MOST_BYTES = 200_000
 _MOST_FRAMES = 60
 
@@ -21,7 +20,7 @@ def report_crash(error: BaseException, data: Path | None = None) -> str:
     message = f"Something unexpected went wrong ({type(error).__name__})."
     record = _record(error)
     try:
-        path = private_folder(data_root(data)) / LOG_NAME
+        path = private_folder(data_root(data)) / LOG_FILE
         earlier = path.read_bytes()[-_MOST_BYTES:] if path.is_file() else b""
         path.write_bytes(earlier + record.encode())
     except (OSError, InspectorError):

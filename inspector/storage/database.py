@@ -121,17 +121,11 @@ class Database:
 
     def _upgrade(self, db: sqlite3.Connection, found: int) -> None:
         if found and self._backs_up:
-            self.copy_to(self.path.with_name(f"{self.path.stem}.format-{found}.sqlite"))
+            copy_database(self.path, self.path.with_name(f"{self.path.stem}.format-{found}.sqlite"))
         with self.tables() as tables:
             for migrate in self._migrations[found:]:
                 migrate(tables)
         db.execute(f"PRAGMA user_version = {len(self._migrations)}")
-
-    def copy_to(self, target: Path) -> None:
-        """Copy what is committed, in whatever format it is."""
-        target.touch(0o600)
-        with closing(sqlite3.connect(self.path, _WAIT_SECONDS)) as source, closing(sqlite3.connect(target)) as copy:
-            source.backup(copy)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -143,3 +137,10 @@ class Database:
             if type(error) is not sqlite3.DatabaseError:
                 raise  # a mistake in the statement, not in the file
             raise self.damaged(error) from error
+
+
+def copy_database(path: Path, target: Path) -> None:
+    """Copy what is committed, even while another process writes."""
+    target.touch(0o600)
+    with closing(sqlite3.connect(path, _WAIT_SECONDS)) as source, closing(sqlite3.connect(target)) as copy:
+        source.backup(copy)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,29 +9,34 @@ from pathlib import Path
 
 from inspector.model import InspectorError
 from inspector.storage.files import cause
-
-_HOME_FOLDER = re.compile(r".+-[0-9a-f]{12}", re.DOTALL)
-_JOURNAL = "journal.json"
-_SIGNS = (
-    "home.path",
-    "ledger.sqlite",
-    "recall.sqlite",
-    "fix.lock",
-    "cache/conversations.sqlite",
-    "cache/store-v[12].bin",
+from inspector.storage.folders import (
+    CACHE_FOLDER,
+    DEMO_FOLDER,
+    JOURNAL_FILE,
+    LEDGER_FILE,
+    LOG_FILE,
+    MODELS_FOLDER,
+    PLACE_FILE,
+    SETTINGS_FILE,
+    SUBFOLDERS,
+    WINDOW_FILE,
 )
-_SHARED = ("settings.toml", "window.ini", "errors.log", "models/models--*", "models/.locks")
+
+# The first release wrote no PLACE_FILE, so its subfolders are known by these. The list never grows.
+_FIRST_RELEASE = ("recall.sqlite", "fix.lock", "cache/conversations.sqlite", "cache/store-v[12].bin")
+_SIGNS = (PLACE_FILE, LEDGER_FILE, *_FIRST_RELEASE)
+_SHARED = (SETTINGS_FILE, WINDOW_FILE, LOG_FILE, f"{MODELS_FOLDER}/models--*", f"{MODELS_FOLDER}/.locks")
 
 
 def erase(data_root: Path, *, everything: bool = False) -> None:
     """Delete the cache of every home or, with `everything`, all of our data."""
     try:
         homes = list(_home_folders(data_root))
-        if everything and (unfinished := [folder for folder in homes if (folder / _JOURNAL).exists()]):
+        if everything and (unfinished := [folder for folder in homes if (folder / JOURNAL_FILE).exists()]):
             raise InspectorError(
                 f"Nothing was erased: {unfinished[0]} holds a fix that is not finished. Open that home first."
             )
-        for path in [*homes, *_shared(data_root)] if everything else [folder / "cache" for folder in homes]:
+        for path in [*homes, *_shared(data_root)] if everything else [folder / CACHE_FOLDER for folder in homes]:
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             else:
@@ -41,20 +45,21 @@ def erase(data_root: Path, *, everything: bool = False) -> None:
         raise InspectorError(
             f"{error.filename or data_root} cannot be erased: {cause(error)}. If the app is open elsewhere, close it."
         ) from error
-    for folder in (data_root / "models", data_root) if everything else ():
+    for folder in (data_root / MODELS_FOLDER, data_root) if everything else ():
         with suppress(OSError):
             folder.rmdir()
 
 
 def _home_folders(root: Path) -> Iterator[Path]:
-    for folder in root.iterdir() if root.is_dir() else ():
-        is_named_so = _HOME_FOLDER.fullmatch(folder.name) and folder.is_dir() and not folder.is_symlink()
-        if is_named_so and (not any(folder.iterdir()) or any(any(folder.glob(sign)) for sign in _SIGNS)):
+    for folder in root.glob(SUBFOLDERS):
+        is_folder = folder.is_dir() and not folder.is_symlink()
+        if is_folder and (not any(folder.iterdir()) or any(any(folder.glob(sign)) for sign in _SIGNS)):
             yield folder
 
 
 def _shared(root: Path) -> Iterator[Path]:
     for pattern in _SHARED:
         yield from root.glob(pattern)
-    if (root / "demo" / "codex" / "config.toml").exists() and (root / "demo" / "projects").is_dir():
-        yield root / "demo"
+    demo = root / DEMO_FOLDER
+    if (demo / "codex" / "config.toml").exists() and (demo / "projects").is_dir():
+        yield demo

@@ -12,8 +12,18 @@ from inspector.model import InspectorError
 from inspector.storage.files import write_atomic
 from inspector.text.paths import user_path
 
+# At the top of the data folder
+SETTINGS_FILE = "settings.toml"
+WINDOW_FILE = "window.ini"
+LOG_FILE = "errors.log"
+MODELS_FOLDER = "models"
+DEMO_FOLDER = "demo"
+# In a home's subfolder
 LEDGER_FILE = "ledger.sqlite"
-PLACE_FILE = "home.path"  # in a home's subfolder: where that home was last seen
+PLACE_FILE = "home.path"  # where that home was last seen
+JOURNAL_FILE = "journal.json"  # a fix that is not finished
+CACHE_FOLDER = "cache"
+SUBFOLDERS = "*-" + "[0-9a-f]" * 12
 
 
 def data_root(named: Path | None = None) -> Path:
@@ -36,7 +46,7 @@ def home_folders(root: Path, home: Path) -> dict[Path, Path | None]:
     """Every home's subfolder, with the place of that home if it is recorded. `home` is the one being opened."""
     if Path(os.path.realpath(root)).is_relative_to(home.resolve()):
         raise InspectorError(f"The data folder {root} is inside the Codex home {home}. Name another with --data.")
-    folders = sorted(private_folder(root).glob("*-" + "[0-9a-f]" * 12))
+    folders = sorted(private_folder(root).glob(SUBFOLDERS))
     return {folder: recorded_place(folder) for folder in folders if folder.is_dir()}
 
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from inspector.model import InspectorError
 from inspector.storage.files import cause, decode, read_file, write_atomic
-from inspector.storage.folders import private_folder
+from inspector.storage.folders import SETTINGS_FILE, private_folder
 
 
 class Settings:
     """Keys are `table.name`, such as `rules.disabled`. Each call reads the file, so two copies of the app agree."""
 
     def __init__(self, root: Path) -> None:
-        self.path = root / "settings.toml"
+        self.path = root / SETTINGS_FILE
 
     def all(self) -> dict[str, Any]:
         try:

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.codex.home import open_home
-from inspector.health.notices import notices
+from inspector.health.configuration import notices
 from inspector.model import InspectorError, Layout
 from tests.homes import user
 
@@ -50,7 +50,7 @@ def test_a_sound_home_has_one_notice(home):
 
 def test_memory_that_is_off_comes_with_the_lines_that_switch_it_on(home):
     (home.path / "config.toml").unlink()
-    assert f"`memories = true` under `[features]` in {home.path / 'config.toml'}" in notices(open_home(home.path))[1]
+    assert f"`memories = true` under [features] in {home.path / 'config.toml'}" in notices(open_home(home.path))[1]
 
 
 @pytest.mark.parametrize("config", ["[features", "a = " + "[" * 5000])

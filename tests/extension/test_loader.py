@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from inspector.extension.installed import Installed
+from inspector.extension import loader
 from inspector.extension.loader import Plugins
 from inspector.model import InspectorError
 from tests.commandline import cli
@@ -120,7 +120,7 @@ def test_a_purge_that_cannot_reach_a_plugin_fails_and_can_still_be_undone(instal
 
 
 def test_an_extra_of_ours_that_is_missing_stops_a_purge_only_if_its_plugin_left_data(home, monkeypatch):
-    monkeypatch.setattr(Installed, "has_extras", lambda _, point: not point.extras)
+    monkeypatch.setattr(loader, "has_extras", lambda point: not point.extras)
     home.summary("Name every server after a heron.")
     with home.open() as workspace:
         decision = demote(workspace, "heron")
@@ -129,3 +129,9 @@ def test_an_extra_of_ours_that_is_missing_stops_a_purge_only_if_its_plugin_left_
             workspace.fixes.purge(decision.id)
         (workspace.data / "recall.sqlite").unlink()
         assert workspace.fixes.purge(decision.id).detail["purged"]
+
+
+@pytest.mark.parametrize("point", ["no equals sign", "odd = not a module!"])
+def test_damaged_metadata_hides_no_other_plugin(install, point):
+    install("odd", "", point)
+    assert "curated" in Plugins().loaded

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector import Workspace
-from inspector.health.phrases import when
+from inspector.health.jobs import when
 from inspector.model import InspectorError
 from inspector.model.health import Outcome, State
 from tests.homes import START, assistant, memory_block, summary_text, user
