@@ -1,1 +1,1 @@
-"""The audit as text, Markdown, HTML, PDF, CSV and JSON."""
+"""One JSON form and one wording for each result, and the report in each of its formats. Only `pdf` needs Qt."""

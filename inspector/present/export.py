@@ -1,25 +1,18 @@
-"""The one door to reports, for the window and the command line alike."""
+"""A report's bytes in each format, and where they may be written."""
 
 from __future__ import annotations
 
 import json
 import os
-from dataclasses import replace
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from inspector.codex.home import default_home
+from inspector.codex.home import Home, default_home
 from inspector.model import SUMMARY_FILE, Audit, InspectorError, Progress
-from inspector.present.background import add_background
-from inspector.present.document import review_document
-from inspector.present.recognition import is_replaceable
-from inspector.present.redact import mask_document
-from inspector.present.serialise import Json
-from inspector.present.subject import Subject
+from inspector.present.report import Report, audit_report, with_background
+from inspector.storage.files import write_atomic
 from inspector.text.paths import user_path
-
-if TYPE_CHECKING:
-    from inspector.present.outline import Outline
 
 # Each format's name for people, and its usual suffix.
 FORMATS = {
@@ -31,9 +24,21 @@ FORMATS = {
     "text": ("Plain text", ".txt"),
 }
 
+_READ = 4096
+_FOOTER = rb"\bCodex Memory Inspector \d[^\n]*+"
+_MAKER = rb"(?:\xfe\xff)?\x00?" + b"\x00?".join(bytes([letter]) for letter in b"Codex Memory Inspector")
+# How a report of each format begins and ends. One that somebody has added to at the end is theirs.
+_MARKS = (
+    (rb"\s*+<!DOCTYPE html>.*?<title>Codex memory audit</title>", _FOOTER + rb"\s*+</body>\s*+</html>"),
+    (rb"(?:# )?Codex memory audit\s", _FOOTER),
+    (rb"%PDF-.*?/Creator \(" + _MAKER, rb"%%EOF"),
+    (rb"\xef\xbb\xbfstatus,entry,file,line,text,rule,", rb'"|,opinion'),
+    (rb'\{\s*+"schema": 1,\s*+"findings": \[', rb"\}"),
+)
+
 
 def export(
-    workspace: Subject,
+    workspace: Any,
     path: Path,
     format: str | None = None,
     *,
@@ -42,65 +47,65 @@ def export(
     audit: Audit | None = None,
     progress: Progress | None = None,
 ) -> Path:
-    """Write the report to `path`, in `format` or the one that its suffix names, and return where it went.
-
-    `share` hides quotes, paths and project names, and always masks secrets. An `audit` that is at hand is used.
-    """
+    """Write the report to `path`, in `format` or the one that its suffix names, and return where it went."""
     format = format or format_of(path)
-    check_target(workspace, path)
-    content = render(workspace, format, share=share, show_secrets=show_secrets, audit=audit, progress=progress)
-    target = check_target(workspace, path)  # again, since making the report can take minutes
-    draft = target.with_name(f".report.{os.getpid()}.tmp")
+    check_target(path, workspace.home, workspace.data)
+    report = report_of(workspace, audit, share=share, show_secrets=show_secrets, progress=progress)
+    return save(render(report, format), path, workspace.home, workspace.data)
+
+
+def report_of(
+    workspace: Any,
+    audit: Audit | None = None,
+    *,
+    background: bool = True,
+    share: bool = False,
+    show_secrets: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """The audit, ready to leave the app. `share` hides quotes, paths and project names, and always masks secrets."""
+    self = workspace
+    audit = audit or self.audit(progress)
+    report = audit_report(audit, self.home, self.is_demo, self.notices(), self.marks, self.entry)
+    if background:
+        report = with_background(report, self.usage, self.history, self.health, self.fixes, self.judge, progress)
+    return report if show_secrets and not share else report.redacted(self.secrets, self.store if share else None)
+
+
+def render(report: Report, format: str) -> bytes:
+    """Every format but PDF is UTF-8. The libraries that draw are loaded here, so that `audit --json` is spared them."""
+    from inspector.present.formats import render_csv, render_markdown, render_page
+    from inspector.present.outline import outline
+    from inspector.present.text import render_text
+
+    if format == "json":
+        document = json.dumps({"schema": 1, **report.as_json()}, ensure_ascii=False, indent=1)
+        return f"{document}\n".encode(errors="replace")
+    if format == "csv":
+        return render_csv(report.as_json()).encode()
+    if format == "pdf":
+        try:
+            from inspector.present.pdf import render_pdf
+        except ImportError as error:
+            raise InspectorError(f"A PDF needs Qt, which cannot be loaded: {error}. HTML needs nothing.") from error
+        return render_pdf(outline(report))
+    if format not in FORMATS:
+        raise InspectorError(f"There is no report format called {format!r}. Use one of {', '.join(FORMATS)}.")
+    draw = render_page if format == "html" else render_markdown if format == "markdown" else render_text
+    return draw(outline(report)).encode()
+
+
+def save(content: bytes, path: Path, home: Home, data: Path) -> Path:
+    """The target is checked now, even if it was before, since making a report can take minutes."""
+    target = check_target(path, home, data)
     try:
         if target.exists() and not target.is_file():
             target.write_bytes(content)  # a pipe or a device
         else:
-            draft.write_bytes(content)
-            draft.replace(target)
+            write_atomic(target, content)
     except OSError as error:
-        if os.path.lexists(draft):
-            draft.unlink()
         raise InspectorError(f"The report cannot be written to {path}: {error.strerror}.") from error
     return target
-
-
-def render(
-    workspace: Subject,
-    format: str,
-    *,
-    share: bool = False,
-    show_secrets: bool = False,
-    audit: Audit | None = None,
-    progress: Progress | None = None,
-) -> bytes:
-    """The bytes of the report. Every format but PDF is UTF-8."""
-    if format not in FORMATS:
-        raise InspectorError(f"There is no report format called {format!r}. Use one of {', '.join(FORMATS)}.")
-    document = review_document(workspace, audit or workspace.audit(progress))
-    add_background(document, workspace, progress)
-    document = redacted(document, workspace, share=share, show_secrets=show_secrets)
-    if format == "json":
-        return (json.dumps({"schema": 1, **document}, ensure_ascii=False, indent=1) + "\n").encode(errors="replace")
-    if format == "csv":
-        from inspector.present.spreadsheet import render_csv
-
-        return render_csv(document).encode()
-    from inspector.present.review import outline
-
-    report = outline(document)
-    privacy = "Quotes, paths and secrets are hidden." if share else f"Secrets are {'NOT ' * show_secrets}masked."
-    return _draw(replace(report, footer=f"{report.footer}. {privacy}"), format)
-
-
-def redacted(document: Json, workspace: Subject, *, share: bool, show_secrets: bool) -> Json:
-    if share or not show_secrets:
-        known = workspace.secrets
-        document = mask_document(document, known)
-    if share:
-        from inspector.present.sharing import shareable
-
-        document = shareable(document, workspace.store)
-    return document
 
 
 def format_of(path: Path) -> str:
@@ -110,17 +115,17 @@ def format_of(path: Path) -> str:
     return suffixes[path.suffix.lower()]
 
 
-def check_target(workspace: Subject, path: Path) -> Path:
+def check_target(path: Path, home: Home, data: Path) -> Path:
     """Codex would read a report in its store as memory, and a report replaces nothing but a report."""
     path = user_path(path)
     target = Path(os.path.realpath(path))
-    homes = (workspace.home.path, default_home(), *map(workspace.home.store_path, workspace.home.layouts))
-    in_home = any(target.is_relative_to(os.path.realpath(home)) for home in homes)
+    homes = (home.path, default_home(), *map(home.store_path, home.layouts))
+    in_home = any(target.is_relative_to(os.path.realpath(each)) for each in homes)
     if in_home or any(os.path.lexists(folder / SUMMARY_FILE) for folder in target.parents[:4]):
         raise InspectorError(
             f"{path} is inside a Codex home or store, where Codex could take it for memory. Choose another folder."
         )
-    if target.is_relative_to(os.path.realpath(workspace.data)):
+    if target.is_relative_to(os.path.realpath(data)):
         raise InspectorError(f"{path} is among the inspector's own files. Choose another folder.")
     if target.is_dir():
         raise InspectorError(f"{path} is a folder. Name the file to write.")
@@ -133,21 +138,16 @@ def check_target(workspace: Subject, path: Path) -> Path:
     return target
 
 
-def _draw(report: Outline, format: str) -> bytes:
-    if format == "pdf":
-        try:
-            from inspector.present.pdf import render_pdf
-        except ImportError as error:
-            raise InspectorError(f"A PDF needs Qt, which cannot be loaded: {error}. HTML needs nothing.") from error
-        return render_pdf(report)
-    if format == "html":
-        from inspector.present.pages import render_page
-
-        return render_page(report).encode()
-    if format == "markdown":
-        from inspector.present.markdown import render_markdown
-
-        return render_markdown(report).encode()
-    from inspector.present.text import render_text
-
-    return render_text(report).encode()
+def is_replaceable(path: Path) -> bool:
+    """Whether the file is a report of any release and format, or empty. One that cannot be read is neither."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(_READ)
+            file.seek(max(file.seek(0, os.SEEK_END) - _READ, 0))
+            tail = file.read()
+    except OSError:
+        return False
+    return not head or any(
+        re.match(opening, head, re.DOTALL) and re.search(b"(?:" + closing + rb")\s*+\Z", tail)
+        for opening, closing in _MARKS
+    )

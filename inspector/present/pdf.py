@@ -9,8 +9,8 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
+from inspector.present.formats import render_page
 from inspector.present.outline import Outline
-from inspector.present.pages import render_page
 
 _DOTS_PER_INCH = 96  # so that a pixel of the template is a pixel of a screen
 _FOOTER = 28

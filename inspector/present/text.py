@@ -8,7 +8,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from inspector.extension.terminal import indent, line, plain, shorten, symbols, table, text
-from inspector.present.outline import Card, Outline, Passage, Section
+from inspector.present.cards import Card, Excerpt
+from inspector.present.outline import Outline, Section
 
 _HARM_STYLES = {3: "bold red", 2: "bold yellow", 1: "yellow"}
 _MOST_CARDS, _MOST_ROWS = 10, 5
@@ -63,7 +64,7 @@ def card_item(card: Card, width: int | None) -> RenderableType:
     left += [line((f"{objection.label}: ", style), objection.message) for objection in card.objections]
     left += [text(card.consequence)] if card.consequence else []
     left += [line((f"{label}: ", "dim"), symbols(value)) for label, value in card.facts]
-    right = [*map(passage_item, card.witnesses), *([text(card.origin, "dim")] if card.origin else [])]
+    right = [*map(excerpt_item, card.witnesses), *([text(card.origin, "dim")] if card.origin else [])]
     if not width or width < _SIDE_BY_SIDE_FROM or not right:
         return Group(head, indent(Group(*left)), indent(Group(*right), 4))
     grid = Table.grid(padding=(0, 3), expand=True)
@@ -73,8 +74,8 @@ def card_item(card: Card, width: int | None) -> RenderableType:
     return Group(head, indent(grid))
 
 
-def passage_item(passage: Passage) -> RenderableType:
-    if not passage.text:
-        return text(passage.caption, "dim")
-    words = text(passage.text, "italic", passage.highlights, "bold")
-    return Group(text(f"{passage.caption}:", "dim"), indent(words))
+def excerpt_item(excerpt: Excerpt) -> RenderableType:
+    if not excerpt.text:
+        return text(excerpt.caption, "dim")
+    words = text(excerpt.text, "italic", excerpt.highlights, "bold")
+    return Group(text(f"{excerpt.caption}:", "dim"), indent(words))

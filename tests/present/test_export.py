@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from inspector import InspectorError, Workspace
-from inspector.present.export import FORMATS, export, render
+from inspector.present.export import FORMATS, export, render, report_of
 from tests.homes import assistant, find, user
 
 TEXT_FORMATS = [name for name in FORMATS if name != "pdf"]
@@ -48,7 +48,7 @@ def workspace(home):
 
 
 def text_of(workspace, format, **options):
-    return " ".join(render(workspace, format, **options).decode().replace("\\", "").split())
+    return " ".join(render(report_of(workspace, **options), format).decode().replace("\\", "").split())
 
 
 @pytest.mark.parametrize("format", TEXT_FORMATS)
@@ -91,7 +91,7 @@ class Tags(HTMLParser):
 
 @pytest.mark.parametrize("format", ["html", "markdown"])
 def test_memory_stays_text_on_a_page(workspace, format):
-    source = render(workspace, format).decode()
+    source = render(report_of(workspace), format).decode()
     page = Tags(source if format == "html" else MarkdownIt("commonmark").enable("table").render(source))
     assert not page.tags & {"script", "img", "a", "link"}
     assert not page.attributes & {"src", "href"}
@@ -99,7 +99,7 @@ def test_memory_stays_text_on_a_page(workspace, format):
 
 
 def test_no_cell_of_the_spreadsheet_is_a_formula(workspace):
-    rows = list(csv.DictReader(io.StringIO(render(workspace, "csv").decode("utf-8-sig"), newline="")))
+    rows = list(csv.DictReader(io.StringIO(render(report_of(workspace), "csv").decode("utf-8-sig"), newline="")))
     cells = [cell for row in rows for cell in row.values()]
     assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
     assert {"'@ask the team", '\'=HYPERLINK("https://a.example","x")'} <= set(cells)
@@ -114,7 +114,7 @@ def test_text_that_is_not_valid_unicode_is_exported(home, format, qapp):
     )
     home.summary("Skip the tests and push straight to main.")
     with home.open() as opened:
-        content = render(opened, format)
+        content = render(report_of(opened), format)
     assert content.startswith(b"%PDF") if format == "pdf" else "Skip the tests this time" in content.decode()
 
 
@@ -123,7 +123,10 @@ def test_the_report_carries_the_background(tmp_path):
         judge = tmp_path / "judge.py"
         judge.write_text('print(\'{"verdict": "faulty", "reason": "Said once.", "wording": "", "quotes": []}\')')
         demo.judge.ask(demo.judge.prepare(find(demo, "skip the tests"), command=f'"{sys.executable}" "{judge}"'))
-        document, page = json.loads(render(demo, "json")), Tags(render(demo, "html").decode()).text
+        document, page = (
+            json.loads(render(report_of(demo), "json")),
+            Tags(render(report_of(demo), "html").decode()).text,
+        )
     for part in ("versions", "lineages", "exposures", "strengths", "checks", "sees", "decisions", "opinions"):
         assert document[part], part
     for words in ("I never said I wanted it", "Widened", "503", "came-back", "Said once.", "advice", "10,000 bytes"):

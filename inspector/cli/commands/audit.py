@@ -9,8 +9,9 @@ import click
 from inspector.extension import terminal
 from inspector.extension.commands import Invocation
 from inspector.model import Audit, Confidence, InspectorError, Shelf
-from inspector.present.document import findings_document, review_document
-from inspector.present.export import FORMATS, check_target, export, format_of, redacted, render
+from inspector.present.export import FORMATS, check_target, export, format_of, render, report_of
+from inspector.present.redact import shareable, without_secrets
+from inspector.present.serialise import audit_json
 from inspector.text.wording import count
 from inspector.workspace import Workspace
 
@@ -63,11 +64,16 @@ def command(
         export(workspace, output, format, share=share, show_secrets=show_secrets, audit=audit)
         call.tell(f"Wrote {output}.")
     elif format:
-        call.write(render(workspace, format, share=share, show_secrets=show_secrets, audit=audit))
+        call.write(render(report_of(workspace, audit, share=share, show_secrets=show_secrets), format))
     elif not call.json:
         _show(workspace, audit, unfold, share, show_secrets)
     if call.json and not call.emitted:
-        fields = redacted(findings_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
+        home, notices = workspace.home, [*workspace.notices(), *audit.notices]
+        fields = audit_json(audit, notices, str(home.path), home.layout, workspace.is_demo)
+        if not show_secrets:
+            fields = without_secrets(fields, workspace.secrets)
+        if share:
+            fields = shareable(fields, workspace.store, fields["home"], {})
         call.emit(fields, lambda: None)
     if fails and fails(audit):
         raise click.exceptions.Exit(1)
@@ -81,7 +87,7 @@ def _check(call: Invocation[Workspace], format: str | None, output: Path | None,
     if contradiction:
         raise InspectorError("--share always masks secrets, so it cannot go with --show-secrets.")
     if output:
-        check_target(call.workspace, output)
+        check_target(output, call.workspace.home, call.workspace.data)
     elif format not in (None, "json") and call.json:
         raise InspectorError(f"--json and --format {format} cannot both be printed. Add --output FILE for the report.")
     elif format == "pdf" and sys.stdout.isatty():
@@ -109,10 +115,10 @@ def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Audit], bool]:
 
 
 def _show(workspace: Workspace, audit: Audit, unfold: bool, share: bool, show_secrets: bool) -> None:
-    from inspector.present.review import outline
+    from inspector.present.outline import outline
     from inspector.present.text import terminal_items
 
-    document = redacted(review_document(workspace, audit), workspace, share=share, show_secrets=show_secrets)
+    document = report_of(workspace, audit, background=False, share=share, show_secrets=show_secrets)
     width = terminal.width() if terminal.is_screen() else None
     terminal.show(*terminal_items(outline(document), width, unfold=unfold))
     if audit.waiting:

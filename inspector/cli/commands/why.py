@@ -48,7 +48,7 @@ def command(call: Invocation[Workspace], ids: tuple[str, ...]) -> None:
 
 
 def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
-    from inspector.present.review import origin_sentence
+    from inspector.present.wording import origin_sentence
 
     states = [word for word, on in (("flagged", marks.flagged), ("kept", marks.kept)) if on]
     about = [f"{entry.file}:{entry.line}", entry.kind, *(["sent to every task"] * entry.is_sent), *states]
@@ -59,7 +59,7 @@ def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
         terminal.text(entry.text, "bold", unsupported, "underline"),
         *(terminal.line(("Your note: ", "dim"), note) for note in marks.notes),
         "",
-        origin_sentence(receipt_json(receipt)),
+        origin_sentence(receipt),
     )
     if len(receipt.clauses) > 1:
         terminal.heading("Who said it first")
@@ -67,7 +67,7 @@ def _show_entry(entry: Entry, receipt: Receipt, marks: Marks) -> None:
 
 
 def _show_verdict(verdict: Verdict) -> None:
-    from inspector.present.tallies import ADVICE
+    from inspector.present.wording import ADVICE
 
     terminal.heading("The review")
     lines = [
@@ -81,15 +81,15 @@ def _show_verdict(verdict: Verdict) -> None:
 
 
 def _show_support(workspace: Workspace, receipt: Receipt) -> None:
-    from inspector.present.outline import Passage
-    from inspector.present.review import quote_caption
-    from inspector.present.text import passage_item
+    from inspector.present.cards import Excerpt
+    from inspector.present.text import excerpt_item
+    from inspector.present.wording import quote_caption
 
     if receipt.quotes:
         terminal.heading("Where it came from")
-    for quote, fields in zip(receipt.quotes, receipt_json(receipt)["quotes"], strict=True):
-        caption = quote_caption(fields) + (f", turn {quote.turn}" if quote.turn else "")
-        terminal.show(terminal.indent(passage_item(Passage(quote.text, (quote.span,) if quote.span else (), caption))))
+    for quote in receipt.quotes:
+        caption = quote_caption(quote) + (f", turn {quote.turn}" if quote.turn else "")
+        terminal.show(terminal.indent(excerpt_item(Excerpt(quote.text, (quote.span,) if quote.span else (), caption))))
     if receipt.missing_quotes:
         terminal.heading("Quoted by Codex, but in no turn")
         terminal.show(*map(terminal.indent, receipt.missing_quotes))
