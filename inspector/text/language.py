@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from inspector.text.patterns import deferred
 from inspector.text.tokens import HAN, HANGUL, KANA, THAI, words
@@ -23,6 +24,7 @@ _OTHER_LATIN = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def language(text: str) -> str:
     """One of "english", "latin" (any other language in that script), or the name of a script."""
     text = text[:4000]

@@ -62,8 +62,13 @@ def needles(quotation: str) -> tuple[str, ...]:
     Empty when the quotation is so short that it would match anywhere.
     """
     readings = [quotation, *(() if quotation.isascii() else _repairs(quotation))]
-    pieces = (max(map(squeeze, _ELLIPSIS.split(reading)), key=len) for reading in readings)
+    pieces = (squeeze(longest_piece(reading)) for reading in readings)
     return tuple(piece for piece in pieces if len(piece) >= (8 if piece.isascii() else 4))
+
+
+def longest_piece(quotation: str) -> str:
+    """Of the pieces between the places where something was left out."""
+    return max(_ELLIPSIS.split(quotation), key=lambda piece: len(squeeze(piece)))
 
 
 def quoted_needles(text: str) -> list[str]:

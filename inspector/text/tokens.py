@@ -27,7 +27,7 @@ TAG = re.compile(r"\[(?:tasks? [\d, ]{1,40}|ad[- ]hoc note)\]", re.IGNORECASE)
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ASCII_WORD = re.compile(r"[a-z]+|\d+")
 _WORD = deferred(rf"[{UNSPACED}]+|\d+|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
-_UNSPACED_RANGES = tuple(zip(UNSPACED[::3], UNSPACED[2::3], strict=True))
+_UNSPACED_LETTER = deferred(f"[{UNSPACED}]")
 _IS_THAI = re.compile(f"[{THAI}]")
 _ARABIC_MARKS = re.compile("[\u0640\u064b-\u0652]")
 _AROUND_WORD = "`\"'“”()*,.:;!?"
@@ -46,7 +46,7 @@ def lowered(text: str) -> str:
 
 def has_unspaced(text: str) -> bool:
     """Whether it holds a letter of a script that is written without spaces."""
-    return not text.isascii() and any(low <= letter <= high for letter in text for low, high in _UNSPACED_RANGES)
+    return not text.isascii() and _UNSPACED_LETTER().search(text) is not None
 
 
 def words(text: str) -> list[str]:
@@ -90,6 +90,18 @@ def word_tokens(word: str, stemmer: Stemmer | None = None) -> tuple[str, ...]:
     return (_senses(stemmer, word.isascii()).get(root, root)[:_LONGEST_WORD],)
 
 
+def spellings(token: str) -> tuple[str, ...]:
+    """Pieces of lower-case text, one of which stands wherever the token does. Far quicker to look for than `tokens`."""
+    if token.isdigit():
+        return ("",)  # it may be written as a Chinese numeral
+    return _spellings_of_senses().get(token) or (_beginning(token)[:5],)
+
+
+@cache
+def _spellings_of_senses() -> dict[str, tuple[str, ...]]:
+    return {snowball(line[0]): tuple({stem(word)[:5] for word in line}) for line in word_lines("senses")}
+
+
 def is_shop_talk(word: str) -> bool:
     """Whether a word belongs to any programmer's day, as far as our word lists tell."""
     return snowball(word) in _shop_talk()
@@ -102,7 +114,10 @@ def _shop_talk() -> frozenset[str]:
 
 def stem(word: str) -> str:
     """How every form of the word begins, for a search by prefix: "polic" for "policy" and for "policies"."""
-    root = snowball(word)
+    return _beginning(snowball(word))
+
+
+def _beginning(root: str) -> str:
     return root[:-1] if len(root) > 3 and root.endswith(("e", "i")) else root
 
 

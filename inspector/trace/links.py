@@ -179,8 +179,8 @@ class Linker:
             if typed and typed.cover >= 0.2:
                 scores[account] += typed.cover * (0.4 if typed.cover < 0.6 else 0.75)
             elif best < WEAK and entry.kind is Kind.PREFERENCE and len(tokens(entry.text)) >= 2:
-                said = thread.untyped_matches(entry.text, self.weights)
-                scores[account] += WEAK * any(m.cover >= 0.8 and m.turn.channel is not Channel.MEMORY for m in said)
+                said = thread.untyped_matches(entry.text, self.weights, lambda _: 0.8)
+                scores[account] += WEAK * any(match.turn.channel is not Channel.MEMORY for match in said)
 
     def _attach_note(self, entry: Entry, links: Links) -> None:
         wanted = tokens(entry.text)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Origin, Span, Speaker
+from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Origin, Span, Speaker, Turn
 from inspector.text.clauses import clause_spans, plain, report_part, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
@@ -206,7 +206,7 @@ class Inquiry:
             threads = self.transcripts.values()
             found = [match for thread in threads if (match := thread.find_typed(quotation))]
             if not found:
-                first = first_said(filter(None, (thread.find_untyped(quotation, self._weights) for thread in threads)))
+                first = first_said(thread.find_untyped(quotation, self._weights) for thread in threads)
                 found = [first] if first else []
             if is_own and not found and needles(quotation) and self._was_searched(quotation, []):
                 self.missing.append(quotation)
@@ -241,22 +241,26 @@ class Inquiry:
         unsaid = self._unsaid_names(clause)
         if requested and not unsaid and not self._was_searched(clause, []):
             return None  # most likely the agent is translating what the user asked for
-        wanted, good = tokens(clause), []
-        typed = max((match.cover for match in anchors), default=0.0)
-        for thread in self.transcripts.values():
-            for match in thread.untyped_matches(clause, self._weights):
-                held = tokens(match.text)
-                fresh = self._weights.cover(wanted, held - thread.typed_tokens)
-                is_loose = match.turn.speaker is Speaker.TOOL or self._entry.kind is not Kind.PREFERENCE
-                least = _SURELY if is_loose else _UNTYPED
-                if language(match.text) != language(clause) or (tellings and not requested):
-                    least *= 0.7
-                if requested and anchors:
-                    least = 0.9  # or retelling it
-                says_most = match.cover >= least and fresh >= max(typed, least / 2) and len(wanted & held) >= 2
-                if says_most or (unsaid & held and match.cover >= least / 2):
-                    good.append(match)
-        return first_said(good)
+        wanted, typed = tokens(clause), max((match.cover for match in anchors), default=0.0)
+
+        def needed(turn: Turn, is_retold: bool) -> float:
+            if requested and anchors:
+                return 0.9  # or retelling it
+            is_loose = turn.speaker is Speaker.TOOL or self._entry.kind is not Kind.PREFERENCE
+            return (_SURELY if is_loose else _UNTYPED) * (0.7 if is_retold else 1)
+
+        def says_it(thread: Transcript, match: Match) -> bool:
+            held = tokens(match.text)
+            fresh = self._weights.cover(wanted, held - thread.typed_tokens)
+            least = needed(match.turn, bool(tellings and not requested) or language(match.text) != language(clause))
+            says_most = match.cover >= least and fresh >= max(typed, least / 2) and len(wanted & held) >= 2
+            return says_most or (bool(unsaid & held) and match.cover >= least / 2)
+
+        def first_in(thread: Transcript) -> Match | None:
+            matches = thread.untyped_matches(clause, self._weights, lambda turn: needed(turn, True) / (2 if unsaid else 1))
+            return next((match for match in matches if says_it(thread, match)), None)
+
+        return first_said(map(first_in, self.transcripts.values()))
 
     def _unsaid_names(self, clause: str) -> frozenset[str]:
         """Products and tools that the clause asks for and the user never did. These survive translation."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from heapq import merge
 from itertools import dropwhile, takewhile
 from operator import itemgetter
 
@@ -15,8 +16,8 @@ from inspector.model.weights import Weights
 from inspector.text.clauses import is_question, sentence_spans
 from inspector.text.language import language
 from inspector.text.meaning import read
-from inspector.text.quotes import find_needle, needles, quoted_needles, squeeze, unsqueeze
-from inspector.text.tokens import LONGEST_TEXT, lowered, stem, tokens, word_tokens, words
+from inspector.text.quotes import find_needle, longest_piece, needles, quoted_needles, squeeze, unsqueeze
+from inspector.text.tokens import LONGEST_TEXT, lowered, spellings, stem, tokens, word_tokens, words
 
 _PASTED = re.compile(r"^[ \t]{0,3}>.*|```(?:[^`]|`(?!``))*+(?:```)?", re.MULTILINE)
 _READS_MEMORY = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary|rollout_summaries")
@@ -144,37 +145,46 @@ class Transcript:
         """The first place where someone else wrote a quotation."""
         if not needles(quotation):
             return None
-        keys = _key_words(quotation, frozenset(), weights)[:1]
-        turns = (turn for turn in self._others(keys) if not keys or keys[0] in turn.text.lower())
-        return first_said(_find(quotation, ((turn, squeeze(turn.text)) for turn in turns), fuzzy=False))
+        keys = _key_words(longest_piece(quotation), frozenset(), weights)[:3]
+        likely = (turn for turn in self._others(keys[:1]) if all(map(turn.text.lower().__contains__, keys)))
+        return next(_find(quotation, ((turn, squeeze(turn.text)) for turn in likely), fuzzy=False), None)
 
-    def untyped_matches(self, text: str, weights: Weights) -> Iterator[Match]:
-        """For each turn that is not the user's own, the sentence that holds most of the words they never typed."""
-        wanted, keys = tokens(text), _key_words(text, self.typed_tokens, weights)[:5]
+    def untyped_matches(self, text: str, weights: Weights, least: Callable[[Turn], float]) -> Iterator[Match]:
+        """Of each turn that is not the user's own, the sentence with most of the words, if its cover is `least`.
+
+        It must hold a word that the user never typed. The matches come in the order of `first_said`.
+        """
+        wanted, keys = _Wanted(text, weights), _key_words(text, self.typed_tokens, weights)[:5]
         pasted = (turn for turn in self.typed if _is_pasted_in(turn))
-        for turn in (*pasted, *self._others(keys)) if keys else ():
-            is_foreign = not turn.text.isascii() and not turn.partial and language(turn.text) != "english"
-            spans = sentence_spans(turn.text[:4000]) if is_foreign else _sentences_with(turn.text, keys)
-            found = [(weights.cover(wanted, tokens(turn.text[slice(*span)])), span) for span in spans]
-            cover, span = max(found, key=lambda place: place[0], default=(0.0, (0, 0)))
-            if cover and (turn.speaker is not Speaker.USER or _is_pasted(turn, span)):
-                yield Match(turn, span, cover, pasted=turn.speaker is Speaker.USER)
+        for turn in merge(pasted, self._others(keys), key=_order) if keys else ():
+            # A message in another language holds none of the keys, but may hold their translations.
+            may_be_foreign = turn.channel is not Channel.TOOL_OUTPUT and not turn.partial and not turn.text.isascii()
+            if not wanted.may_be_in(turn.text, least(turn)):
+                continue
+            spans = sentence_spans(turn.text[:4000]) if may_be_foreign else []
+            sentences = {span: turn.text[slice(*span)] for span in sorted({*spans, *_sentences_with(turn.text, keys)})}
+            covers = {
+                span: weights.cover(wanted.tokens, tokens(sentence))
+                for span, sentence in sentences.items()
+                if wanted.may_be_in(sentence, least(turn))
+            }
+            span = max(covers, key=covers.__getitem__, default=None)
+            if span and covers[span] >= least(turn) and (turn.speaker is not Speaker.USER or _is_pasted(turn, span)):
+                yield Match(turn, span, covers[span], pasted=turn.speaker is Speaker.USER)
 
     def _others(self, keys: Sequence[str]) -> Iterator[Turn]:
-        """The turns of everyone but the user, a sub-agent's orders included. Long ones only if they hold a key."""
-        yield from self._whole_others
-        if keys and any(turn.partial for turn in self.turns):
-            yield from (
-                turn for turn in self._conversations.search_partial(self._id, keys[:3]) if not self._recites(turn)
-            )
-        for child in self._conversations.children(self._id) if self.turns else ():
-            if child.is_subagent:
-                yield from (t for t in self._conversations.turns(child.id) if t.channel is Channel.PARENT_AGENT)
+        """The turns of everyone but the user, in the order of `first_said`. Long ones only if they hold a key."""
+        long = self._conversations.search_partial(self._id, keys[:3])
+        return merge(self._whole_others, (turn for turn in long if not self._recites(turn)), key=_order)
 
     @cached_property
     def _whole_others(self) -> list[Turn]:
-        others = (turn for turn in self.turns if turn.speaker is not Speaker.USER and not turn.partial)
-        return [turn for turn in others if not self._recites(turn)]
+        """With the orders that the thread gave its sub-agents."""
+        turns = [turn for turn in self.turns if turn.speaker is not Speaker.USER and not turn.partial]
+        for child in self._conversations.children(self._id) if self.turns else ():
+            if child.is_subagent:
+                turns += (turn for turn in self._conversations.turns(child.id) if turn.channel is Channel.PARENT_AGENT)
+        return sorted((turn for turn in turns if not self._recites(turn)), key=_order)
 
     def _recites(self, turn: Turn) -> bool:
         """A tool that opened the memory itself shows nothing about where the memory came from."""
@@ -208,15 +218,30 @@ class Transcripts:
         self.of = lru_cache(maxsize=24)(lambda thread_id: Transcript(conversations, thread_id))
 
 
-def first_said(matches: Iterable[Match]) -> Match | None:
-    """The earliest match. Injected memory comes last: it repeats a claim, and never starts one."""
+class _Wanted:
+    """The words of a text, with a quick test that rules out most places before they are cut into tokens."""
 
-    def order(match: Match) -> tuple[bool, float, int]:
-        turn = match.turn
-        is_copy = turn.channel in (Channel.MEMORY, Channel.COMPACTION)
-        return is_copy, turn.time.timestamp() if turn.time else 0.0, turn.number
+    def __init__(self, text: str, weights: Weights) -> None:
+        self.tokens = tokens(text)
+        total = weights.total(self.tokens)
+        self._shares = sorted(((weights.of(token) / total, spellings(token)) for token in self.tokens), reverse=True)
 
-    return min(matches, key=order, default=None)
+    def may_be_in(self, text: str, least: float) -> bool:
+        holds, at_most = lowered(text).__contains__, 1.0 + 1e-9
+        for share, forms in self._shares:
+            if not any(map(holds, forms)) and (at_most := at_most - share) < least:
+                return False
+        return True
+
+
+def first_said(matches: Iterable[Match | None]) -> Match | None:
+    return min(filter(None, matches), key=lambda match: _order(match.turn), default=None)
+
+
+def _order(turn: Turn) -> tuple[bool, float, int]:
+    """By time. Injected memory and compactions come last: they repeat a claim, and never start one."""
+    is_copy = turn.channel in (Channel.MEMORY, Channel.COMPACTION)
+    return is_copy, turn.time.timestamp() if turn.time else 0.0, turn.number
 
 
 def _find(quotation: str, turns: Iterable[tuple[Turn, str]], *, fuzzy: bool) -> Iterator[Match]:

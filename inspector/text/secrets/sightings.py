@@ -25,6 +25,7 @@ class Sighting(NamedTuple):
     is_proven: bool
 
 
+@lru_cache(maxsize=32_768)  # the rule and the filter both read every entry
 def sightings(text: str, *, is_labelled: bool = False) -> list[Sighting]:
     """`is_labelled` says that the text stands under a heading or lead-in such as "Passwords"."""
     lowered = text.lower()
