@@ -62,11 +62,11 @@ class Postings:
         """The positions of up to `count` documents, each with the share of `wanted` that it holds."""
         shared: defaultdict[int, float] = defaultdict(float)
         # Rare tokens pick the candidates. The commonest would only make us visit every document.
-        for rank, token in enumerate(sorted(wanted, key=lambda token: (len(self._holders.get(token, ())), token))):
-            holders, weight = self._holders.get(token, ()), self._weights.of(token)
-            if len(holders) > _COMMON and 2 * rank >= len(wanted) and shared:
+        for rank, token in enumerate(sorted(wanted, key=lambda token: (-self._weights.of(token), token))):
+            if self._weights.frequency[token] > _COMMON and 2 * rank >= len(wanted):
                 break
-            for position in holders:
+            weight = self._weights.of(token)
+            for position in self._holders.get(token, ()):
                 shared[position] += weight
         total = self._weights.total(wanted)
         return {

@@ -43,6 +43,7 @@ class Linker:
         self.accounts = Accounts(store)
         # Not from the summary or MEMORY.md, or one fix there would move every other entry's receipt.
         self.weights = Weights(line.tokens for _, line in self.accounts.lines if line.entry.layer is not Layer.INDEX)
+        self.bullets_read: defaultdict[str, set[str]] = defaultdict(set)  # by the id of the entry that was linked
         self.weight_of = lru_cache(maxsize=64)(self.weights.total)
 
     def link(self, entry: Entry) -> Links:
@@ -162,7 +163,8 @@ class Linker:
 
     def _close_bullets(self, entry: Entry, wanted: frozenset[str]) -> list[tuple[float, Entry]]:
         covers = self._handbook_postings.best(wanted, 12) if entry.file != HANDBOOK_FILE else {}
-        nearest = [(cover, self._handbook[at].entry) for at, cover in covers.items()]
+        nearest = [(cover, self._handbook[at].entry) for at, cover in covers.items() if cover >= 0.2]
+        self.bullets_read[entry.id].update(bullet.id for _, bullet in nearest)
         scored = [(cover * (1 if bullet.kind is Kind.PREFERENCE else 0.8), bullet) for cover, bullet in nearest]
         return sorted(scored, key=lambda hop: -hop[0])
 

@@ -257,7 +257,9 @@ class Inquiry:
             return says_most or (bool(unsaid & held) and match.cover >= least / 2)
 
         def first_in(thread: Transcript) -> Match | None:
-            matches = thread.untyped_matches(clause, self._weights, lambda turn: needed(turn, True) / (2 if unsaid else 1))
+            matches = thread.untyped_matches(
+                clause, self._weights, lambda turn: needed(turn, True) / (2 if unsaid else 1)
+            )
             return next((match for match in matches if says_it(thread, match)), None)
 
         return first_said(map(first_in, self.transcripts.values()))

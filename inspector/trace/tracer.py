@@ -48,6 +48,10 @@ class Tracer:
             self._receipts[entry.id] = self._build(entry)
         return self._receipts[entry.id]
 
+    def bullets_read(self, entry: Entry) -> frozenset[str]:
+        """The ids of the entries that its receipt rests on. Taking any other bullet out of MEMORY.md leaves it equal."""
+        return frozenset(self.trace(entry).chain).union(self._linker.bullets_read[entry.id])
+
     def in_reading_order(self, entries: Iterable[Entry]) -> list[Entry]:
         """By their threads, in the order of the rollout summaries. One that names none may need any, and comes last.
 

@@ -124,7 +124,7 @@ class Transcript:
         keys = _key_words(text, frozenset(), Weights())[:16]
         whole = {turn.number: turn for turn in (*self.turns, *self._conversations.search_partial(self._id, keys))}
         for turn in whole.values():
-            for span in sorted(_sentences_with(turn.text, keys)):
+            for span in sorted(_sentences_with(lowered(turn.text), keys)):
                 sentence = turn.text[slice(*span)]
                 squeezed = squeeze(sentence)
                 exact = any(needle in squeezed or (len(squeezed) >= 20 and squeezed in needle) for needle in quoted)
@@ -157,16 +157,16 @@ class Transcript:
         wanted, keys = _Wanted(text, weights), _key_words(text, self.typed_tokens, weights)[:5]
         pasted = (turn for turn in self.typed if _is_pasted_in(turn))
         for turn in merge(pasted, self._others(keys), key=_order) if keys else ():
-            # A message in another language holds none of the keys, but may hold their translations.
-            may_be_foreign = turn.channel is not Channel.TOOL_OUTPUT and not turn.partial and not turn.text.isascii()
-            if not wanted.may_be_in(turn.text, least(turn)):
+            folded = lowered(turn.text)
+            if not wanted.may_be_in(folded, least(turn)):
                 continue
-            spans = sentence_spans(turn.text[:4000]) if may_be_foreign else []
-            sentences = {span: turn.text[slice(*span)] for span in sorted({*spans, *_sentences_with(turn.text, keys)})}
+            # A text in another language holds none of the keys, but may hold their translations.
+            is_foreign = not turn.text.isascii() and language(turn.text) != "english"
+            spans = sentence_spans(turn.text[:4000]) if is_foreign else sorted(_sentences_with(folded, keys))
             covers = {
-                span: weights.cover(wanted.tokens, tokens(sentence))
-                for span, sentence in sentences.items()
-                if wanted.may_be_in(sentence, least(turn))
+                span: weights.cover(wanted.tokens, tokens(turn.text[slice(*span)]))
+                for span in spans
+                if wanted.may_be_in(folded[slice(*span)], least(turn))
             }
             span = max(covers, key=covers.__getitem__, default=None)
             if span and covers[span] >= least(turn) and (turn.speaker is not Speaker.USER or _is_pasted(turn, span)):
@@ -226,8 +226,8 @@ class _Wanted:
         total = weights.total(self.tokens)
         self._shares = sorted(((weights.of(token) / total, spellings(token)) for token in self.tokens), reverse=True)
 
-    def may_be_in(self, text: str, least: float) -> bool:
-        holds, at_most = lowered(text).__contains__, 1.0 + 1e-9
+    def may_be_in(self, folded: str, least: float) -> bool:
+        holds, at_most = folded.__contains__, 1.0 + 1e-9
         for share, forms in self._shares:
             if not any(map(holds, forms)) and (at_most := at_most - share) < least:
                 return False
@@ -262,16 +262,16 @@ def _key_words(text: str, known: frozenset[str], weights: Weights) -> list[str]:
     return sorted((key for key in rarity if len(key) >= 2), key=lambda key: (-rarity[key], -len(key)))
 
 
-def _sentences_with(text: str, keys: Iterable[str]) -> set[Span]:
+def _sentences_with(folded: str, keys: Iterable[str]) -> set[Span]:
     """The sentences or lines in which one of the lower-case `keys` stands, without cutting up the whole text."""
-    folded, spans = lowered(text), set()
+    spans = set()
     for key in keys:
         at = -1
         for _ in range(_MOST_PLACES):
             if (at := folded.find(key, at + 1)) < 0:
                 break
             offset = max(at - _EXCERPT // 2, 0)
-            near = sentence_spans(text[offset : at + _EXCERPT // 2])
+            near = sentence_spans(folded[offset : at + _EXCERPT // 2])
             spans |= {(offset + start, offset + end) for start, end in near if start <= at - offset < end}
     return spans
 
