@@ -10,8 +10,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from inspector.codex import process
 from inspector.codex.home import Home
+from inspector.codex.process import run
 from inspector.model import InspectorError, Layout
 
 _NAME_IT = "Name the Codex that you use with --codex, or in the window's Settings."
@@ -58,7 +58,7 @@ def desktop_binaries(platform: str = sys.platform) -> Iterator[Path]:
 
 def _check(program: str, home: Home) -> None:
     with tempfile.TemporaryDirectory(prefix="codex-inspector-", ignore_cleanup_errors=True) as scratch:
-        said = process.run([program, "--version"], "", _VERSION_SECONDS, home=Path(scratch))
+        said = run([program, "--version"], "", _VERSION_SECONDS, home=Path(scratch))
     found = re.search(r"\b(\d{1,4})\.(\d{1,4})\.\d", said.output[:1000])
     release = (int(found[1]), int(found[2])) if found else (0, 0)  # a build from source calls itself 0.0.0
     if home.active is Layout.V2 and (0, 0) < release < _KNOWS_V2:
