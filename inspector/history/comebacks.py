@@ -12,11 +12,12 @@ from rapidfuzz import fuzz
 from inspector.model import Action, Decision, Entry, Kind, Layer, Span
 from inspector.model.decision import Comeback, Retired
 from inspector.model.memory import POINTERS
+from inspector.projects.ownership import all_among
 from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, split_rule, untagged
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
 from inspector.text.meaning import CLOSE, Relation, compare, is_report, terms
-from inspector.text.paths import project_name, same_project
+from inspector.text.paths import project_name
 
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
 
@@ -38,7 +39,7 @@ def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterat
     standing = [made for made in decisions if not made.undone and made.detail.get("claims")]
     watched = list(filter(is_watched, entries)) if standing else []
     for position, decision in enumerate(standing):
-        for claim in Retired.of(decision):
+        for claim in decision.claims:
             for entry in watched:
                 spans = restated(decision, claim, entry)
                 if spans and not _was_left(decision, entry) and not _written_by(standing[position + 1 :], entry):
@@ -48,9 +49,8 @@ def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterat
 def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ...]:
     """The words of an entry that undo what the decision did to the claim."""
     gone, instead = withdrawn(decision.action, claim, decision.detail.get("by_text", ""))
-    if (
-        len(terms(gone)) < 2 and gone != claim.entry_text and decision.action is not Action.RESTRICT
-    ):  # a word or two is only a claim within its old entry
+    if len(terms(gone)) < 2 and gone != claim.entry_text and decision.action is not Action.RESTRICT:
+        # A word or two is only a claim within its old entry.
         at = entry.text.find(gone)
         return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
     found = compare(gone, entry.text)
@@ -89,7 +89,7 @@ def withdrawn(action: Action, claim: Retired, newer: str = "") -> tuple[str, str
 
 def is_limited_to(entry: Entry, span: Span, project: str) -> bool:
     """Whether these words already name the project, or stand under it. A profile names many, in other sentences."""
-    if entry.projects and all(same_project(folder, project) for folder in entry.projects):
+    if entry.projects and all_among(entry.projects, [project]):
         return True
     name = re.compile(rf"(?<![a-z0-9]){re.escape(project_name(project).casefold())}(?![a-z0-9])")
     context = _around(entry.text, span) if entry.kind is Kind.PROFILE else entry.text
@@ -141,4 +141,4 @@ def _was_left(decision: Decision, entry: Entry) -> bool:
 
 
 def _written_by(later: Sequence[Decision], entry: Entry) -> bool:
-    return any(claim.new_text and claim.new_text in entry.text for made in later for claim in Retired.of(made))
+    return any(claim.new_text and claim.new_text in entry.text for made in later for claim in made.claims)

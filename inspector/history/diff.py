@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import Indel
+
 from inspector.history.graph import Graph, Node
 from inspector.model import Span
 from inspector.model.history import Change, Difference, Passage
@@ -17,8 +19,6 @@ _LONGEST_ALIGNED = 5_000  # words; aligning is quadratic
 
 def word_diff(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     """The spans of `old` that were removed, and those of `new` that were put in."""
-    from rapidfuzz.distance import Indel
-
     before, after = list(_WORD.finditer(old)), list(_WORD.finditer(new))
     if max(len(before), len(after)) > _LONGEST_ALIGNED:
         return ((0, len(old)),), ((0, len(new)),)

@@ -1,18 +1,48 @@
-"""The lineage of one file: every wording that it has held, and which led to which."""
+"""The lineage of a file: every wording that it has held, and which led to which. It is kept in the cache."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
 
-from inspector.history.copies import Copy
-from inspector.history.edits import Edit
-from inspector.history.linking import Match, link, link_returns, pair_unchanged, text_key
-from inspector.model import Entry
+from inspector.history.linking import Pairing, link, link_returns, pair_unchanged, text_key
+from inspector.history.timeline import Copy, Timeline
+from inspector.ledger.versions import Sighting
+from inspector.model import Action, Decision, Entry, Progress
 from inspector.model.history import Change, Relation
+from inspector.storage.cache import load_cached, save_cached
 from inspector.text.tokens import tokens
+
+if TYPE_CHECKING:
+    from inspector.context import Context
+
+_REWRITES = (Action.REWORD, Action.RESTRICT)
+_FORMAT = 8  # raise it when the graph, or the way that links are found, changes
+
+
+class Edit(NamedTuple):
+    """`text` and `outcome` are `text_key`s. The outcome is None if the entry was removed, and empty if unknown."""
+
+    time: datetime
+    text: str
+    outcome: str | None
+
+
+def edits_of(decision: Decision) -> Iterator[Edit]:
+    removes = decision.action not in _REWRITES
+    for claim in decision.claims:
+        before = text_key(claim.entry_text)
+        if claim.new_text:
+            after = text_key(claim.entry_text.replace(claim.text, claim.new_text, 1))
+            yield Edit(decision.time, before, after)
+            if decision.undone:
+                yield Edit(decision.undone, after, before)
+        else:
+            yield Edit(decision.time, before, None if removes and text_key(claim.text) == before else "")
+        yield from (Edit(decision.time, text_key(twin), None if removes else "") for twin in claim.twins)
 
 
 @dataclass(slots=True)
@@ -69,7 +99,7 @@ class Graph:
         old_entries = [node.entry for node in old]
         same = pair_unchanged(old_entries, copy.entries)
         edits = self._spend_edits(time, old_entries, set(same.values()))
-        matches = link(old_entries, copy.entries, same, edits, _behind_cut(old_entries, copy, same))
+        pairings = link(old_entries, copy.entries, same, edits, _behind_cut(old_entries, copy, same))
         new = [
             old[same[position]] if position in same else self._add_node(entry, revision)
             for position, entry in enumerate(copy.entries)
@@ -78,10 +108,10 @@ class Graph:
             if copy.cut is None or entry.section[:1] == node.entry.section[:1]:
                 node.entry = entry  # after a cut, an entry's headings may be missing
             node.ids.add(entry.id)
-        self._connect_returns([node for node in new if node.born == revision], {new[m.new].key for m in matches})
-        for match in matches:
-            self._connect(old[match.old], new[match.new], match, revision)
-        staying, linked = set(same.values()), {match.old for match in matches}
+        self._connect_returns([node for node in new if node.born == revision], {new[m.new].key for m in pairings})
+        for pairing in pairings:
+            self._connect(old[pairing.old], new[pairing.new], pairing, revision)
+        staying, linked = set(same.values()), {pairing.old for pairing in pairings}
         unseen = []
         for position, node in enumerate(old):
             if position in staying:
@@ -157,18 +187,18 @@ class Graph:
         self.by_text.setdefault(text_key(entry.text), []).append(node.key)
         return node
 
-    def _connect(self, old: Node, new: Node, match: Match, revision: int) -> None:
-        relation = Relation.CONTRIBUTED if new.change is Change.RETURNED else match.relation
-        edge = Edge(old.key, new.key, revision, match.change, relation, match.score, match.by_user)
+    def _connect(self, old: Node, new: Node, pairing: Pairing, revision: int) -> None:
+        relation = Relation.CONTRIBUTED if new.change is Change.RETURNED else pairing.relation
+        edge = Edge(old.key, new.key, revision, pairing.change, relation, pairing.score, pairing.by_user)
         old.children.append(edge)
         new.parents.append(edge)
         if new.born == revision and new.main_parent is edge:
-            new.change = match.change
+            new.change = pairing.change
 
     def _connect_returns(self, fresh: Sequence[Node], linked: set[int]) -> None:
         lost = [node for node in self.nodes if node.dropped and not node.children]
-        for match in link_returns(_entries(lost), _entries(fresh), [node.key in linked for node in fresh]):
-            self._connect(lost[match.old], fresh[match.new], match, fresh[match.new].born)
+        for pairing in link_returns(_entries(lost), _entries(fresh), [node.key in linked for node in fresh]):
+            self._connect(lost[pairing.old], fresh[pairing.new], pairing, fresh[pairing.new].born)
 
 
 def _entries(nodes: Iterable[Node]) -> list[Entry]:
@@ -186,3 +216,52 @@ def _behind_cut(old: Sequence[Entry], copy: Copy, same: Mapping[int, int]) -> se
     whole = set(sections) - set(sections[-1:])
     between = range(before[-1] + 1 if before else 0, after[0] if after else len(old))
     return {position for position in between if old[position].section[:1] not in whole}
+
+
+class Graphs:
+    """The graphs as of now: it starts by saving the present version."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.folder = context.cache / "lineage"
+        self.timeline = Timeline(context)
+        self.timeline.record()
+        self._loaded: dict[str, Graph] = {}
+
+    def of(self, file: str, progress: Progress | None = None) -> Graph:
+        if file not in self._loaded:
+            self._loaded[file] = self._update(file, progress)
+        return self._loaded[file]
+
+    def decisions(self) -> list[Decision]:
+        return [each for each in self._context.ledger.decisions() if each.store == self._context.home.layout]
+
+    def _update(self, file: str, progress: Progress | None) -> Graph:
+        revisions = self.timeline.revisions(file)
+        edits = {edit for decision in self.decisions() for edit in edits_of(decision)}
+        path = self.folder / f"{self._context.home.layout}-{file}.pickle"
+        stamp = _FORMAT, self.timeline.saved.purges()
+        graph: Graph = load_cached(path, stamp) or Graph()
+        if not _can_grow(graph, revisions, edits):
+            graph = Graph()
+        graph.edits = edits
+        done = len(graph.digests)
+        for position, seen in enumerate(revisions[done:], done):
+            try:
+                if progress:
+                    progress("Linking versions", position, len(revisions))
+            except BaseException:
+                save_cached(path, graph, stamp)  # so that a cancelled run resumes here
+                raise
+            graph.extend(seen.digest, seen.time, self.timeline.copy(seen))
+        if done < len(revisions):
+            save_cached(path, graph, stamp)
+        return graph
+
+
+def _can_grow(graph: Graph, revisions: list[Sighting], edits: set[Edit]) -> bool:
+    """Not if back-fill put a revision into its past, or if a fix explains a change that it has already linked."""
+    past = revisions[: len(graph.digests)]
+    if graph.digests != [seen.digest for seen in past]:
+        return False
+    return not past or all(edit.time > past[-1].time for edit in edits ^ graph.edits)

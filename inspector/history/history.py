@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import shutil
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from inspector.history.timeline import FILES, Timeline
+from inspector.codex.git_history import GitUnreadable, repository_of
+from inspector.history.timeline import FILES, Timeline, from_rollout, normalised
+from inspector.ledger.versions import Sighting, Versions, digest_of
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, InspectorError, Problem, Progress
-from inspector.model.history import Change, Diff, Difference, Lineage, Step, Version, Wording
+from inspector.model.conversation import MemoryBlock
+from inspector.model.history import Change, Diff, Difference, Lineage, Version, VersionSource, Wording
+from inspector.storage.files import decode
 
 if TYPE_CHECKING:
     from inspector.context import Context
-    from inspector.history.graphs import Graphs
+    from inspector.history.graph import Graphs
 
 
 class History:
-    """The versions of the summary and of MEMORY.md. Every method first saves the present one."""
+    """The versions of the summary and of MEMORY.md.
+
+    Every audit loads this module, so what links and compares entries is imported on use.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -32,13 +41,16 @@ class History:
 
         A cancelled run keeps what it found, and the next goes on from there.
         """
-        from inspector.history.backfill import backfill
-
-        problems = backfill(self._context, progress)
+        context = self._context
+        problems = _from_git(context, progress)
+        try:
+            context.conversations.index(progress)
+        finally:
+            save_injected(context, injected(context))  # a cancelled run keeps the months that it did reach
         graphs = self._graphs()
         for file in FILES:
             graphs.of(file, progress)
-        return problems
+        return [*problems, *context.conversations.problems]
 
     def stamp(self) -> str:
         """A value that changes whenever the saved versions do."""
@@ -86,10 +98,6 @@ class History:
 
         return lineage_of(self._context, self._graphs(), entry_id)
 
-    def steps(self, entry_id: str) -> list[Step]:
-        """The changes along an entry's main line, oldest first."""
-        return list(self.lineage(entry_id).steps)
-
     def wordings(self) -> list[Wording]:
         """The latest wording of every entry: today's in file order, then the dropped ones, the last to go first."""
         from inspector.history.lineage import latest_wordings
@@ -120,9 +128,6 @@ class History:
 
         return changed_since(self._graphs(), looked)
 
-    def last_look(self) -> datetime | None:
-        return Timeline(self._context).saved.last_look()
-
     def mark_seen(self) -> None:
         """The user has looked at the store as it is now."""
         timeline = Timeline(self._context)
@@ -150,7 +155,7 @@ class History:
         return timeline
 
     def _graphs(self) -> Graphs:
-        from inspector.history.graphs import Graphs
+        from inspector.history.graph import Graphs
 
         return Graphs(self._context)
 
@@ -178,3 +183,52 @@ def _versions(graphs: Graphs) -> list[Version]:
             Version(number, first.time, first.source, moment.changed, first.partial, first.thread_id, entries, counts)
         )
     return versions
+
+
+def injected(context: Context) -> list[MemoryBlock]:
+    """This store's summary as it was sent, in the threads read so far, oldest first."""
+    home = context.home
+    return [block for block in context.conversations.memory_blocks() if (block.layout or home.active) == home.layout]
+
+
+def save_injected(context: Context, blocks: list[MemoryBlock]) -> None:
+    """Of each run of threads that got the same text, the first is enough."""
+    saved = Timeline(context).saved
+    sightings = saved.sightings(SUMMARY_FILE)
+    known = {(seen.time, seen.thread_id) for seen in sightings}
+    ours = sorted(seen.time for seen in sightings if seen.source is not VersionSource.ROLLOUT)
+    copies = []
+    # A version from elsewhere ends a run, or a text that came back after it would be missed.
+    for _, run in groupby(blocks, key=lambda block: (block.text, bisect_right(ours, block.time))):
+        block = next(run)
+        if (block.time, block.thread_id) not in known and block.text:
+            text, partial = from_rollout(block.text)
+            seen = Sighting(SUMMARY_FILE, block.time, VersionSource.ROLLOUT, digest_of(text), partial, block.thread_id)
+            copies.append((seen, text))
+    if copies:
+        saved.add(copies)
+
+
+def _from_git(context: Context, progress: Progress | None) -> list[Problem]:
+    """Save the versions that the store's own repository holds."""
+    saved = Timeline(context).saved
+    known = {seen.time for file in FILES for seen in saved.sightings(file) if seen.source is VersionSource.GIT}
+    try:
+        with repository_of(context.home.store_path()) as repository:
+            commits = repository.commits(FILES) if repository else []
+            for position, (commit, time) in enumerate(commits):
+                if repository and time not in known:
+                    if progress:
+                        progress("Reading the store's git history", position, len(commits))
+                    texts = {file: normalised(decode(repository.read(commit, file) or b"")) for file in FILES}
+                    saved.add(_worth_saving(saved, texts, time))
+    except GitUnreadable as error:
+        return [Problem(".git", f"The store's git history cannot be read: {error}.")]
+    return []
+
+
+def _worth_saving(saved: Versions, texts: dict[str, str], time: datetime) -> Iterator[tuple[Sighting, str]]:
+    """A missing file counts only once git has held it: the repository may simply not track it."""
+    for file, text in texts.items():
+        if text or any(seen.source is VersionSource.GIT and seen.time < time for seen in saved.sightings(file)):
+            yield Sighting(file, time, VersionSource.GIT, digest_of(text)), text

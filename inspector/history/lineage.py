@@ -1,17 +1,18 @@
-"""Reads one entry's story out of a file's graph."""
+"""Reads the story of an entry, or of the text that a decision was about, out of a file's graph."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from inspector.history.diff import word_diff
-from inspector.history.graph import Graph, Node
-from inspector.history.graphs import Graphs
-from inspector.history.linking import text_key
+from inspector.history.graph import Graph, Graphs, Node
+from inspector.history.linking import closest, text_key
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARY_FILE, Action, Entry, InspectorError, Span
+from inspector.model import SUMMARIES_FOLDER, SUMMARY_FILE, Action, Decision, Entry, InspectorError, Span, find_by_id
 from inspector.model.history import Change, Lineage, Link, Relation, Step, Wording
 from inspector.model.memory import POINTERS
 
@@ -21,23 +22,13 @@ if TYPE_CHECKING:
 
 def locate(context: Context, graphs: Graphs, entry_id: str) -> tuple[Entry, Node | None]:
     """Today's entry with this id, or else the past one. A file with no versions gives no node."""
-    wanted = entry_id.strip().casefold()
-    if not wanted or any(entry.id.startswith(wanted) for entry in context.store.entries):
-        entry = context.entry(entry_id)
+    if entry := find_by_id(context.store.entries, entry_id, "entries"):
         return entry, graphs.of(entry.file).find(entry.text, entry_id=entry.id) if entry.file in FILES else None
-    past = {
-        old_id: node
-        for file in FILES
-        for node in graphs.of(file).nodes
-        for old_id in node.ids
-        if old_id.startswith(wanted)
-    }
-    if not past:
+    past = {old_id: node for file in FILES for node in graphs.of(file).nodes for old_id in node.ids}
+    old_id = find_by_id(past, entry_id, "past entries", str)
+    if old_id is None:
         raise InspectorError(f"No entry has the id {entry_id!r}, today or in a saved version. `list` shows the ids.")
-    if len(past) > 1:
-        raise InspectorError(f"The id {entry_id!r} fits {len(past)} past entries. Give more of it.")
-    (node,) = past.values()
-    return node.entry, node
+    return past[old_id].entry, past[old_id]
 
 
 def lineage_of(context: Context, graphs: Graphs, entry_id: str) -> Lineage:
@@ -87,8 +78,8 @@ def changed_since(graphs: Graphs, time: datetime) -> dict[str, Change]:
         for node in graph.standing(len(graph.digests) - 1):
             if text_key(node.entry.text) not in known and not any(edge.by_user for edge in node.parents):
                 steps = [each.change for each in graph.main_line(node) if each.born > then]
-                telling = (change for change in (Change.ADDED, Change.RETURNED, Change.WIDENED) if change in steps)
-                changed[node.entry.id] = next(telling, node.change)
+                notable = (change for change in (Change.ADDED, Change.RETURNED, Change.WIDENED) if change in steps)
+                changed[node.entry.id] = next(notable, node.change)
     return changed
 
 
@@ -151,3 +142,60 @@ def _unversioned(context: Context, entry: Entry) -> Lineage:
         time = datetime.now(UTC)
     wording = Wording(0, entry.id, entry.file, entry.text, Change.ADDED, None, time)
     return Lineage(wording, (wording,), (), (Step(time, Change.ADDED, entry.text),))
+
+
+class Follower:
+    """Finds what the text of a decision has become. Versions are read only for a decision whose entry has changed."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._by_text: dict[str, dict[str, list[Entry]]] = {}
+
+    def heirs(self, decision: Decision) -> dict[str, str]:
+        """Today's entries that carry on the decision's text, as id to text. Empty if it has gone."""
+        if decision.entry is None or decision.file is None:
+            return {}
+        if decision.store is None:  # a plugin's entry, of which we keep no versions
+            return {decision.entry: decision.text}
+        if entry := self._context.store.by_id.get(decision.entry):
+            return {entry.id: entry.text}
+        found = None
+        if decision.file in FILES:
+            with suppress(InspectorError):  # on a full disk the present version cannot be saved
+                found = self._along_lineage(decision, decision.file)
+        return {entry.id: entry.text for entry in (self._directly(decision, decision.file) if found is None else found)}
+
+    @cached_property
+    def _graphs(self) -> Graphs:
+        return Graphs(self._context)
+
+    def _along_lineage(self, decision: Decision, file: str) -> list[Entry] | None:
+        graph = self._graphs.of(file)
+        start = graph.find(decision.text, self._graphs.timeline.revision_at(file, decision.time), decision.entry)
+        if start is None:
+            return None
+        by_id = self._context.store.by_id
+        heirs = [node.entry for node in graph.descendants(start) if node.ended is None]
+        same_text = [] if heirs else self._holding(decision.text, file)
+        return [by_id[heir.id] for heir in heirs if heir.id in by_id] or same_text[:1]
+
+    def _directly(self, decision: Decision, file: str) -> list[Entry]:
+        """For a file with no versions: the same words there, or else the closest."""
+        by_file = self._context.store.by_file
+        names = [file] if file in by_file else [name for name in by_file if _same_thread(name, file)]
+        exact = [entry for name in names for entry in self._holding(decision.text, name)]
+        candidates = [entry for name in names for entry in by_file[name]]
+        return exact[:1] or closest(decision.text, candidates)
+
+    def _holding(self, text: str, file: str) -> list[Entry]:
+        if file not in self._by_text:
+            self._by_text[file] = {}
+            for entry in self._context.store.by_file.get(file, ()):
+                self._by_text[file].setdefault(text_key(entry.text), []).append(entry)
+        return self._by_text[file].get(text_key(text), [])
+
+
+def _same_thread(first: str, second: str) -> bool:
+    """Codex renames a rollout summary when it extracts the thread again. The time and four letters stay."""
+    stem = len(f"{SUMMARIES_FOLDER}/2026-03-02T09-15-40-aB3x")
+    return first.startswith(f"{SUMMARIES_FOLDER}/") and first[:stem] == second[:stem]

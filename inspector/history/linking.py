@@ -11,6 +11,7 @@ from inspector.model import Entry, Kind
 from inspector.model.history import Change, Relation
 from inspector.model.memory import POINTERS
 from inspector.model.weights import Weights
+from inspector.text.meaning import CLOSE, compare
 from inspector.text.scope import breadth_change
 from inspector.text.tokens import TAG, tokens
 
@@ -24,7 +25,7 @@ _RETURNS_SEARCHED = 300  # the latest dropped wordings that may come back in oth
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Pairing:
     """`old` and `new` are positions in the two versions."""
 
     old: int
@@ -62,7 +63,7 @@ def link(
     same: Mapping[int, int],
     edits: Mapping[str, str | None],
     hidden: Container[int] = (),
-) -> list[Match]:
+) -> list[Pairing]:
     """Successors for the old entries that are not in `same`.
 
     `edits` holds the outcome of each `Edit` by its text. `hidden` entries may merely be out of sight.
@@ -81,12 +82,15 @@ def link(
                 told[position, fresh[outcome]] = 1.0
     likeness = Likeness(old, new)
     scores = {position: likeness.scores(position) for position in left}
+    for position, row in scores.items():
+        if max(row.values(), default=0) < _LIKELY:
+            row.update((at, _SURE) for at in row if _share_a_clause(old[position], new[at]))
     pairs = _successors(scores, same, hidden, likeness)
     pairs |= _other_parts(pairs, scores, same, likeness)
     return _describe(pairs | told, edits, old, new, same)
 
 
-def link_returns(lost: Sequence[Entry], fresh: Sequence[Entry], has_parent: Sequence[bool]) -> list[Match]:
+def link_returns(lost: Sequence[Entry], fresh: Sequence[Entry], has_parent: Sequence[bool]) -> list[Pairing]:
     """The fresh entries that bring back a dropped one: in its very words or, lacking any other source, nearly so."""
     by_text = {text_key(entry.text): position for position, entry in enumerate(lost)}
     pairs = {}
@@ -109,7 +113,7 @@ def link_returns(lost: Sequence[Entry], fresh: Sequence[Entry], has_parent: Sequ
                 pairs[old, new] = score
                 orphans.remove(new)
                 taken.add(old)
-    return [Match(old, new, Change.RETURNED, Relation.TOOK_OVER, score) for (old, new), score in pairs.items()]
+    return [Pairing(old, new, Change.RETURNED, Relation.TOOK_OVER, score) for (old, new), score in pairs.items()]
 
 
 def closest(text: str, candidates: Sequence[Entry]) -> list[Entry]:
@@ -117,6 +121,14 @@ def closest(text: str, candidates: Sequence[Entry]) -> list[Entry]:
     weights = Weights(tokens(entry.text) for entry in candidates)
     scored = [(weights.similarity(tokens(text), tokens(entry.text)), entry) for entry in candidates]
     return [entry for score, entry in sorted(scored, key=lambda pair: -pair[0])[:1] if score >= _STRICT]
+
+
+def _share_a_clause(old: Entry, new: Entry) -> bool:
+    """A long quotation, or a second rule joined on, can drown the words of a rule that was carried over whole."""
+    if not (old.kind is new.kind is Kind.PREFERENCE):
+        return False
+    both_ways = compare(old.text, new.text), compare(new.text, old.text)
+    return any(found.holds_part and found.confidence >= CLOSE for found in both_ways)
 
 
 def _successors(
@@ -178,10 +190,10 @@ def _describe(
     old: Sequence[Entry],
     new: Sequence[Entry],
     same: Container[int],
-) -> list[Match]:
+) -> list[Pairing]:
     """A link is a take-over if it is the strongest of both its ends."""
     heirs, sources = Counter(pair[0] for pair in pairs), Counter(pair[1] for pair in pairs)
-    handed_over, taken_over, matches = set(), set(), []
+    handed_over, taken_over, pairings = set(), set(), []
     for (before, after), score in sorted(pairs.items(), key=lambda item: -item[1]):
         is_main = after not in same and before not in handed_over and after not in taken_over
         if is_main:
@@ -198,5 +210,5 @@ def _describe(
             change = Change.WIDENED if breadth > 0 else Change.NARROWED if breadth < 0 else Change.REWORDED
         relation = Relation.TOOK_OVER if is_main else Relation.CONTRIBUTED
         by_user = text_key(old[before].text) in edits
-        matches.append(Match(before, after, change, relation, round(min(score, 1.0), 3), by_user))
-    return matches
+        pairings.append(Pairing(before, after, change, relation, round(min(score, 1.0), 3), by_user))
+    return pairings

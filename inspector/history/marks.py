@@ -87,7 +87,7 @@ class MarkBook:
         marks = self._marks()
         if not marks:
             return {}, []
-        from inspector.history.follow import Follower
+        from inspector.history.lineage import Follower
 
         follower = Follower(self._context)
         placed: dict[str, list[Decision]] = {}
@@ -109,15 +109,9 @@ class MarkBook:
 
     def _still_holds(self, keep: Decision, entry_id: str, text: str) -> bool:
         """The words must mean the same, and so must the lead-ins above them, where the keep recorded those."""
+        from inspector.text.meaning import same
+
         entry, above = self._context.store.by_id.get(entry_id), keep.detail.get("lead_ins")
-        if entry and above is not None and not _means_the_same(" ".join(above), " ".join(entry.lead_ins)):
+        if entry and above is not None and not same(" ".join(above), " ".join(entry.lead_ins)):
             return False
-        return _means_the_same(keep.text, text)
-
-
-def _means_the_same(kept: str, text: str) -> bool:
-    if kept == text:
-        return True
-    from inspector.text.meaning import same
-
-    return same(kept, text)
+        return same(keep.text, text)

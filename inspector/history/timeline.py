@@ -1,26 +1,83 @@
-"""Saves what the store holds now, and puts all sightings of a file in order."""
+"""Saves what the store holds now, and puts all saved copies of a file in order."""
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from inspector.history.copies import Copy, is_cut_from, plain, read_copy
+from inspector.codex.entries import parse_entries
 from inspector.ledger.versions import Sighting, Versions, digest_of
-from inspector.model import HANDBOOK_FILE, SUMMARY_FILE
+from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Entry, Kind
 from inspector.model.history import VersionSource
-from inspector.storage.files import read_limited
+from inspector.storage.files import decode, read_limited
 
 if TYPE_CHECKING:
     from inspector.context import Context
 
+_CODEX_CUT = re.compile(r"…\d{1,12} (?:tokens|chars) truncated…")
+_GAP = "\n\n…\n\n"
+_OPENS_BLOCK = re.compile(r"^[ \t]*+(?:[-*+] |#{1,6} |$)", re.MULTILINE)
 FILES = (SUMMARY_FILE, HANDBOOK_FILE)
 _NOTHING = digest_of("")
 _LONGEST_CONSOLIDATION = timedelta(hours=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """`cut` is the number of entries before the gap of a partial copy."""
+
+    entries: list[Entry]
+    cut: int | None = None
+
+
+def normalised(text: str) -> str:
+    """One spelling for a file on disk, in git and in a rollout, where Codex trims it."""
+    text = text.replace("\r\n" if "\n" in text else "\r", "\n").strip().lstrip("\ufeff \n")
+    return f"{text}\n" if text else ""
+
+
+def from_rollout(injected: str) -> tuple[str, bool]:
+    """An injected summary, and whether it is partial. The entries that the cut tore are left out."""
+    text = normalised(injected)
+    marker = min(_CODEX_CUT.finditer(text), key=lambda found: abs(found.start() - len(text) // 2), default=None)
+    if marker is None:
+        return text, False
+    return _whole_blocks_before(text[: marker.start()]) + _GAP + _whole_blocks_after(text[marker.end() :]), True
+
+
+def is_cut_from(partial: str, whole: str) -> bool:
+    head, _, tail = partial.rpartition(_GAP)
+    return whole.startswith(head) and whole.endswith(tail)
+
+
+def read_copy(file: str, text: str, partial: bool) -> Copy:
+    if not partial:
+        return Copy(parse_entries(file, text.encode()))
+    head, _, tail = text.rpartition(_GAP)
+    before = parse_entries(SUMMARY_FILE, head.encode())
+    # Only the index has headings below the second level, so one of those tells where the cut ended.
+    heading = next((line for line in tail.split("\n") if line.startswith("#")), "")
+    in_index = heading.startswith("###") or (not heading and bool(before) and before[-1].kind is Kind.TOPIC)
+    after = parse_entries(SUMMARY_FILE, tail.encode())
+    if in_index:
+        after = [replace(entry, kind=Kind.TOPIC) if entry.kind is Kind.TEXT else entry for entry in after]
+    return Copy(before + after, len(before))
+
+
+def _whole_blocks_before(head: str) -> str:
+    starts = [found.start() for found in _OPENS_BLOCK.finditer(head)]
+    return head[: starts[-1] if starts else 0].rstrip("\n")
+
+
+def _whole_blocks_after(tail: str) -> str:
+    rest = tail.partition("\n")[2]
+    found = _OPENS_BLOCK.search(rest)
+    return rest[found.start() :].lstrip("\n") if found else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +87,6 @@ class Moment:
     sightings: tuple[Sighting, ...]
     changed: tuple[str, ...]
     revisions: dict[str, int]
-
-    @property
-    def time(self) -> datetime:
-        return self.sightings[0].time
 
 
 class Timeline:
@@ -102,7 +155,7 @@ class Timeline:
     def _on_disk(self, file: str) -> str | None:
         """Empty for a missing file. None for an unreadable one, which has lost nothing."""
         try:
-            return plain(read_limited(self._context.home.store_path() / file))
+            return normalised(decode(read_limited(self._context.home.store_path() / file)))
         except FileNotFoundError:
             return ""
         except OSError:

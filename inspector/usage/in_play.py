@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from inspector.history.copies import from_rollout, read_copy
-from inspector.history.graphs import Graphs
+from inspector.history.graph import Graphs
 from inspector.history.linking import text_key
-from inspector.history.timeline import FILES
+from inspector.history.timeline import FILES, from_rollout, read_copy
 from inspector.model import SUMMARY_FILE, Channel, Entry, Layer, Thread, Turn
 from inspector.model.memory import POINTERS
 from inspector.model.usage import InPlay, MemoryInPlay, PushBack
-from inspector.usage.citations import Citations
-from inspector.usage.exposure import objects_to
-from inspector.usage.signs import line_mark, signs_in
+from inspector.usage.exposure import Citations, objects_to
+from inspector.usage.survey import line_mark, signs_in
 
 if TYPE_CHECKING:
     from inspector.context import Context

@@ -7,31 +7,17 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from inspector.history.backfill import injected, save_injected
-from inspector.history.edits import edits_of
-from inspector.history.graphs import Graphs
-from inspector.history.history import History
+from inspector.history.graph import Graphs, edits_of
+from inspector.history.history import History, injected, save_injected
 from inspector.history.lineage import locate
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES
-from inspector.model import (
-    SUMMARY_FILE,
-    Decision,
-    Entry,
-    InspectorError,
-    Kind,
-    Problem,
-    Progress,
-    Receipt,
-    Speaker,
-)
+from inspector.model import SUMMARY_FILE, Decision, Entry, InspectorError, Kind, Problem, Progress, find_by_id
 from inspector.model.conversation import MemoryBlock
-from inspector.model.decision import Retired
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
-from inspector.storage.collector import no_collection
-from inspector.text.cues import cues
-from inspector.text.paths import project_key, project_name, same_project
+from inspector.projects.ownership import is_outside
 from inspector.usage.exposure import Tally, Trail, after_reaching, periods
+from inspector.usage.footing import Footing, Footings
 from inspector.usage.in_play import in_play
 from inspector.usage.strength import strength_of
 from inspector.usage.survey import Survey
@@ -55,7 +41,7 @@ class Usage:
     def update(self, progress: Progress | None = None) -> list[Problem]:
         """Back-fill the history, and look through every conversation. It resumes where a cancelled run stopped."""
         problems = History(self._context).backfill(progress)
-        for name in ("_blocks", "_graphs", "_tally", "_survey"):
+        for name in ("_blocks", "_graphs", "_tally", "_survey", "_footings"):
             self.__dict__.pop(name, None)
         self._survey.catch_up(progress=progress)
         return problems
@@ -63,51 +49,39 @@ class Usage:
     def counted(self) -> Counted:
         return self._tally.survey.counted
 
-    @no_collection()
     def exposure(self, entry_id: str) -> Exposure:
         """The id, or its unique prefix, may be that of an entry that has gone."""
         entry, _ = locate(self._context, self._graphs, entry_id)
-        return self._exposure(entry)
+        return self.exposures([entry])[entry.id]
 
-    @no_collection()
     def exposures(self, entries: Iterable[Entry]) -> dict[str, Exposure]:
-        return {entry.id: self._exposure(entry) for entry in entries}
+        chosen = list(entries)
+        return {each.entry: each for each in map(self._exposure, chosen, self._footings.of(chosen))}
 
-    @no_collection()
     def effect(self, decision: Decision) -> FixEffect:
         """How often the text that a fix removed or reworded reached a task, before the fix and after it."""
-        texts = [text for claim in Retired.of(decision) for text in (claim.entry_text, *claim.twins)]
+        texts = [text for claim in decision.claims for text in (claim.entry_text, *claim.twins)]
         wordings = {wording for file in FILES for text in texts for wording in self._wordings(file, text)}
         trail = Trail(tuple(sorted(wordings)), in_summary=True)
         return FixEffect(decision.id, decision.time, *periods(self._tally, trail, decision.time))
 
     def in_play(self, thread_id: str) -> InPlay:
         """The memories that reached a thread. A unique prefix of its id will do."""
-        conversations, wanted = self._context.conversations, thread_id.strip().casefold()
-        exact = conversations.thread(wanted)
-        found = (
-            [exact] if exact else [each for each in conversations.threads() if wanted and each.id.startswith(wanted)]
-        )
-        if len(found) != 1:
-            fits = f"fits {len(found)} threads. Give more of it" if found else "is not that of any thread"
-            raise InspectorError(f"The id {thread_id!r} {fits}.")
-        conversations.turns(found[0].id)  # so that its summary is among the versions
+        conversations = self._context.conversations
+        thread = conversations.thread(thread_id) or find_by_id(conversations.threads(), thread_id, "threads")
+        if thread is None:
+            raise InspectorError(f"The id {thread_id!r} is not that of any thread.")
+        conversations.turns(thread.id)  # so that its summary is among the versions
         save_injected(self._context, injected(self._context))
-        return in_play(self._context, Graphs(self._context), found[0])
+        return in_play(self._context, Graphs(self._context), thread)
 
-    @no_collection()
     def strength(self, entry_id: str) -> Strength:
-        return self._strength(self._context.entry(entry_id))
+        return self.strengths([self._context.entry(entry_id)])[0]
 
-    @no_collection()
     def strengths(self, entries: Iterable[Entry] | None = None, progress: Progress | None = None) -> list[Strength]:
         """Strongest first. Without `entries`, of the summary's profile, preferences and tips."""
         chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)
-        found = []
-        for done, entry in enumerate(chosen):
-            if progress:
-                progress("Scoring entries", done, len(chosen))
-            found.append(self._strength(entry))
+        found = map(self._strength, chosen, self._footings.of(chosen, progress))
         return sorted(found, key=lambda each: -each.score)
 
     def claims(self, file: str) -> list[Entry]:
@@ -117,6 +91,10 @@ class Usage:
     @cached_property
     def _survey(self) -> Survey:
         return Survey(self._context)
+
+    @cached_property
+    def _footings(self) -> Footings:
+        return Footings(self._context, self._survey)
 
     @cached_property
     def _blocks(self) -> list[MemoryBlock]:
@@ -139,12 +117,10 @@ class Usage:
         active = (thread.updated for thread in self._survey.threads.values())
         return max(filter(None, (*written, *active)), default=datetime.now(UTC))
 
-    def _exposure(self, entry: Entry) -> Exposure:
-        tally, receipt = self._tally, self._receipt(entry)
-        trail = self._trail(entry, receipt)
+    def _exposure(self, entry: Entry, footing: Footing) -> Exposure:
+        tally, trail, projects = self._tally, self._trail(entry, footing), footing.projects
         sent, opened, cited = tally.sent(trail), tally.opened(trail), tally.cited(trail)
-        projects = _projects(entry, receipt)
-        elsewhere = {folder for folder in {use.project for use in sent} if folder and _is_outside(folder, projects)}
+        elsewhere = {folder for folder in {use.project for use in sent} if folder and is_outside(folder, projects)}
         outside = tuple(use for use in sent if use.project in elsewhere)
         push_backs = tuple(after_reaching(tally.objections(trail), (*sent, *opened, *cited)))
         fix = self._last_fix(trail.wordings)
@@ -152,21 +128,16 @@ class Usage:
         uses = tuple(sent), tuple(opened), tuple(cited)
         return Exposure(entry.id, entry.text, *uses, projects, outside, push_backs, tally.survey.counted, effect)
 
-    def _strength(self, entry: Entry) -> Strength:
-        tally, receipt = self._tally, self._context.tracer.trace(entry)
-        trail = self._trail(entry, receipt)
+    def _strength(self, entry: Entry, footing: Footing) -> Strength:
+        tally, trail = self._tally, self._trail(entry, footing)
         opened, cited, objections = tally.opened(trail), tally.cited(trail), tally.objections(trail)
         push_backs = after_reaching(objections, (*tally.sent(trail), *opened, *cited)) if objections else []
-        return strength_of(entry, receipt, opened, cited, len({each.thread_id for each in push_backs}), self._today)
+        return strength_of(entry, footing, opened, cited, len({each.thread_id for each in push_backs}), self._today)
 
-    def _receipt(self, entry: Entry) -> Receipt | None:
-        return self._context.tracer.trace(entry) if entry.id in self._context.store.by_id else None
-
-    def _trail(self, entry: Entry, receipt: Receipt | None) -> Trail:
-        by_id = self._context.store.by_id
-        chain = [by_id[each] for each in (receipt.chain if receipt else ()) if each in by_id]
+    def _trail(self, entry: Entry, footing: Footing) -> Trail:
+        chain = [self._context.store.by_id[each] for each in footing.chain]
         below = tuple(wording for each in chain for wording in self._wordings(each.file, each.text))
-        threads = [entry.thread_id, *(source.thread_id for source in (receipt.sources[:1] if receipt else ()))]
+        threads = [entry.thread_id, footing.source_thread]
         return Trail(self._wordings(entry.file, entry.text), entry.is_sent, below, frozenset(filter(None, threads)))
 
     def _wordings(self, file: str, text: str) -> tuple[str, ...]:
@@ -181,22 +152,3 @@ class Usage:
         keys = set(map(text_key, wordings))
         about = (fix for fix in reversed(self._fixes) if any(edit.text in keys for edit in edits_of(fix)))
         return next(about, None)
-
-
-def _projects(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
-    """The folders that the file ties it to, or else the one that it came from, unless it was meant for all."""
-    if entry.projects or receipt is None or receipt.weak or len(receipt.projects) != 1 or entry.kind is Kind.PROFILE:
-        return entry.projects
-    said = [entry.text, *(quote.text for quote in receipt.quotes if quote.speaker is Speaker.USER)]
-    is_local = any(cues.has("this_project", text) for text in said) or project_name(receipt.projects[0]) in entry.text
-    is_general = any(cues.has("everywhere", text) for text in said) or (
-        not is_local and any(cues.has("lasting", text) for text in said[1:])
-    )
-    return () if is_general else receipt.projects
-
-
-def _is_outside(folder: str, projects: Sequence[str]) -> bool:
-    inside = (
-        same_project(folder, each) or project_key(folder).startswith(f"{project_key(each)}/") for each in projects
-    )
-    return bool(projects) and not any(inside)

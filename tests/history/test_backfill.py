@@ -100,7 +100,7 @@ def test_what_a_cut_hides_or_tears_was_neither_dropped_nor_reworded(home):
     versions = workspace.history.versions()
     assert [(each.partial, each.changes) for each in versions[1:]] == [(True, {Change.REWORDED: 1}), (False, {})]
     for words in (UNITS, CHARTS, "Oil the press"):
-        assert [step.change for step in workspace.history.steps(find(workspace, words).id)] == [Change.ADDED]
+        assert [step.change for step in workspace.history.lineage(find(workspace, words).id).steps] == [Change.ADDED]
     assert "cut the middle" in workspace.history.diff(1, 2).notices[0]
 
 
@@ -111,7 +111,7 @@ def test_a_section_before_the_cut_is_linked_as_usual(home):
     sent(home, cut(summary_text([new], tips=tips), "in winter", "drifts"), 1)
     home.summary(new, tips=tips)
     workspace = backfilled(home)
-    assert [step.text for step in workspace.history.steps(find(workspace, new).id)] == [old, new]
+    assert [step.text for step in workspace.history.lineage(find(workspace, new).id).steps] == [old, new]
 
 
 def test_a_cut_copy_of_the_summary_that_we_saw_adds_no_version(home):

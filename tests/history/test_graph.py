@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inspector.history.copies import from_rollout, read_copy
 from inspector.history.diff import compare, word_diff
 from inspector.history.graph import Graph
+from inspector.history.timeline import from_rollout, read_copy
 from inspector.model.history import Change, Relation
 from tests.homes import summary_text
 

@@ -23,7 +23,7 @@ def through(home, *versions):
 
 
 def steps(workspace, words):
-    return [(step.change, step.text) for step in workspace.history.steps(find(workspace, words).id)]
+    return [(step.change, step.text) for step in workspace.history.lineage(find(workspace, words).id).steps]
 
 
 def test_a_version_is_saved_only_when_the_text_changes(home):
@@ -102,7 +102,7 @@ def test_two_rules_of_one_project_are_not_linked_by_its_name(home):
 def test_a_dropped_entry_keeps_its_history_under_its_old_id_and_can_return(home):
     old_id = find(through(home, [TESTS, UNITS]), "pytest").id
     history = through(home, [UNITS]).history
-    assert [step.change for step in history.steps(old_id[:6])] == [Change.ADDED, Change.DROPPED]
+    assert [step.change for step in history.lineage(old_id[:6]).steps] == [Change.ADDED, Change.DROPPED]
     back = "Run unit tests with pytest before every commit."
     assert steps(through(home, [UNITS, CHARTS], [back, UNITS]), "pytest") == [
         (Change.ADDED, TESTS),
@@ -110,7 +110,7 @@ def test_a_dropped_entry_keeps_its_history_under_its_old_id_and_can_return(home)
         (Change.RETURNED, back),
     ]
     with pytest.raises(InspectorError, match="No entry has the id"):
-        history.steps("zzz")
+        history.lineage("zzz")
 
 
 def test_a_diff_marks_words_and_follows_the_lineage_across_versions(home):
@@ -198,7 +198,7 @@ def test_a_damaged_cache_is_rebuilt_and_a_damaged_version_is_named(home):
 def test_an_entry_of_a_file_without_versions_has_one_step(home):
     home.write("extensions/ad_hoc/notes/2026-03-02-units.md", UNITS)
     workspace = home.open()
-    assert [step.change for step in workspace.history.steps(workspace.entries()[0].id)] == [Change.ADDED]
+    assert [step.change for step in workspace.history.lineage(workspace.entries()[0].id).steps] == [Change.ADDED]
 
 
 def test_a_file_caught_missing_in_mid_consolidation_drops_nothing(home):

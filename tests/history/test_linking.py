@@ -2,6 +2,7 @@ import pytest
 
 from benchmarks.lineage import HOMES, baseline, ours, score
 from inspector.codex.entries import parse_entries
+from inspector.history.linking import link
 from tests.homes import summary_text
 
 
@@ -24,3 +25,16 @@ def test_the_linker_finds_more_than_plain_similarity_and_is_right(name):
 def test_one_shared_word_links_only_if_it_is_the_subject(old, new, is_linked):
     texts = (summary_text(["Use metric units.", each, "Be kind."]) for each in (old, new))
     assert bool(ours(*(parse_entries("memory_summary.md", text.encode()) for text in texts))) is is_linked
+
+
+def test_a_rule_carried_over_whole_is_linked_despite_a_long_quotation():
+    quote = "ช่วยชั่งน้ำหนักดินเหนียวทุกก้อนก่อนนำเข้าเตาเผาแล้วจดลงสมุดด้วยนะครับขอบคุณมาก"
+    old, new = (
+        parse_entries("memory_summary.md", f"## User preferences\n\n- {text}\n".encode())
+        for text in (
+            f"Weigh each clay batch: “{quote}” means no guessing from size.",
+            "Weigh each clay batch; for porcelain orders, photograph invoices and email the courier manifest.",
+        )
+    )
+
+    assert [(each.old, each.new) for each in link(old, new, {}, {})] == [(0, 0)]

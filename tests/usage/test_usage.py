@@ -241,3 +241,16 @@ def test_a_wish_that_the_user_never_voiced_is_not_suggested_for_agents_md(home):
     for day in range(1, 16):
         home.thread(block(REDIS), user("Go"), citing("memory_summary.md", 9), day=day)
     assert (strength(home, "Redis").score, strength(home, "Redis").suggestion) == (0.6, None)
+
+
+def test_an_entry_is_traced_again_only_when_it_or_its_sources_change(home, monkeypatch):
+    home.summary(UNITS, REDIS)
+    said(home, "report the harvest weights in kilograms", UNITS)
+    once = strength(home, "kilograms")
+    home.summary(UNITS)
+    with monkeypatch.context() as patch:
+        patch.delattr("inspector.trace.tracer.Tracer.trace")
+        assert strength(home, "kilograms") == once
+    for path in home.rollouts.values():
+        path.unlink()
+    assert strength(home, "kilograms").score < once.score

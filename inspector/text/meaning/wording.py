@@ -28,8 +28,9 @@ _KOREAN_WORD = re.compile(f"[{HANGUL}]+")
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), plainer)
     for pattern, plainer in (
-        (
-            r"^(?:(?:please|always|you should(?! not| never)|(?:the )?user wants you to) )+|^请(?=[用先把将在按不勿]|使用|保持|务必|始终)",
+        (r"^(?:(?:please|always|you should(?! not| never)|(?:the )?user wants you to) )+", ""),
+        (  # before a person it means "ask"
+            r"^请(?=[用先把将在按不勿]|使用|保持|务必|始终)",
             "",
         ),
         (r"^(?:(?:the )?user )?prefers ", "prefer "),
