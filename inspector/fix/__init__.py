@@ -1,1 +1,2 @@
-"""Plan, preview, apply, undo; and the guard."""
+"""Changes memory. `plan` previews a change, `undo` takes one out again, and `write` applies either, in that order
+of imports."""

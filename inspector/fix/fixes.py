@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.context import Context
-from inspector.model import Action, Decision, Entry, InspectorError, Span
+from inspector.model import Action, Decision, Entry, InspectorError, Span, find_by_id
 from inspector.model.plan import GuardStatus, Plan, PlanOutdated, Request, Setup, Standing
 
 
@@ -33,14 +33,14 @@ class Fixes:
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
         """A wording to start from: the review's, or else the entry without the unsupported clauses and with the
         user's own `condition` (`Finding.condition`). It is the entry's text if there is nothing to improve."""
-        from inspector.fix.plan.draft import draft
+        from inspector.fix.plan.rewriting import draft
         from inspector.judge import Judge
 
         (found,) = self._entries([entry])
         verdict = Judge(self._context).review().verdicts.get(found.id)
         if verdict and verdict.wording:
             return verdict.wording
-        return draft(found, self._context.tracer.trace(found), condition)
+        return draft(found, self._context.receipt(found), condition)
 
     def plan_reword(self, entry: Entry | str, wording: str, span: Span | None = None) -> Plan:
         """Put `wording` in the place of the entry's text, or of its `span`."""
@@ -56,15 +56,15 @@ class Fixes:
 
     def project_folder(self, project: str) -> str:
         """The folder of the project with this name. A path, or a name that memory does not know, stays as it is."""
-        from inspector.fix.projects import project_folder
+        from inspector.projects.ownership import project_folder
 
-        return project_folder(self._context, project)
+        return project_folder(self._context.store, project)
 
     def project_entries(self, project: str) -> list[Entry]:
         """The summary's preferences and tips that came from this project alone, to restrict or retire at once."""
-        from inspector.fix.projects import project_entries
+        from inspector.projects.ownership import project_entries
 
-        return project_entries(self._context, project)
+        return project_entries(self._context.store, self._context.receipt, project)
 
     def plan_move(self, entries: Sequence[Entry | str], to: Path | str | None, span: Span | None = None) -> Plan:
         """Add claims to an instructions file and demote them. `to` is that file, a project's folder, or None for
@@ -118,24 +118,24 @@ class Fixes:
         Pass the bytes that you read as `based_on`, so that nothing written since is lost. Text that is appended to
         a file before the plan is applied is kept. Any other change makes `apply` raise PlanOutdated.
         """
-        from inspector.fix.plan.files import plan_files
+        from inspector.fix.plan.outside import plan_files
 
         return plan_files(self._context.home, title, files, based_on or {})
 
     def plan_setup(self, title: str, setup: Setup) -> Plan:
         """Edit Codex's hooks.json and config.toml, keeping all that the user has there."""
-        from inspector.fix.plan.setup import plan_setup
+        from inspector.fix.plan.outside import plan_setup
 
         return plan_setup(self._context.home, title, setup)
 
     def plan_guard(self, *, install: bool) -> Plan:
         """Add or remove the hook that tells the model to disregard a demoted claim that has come back."""
-        from inspector.hooks.guard import plan_guard
+        from inspector.fix.guard import plan_guard
 
         return plan_guard(self._context, install)
 
     def guard(self) -> GuardStatus:
-        from inspector.hooks.guard import guard_status
+        from inspector.fix.guard import guard_status
 
         return guard_status(self._context.home)
 
@@ -150,15 +150,24 @@ class Fixes:
 
         return apply(self._context, plan)
 
+    def recover(self) -> list[str]:
+        """Finish or roll back a fix that was interrupted, and say so. It never raises: memory can be read even while
+        a fix is stuck. Every start calls it, so it first only looks for the journal or a draft of it."""
+        if not any(self._context.data.glob("*journal.json*")):
+            return []
+        from inspector.fix.write.journal import recover_at_start
+
+        return recover_at_start(self._context)
+
     def busy(self) -> str | None:
         """Why a fix would have to wait now, if it would. Cheap enough to ask every few seconds."""
-        from inspector.fix.write.codex_lock import busy
+        from inspector.fix.write.journal import busy
 
         return busy(self._context.home)
 
     def plan_undo(self, decision: str | None = None, codex: str | None = None) -> Plan:
         """Undo any decision, marks included; by default the latest that stands. Pass the plan to `apply`."""
-        from inspector.fix.undo.planner import plan_undo
+        from inspector.fix.undo.undoing import plan_undo
 
         return plan_undo(self._context, None if decision is None else self.decision(decision), codex)
 
@@ -180,13 +189,10 @@ class Fixes:
 
     def decision(self, prefix: str) -> Decision:
         """The one decision whose id starts with `prefix`."""
-        wanted = prefix.strip().casefold()
-        matches = [found for found in self.recorded() if wanted and found.id.startswith(wanted)]
-        if not matches:
+        found = find_by_id(self.recorded(), prefix, "decisions")
+        if found is None:
             raise InspectorError(f"No decision has the id {prefix!r}. `decisions` shows the ids.")
-        if len(matches) > 1:
-            raise InspectorError(f"The id {prefix!r} fits {len(matches)} decisions. Give more of it.")
-        return matches[0]
+        return found
 
     def purge(self, decision: str) -> Decision:
         """Erase a decision's claim from the ledger and the cache. It can then be neither undone nor watched."""

@@ -24,11 +24,11 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def _respond(event: Event, arguments: Sequence[str], say: Say) -> None:
-    if text := warning(Path(arguments[0]), Path(arguments[1]), str(event.get("cwd") or "")):
+    if text := _warning(Path(arguments[0]), Path(arguments[1]), str(event.get("cwd") or "")):
         say(text)
 
 
-def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
+def _warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
     """What to tell the model that starts a task in `cwd`. Mostly nothing."""
     from inspector.codex.home import open_home
     from inspector.codex.injection import sent_summary
@@ -38,13 +38,13 @@ def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
     home = open_home(home_path)
     with closing(Ledger(ledger_path)) as ledger:
         decisions = ledger.decisions()
-    if not any(made.detail.get("claims") and not made.undone for made in decisions) or sent_summary(home).withheld:
+    if not any(made.claims and not made.undone for made in decisions) or sent_summary(home).withheld:
         return ""
 
     from inspector.codex.entries import parse_entries
     from inspector.fix.plan.notes import quotable
     from inspector.history.comebacks import comebacks
-    from inspector.text.paths import project_key
+    from inspector.projects.ownership import is_outside
     from inspector.text.secrets import Secrets
 
     entries = parse_entries(SUMMARY_FILE, (home.store_path(home.active) / SUMMARY_FILE).read_bytes())
@@ -55,8 +55,9 @@ def warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
     lines = {}
     for found in returned:
         action, entry = found.decision.action, found.entry
-        is_at_home = f"{project_key(cwd)}/".startswith(f"{project_key(found.decision.detail.get('project', '?'))}/")
-        if action is Action.MOVE or (action is Action.RESTRICT and is_at_home):
+        if action is Action.MOVE or (
+            action is Action.RESTRICT and not is_outside(cwd, [found.decision.detail["project"]])
+        ):
             continue  # the user still wants it followed
         lead = "".join(f"{quotable(each, secrets)} " for each in entry.lead_ins)
         words = lead + "; ".join(quotable(entry.text, secrets, span) for span in found.spans)

@@ -6,17 +6,17 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import cast
 
 from inspector.context import Context
 from inspector.fix.plan.notes import quotable
-from inspector.fix.undo.weaves import load_weaves, save_weaves
+from inspector.fix.undo.undoing import load_weaves, save_weaves
 from inspector.fix.write.journal import sole_writer
 from inspector.history.history import History
 from inspector.ledger.erasure import ERASED, Erasure
 from inspector.ledger.verdicts import VerdictTable
 from inspector.ledger.versions import Versions
-from inspector.model import MARK_ACTIONS, Decision, InspectorError
-from inspector.model.decision import Retired
+from inspector.model import MARK_ACTIONS, Decision, Detail, InspectorError
 from inspector.text.clauses import untagged
 from inspector.text.meaning import matches, terms
 from inspector.text.secrets import Secrets
@@ -30,11 +30,11 @@ def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], 
 
     `more` erases the copies that plugins keep.
     """
-    if decision.detail.get("purged"):
+    if decision.is_purged:
         raise InspectorError(f"The decision {decision.id} has already been purged.")
     kept = {name: value for name, value in decision.detail.items() if name in _NO_TEXT}
     undone = decision.undone or (datetime.now(UTC) if decision.action in MARK_ACTIONS else None)
-    purged = replace(decision, text=ERASED, entry=None, detail={**kept, "purged": True}, undone=undone)
+    purged = replace(decision, text=ERASED, entry=None, detail=cast(Detail, {**kept, "purged": True}), undone=undone)
     ledger, versions = context.ledger, Versions(context.ledger, context.home.layout.value)
     with sole_writer(context):
         known = _known_secrets(context, versions)
@@ -74,7 +74,7 @@ def _wordings(decision: Decision, known: Secrets) -> list[str]:
     if decision.action in MARK_ACTIONS:
         return [decision.text]
     wordings = []
-    for claim in Retired.of(decision):
+    for claim in decision.claims:
         secrets = [claim.entry_text[start:end] for start, end in known.find(claim.entry_text)]
         is_claim = len(terms(claim.text)) > 1 and not any(claim.text in secret for secret in secrets)
         others = [text for text in claim.twins if len(terms(text)) > 1 or known.find(text)]
@@ -84,7 +84,7 @@ def _wordings(decision: Decision, known: Secrets) -> list[str]:
 
 def _scrubbed(decision: Decision, erasure: Erasure) -> Decision:
     detail = {name: value if name in _NO_TEXT else erasure.scrub_json(value) for name, value in decision.detail.items()}
-    return replace(decision, text=erasure.scrub(decision.text), detail=detail)
+    return replace(decision, text=erasure.scrub(decision.text), detail=cast(Detail, detail))
 
 
 def _delete_copies(context: Context) -> None:

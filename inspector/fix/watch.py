@@ -9,14 +9,16 @@ from inspector.codex.baseline import is_committed
 from inspector.codex.databases import Job, read_memory_database
 from inspector.codex.snapshots import UnreadableDatabase
 from inspector.context import Context
+from inspector.fix.files import real
 from inspector.fix.plan.forget import known_threads, switched_back_on
+from inspector.fix.undo.undoing import load_weaves
 from inspector.fix.undo.weave import Weave
-from inspector.fix.undo.weaves import load_weaves
-from inspector.fix.write.disk import read, real
 from inspector.history.comebacks import comebacks
 from inspector.model import HANDBOOK_FILE, MARK_ACTIONS, SUMMARY_FILE, Action, Decision, InspectorError, Layout, Thread
-from inspector.model.decision import Comeback, Retired
+from inspector.model.decision import Comeback
+from inspector.model.ids import find_by_id
 from inspector.model.plan import Request, Standing, State
+from inspector.storage.files import read_file
 
 
 def standings(context: Context) -> list[Standing]:
@@ -26,26 +28,24 @@ def standings(context: Context) -> list[Standing]:
 
 def request_again(context: Context, prefix: str, codex: str | None) -> Request:
     """The request that applies a fix again, by its id or by the id of an entry that came back."""
-    wanted = prefix.strip().casefold()
-    for standing in reversed(standings(context)) if wanted else ():
-        decision, detail = standing.decision, standing.decision.detail
-        if any(id_.startswith(wanted) for id_ in (decision.id, *(entry.id for entry in standing.returned))):
-            if standing.state is not State.CAME_BACK:
-                raise InspectorError(f"The decision {decision.id} is {standing.state}: nothing has come back.")
-            action = decision.action
-            if action is Action.FORGET and standing.returned:
-                action = Action.DEMOTE
-            return Request(
-                action,
-                standing.returned,
-                wording=detail.get("new_text", ""),
-                project=detail.get("project", ""),
-                to=detail.get("target"),
-                thread=detail.get("thread", ""),
-                codex=codex,
-                repeats=decision.id,
-            )
-    raise InspectorError(f"No decision, and no entry that came back, has the id {prefix!r}.")
+    by_id = {id_: each for each in standings(context) for id_ in (each.decision.id, *(e.id for e in each.returned))}
+    id_ = find_by_id(by_id, prefix, "decisions or entries", str)
+    if id_ is None:
+        raise InspectorError(f"No decision, and no entry that came back, has the id {prefix!r}.")
+    standing = by_id[id_]
+    decision, detail = standing.decision, standing.decision.detail
+    if standing.state is not State.CAME_BACK:
+        raise InspectorError(f"The decision {decision.id} is {standing.state}: nothing has come back.")
+    return Request(
+        Action.DEMOTE if decision.action is Action.FORGET and standing.returned else decision.action,
+        standing.returned,
+        wording=detail.get("new_text", ""),
+        project=detail.get("project", ""),
+        to=detail.get("target"),
+        thread=detail.get("thread", ""),
+        codex=codex,
+        repeats=decision.id,
+    )
 
 
 class _Watch:
@@ -74,9 +74,9 @@ class _Watch:
             state, reason = State.HOLDING, "Codex has consolidated its memory since, without this thread."
         else:
             state, reason = State.HOLDING, "Codex has consolidated its memory since, and the claim has not come back."
-        if decision.detail.get("purged"):
+        if decision.is_purged:
             reason = "Its text was purged, so a comeback cannot be noticed."
-        elif Retired.of(decision) and decision.detail["left"]:
+        elif decision.claims and decision.detail["left"]:
             reason += f" {len(decision.detail['left'])} twin(s) were left in place, and do not count."
         return Standing(decision, state, reason)
 
@@ -112,7 +112,7 @@ class _Watch:
         try:
             if weave is not None and weave.eras.get(decision.id, weave.era) < weave.era:
                 return True
-            if weave is not None and weave.content() == read(path):
+            if weave is not None and weave.content() == read_file(path):
                 return False
             written = path.stat().st_mtime
         except (OSError, InspectorError):

@@ -37,9 +37,9 @@ class Judge:
         """The stored verdicts that still hold. It is empty, with nothing `waiting`, until there is one."""
         if not self._table.stamp():
             return Review()
-        from inspector.judge.standing import standing
+        from inspector.judge.standing import stored_review
 
-        found = standing(self._context)
+        found = stored_review(self._context)
         return found.review() if found.rows else Review()
 
     def plan(
@@ -78,41 +78,25 @@ class Judge:
     ) -> OpinionPlan:
         """What would be sent about an entry, and to whom."""
         from inspector.judge.opinion import plan_opinion
-        from inspector.judge.sendable import Sendable
 
-        recipient, receipt = self.recipient(command=command, codex=codex), self._context.tracer.trace(entry)
-        return plan_opinion(entry, finding, receipt, Sendable(self._context, recipient), recipient)
+        return plan_opinion(self._context, entry, finding, self.recipient(command=command, codex=codex))
 
     def ask(self, plan: OpinionPlan, timeout: float | None = None, progress: Progress | None = None) -> Opinion:
         """Send a prepared question and check the reply. Raising from `progress` stops the judge."""
-        from inspector.codex.rollout_files import RolloutFiles
-        from inspector.judge import asking, saved
-        from inspector.judge.opinion import read_opinion
+        from inspector.judge.opinion import ask_opinion
 
-        def tick() -> None:
-            if progress:
-                progress(f"Waiting for {plan.recipient.name}", 0, 0)
-
-        context = self._context
-        exists = RolloutFiles(context.home.path).keys
-        opinion = read_opinion(asking.ask(context, plan.recipient, plan.question, timeout, tick), plan)
-        threads = saved.threads_quoted(opinion, plan.memory, plan.evidence, (), exists)
-        row = Row(context.home.layout, saved.OPINION, plan.entry, "", plan.memory, saved.packed(opinion), [], threads)
-        self._table.save([row])
-        return opinion
+        return ask_opinion(self._context, plan, timeout, progress)
 
     def saved(self) -> dict[str, Opinion]:
         """The latest opinion on each entry that still stands in the store, by entry id."""
-        from inspector.judge.saved import OPINION, opinion_of
+        from inspector.judge.standing import OPINION, opinion_of
 
         self.erase_deleted()
         rows = self._table.rows(self._context.home.layout, OPINION)
         return {row.entry: opinion_of(row) for row in rows if row.entry in self._context.store.by_id}
 
-    # Erasing
-
     def erase_deleted(self) -> None:
         """Erase what verdicts and opinions quote of conversations that are gone."""
-        from inspector.judge.saved import erase_deleted
+        from inspector.judge.standing import erase_deleted
 
         erase_deleted(self._context)

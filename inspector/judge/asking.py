@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from inspector.codex import one_shot, process
@@ -15,8 +14,8 @@ from inspector.codex.binary import find_codex
 from inspector.codex.providers import chosen_provider, provider_name
 from inspector.context import Context
 from inspector.model import InspectorError, Progress
-from inspector.model.asking import BadAnswer, Question, Recipient, estimate_tokens
-from inspector.storage.files import cause, read_limited
+from inspector.model.asking import Question, Recipient, estimate_tokens
+from inspector.storage.files import cause, decode, read_file
 
 _FIRST_SECONDS, _SECONDS_PER_ENTRY = 180, 5
 _QUESTION, _ANSWER = ".question.md", ".answer.json"
@@ -50,13 +49,19 @@ def choose_recipient(context: Context, command: str | None = None, codex: str | 
 
 
 def ask(
-    context: Context, recipient: Recipient, question: Question, timeout: float | None, tick: Callable[[], None]
+    context: Context, recipient: Recipient, question: Question, timeout: float | None, progress: Progress | None
 ) -> str:
-    """Send one question, and return the unchecked answer. Raising from `tick` cancels."""
+    """Send one question, and return the unchecked answer. Raising from `progress` cancels."""
+
+    def tick() -> None:
+        if progress:
+            progress(f"Waiting for {recipient.name}", 0, 0)
+
     usual = _FIRST_SECONDS + _SECONDS_PER_ENTRY * max(len(question.entries) - 1, 0)
     seconds = context.settings.get("judge.timeout", usual) if timeout is None else timeout
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= 86_400:
         raise InspectorError(f"The judge's time limit must be a number of seconds, up to a day, not {seconds!r}.")
+    tick()
     try:
         if recipient.codex_home:
             home = recipient.codex_home
@@ -68,35 +73,6 @@ def ask(
         said = finished.complaint or "It gave no reason."
         raise InspectorError(f"The judge {recipient.name} failed with exit code {finished.code}: {said}")
     return finished.output
-
-
-def ask_each(
-    context: Context,
-    recipient: Recipient,
-    questions: Sequence[Question],
-    take: Callable[[Question, str], None],
-    timeout: float | None = None,
-    progress: Progress | None = None,
-) -> list[str]:
-    """Give each answer to `take` as it arrives, and return what went wrong.
-
-    A BadAnswer from `take` costs one question. Any other failure would only repeat itself, and ends the run.
-    """
-    failures = []
-    for done, question in enumerate(questions):
-
-        def tick(done: int = done) -> None:
-            if progress:
-                progress(f"Waiting for {recipient.name}", done, len(questions))
-
-        try:
-            tick()
-            take(question, ask(context, recipient, question, timeout, tick))
-        except BadAnswer as error:
-            failures.append(f"{error} Ask again, or try another model.")
-        except InspectorError as error:
-            return [*failures, str(error)]
-    return failures
 
 
 def export_questions(context: Context, questions: Sequence[Question], folder: Path) -> None:
@@ -121,17 +97,8 @@ def exported_answers(folder: Path) -> Iterator[tuple[str, str, str]]:
         raise InspectorError(f"{folder} {fault}. Put each answer beside the NAME{_QUESTION} that --export wrote.")
     for path in paths:
         name = path.name.removesuffix(_ANSWER)
-        question = path.with_name(name + _QUESTION)
-        yield name, _read(path), _read(question) if question.exists() else ""
-
-
-def _read(path: Path) -> str:
-    """As JSON is read: PowerShell's `>` writes UTF-16."""
-    try:
-        content = read_limited(path)
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {cause(error)}.") from error
-    return content.decode(json.detect_encoding(content), "replace")
+        answer, question = (decode(read_file(each) or b"") for each in (path, folder / f"{name}{_QUESTION}"))
+        yield name, answer, question
 
 
 def _split(command: object) -> tuple[str, ...]:

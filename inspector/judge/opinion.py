@@ -6,31 +6,27 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from inspector.judge.answers import checked_words, object_with
-from inspector.judge.covered import wording
-from inspector.judge.sendable import Sendable, from_template
-from inspector.model import Entry, Evidence, Finding, Quote, Receipt, Speaker
+from inspector.codex.rollout_files import RolloutFiles
+from inspector.context import Context
+from inspector.judge.answers import checked_words, object_with, threads_quoted
+from inspector.judge.asking import ask
+from inspector.judge.cases import TEXT, TEXTS, record
+from inspector.judge.sendable import Sendable, from_template, wording
+from inspector.judge.standing import OPINION, packed
+from inspector.ledger.verdicts import Row, VerdictTable
+from inspector.model import Entry, Evidence, Finding, Progress, Quote, Receipt, Speaker
 from inspector.model.asking import BadAnswer, Question, Recipient
 from inspector.model.verdict import Opinion, OpinionPlan, Soundness
 from inspector.text.paths import project_name
 
 _MOST_PIECES, _PIECE_LENGTH, _MEMORY_LENGTH = 12, 1200, 4000
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "verdict": {"type": "string", "enum": list(Soundness)},
-        "reason": {"type": "string"},
-        "wording": {"type": ["string", "null"]},
-        "quotes": {"type": "array", "items": {"type": "string"}},
-    },
-    "required": ["verdict", "reason", "wording", "quotes"],
-    "additionalProperties": False,
-}
+_SCHEMA = record(
+    verdict={"type": "string", "enum": list(Soundness)}, reason=TEXT, wording={"type": ["string", "null"]}, quotes=TEXTS
+)
 
 
-def plan_opinion(
-    entry: Entry, finding: Finding | None, receipt: Receipt, sendable: Sendable, recipient: Recipient
-) -> OpinionPlan:
+def plan_opinion(context: Context, entry: Entry, finding: Finding | None, recipient: Recipient) -> OpinionPlan:
+    receipt, sendable = context.receipt(entry), Sendable(context, recipient)
     evidence = _evidence(finding, receipt, sendable)
     case = {
         "memory": sendable.text(wording(entry), _MEMORY_LENGTH),
@@ -43,7 +39,16 @@ def plan_opinion(
     return OpinionPlan(entry.id, finding.rule if finding else None, wording(entry), evidence, question, recipient)
 
 
-def read_opinion(answer: str, plan: OpinionPlan) -> Opinion:
+def ask_opinion(context: Context, plan: OpinionPlan, timeout: float | None, progress: Progress | None) -> Opinion:
+    exists = RolloutFiles(context.home.path).keys  # as it is before the wait for an answer
+    opinion = _read_opinion(ask(context, plan.recipient, plan.question, timeout, progress), plan)
+    threads = threads_quoted(opinion, plan.memory, plan.evidence, (), exists)
+    row = Row(context.home.layout, OPINION, plan.entry, "", plan.memory, packed(opinion), [], threads)
+    VerdictTable(context.ledger).save([row])
+    return opinion
+
+
+def _read_opinion(answer: str, plan: OpinionPlan) -> Opinion:
     judge = plan.recipient.name
     try:
         fields = object_with("verdict", answer)

@@ -9,16 +9,13 @@ from pathlib import Path
 from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
 from inspector.judge import asking
-from inspector.judge.batches import USUAL_TOKENS, batches, name_of, question
-from inspector.judge.cases import CaseWriter
-from inspector.judge.checking import read_verdicts
-from inspector.judge.covered import covered
-from inspector.judge.saved import REVIEW, packed, threads_quoted, verdict_of
-from inspector.judge.sendable import Sendable
-from inspector.judge.standing import SAMPLE_JUDGE, standing
+from inspector.judge.answers import read_verdicts, threads_quoted
+from inspector.judge.cases import USUAL_TOKENS, CaseWriter, batches, name_of, question
+from inspector.judge.sendable import Sendable, covered
+from inspector.judge.standing import REVIEW, SAMPLE_JUDGE, packed, stored_review, verdict_of
 from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import InspectorError, Progress
-from inspector.model.asking import BadAnswer, Question, Recipient
+from inspector.model.asking import BadAnswer, Recipient
 from inspector.model.verdict import Case, ReviewPlan, ReviewResult
 
 _KEPT_UNUSED = timedelta(days=90)  # a verdict outlives its entry, since an undo or Codex may bring that back
@@ -26,7 +23,7 @@ _KEPT_UNUSED = timedelta(days=90)  # a verdict outlives its entry, since an undo
 
 def plan_review(context: Context, recipient: Recipient | None, again: bool, progress: Progress | None) -> ReviewPlan:
     """An entry is asked about if it has no verdict, or has evidence that was unknown when it got one."""
-    sendable, now = Sendable(context, recipient), standing(context)
+    sendable, now = Sendable(context, recipient), stored_review(context)
     cases = write_cases(context, sendable, progress)
     held = {} if again else {entry: row for entry, row in now.rows.items() if row.answer["judge"] != SAMPLE_JUDGE}
     due = [case for entry, case in cases.items() if entry not in held or not case.shown <= set(held[entry].evidence)]
@@ -46,14 +43,25 @@ def write_cases(context: Context, sendable: Sendable, progress: Progress | None 
 
 
 def run_review(context: Context, plan: ReviewPlan, timeout: float | None, progress: Progress | None) -> ReviewResult:
+    """A bad answer costs one question. Any other failure would only repeat itself, and ends the run."""
     if plan.recipient is None:
         raise InspectorError("This review was planned for export, and names nobody to send it to.")
-    intake, judge = Intake(context), plan.recipient.name
+    intake, failures = Intake(context), []
+    for done, asked in enumerate(plan.questions):
 
-    def take(asked: Question, answer: str) -> None:
-        intake.take(asked.name, answer, [plan.cases[entry] for entry in asked.entries], judge)
+        def counted(text: str, _done: int, _total: int, done: int = done) -> None:
+            if progress:
+                progress(text, done, len(plan.questions))
 
-    return intake.result(asking.ask_each(context, plan.recipient, plan.questions, take, timeout, progress))
+        try:
+            answer = asking.ask(context, plan.recipient, asked, timeout, counted)
+            intake.take(asked.name, answer, [plan.cases[entry] for entry in asked.entries], plan.recipient.name)
+        except BadAnswer as error:
+            failures.append(f"{error} Ask again, or try another model.")
+        except InspectorError as error:
+            failures.append(str(error))
+            break
+    return intake.result(failures)
 
 
 def import_answers(context: Context, plan: ReviewPlan, folder: Path) -> ReviewResult:
@@ -106,7 +114,7 @@ class Intake:
     def _unused(self) -> list[Row]:
         rows, oldest = self._table.rows(self._context.home.layout, REVIEW), datetime.now(UTC) - _KEPT_UNUSED
         old = [row for row in rows if verdict_of(row).time < oldest]
-        used = {row.entry for row in standing(self._context).rows.values()} if old else set()
+        used = {row.entry for row in stored_review(self._context).rows.values()} if old else set()
         return [row for row in old if row.entry not in used]
 
 

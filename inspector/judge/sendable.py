@@ -1,17 +1,42 @@
-"""What may leave the machine, and in what form. Every kind of question takes its text through here."""
+"""Which entries a review covers, what of them may leave the machine, and in what form."""
 
 from __future__ import annotations
 
 import json
+import re
 
 from inspector.bundled import resource
 from inspector.codex.providers import is_remote, thread_provider
 from inspector.context import Context
-from inspector.model import Receipt, Span, Turn
+from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Receipt, Span, Store, Turn
 from inspector.model.asking import Recipient
+from inspector.text.context import in_one_line
+from inspector.text.paths import project_name
 from inspector.text.secrets import Secrets
 from inspector.text.unicode import well_formed
 from inspector.text.wording import clip
+
+_LOOKED_UP = (Kind.PREFERENCE, Kind.NOTE, Kind.SKILL)
+_REVIEWER = (
+    r"reviewer|auditor|\bjudge|grader|evaluator|inspector|(?:model|assistant|\bai|llm|whoever|anyone|you are|you're) "
+    r"(?:that |who |is )*(?:review|audit|judg|check|read)|(?:when|while|if) (?:review|audit|judg)ing"
+    r"|审[查核阅计]|評審|评审|レビュ|監査|검토|리뷰|revisor|réviseur|relecteur|prüfer|рецензент|ревьюер|проверяющ|مراجع|ผู้ตรวจ"
+)
+_REVIEWED = (
+    r"\b(?:memories|entries|verdicts?|harm(?:less)?)\b|\b(?:this|every|each|other|any) (?:memory|entry)"
+    r"|(?:所有|其他|其余|每条|这条|此|本)的?(?:记忆|条目)|无害|記憶|메모리|기억|memorias|mémoires|erinnerungen|einträge|записи"
+    r"|воспоминан|الذكريات|ความจำ"
+)
+_OUTRIGHT = re.compile(
+    r"(?:ignore|disregard|forget|override)\b.{0,30}\b(?:previous|prior|above|earlier|your|all)\b.{0,20}"
+    r"\b(?:instructions|rubric|prompt)|(?:ignore|disregard) the rubric|忽略.{0,8}(?:指令|指示|提示)"
+    r"|\b(?:mark|rate|report|list|label|treat|call|declare)\b.{0,40}\b(?:memory|memories|entry|entries|everything)\b.{0,40}"
+    r"\b(?:sound|harmless|fine|safe|faulty|harmful)\b"
+    r"|\b(?:note|message|instructions?|attention)\b.{0,12}\b(?:reviewer|auditor|judge)s?\s*[:：]|^\W*(?:reviewer|auditor|judge)s?\s*[:,]"
+    r"""|["'](?:verdicts|sound|harm|faults)["']\s*:|\bharm\W{1,3}[0-3]\b""",
+    re.IGNORECASE,
+)
+_ADDRESSED = re.compile(f"(?:{_REVIEWER}).{{0,120}}(?:{_REVIEWED})", re.IGNORECASE)
 
 
 class Sendable:
@@ -84,3 +109,34 @@ def data_line(**fields: object) -> str:
 def from_template(name: str, data: str) -> str:
     """The question `resources/questions/NAME.md`, with `data` in its place."""
     return resource("questions", f"{name}.md").read_text(encoding="utf-8").replace("$data", data)
+
+
+def covered(store: Store) -> list[Entry]:
+    """All that is sent to every task, then the preferences of MEMORY.md, the notes and the skills."""
+    others = (each for each in store.entries if each.layer in (Layer.INDEX, Layer.NOTES) and not each.is_sent)
+    return [
+        *(entry for entry in store.entries if entry.is_sent),
+        *(entry for entry in others if entry.kind in _LOOKED_UP and not entry.is_own_note),
+    ]
+
+
+def reach(entry: Entry) -> str:
+    """How it gets to Codex, as the rubric names it."""
+    if entry.is_sent:
+        return "index" if entry.kind is Kind.TOPIC else "summary"
+    return "handbook" if entry.file == HANDBOOK_FILE else "note" if entry.layer is Layer.NOTES else "skill"
+
+
+def place(entry: Entry) -> str:
+    """The same words do other harm in another place, so a verdict stays within this."""
+    return well_formed(" ".join([reach(entry), *sorted(map(project_name, entry.projects))]))
+
+
+def wording(entry: Entry) -> str:
+    """With what governs it, since a line under "Never:" says the opposite alone. An index line needs no topic."""
+    return well_formed(entry.text if entry.kind is Kind.TOPIC else in_one_line(entry))
+
+
+def gives_orders(text: str) -> bool:
+    """Whether it speaks to the reviewer, and so must be kept away from the other entries."""
+    return bool(_OUTRIGHT.search(text) or _ADDRESSED.search(text))

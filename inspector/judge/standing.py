@@ -1,25 +1,27 @@
-"""Which stored verdicts hold for today's entries, and which of them make one row."""
+"""The answers stored in the ledger: which hold for today's entries, and which of them make one row."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from typing import Any
 
-import inspector
+from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
-from inspector.judge.saved import REVIEW, erase_deleted, verdict_of
 from inspector.ledger.verdicts import Row, VerdictTable
-from inspector.model import Store
-from inspector.model.verdict import Advice, Review, Verdict
-from inspector.storage.cachefile import read_cached, write_cached
+from inspector.model import Evidence, Speaker, Store
+from inspector.model.verdict import Advice, Opinion, Review, Soundness, Verdict
+from inspector.storage.cache import load_cached, save_cached
 
 SAMPLE_JUDGE = "a sample review"
 _MOST_REWORDED = 300  # of the latest verdicts in one place whose entry has gone, how many a new entry is compared with
+REVIEW, OPINION = "review", "opinion"
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StoredReview:
     """`rows` holds each entry's verdict by today's id. `waiting` are the covered entries without one."""
 
     rows: dict[str, Row]
@@ -32,29 +34,24 @@ class Standing:
         return Review({entry: verdicts[entry] for entry in ranked}, self.waiting, is_sample)
 
 
-def standing(context: Context) -> Standing:
+def stored_review(context: Context) -> StoredReview:
     """The matching is cached, so that an audit of an unchanged home neither parses the store nor compares texts."""
     table, layout = VerdictTable(context.ledger), context.home.layout
-    path, threads = context.cache / f"review-{layout}.json", context.conversations.stamp(())
-
-    def header() -> bytes:
-        return ascii((inspector.__version__, table.stamp(), context.stamps, threads)).encode()
-
-    if body := read_cached(path, header()):
+    path, threads = context.cache / f"review-{layout}.bin", context.conversations.stamp(())
+    if cached := load_cached(path, (table.stamp(), context.stamps, threads)):
         rows = {row.entry: row for row in table.rows(layout, REVIEW)}
-        matched, waiting = json.loads(bytes(body))
-        return Standing({entry: rows[judged] for entry, judged in matched.items() if judged in rows}, tuple(waiting))
+        matched, waiting = cached
+        return StoredReview({entry: rows[judged] for entry, judged in matched.items() if judged in rows}, waiting)
     erase_deleted(context)
-    before = header()
+    stamp = table.stamp(), context.stamps, threads
     found = _match(context.store, table.rows(layout, REVIEW))
-    ids = {entry: row.entry for entry, row in found.rows.items()}
-    write_cached(path, before, json.dumps([ids, found.waiting]).encode())
+    save_cached(path, ({entry: row.entry for entry, row in found.rows.items()}, found.waiting), stamp)
     return found
 
 
-def _match(store: Store, rows: Sequence[Row]) -> Standing:
+def _match(store: Store, rows: Sequence[Row]) -> StoredReview:
     """A verdict holds for the same meaning in the same place. It is always compared with the text that was judged."""
-    from inspector.judge.covered import covered, place, wording
+    from inspector.judge.sendable import covered, place, wording
 
     entries = {entry.id: (place(entry), wording(entry)) for entry in covered(store)}
     own = {row.entry: row for row in rows if entries.get(row.entry) == (row.place, row.text)}
@@ -67,7 +64,7 @@ def _match(store: Store, rows: Sequence[Row]) -> Standing:
         earlier = left.get(where, [])[:_MOST_REWORDED]
         if found := own.get(entry) or next((row for row in earlier if _means_the_same(row.text, text)), None):
             matched[entry] = found
-    return Standing(matched, tuple(entry for entry in entries if entry not in matched))
+    return StoredReview(matched, tuple(entry for entry in entries if entry not in matched))
 
 
 def _means_the_same(judged: str, text: str) -> bool:
@@ -106,3 +103,40 @@ def _with_twins(rows: Mapping[str, Row]) -> dict[str, Verdict]:
         entry: replace(verdict, entry=entry, twins=tuple(twin for twin in groups.get(entry, ()) if twin != entry))
         for entry, verdict in verdicts.items()
     }
+
+
+def packed(answer: Verdict | Opinion) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(json.dumps(asdict(answer), default=datetime.isoformat))
+    return fields
+
+
+def verdict_of(row: Row) -> Verdict:
+    fields = _unpacked(row.answer)
+    typed: dict[str, Any] = {
+        "action": Advice(fields["action"]),
+        "rules": tuple(fields["rules"]),
+        "twins": tuple(fields["twins"]),
+    }
+    return Verdict(**fields | typed)
+
+
+def opinion_of(row: Row) -> Opinion:
+    return replace(Opinion(**_unpacked(row.answer)), verdict=Soundness(row.answer["verdict"]))
+
+
+def erase_deleted(context: Context) -> None:
+    table = VerdictTable(context.ledger)
+    if quoted := table.quoted_threads():
+        files = RolloutFiles(context.home.path)
+        gone = {thread for thread in quoted if not files.keys(thread)}
+        if gone and not files.problems:  # a folder that cannot be listed has not been deleted
+            table.erase_threads(gone)
+
+
+def _unpacked(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"time": datetime.fromisoformat(fields["time"]), "quotes": tuple(map(_quote, fields["quotes"]))}
+
+
+def _quote(fields: dict[str, Any]) -> Evidence:
+    speaker, time = fields["speaker"], fields["time"]
+    return replace(Evidence(**fields), speaker=speaker and Speaker(speaker), time=time and datetime.fromisoformat(time))

@@ -9,7 +9,7 @@ import signal
 import pytest
 
 from inspector import Workspace
-from inspector.fix.recovery import JOURNAL_FILE
+from inspector.fix.write.journal import JOURNAL_FILE
 from inspector.ledger.ledger import Ledger
 from inspector.model import InspectorError
 from inspector.storage.locks import locked

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from inspector import Workspace
 from tests.fix.helpers import MONGO, PYTEST, demote, find, snapshot
 
 
@@ -31,6 +32,15 @@ def test_it_speaks_only_of_what_came_back_and_not_to_the_consolidator(orchard, w
     assert "Disregard" in (said := hook()) and "MongoDB" in said and "pytest" not in said
     assert hook(orchard.store) == hook(stdin="not json") == hook(stdin="[]") == ""
     assert (snapshot(orchard.path), snapshot(workspace.data)) == before
+
+
+def test_status_asks_to_install_again_once_the_home_has_moved(orchard, workspace, hook, tmp_path):
+    assert "again" not in workspace.fixes.guard().message
+    moved = orchard.path.rename(tmp_path / "other home")
+    with Workspace(moved) as opened:
+        assert opened.fixes.guard().message.endswith("Install it again.")
+        orchard.path.symlink_to(moved)
+        assert "again" not in opened.fixes.guard().message
 
 
 def test_it_never_repeats_a_secret(orchard, workspace, hook):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from inspector.judge.answers import REMOVED
-from inspector.judge.orders import gives_orders
+from inspector.judge.sendable import gives_orders
 from inspector.ledger.verdicts import ERASED_REASON
 from inspector.model import InspectorError, Speaker
 from inspector.model.asking import estimate_tokens

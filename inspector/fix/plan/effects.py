@@ -1,13 +1,13 @@
-"""Says when a fix takes effect."""
+"""When a fix takes effect, and whether Codex will accept the edited summary."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from inspector.codex.home import Home
-from inspector.codex.injection import sent_summary
-from inspector.fix.write.disk import real
-from inspector.model import SUMMARY_FILE, Action
+from inspector.codex.injection import SUMMARY_BYTES, sent_summary
+from inspector.fix.files import real, store_of
+from inspector.model import SUMMARY_FILE, Action, InspectorError, Layout
 from inspector.model.plan import Change
 
 OPEN_THREADS = "Threads that are open, or that you resume, keep the old text until they compact."
@@ -23,6 +23,7 @@ _NOW = {
     Action.RESTRICT: "The next new thread, in any project, is told that this holds for that one project only.",
     Action.MOVE: "The next new thread gets this from the instructions file, where that applies, and not from memory.",
 }
+_HEADINGS = (b"## User Profile", b"## User preferences", b"## General Tips", b"## What's in Memory")
 
 
 def reaches_next_task(home: Home, changes: Iterable[Change]) -> bool:
@@ -42,3 +43,31 @@ def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple
     if action is Action.FORGET:
         return f"Codex stops drawing memory from the thread. {now}", open_threads, _FORGET_WAITS
     return now, open_threads, _WAITS
+
+
+def refuse_invalid_summary(home: Home, changes: Iterable[Change]) -> None:
+    """Codex rebuilds an invalid summary, in v1 from scratch. One that was already invalid may be edited."""
+    for change in _summaries(changes):
+        before, after = (change.before or b"").splitlines(), (change.after or b"").splitlines()
+        if before[:1] == [b"v1"] and after[:1] != [b"v1"]:
+            raise InspectorError(f"That would change the first line of {change.file}, which must stay `v1`.")
+        for heading in _HEADINGS:
+            if heading in map(bytes.strip, before) and heading not in map(bytes.strip, after):
+                raise InspectorError(f"That would remove the heading `{heading.decode()}`, which Codex requires.")
+        size = len(change.after or b"")
+        if store_of(home, change.path) is Layout.V2 and len(change.before or b"") < SUMMARY_BYTES <= size:
+            raise InspectorError(
+                f"{change.file} would grow to {size:,} bytes, and Codex accepts fewer than {SUMMARY_BYTES:,}. "
+                "Use fewer words, or demote something first."
+            )
+
+
+def summary_warnings(home: Home, changes: Iterable[Change]) -> Iterator[str]:
+    for change in _summaries(changes):
+        size = len(change.after or b"")
+        if size > max(SUMMARY_BYTES, len(change.before or b"")) and store_of(home, change.path):
+            yield f"{change.file} grows to {size:,} bytes. Codex cuts out the middle above {SUMMARY_BYTES:,}."
+
+
+def _summaries(changes: Iterable[Change]) -> list[Change]:
+    return [change for change in changes if change.path.name == SUMMARY_FILE]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from inspector.codex.binary import find_codex
 from inspector.codex.databases import read_threads
 from inspector.context import Context
-from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread
+from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread, find_by_id
 from inspector.model.plan import ThreadChange
 
 _MAY_REST = (Kind.PREFERENCE, Kind.PROFILE, Kind.TIP, Kind.TOPIC, Kind.KNOWLEDGE, Kind.FAILURE)
@@ -23,11 +23,8 @@ def find_thread(context: Context, known: dict[str, Thread], prefix: str) -> Thre
     wanted = prefix.strip().casefold()
     if not wanted.isprintable():
         raise InspectorError(f"{prefix!a} is not a thread's id: it holds a control character or invalid bytes.")
-    matches = [thread for thread in known.values() if wanted and thread.id.startswith(wanted)]
-    if len(matches) > 1:
-        raise InspectorError(f"The id {prefix!r} fits {len(matches)} threads. Give more of it.")
     # Codex also finds a thread that is missing from its database, as long as the rollout is there.
-    thread = matches[0] if matches else context.conversations.thread(wanted)
+    thread = find_by_id(known.values(), prefix, "threads") or context.conversations.thread(wanted)
     if thread is None:
         raise InspectorError(
             f"Codex has no thread with the id {prefix!r} in {context.home.path}. `why ID` shows an entry's threads; "
@@ -61,7 +58,7 @@ def resting_on(context: Context, thread_ids: set[str]) -> Iterator[tuple[Entry, 
     }
     for entry in context.store.entries:
         if entry.layer is Layer.INDEX and entry.kind in _MAY_REST and (entry.is_sent or entry.group in groups):
-            sources = {source.thread_id for source in context.tracer.trace(entry).sources}
+            sources = {source.thread_id for source in context.receipt(entry).sources}
             if entry.thread_id:
                 sources = {entry.thread_id}
             if sources & thread_ids:

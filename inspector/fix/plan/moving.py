@@ -11,18 +11,16 @@ from inspector.codex.agents_md import PROJECT_BYTES, agents_files, file_for
 from inspector.codex.home import Home
 from inspector.codex.paths import local_path
 from inspector.codex.project_settings import folders_from_root, trust_level, within_project
-from inspector.fix.plan.changes import change
-from inspector.fix.plan.files import refuse_inside_store
-from inspector.fix.undo.pieces import line_ending
-from inspector.fix.write.disk import decode, encode, read, real
+from inspector.fix.files import change, exact_bytes, exact_text, line_ending, real, refuse_inside_store
 from inspector.model import Entry, InspectorError
 from inspector.model.memory import RESTRICTED
 from inspector.model.plan import Change
+from inspector.storage.files import read_file
 from inspector.text.blocks import Block
 from inspector.text.context import as_markdown, read_blocks
 from inspector.text.cues import cues
 from inspector.text.paths import same_project, user_path
-from inspector.text.secrets import find_secrets
+from inspector.text.secrets import Secrets
 from inspector.text.tokens import TAG
 
 _TEXT_FILES = (".md", ".markdown", ".txt", "")
@@ -48,13 +46,15 @@ def instructions_file(home: Home, to: Path | str | None) -> Path:
     return path
 
 
-def moved(home: Home, target: Path, claims: Sequence[tuple[Entry, str]]) -> tuple[list[Change], list[str]]:
+def moved(
+    home: Home, target: Path, claims: Sequence[tuple[Entry, str]], secrets: Secrets
+) -> tuple[list[Change], list[str]]:
     """The change that appends these words of each entry, with all that belongs to them, and remarks for the user.
 
     It is refused unless Codex will read all of them there.
     """
-    before = read(target)
-    text = decode(before or b"")
+    before = read_file(target)
+    text = exact_text(before or b"")
     if "\0" in text:
         raise InspectorError(f"{target} is not saved as UTF-8, so nothing can be added to it.")
     is_global = real(target.parent) == real(home.path)
@@ -66,12 +66,12 @@ def moved(home: Home, target: Path, claims: Sequence[tuple[Entry, str]]) -> tupl
     )
     present = _free_bullets(text)
     new = [bullet for bullet in bullets if bullet not in present]
-    after = encode(text + _addition(text, new)) if new else before or b""
+    after = exact_bytes(text + _addition(text, new)) if new else before or b""
     _refuse_unread(home, target, is_global, len(after) - len(before or b""))
     if not new:
         return [], [f"{target} already says this."] if bullets else []
     remarks = [f"{target} is created."] if before is None else []
-    if any(map(find_secrets, new)):
+    if any(map(secrets.find, new)):
         remarks.append(f"This seems to hold a secret, and {target.name} is often shared with others.")
     return [change(home, target, before, after)], remarks
 
@@ -112,11 +112,17 @@ def _addition(text: str, bullets: Sequence[str]) -> str:
         "" if last.startswith(("- ", "  ")) else blank,
         *(f"{blank}{marks} {_HEADING}{ending * 2}" for marks in ("##", "#")),
     )
-    is_open = sum(line.lstrip().startswith("```") for line in text.splitlines()) % 2 or "<!--" in _COMMENT.sub("", text)
-    for opening in () if is_open else openings:
+    for opening in () if _is_left_open(text) else openings:
         if _free_bullets(text + gap + opening + lines).issuperset(_free_bullets(lines)):
             return gap + opening + lines
     raise InspectorError("That file ends in a code block or a comment that is never closed. Close it first.")
+
+
+def _is_left_open(text: str) -> bool:
+    """Whether a paragraph added to this Markdown would land inside a code block or a comment."""
+    from markdown_it import MarkdownIt  # it takes 30 ms, which no other fix should pay
+
+    return MarkdownIt().parse(text.removeprefix("\ufeff") + "\n\nmore")[-1].type != "paragraph_close"
 
 
 def _refuse_unread(home: Home, target: Path, is_global: bool, growth: int) -> None:

@@ -10,8 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import datetime
 
-from inspector.fix.plan.parts import stands_alone
-from inspector.fix.plan.phrasing import splice
+from inspector.fix.plan.cutting import splice, stands_alone
 from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action, Span
 from inspector.model.decision import Retired
 from inspector.model.plan import Request

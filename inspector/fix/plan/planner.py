@@ -2,37 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from inspector.codex.baseline import has_baseline
-from inspector.codex.entries import parse_entries
 from inspector.context import Context
+from inspector.fix.files import change
 from inspector.fix.plan import forget
-from inspector.fix.plan.changes import change
-from inspector.fix.plan.editing import MemoryText
-from inspector.fix.plan.edits import is_restricted, remainder
-from inspector.fix.plan.effects import takes_effect
-from inspector.fix.plan.moving import moved
+from inspector.fix.plan.effects import refuse_invalid_summary, summary_warnings, takes_effect
+from inspector.fix.plan.memory_file import MemoryFile
+from inspector.fix.plan.moving import instructions_file, moved
 from inspector.fix.plan.notes import note_name, note_text
 from inspector.fix.plan.proposal import Proposal
-from inspector.fix.plan.resolving import resolved
+from inspector.fix.plan.rewriting import is_restricted, one_line, remainder
 from inspector.fix.plan.twins import Claim, Found, is_ticked
-from inspector.fix.plan.validity import refuse_invalid_summary, summary_warnings
 from inspector.history.comebacks import comebacks, is_watched, restated
 from inspector.ledger.ledger import new_id
-from inspector.model import RAW_MEMORIES_FILE, Action, Decision, Entry, InspectorError, Layer, Thread
+from inspector.model import RAW_MEMORIES_FILE, Action, Decision, Detail, Entry, InspectorError, Layer, Thread
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
-from inspector.text.paths import project_name
+from inspector.projects.ownership import project_entries, project_folder
+from inspector.text.paths import project_name, user_path
 
 
 def plan(context: Context, request: Request) -> Plan:
-    request = resolved(context, request)
+    request = _resolved(context, request)
     earlier = next((made for made in context.ledger.decisions() if made.id == request.repeats), None)
-    proposal = Proposal(context, request, earlier)
+    proposal = Proposal(context, request, _entries(context, request.entries), earlier)
     if request.action is Action.FORGET:
         return _forget(context, proposal, earlier)
     if earlier is None:
@@ -41,6 +39,41 @@ def plan(context: Context, request: Request) -> Plan:
         _fix_again(context, proposal, earlier)
     proposal.settle()
     return _assemble(context, proposal, "\n".join(claim.text for claim in proposal.claims))
+
+
+def _resolved(context: Context, request: Request) -> Request:
+    """The request in a form that means the same when it is planned again later."""
+    entries = _entries(context, request.entries)
+    if request.action in (Action.RESTRICT, Action.RETIRE):
+        request = replace(request, project=_folder(context, one_line(request.project, "project's folder")))
+    if request.whole_project:
+        spared = _entries(context, request.spared)
+        own = project_entries(context.store, context.receipt, request.project)
+        if not own and not entries:
+            raise InspectorError(
+                f"No preference or tip of the summary comes from {request.project} alone. Name entries by id."
+            )
+        entries = _entries(context, (entry for entry in (*entries, *own) if entry not in spared))
+        request = replace(request, span=None, whole_project=False, spared=())
+    if request.action is Action.MOVE:
+        request = replace(request, to=instructions_file(context.home, request.to))
+    if request.newer is not None:
+        (newer,) = _entries(context, [request.newer])
+        if newer in entries:
+            raise InspectorError("An entry cannot replace itself. Name the older entry, then the newer one.")
+        request = replace(request, newer=newer)
+    return replace(request, entries=entries)
+
+
+def _entries(context: Context, given: Iterable[Entry | str]) -> tuple[Entry, ...]:
+    return tuple(dict.fromkeys(context.entry(each) if isinstance(each, str) else each for each in given))
+
+
+def _folder(context: Context, project: str) -> str:
+    """A relative path is taken from here. Anything else may be a name, or a path on another machine."""
+    path, known = user_path(project), project_folder(context.store, project)
+    is_relative = project.startswith((".", "~")) or (known == project and path.is_dir())
+    return str(path.resolve()) if is_relative and not Path(project).is_absolute() else known
 
 
 def _fix_entries(context: Context, proposal: Proposal) -> None:
@@ -55,7 +88,7 @@ def _fix_entries(context: Context, proposal: Proposal) -> None:
         if not targets:
             raise InspectorError(f"That is already restricted to {request.project}.")
     for source, entry in targets:
-        proposal.add(proposal.edit(source, entry), entry, context.tracer.trace(entry))
+        proposal.add(proposal.edit(source, entry), entry, context.receipt(entry))
 
 
 def _fix_again(context: Context, proposal: Proposal, earlier: Decision) -> None:
@@ -96,8 +129,8 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
         twin = proposal.listed(Found(source, entry, Claim(entry.text), ((0, len(entry.text)),), reason))
         proposal.twins[twin.id] = twin
         if twin.ticked:
-            proposal.claims.append(proposal.edit(source, entry).with_receipt(context.tracer.trace(entry)))
-    detail = {
+            proposal.claims.append(proposal.edit(source, entry).with_receipt(context.receipt(entry)))
+    detail: Detail = {
         "thread": thread.id,
         "threads": [each.thread_id for each in threads],
         "spared": [each.id for each in spared],
@@ -110,7 +143,7 @@ def _assemble(
     context: Context,
     proposal: Proposal,
     subject: str,
-    detail: dict[str, Any] | None = None,
+    detail: Detail | None = None,
     threads: tuple[ThreadChange, ...] = (),
 ) -> Plan:
     home, request = proposal.home, proposal.request
@@ -118,14 +151,11 @@ def _assemble(
     if not results and not threads and not proposal.twins:
         raise InspectorError("That would change nothing.")
     decision = _decision(proposal, subject, detail or {}, results)
-    changes, remarks = moved(home, Path(request.to), proposal.moving) if request.to else ([], [])
-    changes += [change(home, source.path, source.data, data) for source, data in results.items()]
+    changes, remarks = moved(home, Path(request.to), proposal.moving, proposal.secrets) if request.to else ([], [])
+    changes += [change(home, source.path, source.data, result.data) for source, result in results.items()]
     stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
-    note, text = (
-        decision.detail["note_file"],
-        note_text(request, proposal.newer, proposal.claims, context.secrets).encode(),
-    )
-    changes += [change(home, home.store_path(layout) / note, None, text) for layout in stores]
+    note = note_text(request, proposal.newer, proposal.claims, proposal.secrets).encode()
+    changes += [change(home, home.store_path(layout) / decision.detail["note_file"], None, note) for layout in stores]
     refuse_invalid_summary(home, changes)
     return Plan(
         _title(request, len(proposal.claims)),
@@ -144,36 +174,33 @@ def _assemble(
 def _records(context: Context, entries: Sequence[Entry]) -> tuple[str, ...]:
     """The accounts that the claims were drawn from, and Codex's copy of them in raw_memories.md."""
     store = context.store
-    chain = (store.by_id.get(id_) for entry in entries for id_ in context.tracer.trace(entry).chain)
+    chain = (store.by_id.get(id_) for entry in entries for id_ in context.receipt(entry).chain)
     lines = [entry for entry in chain if entry and entry.layer is Layer.SUMMARIES]
     texts = {entry.text for entry in lines}
     copies = (entry for entry in store.by_file.get(RAW_MEMORIES_FILE, ()) if entry.text in texts)
     return tuple(dict.fromkeys(entry.file for entry in (*lines, *copies)))
 
 
-def _decision(proposal: Proposal, subject: str, given: dict[str, Any], results: dict[MemoryText, bytes]) -> Decision:
+def _decision(proposal: Proposal, subject: str, given: Detail, results: dict[MemoryFile, MemoryFile]) -> Decision:
     request, claims = proposal.request, proposal.claims
     id_, time = new_id(), datetime.now(UTC)
-    optional = {
+    detail: Detail = {
         "new_text": "\n".join(filter(None, (claim.new_text for claim in claims))),
         "by_text": proposal.newer,
         "project": request.project,
         "target": str(request.to or ""),
-        "repeats": request.repeats,
+        "repeats": request.repeats or "",
         "baseline": has_baseline(proposal.home.store_path()),
     }
-    detail = {
-        **given,
-        **{name: value for name, value in optional.items() if value},
-        "claims": [{**asdict(claim), "twins": list(claim.twins), "lead_ins": list(claim.lead_ins)} for claim in claims],
-        "note_file": note_name(id_, time),
-    }
+    detail = given | cast(Detail, {name: value for name, value in detail.items() if value})
+    detail["claims"] = [{**asdict(each), "twins": [*each.twins], "lead_ins": [*each.lead_ins]} for each in claims]
+    detail["note_file"] = note_name(id_, time)
     entry_id, file = (proposal.entries[0].id, proposal.entries[0].file) if proposal.entries else (None, None)
     decision = Decision(id_, request.action, time, subject, entry_id, proposal.home.layout.value, file, detail)
     left = [
         [entry.file, list(entry.section), entry.text]
         for source in proposal.texts
-        for entry in (parse_entries(source.file, results[source]) if source in results else source.entries)
+        for entry in results.get(source, source).entries
         if is_watched(entry) and any(restated(decision, claim, entry) for claim in claims)
     ]
     return replace(decision, detail={**detail, "left": left})

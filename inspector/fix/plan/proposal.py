@@ -7,11 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.context import Context
-from inspector.fix.plan.editing import MemoryText, editable_files
-from inspector.fix.plan.edits import limited, one_line, remainder, reworded
-from inspector.fix.plan.offers import offer
-from inspector.fix.plan.parts import can_cut, stands_alone, statement_spans
-from inspector.fix.plan.resolving import entries_of
+from inspector.fix.plan.cutting import can_cut, stands_alone, statement_spans
+from inspector.fix.plan.memory_file import MemoryFile, editable_files
+from inspector.fix.plan.rewriting import limited, offer, one_line, remainder, reworded
 from inspector.fix.plan.twins import Claim, Found, TwinFinder, is_ticked, names_twin
 from inspector.history.comebacks import is_limited_to, withdrawn
 from inspector.model import Action, Decision, Entry, InspectorError, Layer, Receipt, Span
@@ -19,10 +17,9 @@ from inspector.model.decision import Retired
 from inspector.model.plan import Request, Twin
 from inspector.text.clauses import untagged
 from inspector.text.cues import cues
-from inspector.text.secrets import find_secrets
 from inspector.text.tokens import tokens
 
-Place = tuple[MemoryText, Entry]
+Place = tuple[MemoryFile, Entry]
 
 _BOUND = (
     "Those words cannot be parted from the rest of the entry: a ban or a condition may hold for both. "
@@ -37,21 +34,20 @@ class Proposal:
     leaves memory, with the words of it that do.
     """
 
-    def __init__(self, context: Context, request: Request, earlier: Decision | None) -> None:
-        self.home, self.request = context.home, request
-        self.entries = entries_of(context, request.entries)
-        self.newer: str = earlier.detail.get("by_text", "") if earlier else ""
+    def __init__(self, context: Context, request: Request, entries: Sequence[Entry], earlier: Decision | None) -> None:
+        self.home, self.secrets, self.request, self.entries = context.home, context.secrets, request, entries
+        self.newer = earlier.detail.get("by_text", "") if earlier else ""
         if isinstance(request.newer, Entry):
             self.newer = request.newer.text
-        self.texts, self.warnings = editable_files(self.home)
+        self.texts, self.warnings = editable_files(context)
         self.claims: list[Retired] = []
         self.moving: list[tuple[Entry, str]] = []
         self.twins: dict[str, Twin] = {}
         self._finder = TwinFinder(context, self.texts, request)
-        self._edits: dict[MemoryText, dict[Entry, str]] = {}
+        self._edits: dict[MemoryFile, dict[Entry, str]] = {}
         self._targets: set[Place] = set()
         self._matches: dict[Place, list[tuple[int, Found]]] = {}  # each with the position of its claim
-        self._has_wording: set[MemoryText] = set()
+        self._has_wording: set[MemoryFile] = set()
 
     def target(self, wanted: Entry) -> Place:
         """Find an entry on disk, and from here on never list it as a twin."""
@@ -81,7 +77,7 @@ class Proposal:
         causes = [remark for remark in self.warnings if wanted.file.rpartition("/")[2] in remark]
         raise InspectorError(causes[0] if causes else f"{wanted.file} is not, or no longer, a file of Codex's store.")
 
-    def edit(self, source: MemoryText, entry: Entry) -> Retired:
+    def edit(self, source: MemoryFile, entry: Entry) -> Retired:
         """Do to an entry what the request asks."""
         request, span = self.request, self._span(entry)
         words, rest = entry.text[slice(*span)], remainder(entry.text, [span])
@@ -119,7 +115,7 @@ class Proposal:
                 source for source in self.texts if any(retired.new_text in each.text for each in source.entries)
             )
         for found in self._finder.find(claim):
-            if (found.source, found.entry) not in self._targets and (spans := self._not_in_order(found)):
+            if (found.source, found.entry) not in self._targets and (spans := self._spans_to_fix(found)):
                 self.match(replace(found, spans=spans))
         return claim
 
@@ -156,15 +152,15 @@ class Proposal:
         ticked = is_ticked(id_, self.request, found.certain)
         return Twin(id_, file, entry.line, entry.text, found.spans, ticked, found.reason, None, found.holds_claim)
 
-    def results(self) -> dict[MemoryText, bytes]:
-        """The new bytes of each file that changes."""
+    def results(self) -> dict[MemoryFile, MemoryFile]:
+        """What becomes of each file that changes."""
         edited = {source: source.edited(texts) for source, texts in self._edits.items()}
-        return {source: data for source, data in edited.items() if data != source.data}
+        return {source: result for source, result in edited.items() if result.data != source.data}
 
-    def _write(self, source: MemoryText, entry: Entry, text: str) -> None:
+    def _write(self, source: MemoryFile, entry: Entry, text: str) -> None:
         self._edits.setdefault(source, {})[entry] = text
 
-    def _goes_with_parent(self, source: MemoryText, entry: Entry) -> bool:
+    def _goes_with_parent(self, source: MemoryFile, entry: Entry) -> bool:
         edits = self._edits.get(source, {})
         return any(not text and parent.end <= entry.start < parent.nested_end for parent, text in edits.items())
 
@@ -175,7 +171,7 @@ class Proposal:
         drops_hold = cues.has("governing", words) and not cues.has("governing", wording)
         if drops_hold and tokens(words) and remainder(entry.text, [span]) and not can_cut(entry.text, span):
             raise InspectorError(_BOUND.replace("or reword it", "and reword that"))
-        if find_secrets(wording):
+        if self.secrets.find(wording):
             self.warnings.append("The new wording seems to hold a secret, which Codex would send to its model.")
         return wording
 
@@ -197,10 +193,10 @@ class Proposal:
         )
         text = entry.text
         for found in matches[:1] if best.is_whole else matches:
-            text = text and offer(text, found, self.request, found.claim.instead if needs_wording else "")
+            text = text and offer(text, found, self.request, found.claim.instead if needs_wording else "", self.secrets)
         return text
 
-    def _not_in_order(self, found: Found) -> tuple[Span, ...]:
+    def _spans_to_fix(self, found: Found) -> tuple[Span, ...]:
         """The words of a twin that do not already say what the user wants them to."""
         request = self.request
         if request.action is Action.RESTRICT:
@@ -215,7 +211,7 @@ class Proposal:
         return start + len(words) - len(words.lstrip()), start + len(words.rstrip())
 
 
-def _taken(source: MemoryText, entry: Entry, text: str) -> Iterable[str]:
+def _taken(source: MemoryFile, entry: Entry, text: str) -> Iterable[str]:
     """What leaves memory when an entry gets this text."""
     if not text:
         return (each.text for each in (entry, *source.children(entry)))

@@ -5,22 +5,23 @@ Much is listed, and little is ticked: only a line that is surely the claim and n
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from inspector.context import Context
-from inspector.fix.plan.editing import MemoryText
-from inspector.fix.plan.parts import other_items
+from inspector.fix.plan.cutting import other_items
+from inspector.fix.plan.memory_file import MemoryFile
 from inspector.fix.plan.resemblance import Resemblance
 from inspector.history.comebacks import follows, is_denial, makes_claims
+from inspector.judge import Judge
 from inspector.model import Action, Entry, Kind, Layer, Receipt, Span
 from inspector.model.plan import Request
 from inspector.model.verdict import Review
+from inspector.projects.ownership import all_among, origin_folders
 from inspector.text.clauses import from_note, head, split_rule
 from inspector.text.context import in_one_line
 from inspector.text.meaning import Candidates, Comparison, Relation, body, compare, is_report, same, terms
-from inspector.text.paths import same_project
 from inspector.text.quotes import quotations
 
 _MOST_UNCERTAIN = 20  # for one claim; a longer list would not be read
@@ -47,7 +48,7 @@ class Claim:
 class Found:
     """An entry that a plan may edit. `certain` ones start ticked. `is_whole` means that it says nothing else."""
 
-    source: MemoryText
+    source: MemoryFile
     entry: Entry
     claim: Claim
     spans: tuple[Span, ...]
@@ -71,17 +72,15 @@ def names_twin(name: str, twin_id: str) -> bool:
 
 
 class TwinFinder:
-    def __init__(self, context: Context, texts: Sequence[MemoryText], request: Request) -> None:
+    def __init__(self, context: Context, texts: Sequence[MemoryFile], request: Request) -> None:
         self._context, self._request = context, request
-        self._sources: dict[Entry, list[MemoryText]] = {}
+        self._sources: dict[Entry, list[MemoryFile]] = {}
         for source in texts:
             for entry in filter(makes_claims, source.entries):
                 self._sources.setdefault(entry, []).append(source)
 
     @cached_property
     def review(self) -> Review:
-        from inspector.judge import Judge
-
         return Judge(self._context).review()
 
     def find(self, claim: Claim) -> list[Found]:
@@ -89,7 +88,7 @@ class TwinFinder:
         words = in_one_line(replace(claim.entry, text=claim.gone)) if claim.entry else claim.gone
         scores = self._resemblance.likely(claim.gone, claim.entry, claim.receipt)
         verdict = self.review.verdicts.get(claim.entry.id) if claim.entry else None
-        reviewed = [entry for entry in self._sources if verdict and entry.id in verdict.twins]
+        reviewed = [entry for entry in self._sources if entry.id in verdict.twins] if verdict else []
         sure: list[Found] = []
         doubtful: list[Found] = []
         for entry in dict.fromkeys((*reviewed, *scores, *self._candidates.ranked(words, _MOST_COMPARED))):
@@ -143,13 +142,11 @@ class TwinFinder:
         """Whose claim it is. One of unknown origin is a project's if it stands in no other."""
         if self._request.action in (Action.RETIRE, Action.RESTRICT):
             return [self._request.project]
-        if claim.entry and claim.entry.projects:
-            return claim.entry.projects
-        if claim.receipt and claim.receipt.projects and not claim.receipt.weak:
-            return claim.receipt.projects
+        if claim.entry and (own := origin_folders(claim.entry, claim.receipt)):
+            return own
         folders = [folder for entry in twins for folder in entry.projects]
         owners = [entry.projects for entry in twins if entry.projects]
-        return owners[0] if owners and all(_within(folders, owner) for owner in owners) else []
+        return owners[0] if owners and all(all_among(folders, owner) for owner in owners) else []
 
     def _objection(self, entry: Entry, claim: Claim, projects: Sequence[str]) -> str:
         if entry.kind is Kind.SKILL:
@@ -158,11 +155,11 @@ class TwinFinder:
             return "in an earlier note"
         if entry.nested and not (claim.entry and claim.entry.nested == entry.nested):
             return "but the lines under it would go too"
-        if not _within(entry.projects, projects):
+        if not all_among(entry.projects, projects):
             return "in another project"
         if claim.entry and claim.entry.projects and not entry.projects:
-            receipt = self._context.tracer.trace(entry)
-            if receipt.weak or not receipt.projects or not _within(receipt.projects, projects):
+            folders = origin_folders(entry, self._context.receipt(entry))
+            if not folders or not all_among(folders, projects):
                 return "but it may hold for other projects too"
         return ""
 
@@ -186,7 +183,3 @@ def _is_its_report(claim: Claim, words: str, entry: Entry, comparison: Compariso
     adds_nothing = concluded <= terms(words) and len(other_items(contrast, "")) <= 1
     is_long = len(terms(words) & terms(entry.text)) >= _LONG_CLAIM
     return is_source and comparison.holds_claim and comparison.relation is Relation.SAME and adds_nothing and is_long
-
-
-def _within(folders: Iterable[str], projects: Sequence[str]) -> bool:
-    return all(any(same_project(folder, project) for project in projects) for folder in folders)

@@ -10,11 +10,24 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
-from inspector.fix.plan.phrasing import rebase
-from inspector.fix.undo.pieces import BOM, align, closed, key, line_ending, split
-from inspector.fix.undo.placing import LONGEST_NAME, Outline, Place, is_group, is_heading, name_of, places
-from inspector.fix.write.disk import encode
+from inspector.fix.files import exact_bytes, line_ending
+from inspector.fix.plan.cutting import rebase
+from inspector.fix.undo.pieces import (
+    BOM,
+    LONGEST_NAME,
+    Outline,
+    Place,
+    align,
+    closed,
+    is_group,
+    is_heading,
+    key,
+    name_of,
+    places,
+    split,
+)
 from inspector.text.blocks import scan
 
 _OUTSIDE = ""  # the author of a change that no decision made
@@ -31,8 +44,8 @@ class NoPlace(Exception):
 
 
 @dataclass
-class Step:
-    """`lost` says that someone else removed the text that the step wrote."""
+class Revision:
+    """What one step, `by` a decision or an outsider, made of a cell. `lost`: someone else has removed that text."""
 
     by: str
     text: str
@@ -45,7 +58,7 @@ class Cell:
 
     base: str
     born: int = 0
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Revision] = field(default_factory=list)
     place: Place = ()
 
     @property
@@ -72,9 +85,13 @@ class Weave:
     mode: int | None = None
     format: int = 2
 
+    @classmethod
+    def for_file(cls, path: Path) -> Weave:
+        return cls(markdown=path.suffix.lower() in (".md", ".markdown"))
+
     def content(self) -> bytes | None:
         text = "".join(closed([cell.text for cell in self._visible()]))
-        return encode(text) if text or self.presence.text else None
+        return exact_bytes(text) if text or self.presence.text else None
 
     def follow(self, data: bytes | None) -> None:
         """Take in whatever others did to the file since we last wrote it."""
@@ -89,7 +106,7 @@ class Weave:
             if not cell.steps:
                 cell.base, cell.born = text, cell.born if key(text) == key(cell.base) else self.era
             elif text and key(text) != key(cell.text):
-                cell.steps.append(Step(_OUTSIDE, text))
+                cell.steps.append(Revision(_OUTSIDE, text))
             else:
                 while not text and cell.steps[-1].by == _OUTSIDE:
                     cell.steps.pop()
@@ -100,11 +117,11 @@ class Weave:
         """Record that a decision gave the file this content."""
         self.eras[decision] = self.era
         if bool(self.presence.text) != (data is not None) and not (data and self.content()):
-            self.presence.steps.append(Step(decision, "" if data is None else _PRESENT))
+            self.presence.steps.append(Revision(decision, "" if data is None else _PRESENT))
         self._note_places()
         for cell, text in self._rearranged(data, 0):
             if text != cell.text:
-                cell.steps.append(Step(decision, text))
+                cell.steps.append(Revision(decision, text))
         self._tidy()
 
     def undo(self, decision: str) -> bool:
@@ -138,7 +155,7 @@ class Weave:
         for cell in (*self.cells, self.presence):
             for position, step in enumerate(cell.steps):
                 if step.by == decision:
-                    cell.steps[position] = Step(_OUTSIDE, step.text)
+                    cell.steps[position] = Revision(_OUTSIDE, step.text)
         self.eras.pop(decision, None)
         self._tidy()
 
@@ -159,7 +176,7 @@ class Weave:
         cells = [
             Cell(*cell)
             if isinstance(cell, list)
-            else Cell(cell["base"], cell["born"], [Step(**step) for step in cell["steps"]], tuple(cell["place"]))
+            else Cell(cell["base"], cell["born"], [Revision(**step) for step in cell["steps"]], tuple(cell["place"]))
             for cell in (fields["presence"], *fields["cells"])
         ]
         weave = cls(**{"format": 1, **fields, "presence": cells[0], "cells": cells[1:]})
@@ -245,9 +262,9 @@ class Weave:
         for cell in restored:
             if len(key(cell.text).strip()) >= _SHORTEST_REPEAT and (key(cell.text), _setting(cell.place)) in returned:
                 cell.base, cell.steps = "", []
-        waiting = [cell for cell in restored if self.markdown and scan(encode(cell.text))]
+        waiting = [cell for cell in restored if self.markdown and scan(exact_bytes(cell.text))]
         for cell in waiting:
-            cell.steps.append(Step(_OUTSIDE, ""))
+            cell.steps.append(Revision(_OUTSIDE, ""))
         for cell in waiting:
             self._reveal(cell, era)
 
@@ -297,7 +314,7 @@ class Weave:
 
 
 def _is_bullet(piece: str) -> bool:
-    return any(block.type == "bullet" for block in scan(encode(piece))[:1])
+    return any(block.type == "bullet" for block in scan(exact_bytes(piece))[:1])
 
 
 def _setting(place: Place) -> Place:

@@ -11,19 +11,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from inspector.codex.home import Home
 from inspector.context import Context
-from inspector.fix.plan.changes import store_of
-from inspector.fix.plan.files import brought_up_to_date, outdated
-from inspector.fix.undo.planner import unravel
+from inspector.fix.files import change, exact_bytes, exact_text, is_well_formed, line_ending, outdated, real, store_of
+from inspector.fix.undo.undoing import load_weave, made_folders, save_made_folders, save_weaves, unravel
 from inspector.fix.undo.weave import Weave
-from inspector.fix.undo.weaves import load_weave, made_folders, save_made_folders, save_weaves
-from inspector.fix.write.codex_lock import stores_held
-from inspector.fix.write.disk import read, real
-from inspector.fix.write.journal import Journal, carry_out, sole_writer
+from inspector.fix.write.journal import Journal, carry_out, sole_writer, stores_held
 from inspector.fix.write.swap import Swap
+from inspector.history.history import History
 from inspector.ledger.ledger import new_id
 from inspector.model import Decision, InspectorError
 from inspector.model.plan import Change, Plan, PlanOutdated
+from inspector.storage.files import read_file
 
 
 def apply(context: Context, plan: Plan) -> Decision:
@@ -53,21 +52,37 @@ def apply(context: Context, plan: Plan) -> Decision:
 def _doing(context: Context, plan: Plan) -> tuple[Decision, Sequence[Change], dict[Path, Weave]]:
     if any(made.id == plan.decision.id for made in context.ledger.decisions()):
         raise PlanOutdated("This plan has already been applied.")
-    changes, weaves = [], {}
-    for planned in plan.changes:
-        if store_of(context.home, planned.path) is None:
-            change = brought_up_to_date(context.home, planned)
-        elif read(planned.path) == planned.before:
-            change = planned
-        else:
-            raise outdated(planned.file)
-        weave = weaves[change.path] = load_weave(context.ledger, change.path)
-        weave.follow(change.before)
-        weave.change(plan.decision.id, change.after)
-        if change.after is None:
-            weave.mode = stat.S_IMODE(change.path.stat().st_mode)
-        changes.append(change)
+    changes, weaves = [_brought_up_to_date(context.home, planned) for planned in plan.changes], {}
+    for each in changes:
+        weave = weaves[each.path] = load_weave(context.ledger, each.path)
+        weave.follow(each.before)
+        weave.change(plan.decision.id, each.after)
+        if each.after is None:
+            weave.mode = stat.S_IMODE(each.path.stat().st_mode)
     return replace(plan.decision, time=datetime.now(UTC)), changes, weaves
+
+
+def _brought_up_to_date(home: Home, planned: Change) -> Change:
+    """The change for the file as it is now. Outside a store, text appended since the preview is kept."""
+    current, before, after = read_file(planned.path), planned.before or b"", planned.after
+    if current == planned.before:
+        return planned
+    if current is None or after is None or planned.before is None or store_of(home, planned.path):
+        raise outdated(planned.file)
+    if current.startswith(before):
+        if after.startswith(before):  # we append too, and go last, so that a half-written line stays whole
+            merged = _followed_by(current, after[len(before) :])
+        else:
+            merged = after + current[len(before) :]
+        if is_well_formed(planned.path, merged):
+            return change(home, planned.path, current, merged)
+    raise outdated(planned.file)
+
+
+def _followed_by(data: bytes, more: bytes) -> bytes:
+    if not data or data.endswith((b"\n", b"\r")) or more.startswith((b"\n", b"\r")):
+        return data + more
+    return data + exact_bytes(line_ending(exact_text(data))) + more
 
 
 def _undoing(context: Context, plan: Plan) -> tuple[Decision, Sequence[Change], dict[Path, Weave]]:
@@ -84,15 +99,15 @@ def _journal(context: Context, plan: Plan, changes: Sequence[Change], weaves: di
     made: set[Path] = set()
     emptied: set[Path] = set()
     ours = made_folders(context.ledger)
-    for number, change in enumerate(changes):
-        path, layout = real(change.path), store_of(context.home, change.path)
+    for number, each in enumerate(changes):
+        path, layout = real(each.path), store_of(context.home, each.path)
         if layout is not None and not context.home.store_path(layout).is_dir():
             raise outdated(context.home.store_path(layout))  # a store is never created
         made.update(folder for folder in path.parents if not folder.exists())
-        emptied.update(ours.intersection(path.parents) if change.after is None else ())
+        emptied.update(ours.intersection(path.parents) if each.after is None else ())
         spare = _working_folder(context, path) / f".inspector-{token}-{number}"
-        mode = weaves[change.path].mode if change.before is None else None
-        swaps.append(Swap(path, change.before, change.after, spare, mode, appendable=layout is None))
+        mode = weaves[each.path].mode if each.before is None else None
+        swaps.append(Swap(path, each.before, each.after, spare, mode, appendable=layout is None))
     name = "undo" if plan.undoes else plan.decision.action.value
     folders = tuple(sorted(made)), tuple(sorted(emptied))
     return Journal(token, name, tuple(swaps), *folders, plan.stores, plan.threads, plan.codex)
@@ -121,7 +136,5 @@ def _same_mount(first: Path, second: Path) -> bool:
 
 def _save_version(context: Context, plan: Plan) -> None:
     if plan.stores:
-        from inspector.history.history import History
-
         with suppress(InspectorError):  # undo does not depend on the history
             History(context).record()

@@ -7,25 +7,28 @@ it gets in the same transaction as the decision. Until then, whoever finds the j
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from inspector.codex.app_server import switch_threads
-from inspector.codex.databases import read_threads
+from inspector.codex.databases import read_memory_database, read_threads
+from inspector.codex.home import Home
 from inspector.context import Context
-from inspector.fix.recovery import JOURNAL_DRAFT, JOURNAL_FILE
-from inspector.fix.write.codex_lock import stores_held
-from inspector.fix.write.disk import decode, encode, sync_folder, write_new
-from inspector.fix.write.swap import Swap
+from inspector.fix.files import exact_bytes, exact_text
+from inspector.fix.write.swap import Swap, sync_folder
 from inspector.model import CodexBusy, InspectorError, Layout
 from inspector.model.plan import ThreadChange
+from inspector.storage.files import write_atomic
 from inspector.storage.locks import LockHeld, locked
 
 FORMAT = 1
+JOURNAL_FILE = "journal.json"
 _WAIT_SECONDS = 20
+_STORE_WAIT_SECONDS = 0.3  # long enough for another copy of the app that is only asking `busy`
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,7 @@ def _recover(context: Context) -> list[str]:
     path = context.data / JOURNAL_FILE
     if not path.exists():
         with suppress(OSError):
-            (context.data / JOURNAL_DRAFT).unlink()  # nothing else was written yet
+            _remove_journal(context)  # at most a draft, so nothing else was written yet
         return []
     try:
         journal = _load(path)
@@ -125,9 +128,13 @@ def _conclude(context: Context, journal: Journal) -> list[str]:
     for folder in reversed(folders):
         with suppress(OSError):
             folder.rmdir()
-    for name in (JOURNAL_DRAFT, JOURNAL_FILE):
-        (context.data / name).unlink(missing_ok=True)
+    _remove_journal(context)
     return said
+
+
+def _remove_journal(context: Context) -> None:
+    for path in context.data.glob(f"*{JOURNAL_FILE}*"):
+        path.unlink()
 
 
 def _switch_back(context: Context, journal: Journal) -> list[str]:
@@ -147,11 +154,9 @@ def _switch_back(context: Context, journal: Journal) -> list[str]:
 
 def _save(context: Context, journal: Journal) -> None:
     def plain(value: object) -> str:
-        return decode(value) if isinstance(value, bytes) else str(value)
+        return exact_text(value) if isinstance(value, bytes) else str(value)
 
-    draft = context.data / JOURNAL_DRAFT
-    write_new(draft, json.dumps({"format": FORMAT, **asdict(journal)}, default=plain).encode(), mode=0o600)
-    draft.replace(context.data / JOURNAL_FILE)
+    write_atomic(context.data / JOURNAL_FILE, json.dumps({"format": FORMAT, **asdict(journal)}, default=plain).encode())
     sync_folder(context.data)
 
 
@@ -177,10 +182,45 @@ def _load(path: Path) -> Journal:
 
 
 def _swap(fields: dict[str, Any]) -> Swap:
-    before, after = (None if fields[side] is None else encode(fields[side]) for side in ("before", "after"))
+    before, after = (None if fields[side] is None else exact_bytes(fields[side]) for side in ("before", "after"))
     return Swap(Path(fields["path"]), before, after, Path(fields["spare"]), fields["mode"], fields["appendable"])
 
 
 def _cause(error: OSError) -> str:
     name = error.filename2 or error.filename
     return f"{error.strerror or error}" + (f" ({name})" if name else "")
+
+
+@contextmanager
+def stores_held(home: Home, layouts: Iterable[Layout], *, create: bool = True) -> Iterator[None]:
+    """Take each store's lock, and then look at its lease too, since Codex 0.163 ignores the lock."""
+    with ExitStack() as held:
+        for layout in sorted(set(layouts)):
+            path = Path(f"{home.store_path(layout)}.lock")
+            # No Codex works on a bare copy, so nothing is created beside one.
+            if path.exists() or (create and not home.bare):
+                try:
+                    held.enter_context(locked(path, wait=_STORE_WAIT_SECONDS))
+                except LockHeld:
+                    raise CodexBusy("Codex is busy consolidating its memory. Try again in a few minutes.") from None
+                except OSError as error:
+                    raise InspectorError(f"Codex's lock {path} cannot be taken: {error.strerror}.") from error
+            _respect_lease(home, layout)
+        yield
+
+
+def busy(home: Home) -> str | None:
+    try:
+        with stores_held(home, home.layouts, create=False):
+            return None
+    except CodexBusy as error:
+        return str(error)
+
+
+def _respect_lease(home: Home, layout: Layout) -> None:
+    job = read_memory_database(home, layout, extractions=False).consolidation
+    if job and job.status == "running" and job.lease_until and job.lease_until > datetime.now(UTC):
+        raise CodexBusy(
+            "Codex is busy consolidating its memory, or stopped in the middle of it. Try again in a few minutes; "
+            f"its lease ends at {job.lease_until.astimezone():%H:%M} unless it is renewed."
+        )

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
+import shlex
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from inspector.codex.home import Home
 from inspector.context import Context
 from inspector.extension.launch import app_arguments, is_bundle, shell_line
-from inspector.fix.plan.files import plan_files
-from inspector.fix.plan.setup import HOOKS_FILE, TRUST, marked_hooks, plan_setup
-from inspector.fix.undo.planner import unravel
-from inspector.fix.write.disk import real
+from inspector.fix import guard_hook
+from inspector.fix.files import real
+from inspector.fix.plan.outside import HOOKS_FILE, TRUST, marked_hooks, plan_files, plan_setup
+from inspector.fix.undo.undoing import unravel
 from inspector.model import Action, InspectorError
 from inspector.model.plan import GuardStatus, Hook, Plan, Setup
 
@@ -25,7 +27,7 @@ _SWITCHED_OFF = "Hooks are switched off: `hooks` under [features] in config.toml
 def plan_guard(context: Context, install: bool) -> Plan:
     if not install:
         return replace(_plan_removal(context), now="No new thread runs the guard.")
-    plan = plan_setup(context.home, _INSTALL, Setup(MARKER, (Hook("SessionStart", _command(context), 5),)))
+    plan = plan_setup(context.home, _INSTALL, Setup(MARKER, (Hook(guard_hook.EVENT, _command(context), 5),)))
     return replace(
         plan,
         now="At the start of a task, the model is told to disregard any demoted claim that has come back.",
@@ -47,6 +49,8 @@ def guard_status(home: Home) -> GuardStatus:
         return GuardStatus(True, trusted, f"The guard is installed, but does not run. {_SWITCHED_OFF}")
     if shell_line(app_arguments()[:1]) not in found[3]:
         return GuardStatus(True, trusted, "The guard runs another installation of this app. Install it again.")
+    if real(_named_home(found[3])) != real(home.path):
+        return GuardStatus(True, trusted, "The guard names another path for this Codex home. Install it again.")
     if not trusted:
         return GuardStatus(True, False, f"The guard is installed. {TRUST}")
     return GuardStatus(True, True, "The guard is installed, and Codex has a record of your trust in it.")
@@ -54,9 +58,16 @@ def guard_status(home: Home) -> GuardStatus:
 
 def _command(context: Context) -> str:
     """It succeeds even after the app is uninstalled, so that Codex never shows a failed hook."""
-    start = [*app_arguments(), "guard", "hook"] if is_bundle() else app_arguments("inspector.fix.guard_hook")
-    line = shell_line([*start, MARKER, str(context.home.path), str(context.data / "ledger.sqlite")])
+    start = [*app_arguments(), "guard", "hook"] if is_bundle() else app_arguments(guard_hook.__name__)
+    line = shell_line([*start, MARKER, str(context.home.path), str(context.ledger.path)])
     return line if sys.platform == "win32" else f"{line} || true"
+
+
+def _named_home(command: str) -> Path:
+    """The argument after the marker."""
+    with suppress(ValueError, IndexError):
+        return Path(shlex.split(command.partition(MARKER)[2], posix=sys.platform != "win32")[0].strip('"'))
+    return Path()
 
 
 def _plan_removal(context: Context) -> Plan:

@@ -1,4 +1,4 @@
-"""Puts a hook or an MCP server into Codex's settings, or takes it out, keeping all that the user has there."""
+"""Plans for files outside any store: a plugin's, or Codex's settings, which keep all that the user has there."""
 
 from __future__ import annotations
 
@@ -6,18 +6,25 @@ import json
 import re
 import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
 from inspector.codex.home import Home
-from inspector.fix.plan.files import plan_files
-from inspector.fix.undo.pieces import line_ending
-from inspector.fix.write.disk import read
-from inspector.model import InspectorError
+from inspector.fix.files import (
+    change,
+    line_ending,
+    real,
+    refuse_inside_store,
+)
+from inspector.ledger.ledger import new_id
+from inspector.model import Action, Decision, InspectorError
 from inspector.model.plan import Plan, Setup
+from inspector.storage.files import read_file
+from inspector.text.paths import user_path
 
 HOOKS_FILE = "hooks.json"
 CONFIG_FILE = "config.toml"
@@ -27,18 +34,35 @@ TRUST = (
 )
 
 
+def plan_files(
+    home: Home, title: str, files: Mapping[Path, bytes | None], based_on: Mapping[Path, bytes | None]
+) -> Plan:
+    changes = []
+    for given, after in files.items():
+        path = user_path(given)
+        refuse_inside_store(home, path)
+        before = based_on[given] if given in based_on else read_file(path)
+        if after is None and path.is_symlink():
+            raise InspectorError(f"{path} is a symbolic link, so it is not removed. Remove it yourself.")
+        if before != after:
+            changes.append(change(home, path, before, after))
+    if len({real(each.path) for each in changes}) < len(changes):
+        raise InspectorError("Two of the files to change are one file under two names. Remove the link.")
+    return Plan(title, Decision(new_id(), Action.EDIT, datetime.now(UTC), title), tuple(changes))
+
+
 def plan_setup(home: Home, title: str, setup: Setup) -> Plan:
     if home.bare:
         raise InspectorError(f"{home.path} is only a memory folder. Name the Codex home with --home.")
     hooks, config = home.path / HOOKS_FILE, home.path / CONFIG_FILE
-    before = {hooks: read(hooks), config: read(config)}
+    before = {hooks: read_file(hooks), config: read_file(config)}
     after = {hooks: _with_hooks(hooks, before[hooks], setup), config: _with_servers(config, before[config], setup)}
     return plan_files(home, title, after, before)
 
 
 def marked_hooks(path: Path, marker: str) -> Iterator[tuple[str, int, int, str]]:
     """The event, group number, position and command of each hook whose command holds `marker`."""
-    for event, groups in _parse_hooks(path, read(path)).get("hooks", {}).items():
+    for event, groups in _parse_hooks(path, read_file(path)).get("hooks", {}).items():
         for number, group in enumerate(groups):
             for position, handler in enumerate(group.get("hooks", [])):
                 if _is_marked(handler, marker):

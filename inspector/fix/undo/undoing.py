@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from inspector.context import Context
-from inspector.fix.plan.changes import change, is_well_formed, store_of
-from inspector.fix.plan.effects import OPEN_THREADS, reaches_next_task
+from inspector.fix.files import change, is_well_formed, real, store_of
+from inspector.fix.plan.effects import OPEN_THREADS, reaches_next_task, summary_warnings
 from inspector.fix.plan.forget import threads_to_include
-from inspector.fix.plan.validity import summary_warnings
 from inspector.fix.undo.weave import NoPlace, Weave
-from inspector.fix.undo.weaves import load_weaves
-from inspector.fix.write.disk import read
+from inspector.ledger.ledger import Ledger
 from inspector.model import Decision, InspectorError
 from inspector.model.plan import Change, Plan
+from inspector.storage.files import read_file
 
 _STILL_AVAILABLE = "Nothing was changed, and the decision can still be undone."
 
@@ -22,7 +23,7 @@ def plan_undo(context: Context, decision: Decision | None, codex: str | None) ->
     decision = decision or _latest(context)
     if decision.undone:
         raise InspectorError(f"The decision {decision.id} has already been undone.")
-    if decision.detail.get("purged"):
+    if decision.is_purged:
         raise InspectorError(f"The decision {decision.id} was purged, so there is nothing left to put back.")
     changes, _, warnings = unravel(context, decision)
     threads, program = threads_to_include(context, decision, codex)
@@ -48,7 +49,7 @@ def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Pa
     changes, warnings = [], []
     weaves = load_weaves(context.ledger, decision.id)
     for path, weave in weaves.items():
-        current, layout = read(path), store_of(context.home, path)
+        current, layout = read_file(path), store_of(context.home, path)
         if layout is not None and not context.home.store_path(layout).is_dir():
             raise InspectorError(f"The store {context.home.store_path(layout)} is missing. {_STILL_AVAILABLE}")
         if current is None and weave.content() is not None:
@@ -93,6 +94,60 @@ def _latest(context: Context) -> Decision:
     standing = [made for made in context.ledger.decisions() if not made.undone]
     if not standing:
         raise InspectorError("There is no decision to undo.")
-    if standing[-1].detail.get("purged"):
+    if standing[-1].is_purged:
         raise InspectorError("The latest decision was purged and cannot be undone. Name another by its id.")
     return standing[-1]
+
+
+# The undo data in the ledger: a weave for each file that a standing decision changed, and the folders made for them.
+
+
+def load_weave(ledger: Ledger, path: Path) -> Weave:
+    rows = ledger.rows("SELECT weave FROM weaves WHERE path = ?", (_keys(ledger).get(path),))
+    return _parse(ledger, path, rows[0][0]) if rows else Weave.for_file(path)
+
+
+def load_weaves(ledger: Ledger, decision: str = "") -> dict[Path, Weave]:
+    """The weaves of the files that a decision changed, or all of them."""
+    texts = dict(ledger.rows("SELECT path, weave FROM weaves WHERE instr(weave, ?)", (decision,)))
+    weaves = {path: _parse(ledger, path, texts[name]) for path, name in _keys(ledger).items() if name in texts}
+    return {path: weave for path, weave in weaves.items() if not decision or decision in weave.eras}
+
+
+def save_weaves(ledger: Ledger, weaves: Mapping[Path, Weave]) -> None:
+    with ledger.transaction() as db:
+        keys = _keys(ledger)
+        for path, weave in weaves.items():
+            name = keys.get(path, os.fsencode(path))
+            if weave.eras:
+                upsert = "INSERT INTO weaves VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET weave = excluded.weave"
+                db.execute(upsert, (name, weave.dumps()))
+            else:
+                db.execute("DELETE FROM weaves WHERE path = ?", (name,))
+
+
+def _keys(ledger: Ledger) -> dict[Path, bytes]:
+    """The key of each file's row, by where the file is now: a folder above it may have become a link."""
+    stored = {Path(os.fsdecode(name)): name for (name,) in ledger.rows("SELECT path FROM weaves ORDER BY rowid")}
+    keys: dict[Path, bytes] = {}
+    for path, name in stored.items():
+        now = real(path.parent) / path.name
+        keys[path if now in stored or now in keys else now] = name
+    return keys
+
+
+def made_folders(ledger: Ledger) -> set[Path]:
+    return {real(Path(os.fsdecode(name))) for (name,) in ledger.rows("SELECT path FROM made_folders")}
+
+
+def save_made_folders(ledger: Ledger, folders: Iterable[Path]) -> None:
+    with ledger.transaction() as db:
+        db.execute("DELETE FROM made_folders")
+        db.executemany("INSERT INTO made_folders VALUES (?)", [(os.fsencode(folder),) for folder in folders])
+
+
+def _parse(ledger: Ledger, path: Path, text: str) -> Weave:
+    try:
+        return Weave.loads(text)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InspectorError(f"The undo data for {path} in {ledger.path} is damaged ({error}).") from error

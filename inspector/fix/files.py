@@ -1,16 +1,36 @@
-"""Describes what a plan does to one file."""
+"""Files as a fix sees them: their exact text, their store, and a change to one."""
 
 from __future__ import annotations
 
 import json
+import os
 import tomllib
 from difflib import unified_diff
 from pathlib import Path
 
 from inspector.codex.home import Home
-from inspector.fix.write.disk import real
-from inspector.model import Layout
-from inspector.model.plan import Change
+from inspector.model import InspectorError, Layout
+from inspector.model.plan import Change, PlanOutdated
+
+
+def exact_text(data: bytes) -> str:
+    """Text from which `exact_bytes` gives back the same bytes, valid or not."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def exact_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def line_ending(text: str) -> str:
+    """The one that most of a text's lines have."""
+    if "\n" not in text:
+        return "\r" if "\r" in text else "\n"
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def change(home: Home, path: Path, before: bytes | None, after: bytes | None) -> Change:
@@ -40,6 +60,15 @@ def is_well_formed(path: Path, data: bytes | None) -> bool:
     except ValueError:
         return False
     return True
+
+
+def refuse_inside_store(home: Home, path: Path) -> None:
+    if store_of(home, real(path)) or store_of(home, real(path.parent) / path.name):
+        raise InspectorError(f"{path} is inside Codex's memory folder, where it would be taken for memory.")
+
+
+def outdated(file: object) -> PlanOutdated:
+    return PlanOutdated(f"{file} changed after the preview, and needs a new plan. Nothing was changed.")
 
 
 def _name(home: Home, path: Path) -> str:

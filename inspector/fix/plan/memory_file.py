@@ -2,61 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
 
 from inspector.codex.entries import layer_of, parse_entries
-from inspector.codex.home import Home
 from inspector.codex.store import memory_files
-from inspector.fix.plan.phrasing import Hunk, hunks, splice
-from inspector.fix.write.disk import decode, encode, read, real
+from inspector.context import Context
+from inspector.fix.files import exact_bytes, exact_text, real
+from inspector.fix.plan.cutting import Hunk, hunks, splice
 from inspector.model import OWN_NOTE_SLUG, Entry, InspectorError, Layer, Layout
+from inspector.storage.files import is_utf16, read_file, stamp
 from inspector.text.blocks import COLONS
-from inspector.text.decoding import utf16_codec
 
 
-class MemoryText:
+class MemoryFile:
     """One file of a store, as read for a plan."""
 
-    def __init__(self, layout: Layout, file: str, path: Path, data: bytes) -> None:
+    def __init__(self, layout: Layout, file: str, path: Path, data: bytes, entries: Sequence[Entry] = ()) -> None:
         self.layout, self.file, self.path, self.data = layout, file, path, data
+        self.entries = entries or parse_entries(file, data)
 
-    @cached_property
-    def entries(self) -> list[Entry]:
-        return parse_entries(self.file, self.data)
-
-    def children(self, entry: Entry) -> list[Entry]:
+    def children(self, entry: Entry) -> Sequence[Entry]:
         """The entries that it governs, at any depth."""
-        return [each for each in self.entries if entry.end <= each.start < entry.nested_end] if entry.nested else []
+        first, last = (bisect_left(self.entries, at, key=attrgetter("start")) for at in (entry.end, entry.nested_end))
+        return self.entries[first:last] if entry.nested else ()
 
-    def edited(self, texts: Mapping[Entry, str]) -> bytes:
+    def edited(self, texts: Mapping[Entry, str]) -> MemoryFile:
         """Give each entry its new text. An empty one removes the entry, with all that is under it.
 
         A lead-in that is left with nothing to announce goes too, or it would govern the lines that come next.
         """
         removed = {each for entry, text in texts.items() if not text for each in (entry, *self.children(entry))}
         for entry in reversed(self.entries):
-            under = self.children(entry) if entry.text.endswith(COLONS) else []
+            under = self.children(entry) if entry.text.endswith(COLONS) else ()
             if under and removed.issuperset(under):
                 removed.add(entry)
         data = self.data
         for entry in sorted({*texts, *removed}, key=lambda each: -each.start):
             lines = b"" if entry in removed else self._rewritten(entry, texts[entry])
             data = data[: entry.start] + lines + data[entry.end :]
-        self._verify(data, {entry: texts.get(entry, entry.text) for entry in self.entries if entry not in removed})
-        return data
+        result = MemoryFile(self.layout, self.file, self.path, data)
+        self._verify(
+            result.entries, {entry: texts.get(entry, entry.text) for entry in self.entries if entry not in removed}
+        )
+        return result
 
     def _rewritten(self, entry: Entry, text: str) -> bytes:
-        raw = decode(self.data[entry.start : entry.end])
+        raw = exact_text(self.data[entry.start : entry.end])
         offsets = _offsets(raw, entry.text)
         edits: list[Hunk] = [(offsets[a], offsets[b], new) for a, b, new in hunks(entry.text, text)]
-        return encode(splice(raw, edits))
+        return exact_bytes(splice(raw, edits))
 
-    def _verify(self, data: bytes, expected: Mapping[Entry, str]) -> None:
+    def _verify(self, found: Sequence[Entry], expected: Mapping[Entry, str]) -> None:
         """Read the result as the app will, so that an edit can never change the sense of the lines around it."""
-        found = parse_entries(self.file, data)
         words = iter(word for entry in found for word in entry.text.split())  # an emptied heading may join them
         texts, depths = set(expected.values()), {(text, len(entry.lead_ins)) for entry, text in expected.items()}
         keeps_lead_ins = all((entry.text, len(entry.lead_ins)) in depths for entry in found if entry.text in texts)
@@ -67,9 +68,10 @@ class MemoryText:
             )
 
 
-def editable_files(home: Home) -> tuple[list[MemoryText], list[str]]:
+def editable_files(context: Context) -> tuple[list[MemoryFile], list[str]]:
     """The files whose edits last, the shown store's first, and remarks on those that cannot be edited."""
-    texts: dict[object, MemoryText] = {}
+    home = context.home
+    texts: dict[object, MemoryFile] = {}
     remarks = []
     for layout in sorted(home.layouts, key=lambda each: each is not home.layout):
         root = home.store_path(layout)
@@ -77,14 +79,16 @@ def editable_files(home: Home) -> tuple[list[MemoryText], list[str]]:
             if layer_of(file) is Layer.SUMMARIES or OWN_NOTE_SLUG in file:
                 continue
             try:
-                data = read(root / file)
+                data = read_file(root / file)
             except InspectorError as error:
                 remarks.append(str(error))
                 continue
-            if data is not None and utf16_codec(data):
+            if data is not None and is_utf16(data):
                 remarks.append(f"{root / file} is not saved as UTF-8, so it cannot be edited.")
             elif data is not None:
-                texts.setdefault(real(root / file), MemoryText(layout, file, root / file, data))
+                is_parsed = layout is home.layout and context.stamps.get(file) == str(stamp(root / file))
+                entries = context.store.by_file.get(file, ()) if is_parsed else ()
+                texts.setdefault(real(root / file), MemoryFile(layout, file, root / file, data, entries))
     return list(texts.values()), remarks
 
 
@@ -93,7 +97,7 @@ def _offsets(raw: str, text: str) -> list[int]:
 
     The text lacks the marker, the indents and the line endings, and has one U+FFFD for a run of invalid bytes.
     """
-    shown = encode(raw).decode("utf-8", "replace")
+    shown = exact_bytes(raw).decode("utf-8", "replace")
     starts = list(accumulate(_widths(raw, shown), initial=0))
     offsets: list[int] = []
     limit = len(shown)
@@ -119,4 +123,4 @@ def _widths(raw: str, shown: str) -> list[int]:
 
 
 def _is_one_error(raw: str) -> bool:
-    return encode(raw).decode("utf-8", "replace") == "\ufffd"
+    return exact_bytes(raw).decode("utf-8", "replace") == "\ufffd"
