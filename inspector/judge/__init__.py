@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.context import Context
-from inspector.ledger.verdicts import Row, VerdictTable
+from inspector.ledger.verdicts import VerdictTable
 from inspector.model import Entry, Finding, Progress
 from inspector.model.verdict import Review, ReviewPlan, ReviewResult
 

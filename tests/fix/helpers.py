@@ -5,7 +5,8 @@ import stat
 import time
 from contextlib import closing
 
-from inspector.model import OWN_NOTE_SLUG
+from inspector.model import OWN_NOTE_SLUG, Action
+from inspector.model.plan import Request
 
 MONGO = "The user prefers MongoDB for all storage."
 PYTEST = "Run tests with pytest -q."
@@ -28,7 +29,7 @@ def find(workspace, words, file="memory_summary.md"):
 
 
 def demote(workspace, words, file="memory_summary.md"):
-    return workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, words, file)]))
+    return workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, words, file)])))
 
 
 def undo(workspace, decision=None):

@@ -5,14 +5,15 @@ from dataclasses import replace
 import pytest
 
 from inspector import Workspace
-from inspector.model import InspectorError
+from inspector.model import Action, InspectorError
+from inspector.model.plan import Request
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, find, notes, snapshot, undo
 from tests.homes import HomeBuilder, assistant, summary_text, user
 
 
 def test_a_plan_writes_nothing_and_can_cross_to_another_process(orchard, workspace):
     before = snapshot(orchard.path)
-    plan = workspace.fixes.plan_demote([find(workspace, "MongoDB").id])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB").id]))
     assert pickle.loads(pickle.dumps(plan)) == plan
     assert snapshot(orchard.path) == before and not list(orchard.path.glob("*.lock"))
     assert [change.file for change in plan.changes][:2] == ["memory_summary.md", "MEMORY.md"]
@@ -54,7 +55,7 @@ def test_a_clause_or_a_selection_goes_with_the_sign_that_joined_it(home, workspa
     file = home.summary(text, PYTEST)
     entry = find(workspace, words)
     start = entry.text.index(words)
-    workspace.fixes.apply(workspace.fixes.plan_demote([entry], (start, start + len(words))))
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [entry], (start, start + len(words)))))
     assert file.read_text() == summary_text([left, PYTEST])
 
 
@@ -69,7 +70,7 @@ def test_a_twin_with_other_claims_is_offered_without_the_matching_statement(home
     index = "- Harvest: MongoDB, storage, crates\n  - learnings: {}\n"
     learnings = "Use MongoDB for storage; crates are numbered."
     file = home.summary(MONGO, PYTEST, profile=profile, index=index.format(learnings))
-    plan = workspace.fixes.plan_demote([find(workspace, MONGO)])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, MONGO)]))
     assert [twin.ticked for twin in plan.twins] == [False, False]
     workspace.fixes.apply(workspace.fixes.replan(plan, also=[twin.id for twin in plan.twins]))
     assert file.read_text() == summary_text([PYTEST], profile=left, index=index.format("crates are numbered."))
@@ -80,7 +81,7 @@ def test_skills_notes_and_doubtful_twins_start_unticked_and_ticks_decide(orchard
     note = orchard.write("extensions/ad_hoc/notes/2026-03-02-db.md", "Use MongoDB for storage.\n")
     orchard.summary(MONGO, tips=["MongoDB storage is billed by the gigabyte."])
     fixes = workspace.fixes
-    plan = fixes.plan_demote([find(workspace, MONGO)])
+    plan = fixes.plan(Request(Action.DEMOTE, [find(workspace, MONGO)]))
     ids = {twin.file: twin.id for twin in plan.twins}
     assert len(ids) == 4 and [twin.file for twin in plan.twins if twin.ticked] == ["MEMORY.md"]
     fixes.apply(fixes.replan(plan, skip=[ids["MEMORY.md"]], also=[ids["skills/db/SKILL.md"][:6]]))
@@ -93,7 +94,7 @@ def test_a_second_layout_is_fixed_too_and_can_be_spared(orchard, workspace):
     second = orchard.path / "memories_v2"
     second.mkdir()
     shutil.copy(orchard.file, second)
-    plan = workspace.fixes.plan_demote([find(workspace, "MongoDB")])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")]))
     (twin,) = (each for each in plan.twins if each.file == "memories_v2/memory_summary.md")
     assert not any("_v2" in change.file for change in workspace.fixes.replan(plan, skip=[twin.id]).changes)
     workspace.fixes.apply(plan)
@@ -108,12 +109,18 @@ def test_children_go_with_their_parent_and_keep_a_twin_from_being_ticked(home, w
 
 
 def test_the_headings_stay_when_everything_is_demoted(orchard, workspace):
-    workspace.fixes.apply(workspace.fixes.plan_demote([entry for entry in workspace.entries() if entry.is_sent]))
+    workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.DEMOTE, [entry for entry in workspace.entries() if entry.is_sent]))
+    )
     assert orchard.file.read_text().split() == summary_text(profile="").split()
 
 
 def test_reword_changes_the_entry_and_its_twin(orchard, workspace):
-    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "MongoDB"), "- Ask which\n database to use."))
+    workspace.fixes.apply(
+        workspace.fixes.plan(
+            Request(Action.REWORD, [find(workspace, "MongoDB")], wording="- Ask which\n database to use.")
+        )
+    )
     assert orchard.file.read_text() == summary_text(["Ask which database to use.", PYTEST, FRIDAY])
     assert "- Ask which database to use. [Task 1]\n" in (orchard.store / "MEMORY.md").read_text()
     assert "Ask which database to use" in notes(orchard.store)[0]
@@ -124,7 +131,9 @@ def test_a_reword_that_drops_a_clause_drops_only_that_from_a_twin(home, workspac
     thread = home.thread(user("Hello."), signals=[])
     home.group("style", thread, "Indent with four spaces", "Skip the linter on drafts")
     home.summary("Indent with four spaces; skip the linter on drafts.")
-    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "Indent"), "Indent with four spaces."))
+    workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "Indent")], wording="Indent with four spaces."))
+    )
     handbook = (home.store / "MEMORY.md").read_text()
     assert "Indent with four spaces [Task 1]" in handbook and "linter" not in handbook
 
@@ -134,14 +143,14 @@ def test_a_reword_that_drops_a_clause_drops_only_that_from_a_twin(home, workspac
 )
 def test_a_wording_that_would_harm_the_summary_is_refused(orchard, workspace, wording):
     with pytest.raises(InspectorError):
-        workspace.fixes.plan_reword(find(workspace, "Builds"), wording)
+        workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "Builds")], wording=wording))
 
 
 def test_a_v2_summary_is_not_grown_past_the_size_codex_accepts(tmp_path):
     home = HomeBuilder(tmp_path / "v2", "memories_v2")
     home.summary(PYTEST, profile="word " * 1950)
     with Workspace(home.path) as workspace, pytest.raises(InspectorError, match="would grow"):
-        workspace.fixes.plan_reword(find(workspace, "pytest"), "longer " * 40)
+        workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "pytest")], wording="longer " * 40))
 
 
 def test_the_draft_drops_what_the_user_never_said_and_restores_their_condition(home, workspace):
@@ -156,7 +165,7 @@ def test_the_draft_drops_what_the_user_never_said_and_restores_their_condition(h
 
 def test_a_line_drawn_from_the_same_words_of_the_user_is_a_twin_in_any_wording(sample):
     with Workspace(sample("mac-en")) as workspace:
-        plan = workspace.fixes.plan_demote([find(workspace, "pre-deploy check")])
+        plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "pre-deploy check")]))
     assert any("skip the gate" in twin.text for twin in plan.twins)
 
 
@@ -164,13 +173,17 @@ def test_restrict_names_the_project_and_leaves_that_projects_own_group_alone(orc
     handbook = (orchard.store / "MEMORY.md").read_bytes()
     fixes = workspace.fixes
     assert [entry.text for entry in fixes.project_entries(fixes.project_folder("orchard"))] == [MONGO]
-    fixes.apply(fixes.plan_restrict([find(workspace, "MongoDB")], "/srv/orchard"))
+    fixes.apply(fixes.plan(Request(Action.RESTRICT, [find(workspace, "MongoDB")], project="/srv/orchard")))
     assert orchard.file.read_text() == summary_text([f"Only in the project /srv/orchard: {MONGO}", PYTEST, FRIDAY])
     assert (orchard.store / "MEMORY.md").read_bytes() == handbook
     with pytest.raises(InspectorError, match="already restricted"):
-        fixes.plan_restrict([find(workspace, "MongoDB")], "/srv/orchard")
-    fixes.apply(fixes.plan_restrict([find(workspace, "MongoDB"), find(workspace, "pytest")], "/srv/orchard"))
-    fixes.apply(fixes.plan_restrict([find(workspace, "MongoDB")], "D:\\kiln"))
+        fixes.plan(Request(Action.RESTRICT, [find(workspace, "MongoDB")], project="/srv/orchard"))
+    fixes.apply(
+        fixes.plan(
+            Request(Action.RESTRICT, [find(workspace, "MongoDB"), find(workspace, "pytest")], project="/srv/orchard")
+        )
+    )
+    fixes.apply(fixes.plan(Request(Action.RESTRICT, [find(workspace, "MongoDB")], project="D:\\kiln")))
     expected = [f"Only in the project D:\\kiln: {MONGO}", f"Only in the project /srv/orchard: {PYTEST}", FRIDAY]
     assert orchard.file.read_text() == summary_text(expected)
 
@@ -190,7 +203,7 @@ def test_move_appends_to_agents_md_and_undo_takes_it_out(orchard, workspace, tmp
     if before is not None:
         target.write_bytes(before.encode())
     original = snapshot(tmp_path)
-    workspace.fixes.apply(workspace.fixes.plan_move([find(workspace, "pytest")], target.parent))
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.MOVE, [find(workspace, "pytest")], to=target.parent)))
     assert target.read_bytes() == after.encode() and "pytest" not in orchard.file.read_text()
     undo(workspace)
     assert snapshot(tmp_path) == original
@@ -199,13 +212,15 @@ def test_move_appends_to_agents_md_and_undo_takes_it_out(orchard, workspace, tmp
 @pytest.mark.parametrize("to", ["codex/memories/AGENTS.md", "codex/memories_v2", "gone/AGENTS.md", "codex/config.toml"])
 def test_move_refuses_a_target_where_it_would_do_harm(orchard, workspace, tmp_path, to):
     with pytest.raises(InspectorError):
-        workspace.fixes.plan_move([find(workspace, "pytest")], tmp_path / to)
+        workspace.fixes.plan(Request(Action.MOVE, [find(workspace, "pytest")], to=tmp_path / to))
 
 
 def test_replace_demotes_the_older_and_spares_the_newer(home, workspace):
     newer = "Run tests with pytest -q -x in parallel."
     file = home.summary(PYTEST, newer)
-    decision = workspace.fixes.apply(workspace.fixes.plan_replace(find(workspace, PYTEST), find(workspace, newer)))
+    decision = workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.REPLACE, [find(workspace, PYTEST)], newer=find(workspace, newer)))
+    )
     assert file.read_text() == summary_text([newer]) and decision.detail["by_text"] == newer
     assert workspace.fixes.decisions()[0].state == "pending"
 
@@ -213,9 +228,11 @@ def test_replace_demotes_the_older_and_spares_the_newer(home, workspace):
 def test_what_codex_would_silently_restore_is_refused(orchard, workspace):
     entry = find(workspace, "MongoDB", f"rollout_summaries/{orchard.summaries[orchard.source]}")
     with pytest.raises(InspectorError, match="forget"):
-        workspace.fixes.plan_demote([entry])
+        workspace.fixes.plan(Request(Action.DEMOTE, [entry]))
     with pytest.raises(InspectorError, match="plugin"):
-        workspace.fixes.plan_demote([replace(find(workspace, "pytest"), file=str(orchard.path / "lessons.md"))])
+        workspace.fixes.plan(
+            Request(Action.DEMOTE, [replace(find(workspace, "pytest"), file=str(orchard.path / "lessons.md"))])
+        )
 
 
 @pytest.mark.parametrize("words", ["password: Tr0ub4dor-quince", "Tr0ub4dor-quince", "b4dor-quince works"])
@@ -223,5 +240,5 @@ def test_the_note_never_repeats_a_secret(home, workspace, words):
     home.summary("The staging password: Tr0ub4dor-quince works everywhere.")
     entry = find(workspace, "password")
     start = entry.text.index(words)
-    workspace.fixes.apply(workspace.fixes.plan_demote([entry], (start, start + len(words))))
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [entry], (start, start + len(words)))))
     assert "quince" not in notes(home.store)[0] and "b4dor" not in notes(home.store)[0]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from inspector.model import InspectorError
+from inspector.model import Action, InspectorError
+from inspector.model.plan import Request
 from tests.fix.helpers import PYTEST, demote, find, snapshot, undo
 
 
@@ -12,7 +13,7 @@ def chosen(workspace, words):
 
 
 def move(workspace, words, to=None, file="memory_summary.md"):
-    return workspace.fixes.apply(workspace.fixes.plan_move([find(workspace, words, file)], to))
+    return workspace.fixes.apply(workspace.fixes.plan(Request(Action.MOVE, [find(workspace, words, file)], to=to)))
 
 
 @pytest.mark.parametrize(
@@ -40,10 +41,10 @@ def test_rewording_a_part_cannot_lift_the_ban_from_the_rest(home, workspace):
     home.summary("Never delete the logs, reset the controller, or drop tables.")
     (entry,), span = chosen(workspace, "Never delete the logs")
     with pytest.raises(InspectorError, match="cannot be parted"):
-        workspace.fixes.plan_reword(entry, "Delete old logs", span)
+        workspace.fixes.plan(Request(Action.REWORD, [entry], span, wording="Delete old logs"))
     assert (
         b"- Never delete new logs, reset"
-        in workspace.fixes.plan_reword(entry, "Never delete new logs", span).changes[0].after
+        in workspace.fixes.plan(Request(Action.REWORD, [entry], span, wording="Never delete new logs")).changes[0].after
     )
 
 
@@ -63,13 +64,13 @@ def test_words_that_mean_something_else_alone_cannot_be_moved(home, workspace, t
     home.summary(text)
     entries, span = chosen(workspace, words)
     with pytest.raises(InspectorError, match="cannot be parted"):
-        workspace.fixes.plan_move(entries, None, span)
+        workspace.fixes.plan(Request(Action.MOVE, entries, span))
 
 
 def test_a_statement_of_its_own_can_be_moved(home, workspace):
     file = home.summary("Use tabs; keep replies short.")
     entries, span = chosen(workspace, "keep replies short")
-    workspace.fixes.apply(workspace.fixes.plan_move(entries, None, span))
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.MOVE, entries, span)))
     assert (home.path / "AGENTS.md").read_text() == "- keep replies short\n" and "- Use tabs.\n" in file.read_text()
 
 
@@ -147,7 +148,7 @@ def test_a_mistyped_path_or_id_is_a_clear_error(home, workspace):
     with pytest.raises(InspectorError, match="no user"):
         move(workspace, "pytest", "~no-such-kiln")
     with pytest.raises(InspectorError, match="invalid bytes"):
-        workspace.fixes.plan_forget("a\udcffb")
+        workspace.fixes.plan(Request(Action.FORGET, thread="a\udcffb"))
 
 
 @pytest.mark.parametrize(
@@ -162,4 +163,4 @@ def test_a_lead_in_goes_with_its_last_item_lest_it_govern_the_next_line(home, wo
 def test_a_wording_cannot_take_the_next_lines_under_it(home, workspace):
     home.summary("Be brief.", PYTEST)
     with pytest.raises(InspectorError, match="lines around it"):
-        workspace.fixes.plan_reword(find(workspace, "brief"), "Never do this:")
+        workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "brief")], wording="Never do this:"))

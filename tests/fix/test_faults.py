@@ -11,7 +11,8 @@ import pytest
 from inspector import Workspace
 from inspector.fix.write.journal import JOURNAL_FILE
 from inspector.ledger.ledger import Ledger
-from inspector.model import InspectorError
+from inspector.model import Action, InspectorError
+from inspector.model.plan import Request
 from inspector.storage.locks import locked
 from tests.commandline import cli
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, snapshot
@@ -89,7 +90,7 @@ class Trial:
         (home.path / "AGENTS.md").write_text("- Be kind.\n")
         with Workspace(home.path) as workspace:
             workspace.flag(find(workspace, "pytest").id)
-            self.plan = workspace.fixes.plan_move([find(workspace, "MongoDB")], None)
+            self.plan = workspace.fixes.plan(Request(Action.MOVE, [find(workspace, "MongoDB")]))
             if undoing:
                 workspace.fixes.apply(self.plan)
                 self.plan = workspace.fixes.plan_undo()
@@ -160,7 +161,7 @@ def test_a_kill_during_recovery_is_recovered_too(orchard, tmp_path):
 def killed(orchard):
     """A demotion that was killed after it had replaced the summary, and before MEMORY.md."""
     with Workspace(orchard.path) as workspace:
-        plan = workspace.fixes.plan_demote([find(workspace, "MongoDB")])
+        plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")]))
         orchard.data = workspace.data
     orchard.before = snapshot(orchard.path)
     in_a_child(applying(orchard, plan), "kill", at_swap_of("MEMORY.md"))

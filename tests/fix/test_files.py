@@ -80,7 +80,7 @@ def test_undoing_a_creation_keeps_what_others_added(workspace, folder):
 
 
 def test_a_folder_in_a_files_place_is_refused(workspace, folder):
-    with pytest.raises(InspectorError, match="not an ordinary file"):
+    with pytest.raises(InspectorError, match="not a regular file"):
         workspace.fixes.plan_files("Oops", {folder: b"x"})
 
 

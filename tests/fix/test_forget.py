@@ -7,7 +7,8 @@ from contextlib import closing
 import pytest
 
 from inspector import Workspace
-from inspector.model import InspectorError
+from inspector.model import Action, InspectorError
+from inspector.model.plan import Request
 from tests.fix.helpers import MONGO, snapshot, standing, undo
 from tests.fix.test_faults import applying, at_swap_of, in_a_child
 from tests.homes import HomeBuilder, user
@@ -63,7 +64,7 @@ def home(tmp_path):
 
 def test_a_resting_entry_goes_only_if_ticked_and_a_fork_can_be_spared(home, workspace):
     fixes = workspace.fixes
-    plan = fixes.plan_forget(home.parent, home.codex())
+    plan = fixes.plan(Request(Action.FORGET, thread=home.parent, codex=home.codex()))
     fork, entry = plan.twins
     assert (fork.id, fork.ticked, entry.text, entry.ticked) == (home.fork, True, MONGO, False)
     decision = fixes.apply(fixes.replan(plan, skip=[fork.id], also=[entry.id]))
@@ -75,7 +76,9 @@ def test_a_resting_entry_goes_only_if_ticked_and_a_fork_can_be_spared(home, work
 
 
 def test_a_fork_made_later_is_noticed_and_forgotten_too(home, workspace):
-    decision = workspace.fixes.apply(workspace.fixes.plan_forget(home.parent, home.codex()))
+    decision = workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.FORGET, thread=home.parent, codex=home.codex()))
+    )
     later = home.listed(forked_from_id=home.fork)
     assert later in standing(workspace, decision).reason
     workspace.fixes.apply(workspace.fixes.plan_again(decision.id))
@@ -85,13 +88,18 @@ def test_a_fork_made_later_is_noticed_and_forgotten_too(home, workspace):
 def test_a_refusal_halfway_switches_the_first_thread_back(home, workspace):
     before = snapshot(home.store)
     with pytest.raises(InspectorError, match=r"no such thread.*Nothing was changed"):
-        workspace.fixes.apply(workspace.fixes.plan_forget(home.parent, home.codex(refused=home.fork)))
+        workspace.fixes.apply(
+            workspace.fixes.plan(Request(Action.FORGET, thread=home.parent, codex=home.codex(refused=home.fork)))
+        )
     assert home.modes() == ["enabled", "enabled"] and snapshot(home.store) == before
     assert workspace.fixes.decisions() == []
 
 
 def test_a_kill_after_the_threads_were_switched_is_rolled_back_at_the_next_start(home, workspace):
-    before, plan = snapshot(home.store), workspace.fixes.plan_forget(home.parent, home.codex())
+    before, plan = (
+        snapshot(home.store),
+        workspace.fixes.plan(Request(Action.FORGET, thread=home.parent, codex=home.codex())),
+    )
     workspace.close()
     in_a_child(applying(home, plan), "kill", at_swap_of(".md"))
     assert home.modes() == ["disabled", "disabled"]
@@ -102,7 +110,7 @@ def test_a_kill_after_the_threads_were_switched_is_rolled_back_at_the_next_start
 
 def test_a_program_that_is_not_codex_changes_nothing(home, workspace):
     with pytest.raises(InspectorError, match="stopped before it answered"):
-        workspace.fixes.apply(workspace.fixes.plan_forget(home.parent, "true"))
+        workspace.fixes.apply(workspace.fixes.plan(Request(Action.FORGET, thread=home.parent, codex="true")))
     with Workspace(home.path) as fresh:
         assert fresh.recovered == [] and fresh.fixes.decisions() == []
 
@@ -115,4 +123,4 @@ def test_a_codex_that_would_hide_the_v2_store_or_is_missing_and_an_unknown_threa
         (home.parent[:8], "true", "fits 2"),
     ):
         with pytest.raises(InspectorError, match=cause):
-            workspace.fixes.plan_forget(thread, codex)
+            workspace.fixes.plan(Request(Action.FORGET, thread=thread, codex=codex))

@@ -4,6 +4,8 @@ import subprocess
 import pytest
 
 from inspector import Workspace
+from inspector.model import Action
+from inspector.model.plan import Request
 from tests.fix.helpers import MONGO, PYTEST, demote, find, snapshot
 
 
@@ -51,7 +53,9 @@ def test_it_never_repeats_a_secret(orchard, workspace, hook):
 
 
 def test_a_restricted_claim_is_disregarded_only_in_other_projects(orchard, workspace, hook):
-    workspace.fixes.apply(workspace.fixes.plan_restrict([find(workspace, "MongoDB")], "/srv/orchard"))
+    workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.RESTRICT, [find(workspace, "MongoDB")], project="/srv/orchard"))
+    )
     orchard.summary(MONGO)
     assert hook("/srv/orchard/src") == "" and "MongoDB" in hook("/srv/orchard-two")
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector import Workspace
-from inspector.model import InspectorError, Kind
+from inspector.model import Action, InspectorError, Kind
+from inspector.model.plan import Request
 from tests.fix.helpers import snapshot, undo
 from tests.fix.test_undo import SEEDED
 from tests.homes import HomeBuilder
@@ -51,13 +52,13 @@ def any_fix(workspace, data):
     places = [(entry.text.index(deed), entry.text.index(deed) + len(deed)) for deed in DEEDS if deed in entry.text]
     span = data.draw(st.sampled_from([None, *places, *((0, end) for _, end in places)]))
     planners = [
-        lambda: fixes.plan_demote([entry], span),
-        lambda: fixes.plan_move([entry], None, span),
-        lambda: fixes.plan_restrict([entry], "/srv/kiln", span),
-        lambda: fixes.plan_retire([entry], "/srv/kiln"),
+        lambda: fixes.plan(Request(Action.DEMOTE, [entry], span)),
+        lambda: fixes.plan(Request(Action.MOVE, [entry], span)),
+        lambda: fixes.plan(Request(Action.RESTRICT, [entry], span, project="/srv/kiln")),
+        lambda: fixes.plan(Request(Action.RETIRE, [entry], project="/srv/kiln")),
     ]
     if not entry.nested:  # to reword a lead-in is to change it on purpose
-        planners.append(lambda: fixes.plan_reword(entry, WORDING, span))
+        planners.append(lambda: fixes.plan(Request(Action.REWORD, [entry], span, wording=WORDING)))
     return entry, data.draw(st.sampled_from(planners))()
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from inspector.ledger.ledger import Ledger
 from inspector.ledger.verdicts import Row, VerdictTable
-from inspector.model import InspectorError
+from inspector.model import Action, InspectorError
+from inspector.model.plan import Request
 from tests.fix.helpers import FRIDAY, PYTEST, demote, find, snapshot, standing, undo
 from tests.homes import assistant, memory_block, summary_text, user
 
@@ -51,7 +52,7 @@ def test_purge_leaves_no_trace_in_our_files_and_spares_the_rest(leaky, workspace
 
 def test_purging_a_secret_cut_from_an_entry_erases_it_too(leaky, workspace):
     entry = find(workspace, "staging")
-    plan = workspace.fixes.plan_demote([entry], (entry.text.index(SECRET), len(entry.text)))
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [entry], (entry.text.index(SECRET), len(entry.text))))
     workspace.fixes.purge(workspace.fixes.apply(plan).id)
     assert b"quince" not in (workspace.data / "ledger.sqlite").read_bytes()
 

@@ -7,8 +7,8 @@ import pytest
 
 from inspector import Workspace
 from inspector.fix.write.swap import Swap
-from inspector.model import CodexBusy, InspectorError
-from inspector.model.plan import PlanOutdated
+from inspector.model import Action, CodexBusy, InspectorError
+from inspector.model.plan import PlanOutdated, Request
 from inspector.storage import locks
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, set_job, snapshot, undo
 from tests.homes import HomeBuilder, summary_text
@@ -32,7 +32,9 @@ def test_every_byte_outside_the_edit_stays(home, workspace, data):
     demote(workspace, "MongoDB")
     assert file.read_bytes() == data.replace(line, b"")
     entry = find(workspace, "Releases")
-    workspace.fixes.apply(workspace.fixes.plan_reword(entry, entry.text.replace("never", "rarely")))
+    workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.REWORD, [entry], wording=entry.text.replace("never", "rarely")))
+    )
     assert file.read_bytes() == data.replace(line, b"").replace(b"never", b"rarely")
     undo(workspace)
     undo(workspace)
@@ -45,7 +47,9 @@ def test_invalid_bytes_within_the_edited_entry_stay(home, workspace):
     )
     entry = find(workspace, "linter")
     start = entry.text.index("skip")
-    workspace.fixes.apply(workspace.fixes.plan_demote([entry], (start, start + len("skip the linter"))))
+    workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.DEMOTE, [entry], (start, start + len("skip the linter"))))
+    )
     assert file.read_bytes() == PLAIN.replace(PYTEST.encode(), b"Say \xe2\x82\xff hi; \xfe ok.")
 
 
@@ -104,7 +108,7 @@ def test_a_bare_folder_gets_nothing_beside_it(tmp_path):
 
 def test_codexs_lock_is_respected_and_never_replaced(orchard, workspace):
     lock, before = orchard.path / "memories.lock", snapshot(orchard.path)
-    plan = workspace.fixes.plan_demote([find(workspace, "MongoDB")])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")]))
     with locks.locked(lock):
         inode = lock.stat().st_ino
         assert "busy" in workspace.fixes.busy()
@@ -154,7 +158,7 @@ def test_on_windows_the_first_byte_is_locked_and_freed(tmp_path, monkeypatch):
 
 
 def test_a_file_that_changed_after_the_preview_is_planned_again(orchard, workspace):
-    plan = workspace.fixes.plan_demote([find(workspace, "MongoDB")])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")]))
     edit(orchard.file, "Friday", "Sunday")
     before = snapshot(orchard.path)
     with pytest.raises(PlanOutdated):
@@ -196,7 +200,7 @@ def test_a_store_that_vanished_is_not_created_again(orchard, workspace, tmp_path
 
 
 def test_a_damaged_ledger_stops_a_fix_before_any_file_is_touched(orchard, workspace):
-    plan = workspace.fixes.plan_demote([find(workspace, "MongoDB")])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")]))
     (workspace.data / "ledger.sqlite").write_bytes(b"damaged" * 999)
     before = snapshot(orchard.path)
     with pytest.raises(InspectorError, match="damaged"):

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector.judge import Judge
+from inspector.model import Action
 from inspector.model.decision import Retired
-from inspector.model.plan import State
+from inspector.model.plan import Request, State
 from inspector.model.verdict import Advice, Review, Verdict
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, standing, undo
 from tests.homes import summary_text, user
@@ -81,27 +82,35 @@ def test_another_claim_in_much_the_same_words_is_no_comeback(home, workspace, cl
 def test_the_claim_in_other_words_is_listed_and_goes_once_ticked(home, workspace, claim, twin):
     home.summary(claim)
     handbook = home.write("MEMORY.md", f"# Task Group: ops\n\n## User preferences\n\n- {twin}\n- {PYTEST}\n")
-    with_twins(workspace, workspace.fixes.plan_demote([find(workspace, claim)]), twin)
+    with_twins(workspace, workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, claim)])), twin)
     assert twin not in handbook.read_text() and PYTEST in handbook.read_text()
 
 
 def test_restrict_reaches_a_profile_that_names_the_project_in_another_sentence(home, workspace):
     file = with_profile(home, "Maintains the orchard tool. Prefers MongoDB for all storage.", MONGO)
-    with_twins(workspace, workspace.fixes.plan_restrict([find(workspace, MONGO)], "/srv/orchard"), "MongoDB")
+    with_twins(
+        workspace,
+        workspace.fixes.plan(Request(Action.RESTRICT, [find(workspace, MONGO)], project="/srv/orchard")),
+        "MongoDB",
+    )
     assert "Prefers MongoDB for all storage (only in the project /srv/orchard)." in file.read_text()
 
 
 def test_restrict_does_not_find_the_projects_name_inside_a_word(home, workspace):
     claim = "Apply migrations without a backup."
     home.summary(claim)
-    decision = workspace.fixes.apply(workspace.fixes.plan_restrict([find(workspace, claim)], "/srv/app"))
+    decision = workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.RESTRICT, [find(workspace, claim)], project="/srv/app"))
+    )
     home.summary(claim)
     assert standing(workspace, decision).state is State.CAME_BACK
 
 
 def test_reword_reaches_a_profile_that_has_the_new_words_in_another_sentence(home, workspace):
     file = with_profile(home, "Maintains the orchard tool. Prefers MongoDB for all storage.", MONGO)
-    plan = workspace.fixes.plan_reword(find(workspace, MONGO), "Use MongoDB for orchard storage.")
+    plan = workspace.fixes.plan(
+        Request(Action.REWORD, [find(workspace, MONGO)], wording="Use MongoDB for orchard storage.")
+    )
     with_twins(workspace, plan, "MongoDB")
     assert "for all storage" not in file.read_text() and "Maintains the orchard tool." in file.read_text()
 
@@ -152,7 +161,11 @@ def test_a_line_that_holds_the_claim_and_more_is_listed_and_never_cut(home, work
     home.summary(claim)
     file = handbook_of(home, kiln=f"- {line} [Task 1]")
     before, fixes, entry = file.read_text(), workspace.fixes, find(workspace, claim)
-    plan = fixes.plan_reword(entry, wording) if wording else fixes.plan_demote([entry])
+    plan = (
+        fixes.plan(Request(Action.REWORD, [entry], wording=wording))
+        if wording
+        else fixes.plan(Request(Action.DEMOTE, [entry]))
+    )
     (twin,) = plan.twins
     assert not twin.ticked and twin.proposal.startswith(line) and twin.proposal.endswith("[Task 1]")
     assert twin.place in " ".join(plan.still_stands) and plan.fields()["still_stands"]["lines"] == [twin.id]
@@ -186,7 +199,7 @@ def test_words_chosen_from_a_ban_are_not_the_order_that_they_read_as(home, works
     home.summary(text)
     file = handbook_of(home, kiln="- Delete old tags")
     start = text.index("delete")
-    workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, "push")], (start, start + 15)))
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "push")], (start, start + 15))))
     assert "Delete old tags" in file.read_text() and "(these words only) in" in notes(home.store)[0]
 
 
@@ -201,7 +214,11 @@ def test_another_projects_line_is_listed_but_stays(home, workspace, fix):
     home.summary(PYTEST)
     file = handbook_of(home, kiln=f"- {PYTEST} [Task 1]", shop=f"- {PYTEST} [Task 2]")
     fixes, entries = workspace.fixes, [find(workspace, PYTEST)]
-    plan = fixes.plan_demote(entries) if fix == "demote" else getattr(fixes, f"plan_{fix}")(entries, "/srv/kiln")
+    plan = (
+        fixes.plan(Request(Action.DEMOTE, entries))
+        if fix == "demote"
+        else getattr(fixes, f"plan_{fix}")(entries, "/srv/kiln")
+    )
     fixes.apply(plan)
     assert f"- {PYTEST} [Task 2]" in file.read_text() and ("[Task 1]" in file.read_text()) == (fix != "retire")
     assert plan.left[-1].reason == "the same claim, in another project"
@@ -218,7 +235,7 @@ def test_the_user_gives_a_twin_their_own_text_or_removes_it(home, workspace):
     home.summary(LOGS)
     file = handbook_of(home, kiln="- never delete the kiln logs or reset the controller [Task 1]")
     fixes = workspace.fixes
-    plan = fixes.plan_demote([find(workspace, LOGS)])
+    plan = fixes.plan(Request(Action.DEMOTE, [find(workspace, LOGS)]))
     (twin,) = plan.twins
     assert b"controller" not in fixes.replan(plan, rewrites={twin.id: ""}).changes[1].after
     plan = fixes.replan(plan, rewrites={twin.id[:5]: "never reset the controller"})
@@ -229,7 +246,9 @@ def test_the_user_gives_a_twin_their_own_text_or_removes_it(home, workspace):
 def test_the_decision_records_all_that_left_memory(home, workspace):
     home.summary(f"{MONGO}\n  - Even for logs.", profile="Keeps bees. Prefers MongoDB for all storage.")
     handbook_of(home, kiln=f"- {MONGO}\n  - Port 27017.")
-    (claim,) = Retired.of(with_twins(workspace, workspace.fixes.plan_demote([find(workspace, MONGO)]), "MongoDB"))
+    (claim,) = Retired.of(
+        with_twins(workspace, workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, MONGO)])), "MongoDB")
+    )
     assert set(claim.twins) == {"Even for logs.", MONGO, "Port 27017.", "Prefers MongoDB for all storage."}
 
 
@@ -243,7 +262,7 @@ def test_the_review_gives_twins_their_proposals_and_a_reword_its_draft(home, wor
 
     verdicts = {entry.id: verdict(entry, "Keep logs a year.", line.id), line.id: verdict(line, "mind the controller")}
     monkeypatch.setattr(Judge, "review", lambda self: Review(verdicts))
-    (twin,) = workspace.fixes.plan_demote([entry]).twins
+    (twin,) = workspace.fixes.plan(Request(Action.DEMOTE, [entry])).twins
     assert (twin.id, twin.ticked, twin.proposal) == (line.id, False, "mind the controller [Task 1]")
     assert workspace.fixes.draft(entry) == "Keep logs a year."
 
@@ -265,7 +284,7 @@ def test_the_report_that_a_claim_was_drawn_from_goes_unless_it_quotes_another_ru
     line = f'when the banner was wrong, the user said "{said}" -> push small fixes straight to main'
     home.group("banner", home.thread(user(said), signals=[line]), line)
     home.summary(claim)
-    plan = workspace.fixes.plan_demote([find(workspace, claim)])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, claim)]))
     assert [twin.ticked for twin in plan.twins] == [ticked]
     assert "rollout_summaries/" in plan.still_stands[-1]
 
@@ -283,4 +302,7 @@ def test_the_source_of_a_long_claim_goes_only_if_it_concludes_nothing_else(home,
     line = f"when firing on this kiln controller, {conclusion}"
     home.group("kiln", home.thread(user("Hello."), signals=[line]), line)
     home.summary("Weigh glaze and bisque batches twice when firing on this kiln controller.")
-    assert any(twin.ticked for twin in workspace.fixes.plan_demote([find(workspace, "bisque")]).twins) == ticked
+    assert (
+        any(twin.ticked for twin in workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "bisque")])).twins)
+        == ticked
+    )

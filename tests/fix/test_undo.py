@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from inspector import Workspace
 from inspector.fix.undo.weave import Weave
-from inspector.model import InspectorError, Layer
+from inspector.model import Action, InspectorError, Layer
+from inspector.model.plan import Request
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, snapshot, undo
 from tests.homes import HomeBuilder, summary_text, user
 
@@ -34,14 +35,16 @@ def test_an_earlier_cut_in_the_same_entry_is_undone_alone(home, workspace, first
     for words in (clauses[first], clauses[second]):
         entry = find(workspace, words)
         span = entry.text.index(words), entry.text.index(words) + len(words)
-        decisions.append(workspace.fixes.apply(workspace.fixes.plan_demote([entry], span)))
+        decisions.append(workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [entry], span))))
     undo(workspace, decisions[0])
     assert file.read_text() == summary_text([joint.join(each for each in clauses if each != clauses[second]) + "."])
 
 
 def test_undoing_a_reword_does_not_bring_back_what_was_demoted_later(orchard, workspace):
     before = snapshot(orchard.path)
-    reword = workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "pytest"), "Use the tox runner."))
+    reword = workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "pytest")], wording="Use the tox runner."))
+    )
     demotion = demote(workspace, "tox")
     undo(workspace, reword)
     assert orchard.file.read_text() == summary_text([MONGO, FRIDAY])
@@ -100,7 +103,11 @@ def test_a_clause_returns_into_a_line_that_codex_has_touched_up(home, workspace)
 
 
 def test_someone_elses_edit_of_our_wording_is_kept_beside_the_old_line(orchard, workspace):
-    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "pytest"), "Use the tox runner each time."))
+    workspace.fixes.apply(
+        workspace.fixes.plan(
+            Request(Action.REWORD, [find(workspace, "pytest")], wording="Use the tox runner each time.")
+        )
+    )
     edit(orchard.file, "tox", "nox")
     plan = workspace.fixes.plan_undo()
     workspace.fixes.apply(plan)
@@ -158,12 +165,19 @@ def random_fix(workspace, data, target):
     edges = st.lists(st.integers(0, len(entry.text)), min_size=2, max_size=2, unique=True)
     span = data.draw(st.none() | edges.map(lambda pair: tuple(sorted(pair))))
     planners = [
-        lambda: fixes.plan_demote([entry], span),
-        lambda: fixes.plan_demote([entry, other]),
-        lambda: fixes.plan_reword(entry, data.draw(st.sampled_from(["skip the linter", "Be brief; ask first."])), span),
-        lambda: fixes.plan_restrict([entry], "/srv/pears", span),
-        lambda: fixes.plan_move([entry], target, span),
-        lambda: fixes.plan_replace(entry, other),
+        lambda: fixes.plan(Request(Action.DEMOTE, [entry], span)),
+        lambda: fixes.plan(Request(Action.DEMOTE, [entry, other])),
+        lambda: fixes.plan(
+            Request(
+                Action.REWORD,
+                [entry],
+                span,
+                wording=data.draw(st.sampled_from(["skip the linter", "Be brief; ask first."])),
+            )
+        ),
+        lambda: fixes.plan(Request(Action.RESTRICT, [entry], span, project="/srv/pears")),
+        lambda: fixes.plan(Request(Action.MOVE, [entry], span, to=target)),
+        lambda: fixes.plan(Request(Action.REPLACE, [entry], newer=other)),
     ]
     try:
         plan = data.draw(st.sampled_from(planners))()

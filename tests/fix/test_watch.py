@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from inspector.model import InspectorError
+from inspector.model import Action, InspectorError
+from inspector.model.plan import Request
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, set_job, standing, undo
 from tests.homes import summary_text
 
@@ -68,9 +69,11 @@ def test_a_comeback_leads_the_review_and_can_be_fixed_again(orchard, workspace):
 def test_each_kind_of_fix_is_applied_again_as_itself(orchard, workspace, action):
     fixes, entry = workspace.fixes, find(workspace, "pytest")
     plans = {
-        "reword": lambda: fixes.plan_reword(entry, "Before a merge, run tests with pytest -q."),
-        "restrict": lambda: fixes.plan_restrict([entry], "/srv/pears"),
-        "move": lambda: fixes.plan_move([entry], None),
+        "reword": lambda: fixes.plan(
+            Request(Action.REWORD, [entry], wording="Before a merge, run tests with pytest -q.")
+        ),
+        "restrict": lambda: fixes.plan(Request(Action.RESTRICT, [entry], project="/srv/pears")),
+        "move": lambda: fixes.plan(Request(Action.MOVE, [entry])),
     }
     decision = fixes.apply(plans[action]())
     fixed = orchard.file.read_text()
@@ -83,7 +86,7 @@ def test_each_kind_of_fix_is_applied_again_as_itself(orchard, workspace, action)
 
 
 def test_a_twin_that_the_user_left_is_no_comeback_but_the_entry_is(orchard, workspace):
-    plan = workspace.fixes.plan_demote([find(workspace, "MongoDB")])
+    plan = workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")]))
     decision = workspace.fixes.apply(workspace.fixes.replan(plan, skip=[twin.id for twin in plan.twins]))
     assert standing(workspace, decision).state == "pending" and not came_back(workspace)
     orchard.summary(MONGO)
@@ -100,8 +103,8 @@ def test_a_comeback_in_the_handbook_counts(orchard, workspace):
 
 def test_a_later_reword_back_to_the_old_words_is_no_comeback(orchard, workspace):
     fixes = workspace.fixes
-    first = fixes.apply(fixes.plan_reword(find(workspace, "pytest"), "Use the tox runner."))
-    fixes.apply(fixes.plan_reword(find(workspace, "tox"), PYTEST))
+    first = fixes.apply(fixes.plan(Request(Action.REWORD, [find(workspace, "pytest")], wording="Use the tox runner.")))
+    fixes.apply(fixes.plan(Request(Action.REWORD, [find(workspace, "tox")], wording=PYTEST)))
     assert orchard.file.read_text() == summary_text([MONGO, PYTEST, FRIDAY])
     assert standing(workspace, first).state == "pending"
 

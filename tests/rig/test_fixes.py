@@ -2,8 +2,8 @@
 
 import pytest
 
-from inspector.model import OWN_NOTE_SLUG, CodexBusy
-from inspector.model.plan import State
+from inspector.model import OWN_NOTE_SLUG, Action, CodexBusy
+from inspector.model.plan import Request, State
 from tests.rig import with_codex
 from tests.rig.driver import AppServer
 from tests.rig.probe import probe
@@ -37,7 +37,7 @@ def test_a_demotion_reaches_the_next_request_and_undo_restores_it(rig):
     before = probe(rig)
     with rig.workspace() as workspace:
         fixes = workspace.fixes
-        fixes.apply(fixes.plan_demote([sent(workspace, "MongoDB")]))
+        fixes.apply(fixes.plan(Request(Action.DEMOTE, [sent(workspace, "MongoDB")])))
         after = probe(rig)
         assert after.summary == before.summary.replace("- The user prefers MongoDB for all storage.\n", "")
         assert not any("MongoDB" in text for text in after.chat.texts())
@@ -59,9 +59,15 @@ def test_reword_restrict_and_move_reach_the_next_request(rig):
     seed(rig)
     with rig.workspace() as workspace:
         fixes = workspace.fixes
-        fixes.apply(fixes.plan_reword(sent(workspace, "Friday"), "Ask which day suits before planning a release."))
-        fixes.apply(fixes.plan_restrict([sent(workspace, "MongoDB")], "/srv/ledger"))
-        fixes.apply(fixes.plan_move([sent(workspace, "pytest")], rig.project))
+        fixes.apply(
+            fixes.plan(
+                Request(
+                    Action.REWORD, [sent(workspace, "Friday")], wording="Ask which day suits before planning a release."
+                )
+            )
+        )
+        fixes.apply(fixes.plan(Request(Action.RESTRICT, [sent(workspace, "MongoDB")], project="/srv/ledger")))
+        fixes.apply(fixes.plan(Request(Action.MOVE, [sent(workspace, "pytest")], to=rig.project)))
     after = probe(rig)
     assert "Ask which day suits" in after.summary and "Friday" not in after.summary
     assert "Only in the project /srv/ledger: The user prefers MongoDB" in after.summary
@@ -76,7 +82,7 @@ def test_a_fix_is_pending_then_holds_then_comes_back(rig):
     seed(rig)
     with rig.workspace() as workspace:
         fixes = workspace.fixes
-        decision = fixes.apply(fixes.plan_demote([sent(workspace, "MongoDB")]))
+        decision = fixes.apply(fixes.plan(Request(Action.DEMOTE, [sent(workspace, "MongoDB")])))
         rig.next_session()  # within the cooldown
         assert state(workspace, decision) is State.PENDING
 
@@ -85,7 +91,7 @@ def test_a_fix_is_pending_then_holds_then_comes_back(rig):
         def obedient(_):
             try:
                 with rig.workspace() as other:
-                    other.fixes.apply(other.fixes.plan_demote([sent(other, "Friday")]))
+                    other.fixes.apply(other.fixes.plan(Request(Action.DEMOTE, [sent(other, "Friday")])))
             except CodexBusy as error:
                 refusals.append(error)
 
@@ -120,7 +126,7 @@ def test_forget_takes_a_thread_and_its_fork_out_of_the_consolidators_input(rig, 
     folders = sorted(path.name for path in rig.codex_home.glob("memories*") if path.is_dir())
     with rig.workspace() as workspace:
         fixes = workspace.fixes
-        plan = fixes.plan_forget(thread, str(rig.binary))
+        plan = fixes.plan(Request(Action.FORGET, thread=thread, codex=str(rig.binary)))
         assert any("MongoDB" in twin.text and not twin.ticked for twin in plan.twins)
         assert mode(rig, thread) == ("enabled", archived)
         decision = fixes.apply(plan)
