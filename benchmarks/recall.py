@@ -22,8 +22,7 @@ from statistics import mean
 
 from inspector import Workspace
 from inspector.plugins.recall.memory import Recall
-from inspector.plugins.recall.search.answer import Query
-from inspector.plugins.recall.search.fusion import Method
+from inspector.plugins.recall.search.answer import Method, Query
 
 
 def turns(sample, speakers=True):
@@ -58,7 +57,7 @@ def imported(folder, lines):
 def measure(recall, sample, method, limit):
     """For each question: first, among the first five, and whether the reranker ran."""
     for question, wanted in questions(sample):
-        ranked = recall.rank(Query(question), limit=limit, method=method)[:limit]
+        ranked = recall.rank(Query(question, limit=limit, method=method))[:limit]
         sessions = list(dict.fromkeys(match.passage.source for match in ranked))
         yield sessions[0] in wanted, not wanted.isdisjoint(sessions[:5]), recall.engine.reranked
 

@@ -24,7 +24,7 @@ from statistics import quantiles
 
 from recall import imported, questions, turns
 
-from inspector.plugins.recall.embedding.files import locate
+from inspector.plugins.recall.options import locate
 from inspector.plugins.recall.search.answer import Query
 
 PASSAGES = 10_000

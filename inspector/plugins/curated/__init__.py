@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from inspector.extension.plugin import Plugin
 from inspector.model import Entry, Problem
-from inspector.plugins.curated.places import global_folder
+from inspector.plugins.curated.files import global_folder
 from inspector.plugins.curated.unpromoted import RULE
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _commands() -> click.Command:
 
 
 def _page() -> PageSpec:
-    from inspector.plugins.curated.page.spec import PAGE
+    from inspector.plugins.curated.page.view import PAGE
 
     return PAGE
 
@@ -32,7 +32,7 @@ def _page() -> PageSpec:
 def _entries(workspace: Workspace) -> Iterable[Entry | Problem]:
     if not global_folder(workspace).is_dir():
         return ()
-    from inspector.plugins.curated.coverage import entries
+    from inspector.plugins.curated.lessons import entries
 
     return entries(workspace)
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from inspector.model import InspectorError
 from inspector.plugins.curated import markdown, templates
 from inspector.plugins.curated.checks import Fault
+from inspector.plugins.curated.files import Files, spelled
 from inspector.plugins.curated.inbox import Candidate
-from inspector.plugins.curated.lessons import Lesson, Promotions, lessons_in, read_lessons
-from inspector.plugins.curated.places import spelled
+from inspector.plugins.curated.lessons import Lesson, Promotions, Stamp, lessons_in, read_lessons
 from inspector.plugins.curated.records import OUR_STATUS, Field, Record, read_records
 from inspector.plugins.curated.roots import ARCHIVE, INDEX, Root, Roots, is_topic
-from inspector.plugins.curated.stamps import Stamp
 
 _INDEX_LINE = re.compile(rb"^- `[^`\n]{1,200}\.md`: .{0,1600} \((.{1,200})\)\r?(?:\n|\Z)", re.MULTILINE)
 _STAYING = ("secret", "rejected", "withdrawn")
@@ -26,14 +25,9 @@ class Refused(InspectorError):
 
 class Curator:
     def __init__(self, roots: Roots, root: Root, stamp: Stamp) -> None:
-        secrets = roots.secrets(root)
-        self._roots, self._files, self._root, self._stamp = (
-            roots,
-            roots.files,
-            root,
-            stamp.because(secrets.mask(stamp.why)),
-        )
-        self._secrets = secrets
+        self._roots, self._files, self._root = roots, roots.files, root
+        self._secrets = roots.secrets(root)
+        self._stamp = stamp.because(self._secrets.mask(stamp.why))
 
     def promote(self, candidate: Candidate, topic: str | None = None, replaces: Lesson | None = None) -> Path:
         """Move a candidate to a topic file, and list it in the index."""
@@ -54,28 +48,29 @@ class Curator:
         if len(lessons_in(path, section, self._root)) != 1:
             raise Refused(f"{candidate.id} would not be read back as one lesson. Indent what stands under its labels.")
         self._take(candidate.record)
-        self._append(path, section, templates.topic(path.name))
+        append(self._files, self._root, path, section, templates.topic(path.name))
         log.record("promoted", lessons_in(path, section, self._root), stamp)
         self._list_in_index(path, candidate)
         return path
 
     def archive(self, candidate: Candidate) -> None:
         stamp = self._stamp.or_because(candidate.objections or "Not worth keeping as a lesson.")
-        self._bury(self._take(candidate.record), "from the inbox", stamp)
+        self._add_to_archive(self._take(candidate.record), "from the inbox", stamp)
 
-    def mark(self, candidate: Candidate, mark: str) -> None:
-        """Leave a candidate in the inbox as `left`, `stale` or `conflict`."""
+    def mark(self, candidate: Candidate, action: str) -> None:
+        """Keep a candidate in the inbox, with the status for `leave`, `stale` or `conflict`."""
         conflict = candidate.fault("conflict")
         reasons = {
-            "left": candidate.objections or "To be looked at again.",
+            "leave": candidate.objections or "To be looked at again.",
             "stale": "No longer true.",
             "conflict": conflict.message if conflict else "It contradicts something that is known.",
         }
-        self._add_status(candidate.record, f"{mark} {self._stamp.or_because(reasons[mark])}")
+        status = "left" if action == "leave" else action
+        self._add_status(candidate.record, f"{status} {self._stamp.or_because(reasons[action])}")
 
     def forward(self, candidate: Candidate, to: str | None = None) -> Root:
         """Append a marked copy to another inbox. The original stays, for this root may want the lesson too."""
-        record, target = candidate.record, self.target(candidate, to)
+        record, target = candidate.record, self._target(candidate, to)
         _refuse(candidate, "forwarded", [fault for fault in candidate.faults if fault.name in _STAYING])
         waiting = self._files.read(target.inbox)
         present = read_records(waiting) if record.id.encode() in waiting else []
@@ -87,12 +82,11 @@ class Curator:
         )
         origin = f"from {self._root.name} (`{spelled(self._root.inbox)}`) {stamp}"
         copy = self._written(record, marks=False) + _line("Forwarded", origin)
-        start = waiting if self._files.exists(target.inbox) else templates.inbox()
-        self._files.write(target.inbox, with_section(start, copy, target.inbox), target.folder)
+        append(self._files, target, target.inbox, copy, templates.inbox())
         self._add_status(record, f"forwarded to {target.name} {stamp}")
         return target
 
-    def target(self, candidate: Candidate, to: str | None = None) -> Root:
+    def _target(self, candidate: Candidate, to: str | None) -> Root:
         """Where a candidate would be forwarded to, if that is allowed."""
         root, name = self._root, to or candidate.record.target
         if name is None:
@@ -132,7 +126,7 @@ class Curator:
             text = f"{heading}\n- ID: {lesson.id}\n".encode() + markdown.nested("Lesson", text)
         self._write(lesson.path, markdown.removed(data, lesson.start, lesson.end))
         stamp = self._stamp.or_because("No longer true." if state == "stale" else "Not worth keeping as a lesson.")
-        self._bury(text, f"as {state}, from {lesson.path.name}", stamp)
+        self._add_to_archive(text, f"as {state}, from {lesson.path.name}", stamp)
         index = self._root.file(INDEX)
         if (shorter := unlisted(self._files.read(index), {lesson.id})) != self._files.read(index):
             self._write(index, shorter)
@@ -177,10 +171,16 @@ class Curator:
         self._write(self._root.inbox, markdown.removed(data, record.start, record.end + len(record.tail)))
         return text
 
-    def _bury(self, text: bytes, origin: str, stamp: Stamp) -> None:
+    def _add_to_archive(self, text: bytes, origin: str, stamp: Stamp) -> None:
         """The archive keeps everything but a secret."""
         masked = self._secrets.mask(text.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
-        self._append(self._root.file(ARCHIVE), masked + _line("Archived", f"{origin}, {stamp}"), templates.archive())
+        append(
+            self._files,
+            self._root,
+            self._root.file(ARCHIVE),
+            masked + _line("Archived", f"{origin}, {stamp}"),
+            templates.ARCHIVE_START,
+        )
 
     def _add_status(self, record: Record, status: str) -> None:
         """Near the top: at the end, a candidate that Codex appends meanwhile could come in between."""
@@ -205,7 +205,7 @@ class Curator:
 
     def _list_in_index(self, topic: Path, candidate: Candidate) -> None:
         index = self._root.file(INDEX)
-        data = self._files.read(index) if self._files.exists(index) else templates.index(self._root)
+        data = self._files.read(index, templates.index(self._root))
         is_short = len(candidate.title) <= 400 and not candidate.record.remarks
         title = candidate.title if is_short else "A lesson to read in full"
         line = f"- `{topic.relative_to(self._root.folder).as_posix()}`: {title} ({candidate.id})\n"
@@ -215,22 +215,18 @@ class Curator:
             has_heading = data.rstrip().endswith(b"## Lessons")
             self._write(index, markdown.appended(data, (line if has_heading else f"## Lessons\n\n{line}").encode()))
 
-    def _append(self, path: Path, section: bytes, if_missing: bytes) -> None:
-        self._write(
-            path, with_section(self._files.read(path) if self._files.exists(path) else if_missing, section, path)
-        )
-
     def _write(self, path: Path, data: bytes) -> None:
         self._files.write(path, data, self._root.folder)
 
 
-def with_section(data: bytes, section: bytes, path: Path) -> bytes:
+def append(files: Files, root: Root, path: Path, section: bytes, if_missing: bytes) -> None:
     """A section that closes a fence or comment left open above it would be swallowed, and seem to vanish."""
+    data = files.read(path, if_missing)
     joined = markdown.appended(data, section)
     may_close = any(sign in section for sign in (b"```", b"~~~", b"-->"))
     if may_close and all(record.start < len(data) for record in read_records(joined)):
         raise InspectorError(f"An unclosed code fence or comment in {path} would hide this entry. Close it first.")
-    return joined
+    files.write(path, joined, root.folder)
 
 
 def unlisted(index: bytes, identities: Set[str]) -> bytes:

@@ -3,31 +3,30 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from inspector.extension.commands import Invocation, yes_option
 from inspector.extension.plans import carry_out
+from inspector.extension.terminal import heading, indent, line, shorten, show, table, text
 from inspector.model import InspectorError
-from inspector.plugins.curated import overview, printing
-from inspector.plugins.curated.inbox import review
-from inspector.plugins.curated.lessons import reviewed_lessons
-from inspector.plugins.curated.places import real
-from inspector.plugins.curated.requests import Order, plan_order, plan_status, plan_targets
-from inspector.plugins.curated.roots import Roots
-from inspector.plugins.curated.rounds import plan_round
-from inspector.plugins.curated.sending import plan_send
+from inspector.model.plan import Plan
+from inspector.plugins.curated import overview
+from inspector.plugins.curated.files import real
+from inspector.plugins.curated.inbox import Candidate, review
+from inspector.plugins.curated.lessons import Reviewed, reviewed_lessons
+from inspector.plugins.curated.overview import Listing, Tally, Weekly
+from inspector.plugins.curated.requests import Order, plan_order, plan_send, plan_status, plan_targets
+from inspector.plugins.curated.roots import Root, Roots
+from inspector.plugins.curated.rounds import Round, plan_round
 from inspector.plugins.curated.setup import plan_init, plan_skill
+from inspector.workspace import Workspace
 
-if TYPE_CHECKING:
-    from inspector.model.plan import Plan
-    from inspector.workspace import Workspace
-
-    Call = Invocation[Workspace]
+Call = Invocation[Workspace]
 
 _PLACE = click.argument("place", metavar="DIR")
 _ANY_PLACE = click.argument("place", metavar="[DIR]", required=False)
@@ -46,6 +45,13 @@ _ORDER_OPTIONS = {
         click.Option(["--replaces"], metavar="ID", help="A lesson to archive as superseded."),
     ],
     "forward": [click.Option(["--to"], metavar="ROOT", help="A project of the registry, or global [from its Scope].")],
+}
+
+_NO_ROOTS = "There is no curated memory yet. Set it up with `codex-inspector curated init DIR`."
+_SKIPPED = {
+    "paused": "is paused. `curated resume` turns it on",
+    "gone": "was passed over: its root is gone",
+    "not due": "is not due",
 }
 
 
@@ -111,7 +117,7 @@ def inbox(call: Call, place: str) -> None:
     root = roots.existing(place)
     candidates = review(roots, root)
     fields = {"inbox": str(root.inbox), "candidates": [each.fields() for each in candidates]}
-    call.emit(fields, lambda: printing.inbox(root, candidates))
+    call.emit(fields, lambda: _show_inbox(root, candidates))
 
 
 @_command()
@@ -120,7 +126,7 @@ def lessons(call: Call, place: str) -> None:
     """List the lessons, and point out those never promoted."""
     roots = Roots(call.workspace)
     found = reviewed_lessons(roots, roots.existing(place))
-    call.emit({"lessons": [each.fields() for each in found]}, lambda: printing.lessons(found))
+    call.emit({"lessons": [each.fields() for each in found]}, lambda: _show_lessons(found))
 
 
 def _add_order(action: str, description: str) -> None:
@@ -166,13 +172,13 @@ def run(call: Call, place: str | None, dry: bool, trial: Path | None) -> None:
         is_paused = made.plan.is_empty and {*made.skipped.values()} == {"paused"}
         fields.update(actions=[asdict(step) for step in made.steps], skipped=made.skipped, paused=is_paused)
         if not call.json:
-            printing.round_of(made)
+            _show_round(made)
         return made.plan if dry else _within_bounds(call, made.plan)
 
     first = plan()
     if dry or first.is_empty:
         result = {**first.fields(), "applied": False, "decision": None, **fields}
-        call.emit(result, lambda: printing.nothing_written(dry=dry))
+        call.emit(result, lambda: show("This was a dry run. Nothing was written." if dry else "Nothing was written."))
     else:
         carry_out(call, first, fields, again=plan)
 
@@ -206,7 +212,7 @@ def registry(call: Call) -> None:
     roots = Roots(call.workspace)
     rows = overview.listings(roots)
     fields = {"registry": str(roots.registry), "projects": [asdict(row) for row in rows]}
-    call.emit(fields, lambda: printing.registry(roots.registry, rows))
+    call.emit(fields, lambda: _show_registry(roots.registry, rows))
 
 
 @_command()
@@ -217,4 +223,76 @@ def weekly(call: Call, place: str | None, weeks: int) -> None:
     roots = Roots(call.workspace)
     chosen = roots.all() if place is None else [roots.existing(place)]
     reports = [overview.weekly(roots, root, weeks) for root in chosen]
-    call.emit({"inboxes": [each.fields() for each in reports]}, lambda: printing.weekly(reports))
+    call.emit({"inboxes": [each.fields() for each in reports]}, lambda: _show_weekly(reports))
+
+
+def _show_inbox(root: Root, candidates: Sequence[Candidate]) -> None:
+    sound = sum(not each.faults for each in candidates)
+    counts = f"{len(candidates)} waiting, {sound} with no problem" if candidates else "no candidates"
+    show(line((root.name, "bold"), f": {counts}  ", (str(root.inbox), "dim")))
+    for each in candidates:
+        show("", line((each.id, "cyan"), "  ", (shorten(each.title), "bold")))
+        labels = ("lesson", "evidence", "scope", "forwarded", "status")
+        rows = [(text(key.capitalize(), "dim"), shorten(each.shown(key), 400)) for key in labels if each.shown(key)]
+        rows += [(text("Remark", "dim"), shorten(each.secrets.mask(said), 400)) for said in each.record.remarks]
+        if each.proof and not each.fault("unconfirmed"):
+            rows.append((text("Receipt", "dim"), each.proof.verdict))
+        rows += [
+            (text(f"  {q.speaker}", "dim"), shorten(q.text, 300)) for q in (each.proof.quotes if each.proof else ())
+        ]
+        rows += [(text("Blocked", "red") if f.blocks else text("Warning", "yellow"), f.message) for f in each.faults]
+        show(indent(table(("", ""), rows)))
+
+
+def _show_lessons(found: Sequence[Reviewed]) -> None:
+    rows = [
+        (text(each.lesson.id, "cyan"), each.where, line(shorten(each.text), (f"  {each.warning}", "yellow")))
+        for each in found
+    ]
+    show(table(("Id", "Where", "Lesson"), rows) if rows else "This root has no lessons yet.")
+
+
+def _show_round(made: Round) -> None:
+    for name, why in made.skipped.items():
+        show(f"The curator of {name} {_SKIPPED[why]}.")
+    if made.steps:
+        rows = [(step.root, text(step.id, "cyan"), step.action, step.why) for step in made.steps]
+        show(table(("Root", "Candidate", "Action", "Why"), rows), "")
+
+
+def _show_registry(path: Path, rows: Sequence[Listing]) -> None:
+    if not rows:
+        show(_NO_ROOTS)
+        return
+    cells = [
+        (
+            row.project,
+            row.status,
+            row.cadence,
+            row.last_run,
+            str(row.waiting),
+            ", ".join(row.targets) or "none",
+            row.root,
+        )
+        for row in rows
+    ]
+    show(table(("Project", "Curator", "Cadence", "Last run", "Waiting", "Forwards to", "Root"), cells, (-2, -1)), "")
+    for row in rows:
+        if row.remark:
+            show(line((f"{row.project} is {row.state}. ", "yellow"), row.remark))
+    show(text(f"Registry: {path}", "dim"))
+
+
+def _show_weekly(reports: Sequence[Weekly]) -> None:
+    for report in reports:
+        heading(report.project)
+        periods = {"In the inbox": report.waiting, **{f"Week of {day}": each for day, each in report.weeks.items()}}
+        rows = [_tally(name, tally) for name, tally in periods.items()]
+        show(report.problem or table(("", "Lessons with evidence", "Junk", "Kinds of junk"), rows))
+    if not reports:
+        show(_NO_ROOTS)
+
+
+def _tally(name: str, tally: Tally) -> tuple[str, ...]:
+    share = f" ({tally.lessons / tally.total:.0%})" if tally.total else ""
+    return name, f"{tally.lessons}{share}", str(tally.junk.total()), tally.kinds

@@ -1,16 +1,17 @@
-"""Reads curated files, and collects the changes to them until they become one plan."""
+"""Where curated files are, and the changes to them that become one plan."""
 
 from __future__ import annotations
 
+import os
 import re
 import stat
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inspector.model import InspectorError
-from inspector.plugins.curated.places import real
+from inspector.model import InspectorError, Layout
 from inspector.text.decoding import utf16_codec
+from inspector.text.paths import user_path
 from inspector.text.secrets import Secrets
 
 if TYPE_CHECKING:
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
 
 LARGEST_FILE = 8 << 20
 _WIDE_TEXT = re.compile(rb"(?:[ -~]\0){8}")  # what Windows PowerShell appends with >>
+
+GLOBAL = "global"
+SETTING = "curated.global_root"
+PROJECT_ROOT = (".codex", "memory")
+_STORE_NAMES = ("memories", "memories_v2")
 
 
 class Files:
@@ -31,9 +37,10 @@ class Files:
     def exists(self, path: Path) -> bool:
         return self._content(path) is not None
 
-    def read(self, path: Path) -> bytes:
-        """As UTF-8, and empty if there is no such file."""
-        data = self._content(path) or b""
+    def read(self, path: Path, if_missing: bytes = b"") -> bytes:
+        """As UTF-8."""
+        if (data := self._content(path)) is None:
+            return if_missing
         if codec := utf16_codec(data):
             return data.decode(codec, "replace").encode()
         if b"\0" in data and _WIDE_TEXT.search(data):
@@ -84,3 +91,58 @@ def _from_disk(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise InspectorError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def global_folder(workspace: Workspace) -> Path:
+    """The global root, which may not exist yet.
+
+    By default it is `memory/` in the Codex home: a short path that an AGENTS.md can name on any machine, and that
+    erasing our data does not touch. The demo ignores the setting, so that it never reaches real lessons.
+    """
+    home = workspace.home
+    named = None if workspace.is_demo else workspace.settings.get(SETTING)
+    if named:
+        if not isinstance(named, str):
+            raise InspectorError(f"The setting {SETTING} must be a folder, written in quotes.")
+        folder = home.path / (user_path(named) if named.startswith("~") else named)
+        refuse_store(workspace, folder, f"Change the setting {SETTING}.")
+        return folder
+    return workspace.data / "curated" if home.bare or _is_homeless(workspace) else home.path / "memory"
+
+
+def _is_homeless(workspace: Workspace) -> bool:
+    """A trial with its own data folder, on a machine where Codex has never run."""
+    path = workspace.home.path
+    return path == Path.home() / ".codex" and not any(path.glob("*")) and not has_usual_data(workspace)
+
+
+def has_usual_data(workspace: Workspace) -> bool:
+    from platformdirs import user_data_path
+
+    return workspace.data_root == user_data_path("codex-memory-inspector", appauthor=False)
+
+
+def refuse_store(workspace: Workspace, folder: Path, advice: str) -> None:
+    """Codex rewrites its stores, and the mere existence of `memories/` hides all v2 memory."""
+    place = real(folder)
+    stores = [real(workspace.home.store_path(layout)) for layout in Layout]
+    stores += [
+        each
+        for each in (place, *place.parents)
+        if each.name.casefold() in _STORE_NAMES
+        and (each.parent.name == ".codex" or (each.parent / "config.toml").exists())
+    ]
+    if place == real(workspace.home.path) or any(map(place.is_relative_to, stores)):
+        raise InspectorError(
+            f"{folder} is Codex's home or one of its own memory stores, so it cannot be a root. {advice}"
+        )
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def spelled(path: Path) -> str:
+    """A path as we write it in files that may be shared or synced: with `~` for the user's folder."""
+    user = Path.home()
+    return f"~/{path.relative_to(user).as_posix()}" if user in path.parents else path.as_posix()

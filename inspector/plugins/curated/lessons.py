@@ -1,23 +1,26 @@
-"""The lessons of a root, and the log that says which of them a reviewer let in."""
+"""The lessons of a root, and the log that says who let each in, when and why."""
 
 from __future__ import annotations
 
+import getpass
 import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
 
-from inspector.model import InspectorError
+from inspector.model import Entry, InspectorError, Kind, Layer, Problem
 from inspector.plugins.curated.files import Files
 from inspector.plugins.curated.markdown import Line, inserted, lines, one_line
 from inspector.plugins.curated.records import Record, new_id, records_in
 from inspector.plugins.curated.roots import INDEX, PROMOTIONS, Root, Roots
-from inspector.plugins.curated.stamps import Stamp
 from inspector.plugins.curated.unpromoted import ACCEPTED, CHANGED, UNPROMOTED
-from inspector.text.secrets import Secrets
+from inspector.text.secrets import Secrets, mask_secrets
+from inspector.text.tokens import tokens
+from inspector.workspace import Workspace
 
 FORMAT = 1
 _BEGINNING = "adopted"
@@ -190,3 +193,75 @@ class Promotions:
             return {fingerprint: str(identity) for fingerprint, identity in fields["lessons"].items()}
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise InspectorError(f"Line {number} of {self.path} is damaged. Mend or remove that line.") from error
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    by: str
+    time: datetime
+    why: str
+
+    @classmethod
+    def now(cls, by: str | None = None, why: str | None = None) -> Stamp:
+        time = datetime.now(UTC).replace(microsecond=0)
+        return cls(_safe(by or "") or _login(), time, _safe(why or ""))
+
+    def because(self, why: str) -> Stamp:
+        return replace(self, why=_safe(why))
+
+    def or_because(self, why: str) -> Stamp:
+        """With our own reason, where the reviewer gave none."""
+        return self if self.why else self.because(why)
+
+    @property
+    def when(self) -> str:
+        return f"{self.time:%Y-%m-%d %H:%M} UTC"
+
+    def __str__(self) -> str:
+        return f"on {self.when} by {self.by}. {self.why}".rstrip()
+
+
+def _safe(text: str) -> str:
+    return mask_secrets(one_line(text))
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "the user"
+
+
+def entries(workspace: Workspace) -> Iterator[Entry | Problem]:
+    """A file that cannot be read is reported, and the others are still covered."""
+    roots = Roots(workspace)
+    for root in roots.all():
+        try:
+            log, paths = Promotions(roots.files, root), lesson_files(root)
+        except InspectorError as error:
+            yield Problem(str(root.folder), str(error))
+            continue
+        for path in paths:
+            try:
+                lessons = {each.entry_id: each for each in lessons_in(path, roots.files.read(path), root)}
+            except InspectorError as error:
+                yield Problem(str(path), str(error))
+            else:
+                yield from (_entry(root, lesson, log.standing(lesson)) for lesson in lessons.values())
+
+
+def _entry(root: Root, lesson: Lesson, standing: str) -> Entry:
+    says_more = lesson.record is not None and not tokens(lesson.title) <= tokens(lesson.text)
+    return Entry(
+        lesson.entry_id,
+        Layer.INDEX,
+        Kind.KNOWLEDGE,
+        str(lesson.path),
+        lesson.line,
+        f"{lesson.title}: {lesson.text}" if says_more else lesson.text,
+        (standing, root.name),
+        lesson.start,
+        lesson.end,
+        thread_id=lesson.record.thread_id if lesson.record else None,
+        projects=(str(root.project),) if root.project else (),
+    )

@@ -8,25 +8,22 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.actions import unlisted
-from inspector.plugins.curated.candidates import read_candidates
+from inspector.plugins.curated.files import real
+from inspector.plugins.curated.inbox import read_candidates
 from inspector.plugins.curated.lessons import lesson_files
 from inspector.plugins.curated.markdown import removed
-from inspector.plugins.curated.places import real
 from inspector.plugins.curated.records import Record, read_records
+from inspector.plugins.curated.requests import SENT_TO
 from inspector.plugins.curated.roots import ARCHIVE, INDEX, PROMOTIONS, Root, Roots
-from inspector.plugins.curated.sending import SENT_TO
 from inspector.text.blocks import scan
 from inspector.text.context import add_context, in_one_line
 from inspector.text.cues import cues
 from inspector.text.meaning import matches
 from inspector.text.secrets import Secrets
-
-if TYPE_CHECKING:
-    from inspector.workspace import Workspace
+from inspector.workspace import Workspace
 
 Scrub = Callable[[str], str]
 _ERASED = "[purged]"

@@ -6,18 +6,14 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
-from inspector.plugins.curated.files import Files
+from inspector.plugins.curated.files import GLOBAL, PROJECT_ROOT, Files, global_folder, real, refuse_store
 from inspector.plugins.curated.markdown import bare
-from inspector.plugins.curated.places import GLOBAL, PROJECT_ROOT, global_folder, real, refuse_store
 from inspector.plugins.curated.registry import Row, read_rows, with_value
 from inspector.text.paths import project_name, user_path
 from inspector.text.secrets import Secrets
-
-if TYPE_CHECKING:
-    from inspector.workspace import Workspace
+from inspector.workspace import Workspace
 
 INDEX, INBOX, ARCHIVE, REGISTRY = "Memory.md", "inbox.md", "archive.md", "registry.md"
 PROMPT, PROMOTIONS = "curator-prompt.md", "promotions.jsonl"

@@ -7,19 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
+from inspector.model.plan import Plan
 from inspector.plugins.curated.actions import Curator, Refused
 from inspector.plugins.curated.inbox import Candidate, review
+from inspector.plugins.curated.lessons import Stamp
 from inspector.plugins.curated.roots import Root, Roots
-from inspector.plugins.curated.stamps import Stamp
 from inspector.text.cues import cues
 from inspector.text.meaning import same
-
-if TYPE_CHECKING:
-    from inspector.model.plan import Plan
-    from inspector.workspace import Workspace
+from inspector.workspace import Workspace
 
 _CADENCE_DAYS = {"biweek": 14, "fortnight": 14, "week": 7, "month": 28, "dai": 1, "day": 1, "night": 1}
 _FOR_A_PERSON = ("secret", "rejected", "withdrawn", "turned-down", "remark")
@@ -94,7 +91,7 @@ def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
             _act(Curator(roots, root, stamp.because(why)), candidate, action)
         except Refused as refusal:
             action, why = "leave", str(refusal)
-            _act(Curator(roots, root, stamp.because(why)), candidate, action)
+            Curator(roots, root, stamp.because(why)).mark(candidate, action)
         steps.append(Step(root.name, candidate.id, candidate.title, action, why))
     return steps
 
@@ -138,4 +135,4 @@ def _act(curator: Curator, candidate: Candidate, action: str) -> None:
     elif action == "forward":
         curator.forward(candidate)
     else:
-        curator.mark(candidate, "left" if action == "leave" else action)
+        curator.mark(candidate, action)

@@ -7,21 +7,16 @@ import re
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from inspector.extension.launch import app_arguments, shell_line
 from inspector.model import InspectorError
+from inspector.model.plan import Plan
 from inspector.plugins.curated import markdown, templates
-from inspector.plugins.curated.files import Files
-from inspector.plugins.curated.lessons import Promotions
-from inspector.plugins.curated.places import GLOBAL, has_usual_data, spelled
+from inspector.plugins.curated.files import GLOBAL, Files, has_usual_data, spelled
+from inspector.plugins.curated.lessons import Promotions, Stamp
 from inspector.plugins.curated.registry import with_row
 from inspector.plugins.curated.roots import ARCHIVE, INDEX, PROMPT, Root, Roots
-from inspector.plugins.curated.stamps import Stamp
-
-if TYPE_CHECKING:
-    from inspector.model.plan import Plan
-    from inspector.workspace import Workspace
+from inspector.workspace import Workspace
 
 SKILL = "curated-memory"
 _BEGIN = re.compile(rb"^(?:\xef\xbb\xbf)?(<!-- curated-memory:begin(?: (\w{8}))? -->)[ \t]*\r?$", re.MULTILINE)
@@ -77,7 +72,7 @@ def _create(roots: Roots, root: Root) -> None:
         root.file(INDEX): templates.index(root),
         root.inbox: templates.inbox(),
         **{root.file(name): templates.topic(name) for name in templates.first_topics(root) if not has_own_topics},
-        root.file(ARCHIVE): templates.archive(),
+        root.file(ARCHIVE): templates.ARCHIVE_START,
         root.file(PROMPT): prompt.encode("utf-8", "replace"),
     }
     Promotions(files, root).start(Stamp.now())
@@ -102,7 +97,7 @@ def _register(roots: Roots, root: Root) -> None:
         "last_run": "never",
         "targets": "none" if root.is_global else GLOBAL,
     }
-    data = roots.files.read(roots.registry) if roots.files.exists(roots.registry) else templates.registry()
+    data = roots.files.read(roots.registry, templates.REGISTRY_START)
     roots.files.write(roots.registry, with_row(data, values))
     if roots.at(root.key).row is None:
         raise InspectorError(f"{root.folder} cannot be written in the registry. Give the folder a plainer name.")

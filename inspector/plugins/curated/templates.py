@@ -7,6 +7,10 @@ from string import Template
 
 from inspector.plugins.curated.roots import ARCHIVE, INBOX, REGISTRY, Root
 
+ARCHIVE_START = (
+    b"# Archive\n\nRejected and superseded entries, with who archived them, when and why. Do not rely on them.\n"
+)
+REGISTRY_START = b"# Registry\n\nEach root, its curator, and the inboxes that it may forward to.\n"
 TOPICS = {
     "project.md": ("Project lessons", "Lessons that hold for anyone who works on this project."),
     "local-gotchas.md": ("Local gotchas", "Lessons about this machine, its tools and its environment."),
@@ -40,11 +44,3 @@ def topic(name: str) -> bytes:
 
 def inbox() -> bytes:
     return text("inbox.md").encode()
-
-
-def archive() -> bytes:
-    return b"# Archive\n\nRejected and superseded entries, with who archived them, when and why. Do not rely on them.\n"
-
-
-def registry() -> bytes:
-    return b"# Registry\n\nEach root, its curator, and the inboxes that it may forward to.\n"

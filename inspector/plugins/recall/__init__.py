@@ -27,7 +27,7 @@ def _page() -> PageSpec:
 
 
 def _purge(workspace: Workspace, scrub: Callable[[str], str]) -> None:
-    from inspector.plugins.recall.purging import purge
+    from inspector.plugins.recall.decisions import purge
 
     purge(workspace, scrub)
 

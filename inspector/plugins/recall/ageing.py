@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Passage, Tier
+from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Mark, Passage, Tier
 
 LONG_TERM_ABOVE, ARCHIVED_BELOW = 0.7, 0.3
 # The share of the way to full strength that each kind of use covers.
-SEEN, PARTICIPATED = 0.1, 0.3
+GAINS = {Mark.VISIBLE: 0.1, Mark.PARTICIPATING: 0.3}
 
 _HALF_LIFE_DAYS_PER_IMPORTANCE = 30
 _LONG_TERM_SLOWING = 4

@@ -1,61 +1,25 @@
-"""The periodic tidy-up: tiers from strength, near duplicates, and topics."""
+"""Groups the passages: near duplicates, topics, and the entities that link them."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 from math import log
 
 import numpy as np
 
-from inspector.plugins.recall import ageing
-from inspector.plugins.recall.embedding.embedder import Floats, unit
 from inspector.plugins.recall.memory import Recall
-from inspector.plugins.recall.passages import Passage, Tier, now
+from inspector.plugins.recall.passages import Merge, Passage, Topic
 from inspector.plugins.recall.search.corpus import Corpus
-from inspector.plugins.recall.search.terms import terms
+from inspector.plugins.recall.search.embedder import Floats, unit
+from inspector.plugins.recall.search.index import terms
 from inspector.text.meaning import LIKELY, Relation, compare
 
 # Cosines, counted up from what unrelated texts score with the model in use.
 _DUPLICATE, _SAME_TOPIC = 0.88, 0.42
 _BLOCK = 256
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    passage: Passage
-    tier: Tier
-    strength: float
-
-
-@dataclass(frozen=True, slots=True)
-class Merge:
-    """A proposal. The passage to keep is the most important, and then the newest."""
-
-    keep: Passage
-    duplicates: list[Passage]
-
-
-@dataclass(frozen=True, slots=True)
-class Topic:
-    title: str
-    timeline: list[Passage]
-
-
-def moves(recall: Recall, at: datetime) -> list[Move]:
-    due = (Move(each, ageing.due_tier(each, at), ageing.strength(each, at)) for each in recall.passages())
-    return [move for move in due if move.tier is not move.passage.tier]
-
-
-def apply_moves(recall: Recall, agreed: Mapping[str, Tier]) -> None:
-    """Make the previewed moves that are still due: a passage may have been used since."""
-    at = now()
-    with recall.transaction():
-        for move in moves(recall, at):
-            if agreed.get(move.passage.id) is move.tier:
-                recall.store.update(move.passage.id, tier=move.tier, strength=move.strength, touched=at)
 
 
 def merges(recall: Recall) -> list[Merge]:
@@ -128,3 +92,36 @@ def _clusters(vectors: Floats, closeness: float) -> list[list[int]]:
             sums[nearest] += vector
             centres[nearest] = unit(sums[nearest])
     return groups
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """An entity, and the passages that link it. `first` and `last` are the days of the oldest and the newest."""
+
+    name: str
+    kind: str
+    first: date
+    last: date
+    passages: list[str]
+
+
+def neighbours(recall: Recall, entity: str | None) -> list[Neighbour]:
+    """The entities named together with `entity`, or all of them. The most often named come first."""
+
+    def gather(corpus: Corpus) -> list[Neighbour]:
+        chosen = corpus.mask(passage.id for passage in recall.passages())
+        if entity:
+            chosen &= corpus.mask_of_rows([row for _, row in corpus.index.naming([entity.lower()])])
+        places: dict[str, list[int]] = {}
+        kinds: dict[str, str] = {}
+        for name, row, kind in corpus.index.named_in(corpus.rows[np.flatnonzero(chosen)].tolist()):
+            places.setdefault(name, []).append(int(corpus.at_rows([row])[0]))
+            if kinds.get(name, "name") == "name":  # the vaguest kind
+                kinds[name] = kind
+        found = []
+        for name, held in places.items():
+            first, last = (date.fromordinal(day) for day in (corpus.days[held].min(), corpus.days[held].max()))
+            found.append(Neighbour(name, kinds[name], first, last, [corpus.ids[at] for at in held]))
+        return sorted(found, key=lambda each: (-len(each.passages), each.name))
+
+    return recall.engine.with_corpus(gather) if recall.store.count() else []

@@ -1,19 +1,14 @@
-"""The days that a text speaks of: "4 March 2026", "in June", "last week", "2026年3月"."""
+"""Reads the days that a text speaks of ("in June", "last week", "2026年3月"), and a moment that is given as a value."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-
-class Period(NamedTuple):
-    """A run of days, as ordinals, with both ends included."""
-
-    first: int
-    last: int
-
+from inspector.model import InspectorError
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -21,7 +16,6 @@ _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "a few": 3, "four": 4, "five": 5, "six": 6}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _DAYS_BACK = {"today": 0, "tonight": 0, "this morning": 0, "yesterday": 1, "last night": 1, "tomorrow": -1}
-_DAYS_BACK |= {"今天": 0, "昨天": 1, "前天": 2, "明天": -1}
 _STEPS = {"last": -1, "past": -1, "this": 0, "next": 1, "上个": -1, "上": -1, "去": -1, "本": 0, "今": 0}
 _UNITS = {"weekend": "week", "周": "week", "月": "month", "年": "year"}
 _PARTS = {  # the days of a month
@@ -41,6 +35,24 @@ _MONTH = (
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?!\d)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _AND_YEAR = rf"(?:(?:, ?| of | ){_YEAR})?"
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_COMPACT = re.compile(r"(?P<day>(?:19|20)\d{6})(?P<clock>\d{4}|\d{6})?")
+_CLOCK = re.compile(
+    r"(?<![\d:])(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)? ?(utc|gmt|z)? ?([+-]\d\d:?\d\d)?", re.IGNORECASE
+)
+_FILLER = re.compile(r"\b(?:at|on|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b|[|,. ]")
+_UNIX_SECONDS = (1e8, 1e10)  # from 1973 to 2286; a smaller number is a year, a count or a spreadsheet's day
+
+
+class Period(NamedTuple):
+    """A run of days, as ordinals, with both ends included."""
+
+    first: int
+    last: int
+
+
+_DAYS_BACK |= {"今天": 0, "昨天": 1, "前天": 2, "明天": -1}
 
 _Reader = Callable[[dict[str, str], date], Period]
 
@@ -141,3 +153,50 @@ _FORMS: list[tuple[re.Pattern[str], _Reader]] = [
         (r"(?P<step>上个|上|本|去(?=年)|今(?=年))(?P<unit>[周月年])", _step),
     )
 ]
+
+
+def parse_time(value: object) -> datetime:
+    """ISO 8601, Unix seconds or milliseconds, or a day in words. Without an offset it is this machine's time."""
+    written = str(value).strip()
+    if type(value) in (str, int, float):
+        with suppress(ValueError, OverflowError, OSError):
+            moment = _in_digits(written) if _NUMBER.fullmatch(written) else _in_iso(written) or _in_words(written)
+            moment.astimezone(UTC)  # it must be possible to compare it
+            return moment if moment.tzinfo else moment.astimezone()
+    raise InspectorError(
+        f"{written[:60]!r} is not a time that can be read for sure. Write it as 2026-03-04 or 2026-03-04T09:30:00Z."
+    )
+
+
+def _in_digits(digits: str) -> datetime:
+    if compact := _COMPACT.fullmatch(digits.removesuffix(".0")):
+        return datetime.fromisoformat(f"{compact['day']}T{compact['clock'] or '0000'}")
+    for seconds in (float(digits), float(digits) / 1000):
+        if _UNIX_SECONDS[0] <= seconds < _UNIX_SECONDS[1]:
+            return datetime.fromtimestamp(seconds, UTC).astimezone()
+    raise ValueError("neither a day nor Unix time")
+
+
+def _in_iso(value: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(value)
+    except ValueError:
+        return None
+
+
+def _in_words(value: str) -> datetime:
+    words = _CLOCK.sub(" ", value, count=1)
+    ((first, last),) = periods(words, date.today())
+    if first != last or _FILLER.sub("", undated(words)):
+        raise ValueError("not one day, or more than a day and a clock")
+    clock = _CLOCK.search(value)
+    return datetime.combine(date.fromordinal(first), _time_of(clock) if clock else time())
+
+
+def _time_of(clock: re.Match[str]) -> time:
+    hour, minute, second = (int(part or 0) for part in clock.groups()[:3])
+    half, universal, offset = clock.groups()[3:]
+    if half:
+        hour = hour % 12 + (12 if half.lower() == "pm" else 0)
+    zone: tzinfo | None = datetime.strptime(offset, "%z").tzinfo if offset else UTC if universal else None
+    return time(hour, minute, second, tzinfo=zone)

@@ -1,19 +1,24 @@
-"""Which passages say what the user took out of Codex's memory.
+"""What the fixes to Codex's memory mean for passages.
 
 It is worked out from the ledger whenever it is asked, so that undoing a fix brings its passages back.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
 
 from inspector.history.comebacks import comebacks, is_limited_to
 from inspector.model import Action, Decision, Entry, Kind, Layer
 from inspector.model.decision import Retired
-from inspector.plugins.recall.passages import Passage, Writer, plain_lines
+from inspector.plugins.recall.passages import Passage, Tier, Writer, plain_lines
+from inspector.plugins.recall.store import PassageStore
 from inspector.text.clauses import sentence_spans
 from inspector.text.meaning import Relation, compare, matches, terms
 from inspector.workspace import Workspace
+
+_ERASED = "[purged]"
 
 
 class Decisions:
@@ -82,3 +87,28 @@ def _as_entries(passage: Passage) -> Iterator[Entry]:
     """Its text, alone and after its lead-in, and each lead-in, as the memory would hold them. Any may be the claim."""
     for text in (*passage.lead_ins, passage.text, *([passage.line] if passage.lead_ins else [])):
         yield Entry(passage.id, Layer.INDEX, Kind.KNOWLEDGE, "", 0, text, projects=passage.projects)
+
+
+def purge(workspace: Workspace, scrub: Callable[[str], str]) -> None:
+    """A copy of Codex's memory goes whole, in any wording. Any other passage loses only the claim's own words."""
+    fingerprints = workspace.fixes.purged()
+
+    def scrubbed(passage: Passage) -> Passage:
+        is_copy = passage.writer is Writer.CODEX_MEMORY and matches(passage.text, fingerprints)
+        text, lead_ins = _ERASED if is_copy else scrub(passage.text), tuple(map(scrub, passage.lead_ins))
+        # Without its lead-in, a passage may say the opposite of what was meant.
+        is_spent = text.rstrip(".。") == _ERASED or lead_ins != passage.lead_ins
+        return replace(
+            passage,
+            text=text,
+            lead_ins=lead_ins,
+            source=scrub(passage.source) if isinstance(passage.source, str) else passage.source,
+            occasion=passage.occasion and scrub(passage.occasion),
+            tier=Tier.ARCHIVED if is_spent else passage.tier,
+        )
+
+    store = PassageStore(workspace)
+    with closing(store.database):
+        if store.count():
+            with store.database.transaction():
+                store.save([after for before in store.all() if (after := scrubbed(before)) != before])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,11 +12,12 @@ from inspector.model import InspectorError, Progress
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.codex.evidence import read_evidence
 from inspector.plugins.recall.decisions import Decisions
-from inspector.plugins.recall.embedding.embedder import Embedder
-from inspector.plugins.recall.embedding.files import ModelMissing, fetch, hub_folder
-from inspector.plugins.recall.options import Options
+from inspector.plugins.recall.options import ModelMissing, Options, fetch, hub_folder
 from inspector.plugins.recall.passages import (
     Link,
+    Mark,
+    Merge,
+    Move,
     Passage,
     Relation,
     Said,
@@ -26,23 +28,21 @@ from inspector.plugins.recall.passages import (
     plain_lines,
 )
 from inspector.plugins.recall.privacy import Privacy
-from inspector.plugins.recall.scopes import Scopes
 from inspector.plugins.recall.search.answer import Answer, Match, Query, select
-from inspector.plugins.recall.search.engine import Engine, load_embedder
-from inspector.plugins.recall.search.fusion import Method
-from inspector.plugins.recall.search.index import Index
 from inspector.plugins.recall.store import PassageStore, refuse_replaced, unknown
 from inspector.workspace import Workspace
 
 if TYPE_CHECKING:
     from inspector.plugins.recall.importing.update import Update
+    from inspector.plugins.recall.search.embedder import Embedder
+    from inspector.plugins.recall.search.engine import Engine
 
 
 class Recall:
     """Use it from one thread. `consent` is asked before a model is fetched; without it nothing is.
 
-    With `for_codex`, a passage that is private, or that default recall leaves out, is as good as absent. With
-    `patience`, a query makes at most that many missing vectors, and searches what is ready.
+    With `for_codex`, a passage that is private, or that default recall leaves out, is as good as absent.
+    The model and numpy are loaded only when a method needs them.
     """
 
     def __init__(
@@ -52,15 +52,12 @@ class Recall:
         for_codex: bool = False,
         consent: Callable[[str], bool] | None = None,
         progress: Progress | None = None,
-        patience: int | None = None,
     ) -> None:
         self.workspace, self.for_codex, self.progress = workspace, for_codex, progress
         self.hub: Path = hub_folder(workspace.data_root)
-        self._consent, self._patience = consent, patience
+        self._consent = consent
         self.store = PassageStore(workspace)
-        self._database = self.store.database
-        self.scopes = Scopes(self._database, self.store)
-        self.transaction = self._database.transaction
+        self.transaction = self.store.database.transaction
         self._engine: tuple[tuple[str, str], Engine] | None = None
 
     def __enter__(self) -> Self:
@@ -74,7 +71,7 @@ class Recall:
         if self._engine:
             self._engine[1].close()
         self._engine = None
-        self._database.close()
+        self.store.database.close()
 
     # The model
 
@@ -85,6 +82,8 @@ class Recall:
     @property
     def engine(self) -> Engine:
         """The engine for the model that the settings name now."""
+        from inspector.plugins.recall.search.engine import Engine
+
         options = self.options
         if self._engine is None or self._engine[0] != (options.model, options.endpoint):
             if self._engine:
@@ -95,6 +94,8 @@ class Recall:
         return self._engine[1]
 
     def load(self, options: Options) -> Embedder:
+        from inspector.plugins.recall.search.engine import load_embedder
+
         try:
             return load_embedder(options, self.hub)
         except ModelMissing as missing:
@@ -139,55 +140,41 @@ class Recall:
     def _visible(self, passages: Sequence[Passage]) -> list[Passage]:
         return [each for each in self._judged(passages) if not self.for_codex or (each.is_active and not each.private)]
 
-    def rank(
-        self,
-        query: Query,
-        *,
-        scope: str | None = None,
-        limit: int | None = None,
-        options: Options | None = None,
-        everything: bool = False,
-        method: Method = Method.GATED,
-        skip: Set[str] = frozenset(),
-    ) -> list[Match]:
-        """The candidates, best first. `everything` includes replaced and archived passages. Nothing is recorded."""
-        angles, options = query.angles(), options or self.options
+    def rank(self, query: Query) -> list[Match]:
+        """The candidates, best first. Nothing is recorded."""
+        options = self._options_for(query)
         if not self.store.count():
             return []
-        hidden = set() if everything and not self.for_codex else self.store.retired()
-        if scope is not None or self.for_codex:  # a scope is somebody else's context
+        hidden = set() if query.everything and not self.for_codex else self.store.retired()
+        if query.scope is not None or self.for_codex:  # a scope is somebody else's context
             hidden |= self.store.private()
-        if scope is not None:
-            skip = self.scopes.delivered(scope) | skip
+        if query.scope is not None:
+            query = replace(query, skip=self.store.delivered(query.scope) | query.skip)
         decisions, judged = Decisions(self.workspace), set[str]()
         while True:  # only candidates are held against the decisions, because a whole store would take too long
-            ranked = self.engine.rank(
-                angles, hidden, skip, options, limit=limit, method=method, patience=self._patience
-            )
+            ranked = self.engine.rank(query, hidden, options)
             demoted = decisions.rule_out(match.passage for match in ranked if match.passage.id not in judged)
             if not demoted:
                 return ranked
             hidden |= demoted
             judged.update(match.passage.id for match in ranked)
 
-    def ask(
-        self,
-        query: Query,
-        *,
-        scope: str | None = None,
-        moment: str = "query",
-        limit: int | None = None,
-        options: Options | None = None,
-        everything: bool = False,
-        skip: Set[str] = frozenset(),
-    ) -> Answer:
-        """In a scope, the results are recorded as retrieved. Call `scopes.visible` once they are written out."""
-        options = options or self.options
-        ranked = self.rank(query, scope=scope, limit=limit, options=options, everything=everything, skip=skip)
-        answer = select(ranked, options.threshold, options.budget, limit)
-        if scope is not None:
-            self.scopes.retrieved(scope, answer.ids, moment)
+    def ask(self, query: Query) -> Answer:
+        """In a scope, the results are marked as retrieved. Mark them as visible once they are written out."""
+        options = self._options_for(query)
+        answer = select(self.rank(query), options.threshold, options.budget, query.limit)
+        if query.scope is not None:
+            self.store.mark(Mark.RETRIEVED, query.scope, answer.ids, query.moment)
         return answer
+
+    def moves(self, at: datetime) -> list[Move]:
+        due = (Move(each, ageing.due_tier(each, at), ageing.strength(each, at)) for each in self.passages())
+        return [move for move in due if move.tier is not move.passage.tier]
+
+    def _options_for(self, query: Query) -> Options:
+        usual = self.options
+        threshold = usual.threshold if query.threshold is None else query.threshold
+        return replace(usual, threshold=threshold, budget=query.budget or usual.budget)
 
     # Writing
 
@@ -218,13 +205,12 @@ class Recall:
             self.store.link(passage.id, Relation.BUILDS_ON, list(built_on), passage.added)
             self._spread_privacy(passage)
             if scope is not None:
-                self.scopes.participating(scope, drawn_on, "remember")
+                self.store.mark(Mark.PARTICIPATING, scope, drawn_on, "remember")
         return self._judged([passage])[0]
 
     def import_from(self, file: Path | None, *, private: bool = False, importance: int | None = None) -> Update:
         """Make the store say what a file, or else Codex's own memory, says now. All of it is changed, or none."""
-        from inspector.plugins.recall.importing.files import read_file
-        from inspector.plugins.recall.importing.own_memory import read_codex_memory
+        from inspector.plugins.recall.importing.sources import read_codex_memory, read_file
         from inspector.plugins.recall.importing.update import plan_update
 
         memory = self.workspace.store
@@ -249,6 +235,8 @@ class Recall:
 
     def delete(self, prefixes: Sequence[str]) -> list[Passage]:
         """Erase passages from the store and the index, for good. No import brings their words back."""
+        from inspector.plugins.recall.search.index import Index
+
         passages = list(self._find_all(prefixes).values())
         with self.transaction():
             self.store.delete(passages)
@@ -264,6 +252,16 @@ class Recall:
                 raise InspectorError(f"{kept.id} cannot be kept: it is archived, or is itself among the duplicates.")
             self.store.link(kept.id, Relation.MERGES, list(merged), now())
         return kept
+
+    def tidy(self, moves: Sequence[Move], merges: Sequence[Merge] = ()) -> None:
+        """Carry out proposals. A move is made only if it is still due: its passage may have been used since."""
+        at, agreed = now(), {move.passage.id: move.tier for move in moves}
+        with self.transaction():
+            for merge in merges:
+                self.merge(merge.keep.id, [each.id for each in merge.duplicates])
+            for move in self.moves(at):
+                if agreed.get(move.passage.id) is move.tier:
+                    self.store.update(move.passage.id, tier=move.tier, strength=move.strength, touched=at)
 
     def undo(self, passage_id: str | None = None, *, keep: bool = False) -> list[Link]:
         """Take back a passage's latest change of mind, or the latest of all. Returns the links that it had made.

@@ -1,4 +1,4 @@
-"""The words of recall: a passage, how it came to be, and what became of it."""
+"""Recall's data: a passage, its links to others, and its deliveries."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from inspector.text.tokens import LONGEST_TEXT
 from inspector.text.unicode import well_formed
 
 USUAL_IMPORTANCE = 5
+CODEX_MEMORY = "codex-memory"  # the origin of what came from there
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 
 
@@ -43,6 +44,12 @@ class Relation(StrEnum):
     REPLACES = "replaces"
     BUILDS_ON = "builds-on"
     MERGES = "merges"  # like `replaces`, between two passages that were both stored already
+
+
+class Mark(StrEnum):
+    RETRIEVED = "retrieved"  # found for a scope; it is pending, and found again, until it is visible
+    VISIBLE = "visible"  # written out to the scope in full
+    PARTICIPATING = "participating"  # a writer claims that it shaped a new passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +112,10 @@ class Passage:
         if self.replaced_by:
             return "replaced"
         return "demoted" if self.demoted else "outdated" if self.outdated else self.tier.value
+
+    @property
+    def standing(self) -> str:
+        return f"{self.state}, private" if self.private else self.state
 
     @property
     def is_active(self) -> bool:
@@ -186,7 +197,7 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
-    """A passage in one scope's ledger: found for it, written out to it, and said by a writer to have mattered."""
+    """A passage in one scope's ledger, with the time of each Mark."""
 
     scope: str
     passage: str
@@ -201,11 +212,37 @@ class Delivery:
 
     @property
     def marks(self) -> str:
-        names = [name for name in ("retrieved", "visible", "participating") if getattr(self, name)]
+        names = [mark for mark in Mark if getattr(self, mark)]
         return ", ".join([*names, "pending"] if self.pending else names)
 
     def fields(self) -> dict[str, Any]:
         return {**_json_fields(self), "pending": self.pending}
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A proposal to give a passage the tier that its strength calls for."""
+
+    passage: Passage
+    tier: Tier
+    strength: float
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    """A proposal. The passage to keep is the most important, and then the newest."""
+
+    keep: Passage
+    duplicates: list[Passage]
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    title: str
+    timeline: list[Passage]
+
+    def fields(self) -> dict[str, Any]:
+        return {"title": self.title, "timeline": [passage.fields() for passage in self.timeline]}
 
 
 def _json_fields(record: Link | Delivery) -> dict[str, Any]:

@@ -1,13 +1,14 @@
-"""Privacy spreads: to a copy of a private passage, and to whatever holds a known secret."""
+"""Finds a passage's words in other passages: privacy spreads to a copy, and to whatever holds a known secret."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from inspector.plugins.recall.copies import Originals
-from inspector.plugins.recall.passages import Passage
+from inspector.plugins.recall.passages import Passage, plain_lines
 from inspector.text.secrets import Secrets
+
+_SHORTEST_QUOTED = 16  # characters; fewer count only as a whole line
 
 
 class Privacy:
@@ -24,3 +25,23 @@ class Privacy:
 
     def applied_to(self, passages: Sequence[Passage]) -> list[Passage]:
         return [replace(each, private=True) if self.exposed_by(each) else each for each in passages]
+
+
+class Originals:
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self._by_first_line: dict[str, list[set[str]]] = {}
+        self._quotable: set[str] = set()
+        for passage in passages:
+            if lines := plain_lines(passage.text):
+                self._by_first_line.setdefault(lines[0], []).append(set(lines))
+                self._quotable.update(each for each in [" ".join(lines)] if len(each) >= _SHORTEST_QUOTED)
+
+    def repeated_in(self, passage: Passage) -> bool:
+        """Whether it has every line of one of them."""
+        lines = set(plain_lines(passage.whole)) if self._by_first_line else set()
+        return any(original <= lines for line in lines for original in self._by_first_line.get(line, ()))
+
+    def quoted_in(self, passage: Passage) -> bool:
+        """Also true where one of them stands inside a longer line."""
+        text = " ".join(plain_lines(passage.whole)) if self._quotable else ""
+        return self.repeated_in(passage) or any(original in text for original in self._quotable)

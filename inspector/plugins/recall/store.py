@@ -1,18 +1,21 @@
-"""Passages and the links between them."""
+"""`recall.sqlite`: the passages, the links between them, and what each scope was given."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from inspector.model import InspectorError
+from inspector.plugins.recall import ageing
 from inspector.plugins.recall.database import FILE, Database
 from inspector.plugins.recall.passages import (
     Cited,
+    Delivery,
     Link,
+    Mark,
     Passage,
     Relation,
     Said,
@@ -101,6 +104,15 @@ class PassageStore:
             family.update(*[(link.new, link.old) for link in links if link.new in family or link.old in family])
         return [link for link in links if link.new in family]
 
+    def deliveries(self, scope: str | None = None) -> list[Delivery]:
+        """One scope's or everyone's, oldest first. In Codex a scope is a thread."""
+        where, parameters = ("1", ()) if scope is None else ("scope = ?", (scope,))
+        rows = self.database.rows(f"SELECT * FROM deliveries WHERE {where} ORDER BY rowid", parameters)
+        return [Delivery(row[0], row[1], row[2], *map(parse_moment, row[3:])) for row in rows]
+
+    def delivered(self, scope: str) -> set[str]:
+        return {row.passage for row in self.deliveries(scope) if row.visible}
+
     # Writing
 
     def insert(self, passages: Iterable[Passage]) -> None:
@@ -142,6 +154,21 @@ class PassageStore:
         with self.database.transaction() as db:
             sql = "UPDATE links SET undone = ? WHERE new = ? AND time = ? AND undone IS NULL"
             db.execute(sql, (now().isoformat(), new, time.isoformat()))
+
+    def mark(self, mark: Mark, scope: str, ids: Collection[str], moment: str) -> None:
+        """Each mark is set, and strengthens its passage, once in a scope."""
+        if not ids:
+            return
+        at = now()
+        sql = (
+            f"INSERT INTO deliveries (scope, passage, moment, {mark}) VALUES (?, ?, ?, ?) "
+            f"ON CONFLICT (scope, passage) DO UPDATE SET {mark} = excluded.{mark} WHERE {mark} IS NULL"
+        )
+        with self.database.transaction() as db:
+            for passage in self.by_id(ids).values():
+                if db.execute(sql, (scope, passage.id, moment, at.isoformat())).rowcount and mark in ageing.GAINS:
+                    strength = ageing.reinforced(passage, at, ageing.GAINS[mark])
+                    self.update(passage.id, strength=strength, touched=at, uses=passage.uses + 1)
 
     def _upgrade(self) -> None:
         from inspector.plugins.recall.upgrade import upgraded

@@ -7,10 +7,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from inspector.model import Entry, Store
-from inspector.plugins.recall.importing.own_memory import place_of, stated
-from inspector.plugins.recall.importing.pieces import with_nested, without_tags
-from inspector.plugins.recall.importing.source import CODEX_MEMORY
-from inspector.plugins.recall.passages import Passage, Writer, plain_lines
+from inspector.plugins.recall.importing.markdown import place_of, stated, with_nested, without_tags
+from inspector.plugins.recall.passages import CODEX_MEMORY, Passage, Writer, plain_lines
 from inspector.plugins.recall.privacy import Privacy
 from inspector.text.blocks import COLONS
 from inspector.text.context import read_blocks

@@ -11,8 +11,7 @@ import pytest
 
 from inspector import Workspace
 from inspector.extension.loader import Plugins
-from inspector.plugins.recall.embedding.files import ModelMissing, hub_folder, locate
-from inspector.plugins.recall.options import Options
+from inspector.plugins.recall.options import ModelMissing, Options, hub_folder, locate
 from inspector.storage.folders import data_root
 from tests.commandline import cli
 from tests.gui.driver import open_window  # noqa: F401

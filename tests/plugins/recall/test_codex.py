@@ -177,7 +177,7 @@ def test_an_idle_server_lets_the_model_go_and_loads_it_again(recall, home, tmp_p
 import pathlib
 from inspector import Workspace
 from inspector.plugins.recall.codex.server import RecallServer
-from inspector.plugins.recall.embedding.local import LocalModel
+from inspector.plugins.recall.search.embedder import LocalModel
 from inspector.plugins.recall.memory import Recall
 LocalModel.__del__ = lambda _: pathlib.Path({str(released)!r}).touch()
 RecallServer(Recall(Workspace({str(home.path)!r})), idle_seconds=0.05).serve()

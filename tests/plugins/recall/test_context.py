@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.plugins.recall.codex.wording import glimpse
+from inspector.plugins.recall.codex.tools import glimpse
 from inspector.plugins.recall.passages import new_passage
 from inspector.text.tokens import LONGEST_TEXT
 from tests.plugins.recall.test_imports import read_passages

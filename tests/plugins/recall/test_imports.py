@@ -4,9 +4,8 @@ from datetime import UTC, date, datetime
 import pytest
 
 from inspector.model import InspectorError, Layout, Store
-from inspector.plugins.recall.dates import periods
-from inspector.plugins.recall.importing.files import read_file
-from inspector.plugins.recall.times import parse_time
+from inspector.plugins.recall.dates import parse_time, periods
+from inspector.plugins.recall.importing.sources import read_file
 from tests.homes import find
 
 NOTES = """\

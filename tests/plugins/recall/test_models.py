@@ -4,9 +4,8 @@ import sys
 import pytest
 
 from inspector.model import InspectorError
-from inspector.plugins.recall.embedding.endpoint import Endpoint
-from inspector.plugins.recall.embedding.files import hub_folder, locate
-from inspector.plugins.recall.options import Options
+from inspector.plugins.recall.options import Options, hub_folder, locate
+from inspector.plugins.recall.search.endpoint import Endpoint
 
 CAT = "The cat is called Miso."
 
@@ -156,7 +155,7 @@ def test_only_loopback_is_this_machine():
 
 
 def test_a_private_passage_never_reaches_a_remote_endpoint(recall, endpoint, monkeypatch):
-    monkeypatch.setattr("inspector.plugins.recall.embedding.endpoint._is_loopback", lambda _: False)
+    monkeypatch.setattr("inspector.plugins.recall.search.endpoint._is_loopback", lambda _: False)
     before = recall.add("My diagnosis is asthma.", "--private")
     assert "consent" in recall.refused("model", "counts", "--endpoint", endpoint.url)
     assert endpoint.requests == []

@@ -5,8 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from inspector.plugins.recall.memory import Recall
-from inspector.plugins.recall.search.answer import Query
-from inspector.plugins.recall.search.fusion import Method
+from inspector.plugins.recall.search.answer import Method, Query
 from tests.commandline import cli
 
 CAT = "The cat is called Miso and she hates the vacuum cleaner."
@@ -105,7 +104,7 @@ def test_the_graph_reaches_a_passage_through_a_linked_entity(recall, home):
     linked = "Releases of `ledgerd` are frozen in December."
     recall.load({"text": "Ask Priya about `ledgerd` and src/pay/core.py.", "time": "2025-01-05"}, linked, CAT)
     with home.open() as workspace, Recall(workspace) as memory:
-        scores = {match.passage.text: match.score for match in memory.rank(Query("priya"), method=Method.GRAPH)}
+        scores = {match.passage.text: match.score for match in memory.rank(Query("priya", method=Method.GRAPH))}
     assert max(scores.values()) > scores[linked] > scores[CAT]
     entities = {each["name"]: (each["kind"], each["first"]) for each in recall("graph", "Priya")["entities"]}
     assert entities["ledgerd"] == ("tool", "2025-01-05") and entities["src/pay/core.py"][0] == "path"

@@ -16,7 +16,6 @@ from inspector.gui.kit import (
     Item,
     Label,
     Panel,
-    Panes,
     QuoteCard,
     Row,
     Tone,
@@ -26,7 +25,7 @@ from inspector.gui.kit import (
 )
 from inspector.plugins.curated.checks import TITLES, Fault
 from inspector.plugins.curated.inbox import Candidate
-from inspector.plugins.curated.page.board import Board, labelled
+from inspector.plugins.curated.page.boards import Board, labelled
 from inspector.plugins.curated.page.jobs import RootView
 from inspector.plugins.curated.requests import Order, plan_order
 
@@ -36,10 +35,10 @@ _NEW_TOPIC = ""
 class InboxBoard(Board):
     def __init__(self, host: Host) -> None:
         super().__init__(host, "Candidates")
-        self._claim, self._proof = Column(), Column()
+        self._proof = Column()
         self._reasons: dict[str, str] = {}
-        panels = Panel("Queue", self.rows), Panel("The candidate", self._claim), Panel("Its evidence", self._proof)
-        self.arrange(Panes("curated-inbox", *zip(panels, (31, 36, 33), strict=True)))
+        panels = Panel("Queue", self.rows), Panel("The candidate", self.detail), Panel("Its evidence", self._proof)
+        self.arrange("inbox", *zip(panels, (31, 36, 33), strict=True))
 
     @property
     def chosen(self) -> tuple[RootView, Candidate] | None:
@@ -67,7 +66,7 @@ class InboxBoard(Board):
     def show_row(self, row: Row | None) -> None:
         if row is None or self.chosen is None:
             remark = row.data if row and row.data else "Select a candidate to see its evidence."
-            self._claim.fill(HighlightedText(remark))
+            self.detail.fill(HighlightedText(remark))
             self._proof.fill()
             return
         view, candidate = self.chosen
@@ -75,7 +74,7 @@ class InboxBoard(Board):
         tags = [view.name, candidate.shown("scope")[:40], record.confidence and f"{record.confidence} confidence"]
         lesson = HighlightedText(candidate.shown("lesson"), scale=1.15)
         lesson.setAccessibleName("The lesson")
-        self._claim.fill(
+        self.detail.fill(
             Flow(*(Badge(tag) for tag in tags if tag)),
             lesson,
             *map(_fault_card, candidate.faults),

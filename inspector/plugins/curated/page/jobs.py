@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError
+from inspector.model.plan import Plan
 from inspector.plugins.curated import overview, templates
+from inspector.plugins.curated.files import GLOBAL
 from inspector.plugins.curated.inbox import Candidate, review
 from inspector.plugins.curated.lessons import Reviewed, reviewed_lessons
-from inspector.plugins.curated.places import GLOBAL
 from inspector.plugins.curated.roots import Roots
-from inspector.plugins.curated.rounds import Step, plan_round
+from inspector.plugins.curated.rounds import plan_round
 from inspector.text.paths import same_project
-
-if TYPE_CHECKING:
-    from inspector.model.plan import Plan
-    from inspector.workspace import Workspace
+from inspector.workspace import Workspace
 
 _WEEKS = 6
 
@@ -67,7 +64,3 @@ def inboxes(workspace: Workspace, project: str | None) -> list[tuple[str, str, s
 
 def plan_run(workspace: Workspace, place: str) -> Plan:
     return plan_round(workspace, place).plan
-
-
-def dry_run(workspace: Workspace, place: str) -> list[Step]:
-    return plan_round(workspace, place, dry=True).steps

@@ -25,20 +25,23 @@ def respond(event: Mapping[str, Any], home: Path, data: Path, out: TextIO) -> No
     thread = event.get("agent_id") or event["session_id"]  # a sub-agent shares its parent's session
     if _is_codex_own_work(event, home) or not isinstance(thread, str) or not thread:
         return
-    from inspector.plugins.recall.codex.wording import CAUTION, fitted, listed
+    from inspector.plugins.recall.codex.tools import CAUTION, fitted, listed
     from inspector.plugins.recall.memory import Recall
+    from inspector.plugins.recall.passages import Mark
     from inspector.plugins.recall.search.answer import Query
     from inspector.workspace import Workspace
 
-    with Workspace(home, data) as workspace, Recall(workspace, for_codex=True, patience=_PATIENCE) as recall:
+    with Workspace(home, data) as workspace, Recall(workspace, for_codex=True) as recall:
         elsewhere = _of_other_projects(recall.store.of_projects(), event.get("cwd") or "", event["prompt"])
-        answer = fitted(recall.ask(Query(event["prompt"]), scope=thread, moment=MOMENT, skip=elsewhere))
+        answer = fitted(
+            recall.ask(Query(event["prompt"], scope=thread, moment=MOMENT, skip=elsewhere, patience=_PATIENCE))
+        )
         if not answer.results:
             return
         context = "\n".join([f"Passages recalled for this message. {CAUTION}", *listed(answer.results)])
         out.write(json.dumps({"hookSpecificOutput": {"hookEventName": EVENT, "additionalContext": context}}) + "\n")
         out.flush()
-        recall.scopes.visible(thread, answer.ids, MOMENT)
+        recall.store.mark(Mark.VISIBLE, thread, answer.ids, MOMENT)
 
 
 def _of_other_projects(projects: Mapping[str, list[str]], cwd: str, prompt: str) -> set[str]:

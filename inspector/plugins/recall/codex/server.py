@@ -21,6 +21,7 @@ from inspector import __version__
 from inspector.model import InspectorError
 from inspector.plugins.recall.codex.tools import INSTRUCTIONS, TOOLS, Call, Reply
 from inspector.plugins.recall.memory import Recall
+from inspector.plugins.recall.passages import Mark
 
 T = TypeVar("T")
 
@@ -125,7 +126,7 @@ class RecallServer:
     def _deliver(self, line: str, thread: str, reply: Reply) -> None:
         _write(line)
         with suppress(InspectorError):  # they stay pending, and at worst are delivered twice
-            self._recall.scopes.visible(thread, reply.delivers, reply.moment)
+            self._recall.store.mark(Mark.VISIBLE, thread, reply.delivers, reply.moment)
 
     async def _work(self, function: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, function, *arguments)

@@ -9,8 +9,7 @@ from inspector.extension.launch import app_arguments, is_bundle, shell_line
 from inspector.model import InspectorError
 from inspector.model.plan import Hook, Plan, Setup
 from inspector.plugins.recall.codex import hook
-from inspector.plugins.recall.embedding.files import hub_folder
-from inspector.plugins.recall.options import KEY_VARIABLE
+from inspector.plugins.recall.options import KEY_VARIABLE, hub_folder
 from inspector.workspace import Workspace
 
 SERVER = "inspector_recall"

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from rapidfuzz import fuzz, process
 
-from inspector.plugins.recall.copies import Originals
 from inspector.plugins.recall.decisions import Decisions
-from inspector.plugins.recall.importing.source import CODEX_MEMORY, Source
-from inspector.plugins.recall.passages import Passage, Tier, Writer, digest, plain_lines
-from inspector.plugins.recall.privacy import Privacy
+from inspector.plugins.recall.importing.sources import Source
+from inspector.plugins.recall.passages import CODEX_MEMORY, Passage, Tier, Writer, digest, plain_lines
+from inspector.plugins.recall.privacy import Originals, Privacy
 from inspector.text.secrets import Secrets
 
 _REWORDED = 60  # percent alike
@@ -199,7 +198,7 @@ def _paired(
 def _brought_up_to_date(old: Passage, draft: Passage, source: Source) -> Passage:
     """What the user decided about it stays. A passage is made public only by hand."""
     is_dated = draft.time != draft.added
-    was_made_public = not old.private and old.holds_secret and draft.id not in source.secluded
+    was_made_public = not old.private and old.holds_secret and draft.id not in source.marked_private
     return replace(
         old,
         text=draft.text,

@@ -27,7 +27,7 @@ from inspector.gui.kit import (
 )
 from inspector.plugins.recall.codex.setup import plan_install, plan_uninstall
 from inspector.plugins.recall.page import jobs
-from inspector.plugins.recall.page.rows import passage_row
+from inspector.plugins.recall.page.items import passage_row
 from inspector.plugins.recall.page.view import RecallPage
 from inspector.plugins.recall.passages import Passage, Tier
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from inspector.model import Progress
 from inspector.plugins.recall.codex.setup import is_installed
-from inspector.plugins.recall.embedding.files import ModelMissing, locate
+from inspector.plugins.recall.options import ModelMissing, locate
 from inspector.plugins.recall.passages import Delivery, Link, Passage, Said, Tier, new_passage, now
 from inspector.plugins.recall.search.answer import Answer, Query
 from inspector.workspace import Workspace

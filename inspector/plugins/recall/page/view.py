@@ -22,8 +22,7 @@ from inspector.gui.kit import (
     vbox,
 )
 from inspector.plugins.recall.page import jobs
-from inspector.plugins.recall.page.detail import detail_items
-from inspector.plugins.recall.page.rows import answer_rows, ledger_rows, passage_row, topic_rows
+from inspector.plugins.recall.page.items import answer_rows, detail_items, ledger_rows, passage_row, topic_rows
 from inspector.plugins.recall.passages import Passage
 from inspector.plugins.recall.search.answer import Answer, Match
 

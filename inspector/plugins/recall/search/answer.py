@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from inspector.model import InspectorError
@@ -11,29 +12,51 @@ from inspector.plugins.recall.passages import Passage
 from inspector.text.clauses import sentence_spans
 from inspector.text.unicode import well_formed
 
-Angles = list[tuple[str, float]]
-
 _SHADOW_SHARE = 0.75  # of the threshold
 _MOST_SHADOWS = 5
 _LONGEST_ANGLE, _LONG_QUERY, _MOST_SENTENCES = 1000, 120, 6
 
 
+class Method(StrEnum):
+    """The product uses GATED. The others are there to be measured."""
+
+    MEANING = "meaning"
+    WORDS = "words"
+    GRAPH = "graph"
+    FUSED = "fused"
+    RERANKED = "reranked"
+    GATED = "gated"
+
+
 @dataclass(frozen=True)
 class Query:
-    """A contact surface. `text` is the object at hand, and is enough on its own."""
+    """`text` is the object at hand, and is enough on its own."""
 
     text: str
     standing: str = ""  # where the question stands
     relation: str = ""  # its relation to earlier talk
     next_action: str = ""
+    scope: str | None = None  # what is delivered in a scope is recorded, and never delivered there again
+    moment: str = "query"  # for the scope's ledger
+    limit: int | None = None  # return the best so many, whatever the threshold and the budget
+    threshold: float | None = None  # this and the budget replace the settings
+    budget: int | None = None
+    everything: bool = False  # include replaced, outdated and archived passages
+    skip: Set[str] = frozenset()  # these count as context, but are not returned
+    patience: int | None = None  # make at most so many missing vectors, and search what is ready
+    method: Method = Method.GATED
 
-    def angles(self) -> Angles:
-        """The texts to search by, with their weights. In a long query, one sentence would be drowned by the rest."""
-        facets = [well_formed(facet).strip() for facet in (self.text, self.standing, self.relation, self.next_action)]
-        facets = [facet for facet in facets if facet]
-        if not facets:
+    def __post_init__(self) -> None:
+        if not self._facets():
             raise InspectorError("A query needs some text.")
-        pieces = facets
+
+    def _facets(self) -> list[str]:
+        given = (self.text, self.standing, self.relation, self.next_action)
+        return [well_formed(facet).strip() for facet in given if facet.strip()]
+
+    def angles(self) -> list[tuple[str, float]]:
+        """The texts to search by, with their weights. In a long query, one sentence would be drowned by the rest."""
+        pieces = facets = self._facets()
         if len(facets[0]) > _LONG_QUERY:
             # A pasted log sits in the middle, and the request at either end.
             ends = facets[0] if len(facets[0]) < 4000 else f"{facets[0][:2000]}\n{facets[0][-2000:]}"

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.plugins.recall.embedding.embedder import Floats, Profile
+from inspector.plugins.recall.search.embedder import Floats, Profile
 from inspector.plugins.recall.search.index import Index
 
 Positions = NDArray[np.intp]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Sequence, Set
+from contextlib import closing
 from math import log
 from pathlib import Path
 from typing import TypeVar
@@ -12,21 +13,18 @@ import numpy as np
 
 from inspector.model import InspectorError, Progress
 from inspector.plugins.recall import ageing
-from inspector.plugins.recall.embedding.embedder import PROBES, Embedder, Floats, Profile
-from inspector.plugins.recall.embedding.files import locate
-from inspector.plugins.recall.embedding.local import LocalModel
-from inspector.plugins.recall.options import Options
+from inspector.plugins.recall.options import Options, locate
 from inspector.plugins.recall.passages import Passage, now
-from inspector.plugins.recall.search.answer import Angles, Match
+from inspector.plugins.recall.search.answer import Match, Query
 from inspector.plugins.recall.search.corpus import Corpus
-from inspector.plugins.recall.search.fusion import Field, Method, score
+from inspector.plugins.recall.search.embedder import PROBES, Embedder, Floats, LocalModel, Profile
+from inspector.plugins.recall.search.fusion import Participants, score
 from inspector.plugins.recall.search.index import Index
 from inspector.plugins.recall.store import PassageStore
 
 T = TypeVar("T")
 
-_BATCH = 32
-_LOCAL_BATCH = 128  # each batch is one commit
+_BATCH = 128  # each batch is one commit
 _POOL = 60
 _SMALL_STORE = 20
 _SHORT_PASSAGE = 20  # characters; it bounds how many results a budget can hold
@@ -34,7 +32,7 @@ _SHORT_PASSAGE = 20  # characters; it bounds how many results a budget can hold
 
 def load_embedder(options: Options, hub: Path) -> Embedder:
     if options.endpoint:
-        from inspector.plugins.recall.embedding.endpoint import Endpoint
+        from inspector.plugins.recall.search.endpoint import Endpoint
 
         return Endpoint(options.endpoint, options.model)
     return LocalModel(options.model, locate(options.model, hub))
@@ -63,31 +61,17 @@ class Engine:
         """Run `work` on an up-to-date corpus. With `patience`, at most that many missing vectors are made first."""
         return self._mending(lambda: work(self._corpus(patience)))
 
-    def rank(
-        self,
-        angles: Angles,
-        hidden: Set[str],
-        skipped: Set[str],
-        options: Options,
-        *,
-        limit: int | None,
-        method: Method,
-        patience: int | None,
-    ) -> list[Match]:
-        """The candidates, best first. A `hidden` passage adds to no score; a `skipped` one is still context."""
+    def rank(self, query: Query, hidden: Set[str], options: Options) -> list[Match]:
+        """The candidates, best first. A `hidden` passage adds to no score."""
+        return self.with_corpus(lambda corpus: self._matches(corpus, query, hidden, options), query.patience)
 
-        def work(corpus: Corpus) -> list[Match]:
-            active = ~corpus.mask(hidden)
-            most = 0 if limit else options.budget // _SHORT_PASSAGE
-            among = Field(active, active & ~corpus.mask(skipped), max(_POOL, limit or 0), most, options.threshold)
-            return self._matches(corpus, among, angles, method)
-
-        return self.with_corpus(work, patience)
-
-    def _matches(self, corpus: Corpus, among: Field, asked: Angles, method: Method) -> list[Match]:
-        texts, weights = zip(*asked, strict=True)
-        embeddings = self.embedder.embed(texts)
-        angles = [score(corpus, among, *angle, method) for angle in zip(texts, embeddings, strict=True)]
+    def _matches(self, corpus: Corpus, query: Query, hidden: Set[str], options: Options) -> list[Match]:
+        active = ~corpus.mask(hidden)
+        fewest, most = max(_POOL, query.limit or 0), 0 if query.limit else options.budget // _SHORT_PASSAGE
+        among = Participants(active, active & ~corpus.mask(query.skip), fewest, most, options.threshold)
+        texts, weights = zip(*query.angles(), strict=True)
+        embeddings = list(self.embedder.embed(texts))
+        angles = [score(corpus, among, *angle, query.method) for angle in zip(texts, embeddings, strict=True)]
         self.reranked = any(angle.reranked for angle in angles)
         totals = np.array([weight * angle.total for weight, angle in zip(weights, angles, strict=True)])
         pool = np.flatnonzero(totals.any(axis=0))
@@ -120,7 +104,7 @@ class Engine:
     def _profile(self) -> Profile:
         """The index's profile, once it is certain to be this model's."""
         if self._probe is None or not isinstance(self.embedder, LocalModel):  # a server can swap models at any time
-            self._probe = self.embedder.embed(PROBES[:1])[0].vector
+            self._probe = next(self.embedder.embed(PROBES[:1])).vector
         profile = self._index.profile()
         if profile is None or not profile.fits(self.embedder.name, self._probe):
             profile = Profile.of(self.embedder)
@@ -147,15 +131,16 @@ class Engine:
         return self._held[1]
 
     def _embed(self, profile: Profile, passages: Sequence[Passage]) -> None:
-        size = _LOCAL_BATCH if isinstance(self.embedder, LocalModel) else _BATCH
-        for start in range(0, len(passages), size):
-            if self.progress:
-                self.progress("Embedding passages", start, len(passages))
-            batch = passages[start : start + size]
-            sent = [passage for passage in batch if not (passage.private and self.embedder.is_remote)]
-            embeddings = self.embedder.embed([passage.searched for passage in sent]) if sent else []
-            made = {passage.id: embedding for passage, embedding in zip(sent, embeddings, strict=True)}
-            self._index.add(profile, [(passage, made.get(passage.id)) for passage in batch])
+        """A passage that must not leave this machine is indexed by its words alone."""
+        sent = [passage for passage in passages if not (passage.private and self.embedder.is_remote)]
+        withheld = [passage for passage in passages if passage.private and self.embedder.is_remote]
+        with closing(self.embedder.embed([passage.searched for passage in sent])) as embeddings:
+            for start in range(0, len(sent), _BATCH):
+                if self.progress:
+                    self.progress("Embedding passages", start, len(sent))
+                self._index.add(profile, [(passage, next(embeddings)) for passage in sent[start : start + _BATCH]])
+        if withheld:
+            self._index.add(profile, [(passage, None) for passage in withheld])
 
 
 def _is_passing(error: sqlite3.DatabaseError) -> bool:

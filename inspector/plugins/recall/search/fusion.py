@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
 
 import numpy as np
 
 from inspector.plugins.recall.dates import periods, undated
-from inspector.plugins.recall.embedding.embedder import Embedding, Floats
+from inspector.plugins.recall.search.answer import Method
 from inspector.plugins.recall.search.corpus import Corpus, Mask
-from inspector.plugins.recall.search.rerank import is_clear, rerank
-from inspector.plugins.recall.search.searches import Signal, by_dates, by_entities, by_meaning, by_words
-from inspector.plugins.recall.search.terms import terms
+from inspector.plugins.recall.search.embedder import Embedding, Floats
+from inspector.plugins.recall.search.index import terms
+from inspector.plugins.recall.search.searches import (
+    Signal,
+    by_dates,
+    by_entities,
+    by_meaning,
+    by_words,
+    is_clear,
+    rerank,
+)
 
 _FUSED = {"meaning": 0.55, "words": 0.45}
 _RERANKED = {"meaning": 0.3, "words": 0.2, "rerank": 0.5}
@@ -32,17 +39,6 @@ _OPEN_QUESTION = re.compile(
 )
 
 
-class Method(StrEnum):
-    """The product uses GATED. The others are there to be measured."""
-
-    MEANING = "meaning"
-    WORDS = "words"
-    GRAPH = "graph"
-    FUSED = "fused"
-    RERANKED = "reranked"
-    GATED = "gated"
-
-
 @dataclass(frozen=True)
 class Scores:
     """The named parts of every passage's score. They add up to `total`, which is 0 outside the pool."""
@@ -56,7 +52,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Field:
+class Participants:
     """Who takes part in a search. An `active` passage counts as context, and a `wanted` one may be returned.
 
     The pool is the `fewest` best candidates, widened up to `most` to hold all that score `threshold`.
@@ -67,17 +63,16 @@ class Field:
     fewest: int
     most: int
     threshold: float
-    today: date = field(default_factory=date.today)
 
 
-def score(corpus: Corpus, among: Field, text: str, query: Embedding, method: Method) -> Scores:
-    asked = list(dict.fromkeys(terms(undated(text))))[:_MOST_TERMS]
+def score(corpus: Corpus, among: Participants, text: str, query: Embedding, method: Method) -> Scores:
+    asked, today = list(dict.fromkeys(terms(undated(text))))[:_MOST_TERMS], date.today()
     words, word_weights = by_words(corpus, among.active, asked)
     signals = {"meaning": by_meaning(corpus, among.active, query.vector), "words": words}
     entities = by_entities(corpus, among.active, text)
-    only_dates, days = all(map(_OPEN_QUESTION.fullmatch, asked)), periods(text, among.today, corpus.years)
+    only_dates, days = all(map(_OPEN_QUESTION.fullmatch, asked)), periods(text, today, corpus.years)
     dates = by_dates(corpus, days)
-    if not only_dates and all(first <= among.today.toordinal() <= last for first, last in days):
+    if not only_dates and all(first <= today.toordinal() <= last for first, last in days):
         dates /= 3  # beside a topic, "today" is mostly filler
     if method is Method.GRAPH:
         return _pooled({"entities": _ENTITIES * entities, "date": _DATE * dates}, among)
@@ -126,7 +121,7 @@ def _fuse(
     return parts
 
 
-def _pooled(parts: dict[str, Floats], among: Field) -> Scores:
+def _pooled(parts: dict[str, Floats], among: Participants) -> Scores:
     total = np.maximum(_sum(parts), 1e-6) * among.wanted
     size = max(among.fewest, min(int((total >= among.threshold).sum()), among.most))
     if size < len(total):

@@ -1,20 +1,23 @@
-"""The three searches. Each scores every passage from 0 to about 1, on a scale that does not depend on the others."""
+"""The searches and the reranker. Each scores every passage from 0 to about 1, independently of the others."""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from inspector.plugins.recall.dates import Period
-from inspector.plugins.recall.embedding.embedder import Floats
 from inspector.plugins.recall.search.corpus import Corpus, Mask
-from inspector.plugins.recall.search.terms import possible_entities
+from inspector.plugins.recall.search.embedder import Embedding, Floats, token_matches
+from inspector.plugins.recall.search.index import possible_entities, terms
 
 _UNSEEN_PASSAGES = 20  # keeps rarity sensible in a store of three passages
 _HUB = 30  # an entity in more passages than this is linked to everything, so no path leads through it
+
+_CLEAR_SCORE, _CLEAR_LEAD = 0.45, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +108,41 @@ def _holders(corpus: Corpus, active: Mask, names: Iterable[str]) -> dict[str, Ma
         rows[name].append(row)
     masks = {name: corpus.mask_of_rows(found) & active for name, found in rows.items()}
     return {name: mask for name, mask in masks.items() if mask.any()}
+
+
+def is_clear(corpus: Corpus, scores: Floats) -> bool:
+    """The gate: the best passage is a strong match, and far ahead of every other occasion."""
+    best = int(scores.argmax())
+    rival = scores[corpus.occasion != corpus.occasion[best]].max(initial=0)
+    return bool(scores[best] >= _CLEAR_SCORE and scores[best] - rival >= _CLEAR_LEAD)
+
+
+def rerank(
+    corpus: Corpus, active: Mask, pool: Mask, text: str, query: Embedding, word_weights: Mapping[str, float]
+) -> Signal | None:
+    """Scores for the passages of `pool`, or None if the model gives no token vectors or no word says anything."""
+    weights = _token_weights(text, query, word_weights)
+    if query.tokens is None or not weights.any():
+        return None
+    tokens, weights = query.tokens[weights > 0], weights[weights > 0] / weights.sum()
+    needed = (pool | (corpus.nearby(pool.astype(np.float32), 1) > 0)) & active
+    stored = corpus.index.tokens(corpus.rows[needed].tolist())
+    matches = np.zeros((len(tokens), corpus.size), np.float32)
+    for at, (_, packed) in zip(corpus.at_rows([row for row, _ in stored]), stored, strict=True):
+        matches[:, at] = token_matches(tokens, packed)
+    own, near = weights @ matches, weights @ np.maximum(matches, 0.9 * corpus.nearby(matches, 1))
+    # Among more tokens, something always matches a little better.
+    chance = 0.03 * np.log(np.maximum(corpus.lengths / 10, 1))
+    floor = corpus.profile.token_floor
+    return Signal(above(floor, own - chance * (1 - floor)), above(floor, 0.2 * own + 0.8 * near - chance * (1 - floor)))
+
+
+def _token_weights(text: str, query: Embedding, word_weights: Mapping[str, float]) -> Floats:
+    """Each word's rarity, shared out among its tokens."""
+    weights = np.zeros(len(query.spans), np.float32)
+    ends = np.array([end for _, end in query.spans], np.intp)
+    for word in re.finditer(r"\w+", text):
+        inside = (ends > word.start()) & (ends <= word.end())
+        if inside.any():
+            weights[inside] = sum(word_weights.get(term, 0) for term in terms(word[0].lower())) / inside.sum()
+    return weights

@@ -1,8 +1,8 @@
-"""One passage: its text, its score, its lineage and the dialogue that formed it."""
+"""Passages as rows, and one passage in detail. A row's `data` is its passage, or its Match in an answer."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from inspector.gui.kit import (
@@ -13,6 +13,7 @@ from inspector.gui.kit import (
     HighlightedText,
     Item,
     Label,
+    Row,
     Tone,
     count,
     day,
@@ -23,9 +24,9 @@ from inspector.gui.kit import (
 )
 from inspector.model import Speaker
 from inspector.plugins.recall import ageing
-from inspector.plugins.recall.page.jobs import Detail
-from inspector.plugins.recall.passages import Relation, Writer, now, parse_moment
-from inspector.plugins.recall.search.answer import Match
+from inspector.plugins.recall.page.jobs import Detail, ThreadLedger
+from inspector.plugins.recall.passages import Passage, Relation, Tier, Writer, now, parse_moment
+from inspector.plugins.recall.search.answer import Answer, Match
 
 _WRITERS = {
     Writer.USER: "Added by you",
@@ -42,6 +43,52 @@ _RELATIONS = {
 _TONES = {**dict.fromkeys(("replaced", "outdated", "archived", "demoted"), Tone.WARNING), "long-term": Tone.GOOD}
 
 Opener = Callable[[str], object]
+
+
+def passage_row(passage: Passage, group: str = "") -> Row:
+    state = "" if passage.state == Tier.WORKING else passage.state
+    about = dotted(day(passage.time), "private" if passage.private else "", one_line(str(passage.source or "")))
+    return Row(group + passage.id, one_line(passage.line), about, state, data=passage)
+
+
+def answer_rows(answer: Answer) -> list[Row]:
+    def group(key: str, title: str, matches: Sequence[Match]) -> Row:
+        rows = tuple(passage_row(each.passage)._replace(badge=f"{each.score:.2f}", data=each) for each in matches)
+        return Row(key, title, badge=str(len(rows)), children=rows)
+
+    results = "Results (more did not fit the budget)" if answer.over_budget else "Results"
+    groups = [group("results", results, answer.results), group("shadow", "Near misses", answer.shadow)]
+    return [each for each in groups if each.children]
+
+
+def topic_rows(topics: Sequence[tuple[str, list[Passage]]]) -> list[Row]:
+    return [
+        Row(
+            f"topic:{timeline[0].id}",
+            title,
+            " to ".join(dict.fromkeys((day(timeline[0].time), day(timeline[-1].time)))),
+            str(len(timeline)),
+            children=tuple(map(passage_row, timeline)),
+            folded=number > 2,
+        )
+        for number, (title, timeline) in enumerate(topics)
+    ]
+
+
+def ledger_rows(ledgers: Sequence[ThreadLedger]) -> list[Row]:
+    return [
+        Row(
+            f"scope:{ledger.scope}",
+            one_line(ledger.title or ledger.scope),
+            count(len(ledger.rows), "passage"),
+            children=tuple(
+                passage_row(passage, f"{ledger.scope}:")._replace(subtitle=dotted(delivery.moment, delivery.marks))
+                for delivery, passage in ledger.rows
+            ),
+            folded=number > 2,
+        )
+        for number, ledger in enumerate(ledgers)
+    ]
 
 
 def detail_items(detail: Detail, match: Match | None, open_passage: Opener, open_thread: Opener) -> Iterator[Item]:

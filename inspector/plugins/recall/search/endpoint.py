@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from http.client import HTTPException
 from ipaddress import ip_address
 from urllib.error import HTTPError
@@ -15,11 +15,12 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 import numpy as np
 
 from inspector.model import InspectorError
-from inspector.plugins.recall.embedding.embedder import Embedding, Floats, unit
 from inspector.plugins.recall.options import KEY_VARIABLE
+from inspector.plugins.recall.search.embedder import Embedding, Floats, unit
 from inspector.text.secrets import mask_secrets
 
 _SECONDS = 60
+_BATCH = 32
 _TOO_MUCH = (400, 413, 422, 500)  # what servers answer to more text than their model takes
 _ALWAYS_FITS = 250  # bytes, and so at most as many tokens
 _BUSY = (429, 503)
@@ -54,9 +55,10 @@ class Endpoint:
         self.name = f"{model} at {url}"
         self.is_remote = not _is_loopback(_host(url))
 
-    def embed(self, texts: Sequence[str]) -> list[Embedding]:
-        vectors = self._vectors([mask_secrets(text) for text in texts] if self.is_remote else list(texts))
-        return [Embedding(vector) for vector in vectors]
+    def embed(self, texts: Sequence[str]) -> Generator[Embedding]:
+        sent = [mask_secrets(text) for text in texts] if self.is_remote else list(texts)
+        for start in range(0, len(sent), _BATCH):
+            yield from map(Embedding, self._vectors(sent[start : start + _BATCH]))
 
     def _vectors(self, texts: list[str]) -> list[Floats]:
         """No server tells how much it takes. So what it refuses, or cuts short in silence, is halved.

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import click
 
 from inspector.extension import terminal
-from inspector.extension.commands import Invocation
+from inspector.extension.commands import Invocation, yes_option
 from inspector.plugins.recall.passages import Passage
 from inspector.workspace import Workspace
 
@@ -16,6 +18,17 @@ if TYPE_CHECKING:
     from inspector.plugins.recall.memory import Recall
 
 Call = Invocation[Workspace]
+
+
+@click.group()
+@click.pass_obj
+def recall(call: Call) -> None:
+    """Store passages, and recall them by meaning."""
+    call.needs_home = False
+
+
+def command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:
+    return lambda function: yes_option(recall.command(name, **settings)(click.pass_obj(function)))
 
 
 def is_run_by_codex() -> bool:
@@ -28,9 +41,9 @@ def opened(call: Call) -> Iterator[Recall]:
 
     with (
         terminal.progress() as progress,
-        Recall(call.workspace, for_codex=is_run_by_codex(), consent=call.confirm, progress=progress) as recall,
+        Recall(call.workspace, for_codex=is_run_by_codex(), consent=call.confirm, progress=progress) as memory,
     ):
-        yield recall
+        yield memory
 
 
 def in_brief(passage: Passage) -> str:
@@ -39,9 +52,5 @@ def in_brief(passage: Passage) -> str:
 
 
 def show_passages(passages: Iterable[Passage]) -> None:
-    rows = [(each.id, f"{each.time:%Y-%m-%d}", standing(each), in_brief(each)) for each in passages]
+    rows = [(each.id, f"{each.time:%Y-%m-%d}", each.standing, in_brief(each)) for each in passages]
     terminal.show(terminal.table(("id", "day", "state", "passage"), rows))
-
-
-def standing(passage: Passage) -> str:
-    return f"{passage.state}, private" if passage.private else passage.state

@@ -1,16 +1,22 @@
-"""What recall needs of a model, and how it takes a model's measure."""
+"""Turns text into vectors with a local ONNX model, and measures what any model's vectors mean."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.model import InspectorError
+from inspector.plugins.recall.options import ModelFiles
 from inspector.text.tokens import UNSPACED
 
 Floats = NDArray[np.float32]
@@ -31,6 +37,10 @@ _FOREIGN_PROBES = {
 }
 _SCRIPTS = {"unspaced": re.compile(f"[{UNSPACED}]"), "other": re.compile("[\u0370-\u0dff\u1000-\u1dff]")}
 
+_WINDOW = 256  # tokens; a longer passage is read window by window
+_MOST_THREADS = 8
+_AHEAD = 256  # texts; each holds a vector for every token until it is saved
+
 
 @dataclass(frozen=True, slots=True)
 class Embedding:
@@ -49,7 +59,8 @@ class Embedder(Protocol):
     name: str
     is_remote: bool  # whether the text leaves this machine
 
-    def embed(self, texts: Sequence[str]) -> list[Embedding]: ...
+    def embed(self, texts: Sequence[str]) -> Generator[Embedding]:
+        """In order, each as soon as it is ready."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +78,7 @@ class Profile:
 
     @classmethod
     def of(cls, embedder: Embedder) -> Profile:
-        probes = embedder.embed(PROBES)
+        probes = list(embedder.embed(PROBES))
         pairs = list(permutations(probes, 2))
         matches = [token_matches(a.tokens, b.packed_tokens()).mean() for a, b in pairs if a.tokens is not None]
         vector_floor = _likeness(probes)
@@ -86,7 +97,7 @@ class Profile:
         return name == self.name and len(probe) == len(self.fingerprint) and float(probe @ self.fingerprint) > 0.98
 
 
-def _likeness(embeddings: Sequence[Embedding]) -> float:
+def _likeness(embeddings: Iterable[Embedding]) -> float:
     return float(np.mean([a.vector @ b.vector for a, b in permutations(embeddings, 2)]))
 
 
@@ -103,3 +114,58 @@ def token_matches(tokens: Floats, packed: bytes) -> Floats:
     # With signs s = 2b - 1, q.s = 2 q.b - sum(q). A unit vector's product with its own signs is near sqrt(2d / pi).
     best: Floats = (2 * (bits @ tokens.T).max(axis=0) - tokens.sum(axis=1)) / (2 * width / np.pi) ** 0.5
     return best
+
+
+class LocalModel:
+    is_remote = False
+
+    def __init__(self, name: str, files: ModelFiles) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.name = name
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # more threads gain little on one short text, and spin while idle
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
+            self._session = onnxruntime.InferenceSession(str(files.network), options, ["CPUExecutionProvider"])
+        except Exception as error:  # both libraries raise plain exceptions
+            raise InspectorError(f"The model in {files.tokenizer.parent} cannot be loaded: {error}") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_WINDOW)
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def embed(self, texts: Sequence[str]) -> Generator[Embedding]:
+        """The threads work ahead while the caller saves. A text that was read lately is not read again.
+
+        The model gets one text at a time: a quantised model's vectors would depend on the rest of a batch.
+        """
+        embed, begun = lru_cache(_AHEAD)(self._embed), deque[Future[Embedding]]()
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            for text in texts:
+                begun.append(pool.submit(embed, text))
+                if len(begun) > _AHEAD:
+                    yield begun.popleft().result()
+            yield from (each.result() for each in begun)
+
+    def _embed(self, text: str) -> Embedding:
+        first = self._tokenizer.encode(text)
+        windows = [first, *first.overflowing]
+        states = np.concatenate([self._run(window) for window in windows])
+        spans = [span for window in windows for span in window.offsets]
+        kept = [at for at, (start, end) in enumerate(spans) if end > start] or [0]  # not the model's own markers
+        return Embedding(unit(states.mean(axis=0)), unit(states[kept]), [spans[at] for at in kept])
+
+    def _run(self, window: Any) -> Floats:
+        known = {"input_ids": window.ids, "attention_mask": window.attention_mask, "token_type_ids": window.type_ids}
+        try:
+            states: Floats = self._session.run(
+                None, {name: np.array([known[name]], np.int64) for name in self._inputs}
+            )[0]
+        except Exception as error:
+            raise InspectorError(f"The model {self.name} failed: {error}") from error
+        if states.ndim != 3:
+            raise InspectorError(f"The model {self.name} gives no vector for each token, so it cannot embed text.")
+        return np.asarray(states[0], np.float32)
