@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.model import InspectorError, Layout
-from inspector.text.decoding import utf16_codec
+from inspector.storage.files import decode, is_utf16, read_file
 from inspector.text.paths import user_path
 from inspector.text.secrets import Secrets
 
@@ -41,8 +40,8 @@ class Files:
         """As UTF-8."""
         if (data := self._content(path)) is None:
             return if_missing
-        if codec := utf16_codec(data):
-            return data.decode(codec, "replace").encode()
+        if is_utf16(data):
+            return decode(data).encode()
         if b"\0" in data and _WIDE_TEXT.search(data):
             raise InspectorError(f"{path} is partly UTF-16, so it cannot be read. Save it as UTF-8.")
         return data
@@ -51,7 +50,7 @@ class Files:
         """`within` is the folder that the file must really be in, so that a link cannot lead a curator out of it."""
         if within is not None and not real(path).is_relative_to(real(within)):
             raise InspectorError(f"{path} leads out of {within}, and a curator edits only its own root.")
-        if utf16_codec(self._content(path) or b""):
+        if is_utf16(self._content(path) or b""):
             raise InspectorError(f"{path} is UTF-16, which Codex cannot append to. Save it as UTF-8 first.")
         self._changed[path] = data
 
@@ -73,24 +72,8 @@ class Files:
 
     def _content(self, path: Path) -> bytes | None:
         if path not in self._found:
-            self._found[path] = _from_disk(path)
+            self._found[path] = read_file(path, LARGEST_FILE)
         return self._changed.get(path, self._found[path])
-
-
-def _from_disk(path: Path) -> bytes | None:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise InspectorError(f"{path} is not an ordinary file.")
-        if status.st_size > LARGEST_FILE:
-            raise InspectorError(
-                f"{path} is larger than {LARGEST_FILE >> 20} MB. Move its older part to another folder."
-            )
-        return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise InspectorError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def global_folder(workspace: Workspace) -> Path:

@@ -7,9 +7,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
-from inspector.model import InspectorError, Origin
+from inspector.model import InspectorError, Origin, find_by_id
 from inspector.plugins.curated.checks import (
     Fault,
     Fixed,
@@ -37,14 +37,6 @@ _BORDER = re.compile(
     re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
 _COMMENT = re.compile(rb"<!--.{0,2000}?-->", re.DOTALL)
-
-
-class _Named(Protocol):
-    @property
-    def id(self) -> str: ...
-
-
-N = TypeVar("N", bound=_Named)
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,21 +148,10 @@ def _archived(roots: Roots, root: Root) -> Iterator[Record]:
 
 
 def candidate(roots: Roots, root: Root, identity: str) -> Candidate:
-    record = pick(read_records(roots.files.read(root.inbox)), identity)
+    record = find_by_id(read_records(roots.files.read(root.inbox)), identity, "entries")
     if record is None:
         raise InspectorError(f"No candidate in {root.inbox} has the id {identity!r}. `curated inbox` shows the ids.")
     return review(roots, root, only=record.id)[0]
-
-
-def pick(items: Sequence[N], identity: str, *, exact: bool = False) -> N | None:
-    """The item with this id, or with the only id that starts so."""
-    wanted = identity.strip().casefold()
-    if whole := [item for item in items if item.id.casefold() == wanted]:
-        return whole[0]
-    matches = [item for item in items if wanted and not exact and item.id.casefold().startswith(wanted)]
-    if len(matches) > 1:
-        raise InspectorError(f"The id {identity!r} fits {len(matches)} entries. Give more of it.")
-    return next(iter(matches), None)
 
 
 def read_candidates(data: bytes) -> list[Record]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
-from pathlib import Path
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.checks import TITLES, faults_of
@@ -13,7 +12,7 @@ from inspector.plugins.curated.inbox import review
 from inspector.plugins.curated.lessons import read_lessons
 from inspector.plugins.curated.records import Record, read_records
 from inspector.plugins.curated.roots import ARCHIVE, Root, Roots
-from inspector.text.paths import project_key, same_project
+from inspector.projects.ownership import is_outside
 from inspector.text.secrets import Secrets
 
 IDLE_DAYS = 45
@@ -112,15 +111,11 @@ def _state(root: Root, records: list[Record], activity: dict[str, datetime]) -> 
         return "ok", ""
     if not root.folder.is_dir():
         return "gone", f"The {'root' if root.project.is_dir() else 'project'} folder is gone."
-    days = [time.date() for folder, time in activity.items() if _is_within(folder, root.project)]
+    days = [time.date() for folder, time in activity.items() if not is_outside(folder, [str(root.project)])]
     days += [record.day for record in records if record.day and not record.is_forwarded_copy]
     last = max(days, default=datetime.fromtimestamp(root.project.stat().st_mtime, UTC).date())
     idle = (datetime.now(UTC).date() - last).days
     return ("idle", f"No thread or candidate for {idle} days.") if idle >= IDLE_DAYS else ("ok", "")
-
-
-def _is_within(folder: str, project: Path) -> bool:
-    return same_project(folder, str(project)) or project_key(folder).startswith(f"{project_key(str(project))}/")
 
 
 def weekly(roots: Roots, root: Root, weeks: int) -> Weekly:

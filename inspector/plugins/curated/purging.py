@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,8 +14,8 @@ from inspector.plugins.curated.inbox import read_candidates
 from inspector.plugins.curated.lessons import lesson_files
 from inspector.plugins.curated.markdown import removed
 from inspector.plugins.curated.records import Record, read_records
-from inspector.plugins.curated.requests import SENT_TO
 from inspector.plugins.curated.roots import ARCHIVE, INDEX, PROMOTIONS, Root, Roots
+from inspector.storage.files import write_atomic
 from inspector.text.blocks import scan
 from inspector.text.context import add_context, in_one_line
 from inspector.text.cues import cues
@@ -33,7 +31,7 @@ _REASON = re.compile(rb'(?<="why": )"(?:[^"\\\n]|\\.)*"')
 def purge(workspace: Workspace, scrub: Scrub) -> None:
     """Every root is read before any is written, so that one which is out of reach stops the purge early."""
     roots = Roots(workspace)
-    sent_to = {each.detail[SENT_TO] for each in workspace.fixes.recorded() if SENT_TO in each.detail}
+    sent_to = {each.detail["curated_root"] for each in workspace.fixes.recorded() if "curated_root" in each.detail}
     others = [roots.at(folder) for folder in sorted(sent_to) if Path(folder).is_dir()]
     for root in {real(root.folder): root for root in (*others, *roots.all())}.values():
         if not root.folder.is_dir():
@@ -42,7 +40,7 @@ def purge(workspace: Workspace, scrub: Scrub) -> None:
             )
         _erase(roots, root, scrub)
     for path, data in roots.files.changes().items():
-        _replace(real(path), data or b"")
+        write_atomic(path, data or b"")
 
 
 def _erase(roots: Roots, root: Root, scrub: Scrub) -> None:
@@ -85,11 +83,3 @@ def _scrubbed(data: bytes, scrub: Scrub, secrets: Secrets) -> bytes:
 def _bans(text: str, scrub: Scrub) -> bool:
     """Whether a negation stands before the claim, in its sentence."""
     return cues.has("negation", scrub(text).partition(_ERASED)[0].rpartition(". ")[2])
-
-
-def _replace(path: Path, data: bytes) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        new = Path(folder) / path.name
-        new.write_bytes(data)
-        shutil.copymode(path, new)
-        new.replace(path)

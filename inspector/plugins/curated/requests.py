@@ -5,27 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from inspector.model import Entry, InspectorError, Origin, Quote, Receipt, Speaker
+from inspector.model import Entry, InspectorError, Origin, Quote, Receipt, Speaker, find_by_id
 from inspector.model.memory import RESTRICTED
 from inspector.model.plan import Plan
 from inspector.plugins.curated import markdown, templates
 from inspector.plugins.curated.actions import Curator, append
 from inspector.plugins.curated.checks import Fixed
 from inspector.plugins.curated.files import GLOBAL
-from inspector.plugins.curated.inbox import candidate, pick
+from inspector.plugins.curated.inbox import candidate
 from inspector.plugins.curated.lessons import Lesson, Stamp, read_lessons
 from inspector.plugins.curated.records import SENT, read_records
 from inspector.plugins.curated.roots import Root, Roots
 from inspector.plugins.curated.unpromoted import is_curated
+from inspector.projects.ownership import any_among
 from inspector.text.clauses import untagged
 from inspector.text.context import as_markdown, in_one_line
-from inspector.text.paths import same_project
 from inspector.text.secrets import Secrets
 from inspector.workspace import Workspace
 
 _MARK_TITLES = {"leave": "Leave {} in the inbox", "stale": "Mark {} as stale", "conflict": "Mark {} as a conflict"}
 
-SENT_TO = "curated_root"  # in the decision's detail, so that a purge also finds a root that is not in the registry
+# In the third person, unlike the window's captions, because Codex and other people read the inbox.
 _SAID = {
     Speaker.USER: "The user typed",
     Speaker.ASSISTANT: "Codex said",
@@ -107,12 +107,18 @@ def _lesson_meant(roots: Roots, root: Root, order: Order) -> Lesson | None:
         return _lesson(roots, root, order.id)
     if order.action not in ("archive", "stale"):
         return None
-    records = read_records(roots.files.read(root.inbox))
-    if pick(records, order.id, exact=True):
+    records, lessons = read_records(roots.files.read(root.inbox)), read_lessons(roots.files, root)
+    wanted = order.id.strip().casefold()
+    if any(record.id.casefold() == wanted for record in records):
         return None
-    return _find(roots, root, order.id, exact=True) or (
-        None if pick(records, order.id) else _find(roots, root, order.id)
-    )
+    is_whole = any(wanted in (lesson.id.casefold(), lesson.entry_id) for lesson in lessons)
+    return _find(lessons, order.id) if is_whole or not find_by_id(records, order.id, "entries") else None
+
+
+def _find(lessons: Sequence[Lesson], identity: str) -> Lesson | None:
+    """By its own id, or by the one that `audit` and `search` show."""
+    audited = next((lesson for lesson in lessons if lesson.entry_id == identity), None)
+    return audited or find_by_id(lessons, identity, "entries")
 
 
 def _act_on_lesson(curator: Curator, lesson: Lesson, action: str) -> str:
@@ -123,15 +129,8 @@ def _act_on_lesson(curator: Curator, lesson: Lesson, action: str) -> str:
     return f"Archive the lesson {lesson.id}"
 
 
-def _find(roots: Roots, root: Root, identity: str, *, exact: bool = False) -> Lesson | None:
-    """By its own id, or by the one that `audit` and `search` show."""
-    lessons = read_lessons(roots.files, root)
-    audited = next((lesson for lesson in lessons if lesson.entry_id == identity), None)
-    return audited or pick(lessons, identity, exact=exact)
-
-
 def _lesson(roots: Roots, root: Root, identity: str) -> Lesson:
-    if lesson := _find(roots, root, identity):
+    if lesson := _find(read_lessons(roots.files, root), identity):
         return lesson
     raise InspectorError(f"No lesson of {root.name} has the id {identity!r}. `curated lessons` shows the ids.")
 
@@ -165,12 +164,13 @@ def plan_send(workspace: Workspace, entry_id: str, place: str) -> Plan:
         [] if quotes else ["Its receipt holds no quote, so the candidate has no evidence and cannot be promoted."]
     )
     plan = roots.files.plan(workspace, f"Send “{record.title}” to the inbox of {root.name}", *warnings)
-    return replace(plan, decision=replace(plan.decision, detail={SENT_TO: str(root.folder)}))
+    # So that a purge also finds a root that is not in the registry.
+    return replace(plan, decision=replace(plan.decision, detail={"curated_root": str(root.folder)}))
 
 
 def _as_lesson(entry: Entry, root: Root) -> str:
     """The memory with its lead-ins and nested lines, and with its project if the root is another's."""
-    is_at_home = root.project and any(same_project(folder, str(root.project)) for folder in entry.projects)
+    is_at_home = root.project and any_among(entry.projects, [str(root.project)])
     if entry.projects and not is_at_home and not entry.text.startswith(RESTRICTED):
         entry = replace(entry, lead_ins=(f"{RESTRICTED}{' or '.join(entry.projects)}:", *entry.lead_ins))
     if entry.verbatim or entry.nested:

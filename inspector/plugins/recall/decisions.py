@@ -24,7 +24,7 @@ _ERASED = "[purged]"
 class Decisions:
     def __init__(self, workspace: Workspace) -> None:
         self._standing = [decision for decision in workspace.fixes.recorded() if not decision.undone]
-        self._claims = [(decision, claim) for decision in self._standing for claim in Retired.of(decision)]
+        self._claims = [(decision, claim) for decision in self._standing for claim in decision.claims]
         self._purged = workspace.fixes.purged()
         forgets = (decision for decision in self._standing if decision.action is Action.FORGET)
         self._forgotten = {thread for decision in forgets for thread in decision.detail.get("threads", ())}
@@ -78,7 +78,7 @@ def _spares(decision: Decision, passage: Passage) -> bool:
     """A claim that was moved to a file is meant to be read there. And under "Never:", its words say the opposite."""
     if decision.action is Action.MOVE and passage.origin == decision.detail.get("target"):
         return True
-    claims = (" ".join((*claim.lead_ins, claim.text)) for claim in Retired.of(decision))
+    claims = (" ".join((*claim.lead_ins, claim.text)) for claim in decision.claims)
     is_one_item = bool(passage.lead_ins) and len(sentence_spans(passage.text)) == 1 and "\n" not in passage.text
     return is_one_item and all(compare(claim, passage.line).relation is Relation.OPPOSED for claim in claims)
 

@@ -88,9 +88,8 @@ class Recall:
         if self._engine is None or self._engine[0] != (options.model, options.endpoint):
             if self._engine:
                 self._engine[1].close()
-            engine = Engine(self.store, self.workspace.data / "cache", self.load(options))
+            engine = Engine(self.store, self.workspace.data / "cache", self.load(options), self.progress)
             self._engine = (options.model, options.endpoint), engine
-        self._engine[1].progress = self.progress
         return self._engine[1]
 
     def load(self, options: Options) -> Embedder:

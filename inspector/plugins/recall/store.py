@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from inspector.model import InspectorError
+from inspector.model import InspectorError, find_by_id
 from inspector.plugins.recall import ageing
-from inspector.plugins.recall.database import FILE, Database
 from inspector.plugins.recall.passages import (
     Cited,
     Delivery,
@@ -25,22 +24,38 @@ from inspector.plugins.recall.passages import (
     now,
     parse_moment,
 )
+from inspector.storage.database import Database, Tables
 from inspector.text.unicode import well_formed
 from inspector.workspace import Workspace
 
 _RETIRES = "undone IS NULL AND relation != 'builds-on'"
-_COLUMNS = (
-    "text, time, source, writer, importance, private, occasion, thread, evidence, id, added, tier, "
-    "strength, touched, uses, lead_ins, projects, origin, outdated"
-)
-_PLACES = ", ".join("?" for _ in _COLUMNS.split(","))
+FILE = "recall.sqlite"
+_JSON_COLUMNS = ("source", "lead_ins", "projects", "evidence")
+# How each column of `passages` becomes the field of that name.
+_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(
+        ("id", "text", "importance", "occasion", "thread", "strength", "uses", "origin"), lambda each: each
+    ),
+    **dict.fromkeys(("time", "added"), datetime.fromisoformat),
+    **dict.fromkeys(("private", "outdated"), bool),
+    **dict.fromkeys(("lead_ins", "projects"), lambda text: tuple(json.loads(text))),
+    "touched": parse_moment,
+    "source": json.loads,
+    "writer": Writer,
+    "tier": Tier,
+    # Format 1 held the words of the evidence. They are dropped here, and so the upgrade does not write them back.
+    "evidence": lambda text: tuple(
+        Said(**each).cited if "text" in each else Cited(**each) for each in json.loads(text)
+    ),
+}
+_COLUMNS, _PLACES = ", ".join(_READERS), ", ".join("?" * len(_READERS))
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class PassageStore:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.database = Database(workspace.data / FILE, self._upgrade)
+        self.database = Database(workspace.data / FILE, "The recall store", [_first_tables, self._add_context])
 
     # Reading
 
@@ -56,14 +71,10 @@ class PassageStore:
         return {passage.id: passage for passage in found}
 
     def find(self, prefix: str) -> Passage:
-        """The one passage whose id starts with `prefix`."""
         wanted = well_formed(prefix).strip().casefold()
-        found = self._select("id >= ? AND id < ?", wanted, f"{wanted}~") if wanted else []
-        if not found:
-            raise unknown(prefix)
-        if len(found) > 1:
-            raise InspectorError(f"The id {prefix!r} fits {len(found)} passages. Give more of it.")
-        return found[0]
+        if found := find_by_id(self._select("id >= ? AND id < ?", wanted, f"{wanted}~"), wanted, "passages"):
+            return found
+        raise unknown(prefix)
 
     def outline(self) -> list[tuple[str, str, str]]:
         """The id, day and occasion of every passage, in order, with each occasion's passages together."""
@@ -138,7 +149,7 @@ class PassageStore:
 
     def update(self, passage_id: str, **columns: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
-        values = [value.isoformat() if isinstance(value, datetime) else value for value in columns.values()]
+        values = map(_stored, columns, columns.values())
         with self.database.transaction() as db:
             db.execute(f"UPDATE passages SET {assignments} WHERE id = ?", (*values, passage_id))
 
@@ -170,13 +181,22 @@ class PassageStore:
                     strength = ageing.reinforced(passage, at, ageing.GAINS[mark])
                     self.update(passage.id, strength=strength, touched=at, uses=passage.uses + 1)
 
-    def _upgrade(self) -> None:
-        from inspector.plugins.recall.upgrade import upgraded
+    def _add_context(self, db: Tables) -> None:
+        """The migration to format 2."""
+        passages = db.table("passages")
+        passages.add_column("lead_ins", str, not_null_default="[]")
+        passages.add_column("projects", str, not_null_default="[]")
+        passages.add_column("origin", str)
+        passages.add_column("outdated", int, not_null_default=0)
+        db.execute("CREATE INDEX passages_outdated ON passages (id) WHERE outdated")
+        db.create_table("deleted", {"digest": str}, pk="digest")
+        if stored := self.all():
+            from inspector.plugins.recall.upgrade import upgraded
 
-        self.save(upgraded(self.all(), self._workspace.store))
+            self.save(upgraded(stored, self._workspace.store))
 
-    def _ids(self, sql: str, *parameters: object) -> set[str]:
-        return {passage_id for (passage_id,) in self.database.rows(sql, parameters)}
+    def _ids(self, sql: str) -> set[str]:
+        return {passage_id for (passage_id,) in self.database.rows(sql)}
 
     def _select(self, condition: str, *parameters: object) -> list[Passage]:
         link = f"FROM links WHERE old = passages.id AND {_RETIRES}"
@@ -197,54 +217,32 @@ def refuse_replaced(passage: Passage) -> None:
         raise InspectorError(f"The passage {passage.id} was replaced by {passage.replaced_by}. Use that one instead.")
 
 
-def _row(passage: Passage) -> tuple[object, ...]:
-    return (
-        passage.text,
-        passage.time.isoformat(),
-        json.dumps(passage.source),
-        passage.writer,
-        passage.importance,
-        passage.private,
-        passage.occasion,
-        passage.thread,
-        json.dumps([asdict(said) for said in passage.evidence]),
-        passage.id,
-        passage.added.isoformat(),
-        passage.tier,
-        passage.strength,
-        passage.touched and passage.touched.isoformat(),
-        passage.uses,
-        json.dumps(passage.lead_ins),
-        json.dumps(passage.projects),
-        passage.origin,
-        passage.outdated,
-    )
+def _first_tables(db: Tables) -> None:
+    required = dict.fromkeys(("id", "time", "writer", "added", "tier", "source", "text", "evidence"), str)
+    counts = dict.fromkeys(("importance", "private", "uses"), int)
+    optional = {"occasion": str, "strength": float, "touched": str, "thread": str}
+    columns = {"number": int, **required, **counts, **optional}
+    passages = db.create_table("passages", columns, pk="number", not_null=[*required, *counts])
+    passages.create_index(["id"], unique=True)
+    passages.create_index(["tier", "id"])
+    db.execute("CREATE INDEX passages_private ON passages (id) WHERE private")
+    link, delivery = ("new", "relation", "old", "time"), ("scope", "passage", "moment")
+    db.create_table("links", dict.fromkeys((*link, "undone"), str), not_null=link).create_index(["old"])
+    marks = ("retrieved", "visible", "participating")
+    db.create_table("deliveries", dict.fromkeys((*delivery, *marks), str), pk=delivery[:2], not_null=delivery)
+
+
+def _stored(column: str, value: object) -> object:
+    if column in _JSON_COLUMNS:
+        return json.dumps(value, default=asdict)
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
+def _row(passage: Passage) -> list[object]:
+    return [_stored(column, getattr(passage, column)) for column in _READERS]
 
 
 def _passage(row: Sequence[Any]) -> Passage:
-    """Format 1 held the words of the evidence. They are dropped here, and so the upgrade does not write them back."""
-    text, time, source, writer, importance, private, occasion, thread, evidence, *rest = row
-    passage_id, added, tier, strength, touched, uses, lead_ins, projects, origin, outdated, replaced_by, relation = rest
-    return Passage(
-        text=text,
-        time=datetime.fromisoformat(time),
-        source=json.loads(source),
-        writer=Writer(writer),
-        importance=importance,
-        private=bool(private),
-        occasion=occasion,
-        thread=thread,
-        evidence=tuple(Said(**each).cited if "text" in each else Cited(**each) for each in json.loads(evidence)),
-        id=passage_id,
-        added=datetime.fromisoformat(added),
-        tier=Tier(tier),
-        strength=strength,
-        touched=parse_moment(touched),
-        uses=uses,
-        lead_ins=tuple(json.loads(lead_ins)),
-        projects=tuple(json.loads(projects)),
-        origin=origin,
-        outdated=bool(outdated),
-        replaced_by=replaced_by,
-        merged=relation == Relation.MERGES,
-    )
+    *values, replaced_by, relation = row
+    fields = {column: read(value) for (column, read), value in zip(_READERS.items(), values, strict=True)}
+    return Passage(**fields, replaced_by=replaced_by, merged=relation == Relation.MERGES)

@@ -89,7 +89,7 @@ def test_an_audit_without_roots_loads_next_to_nothing(home):
         "print(*sorted(name.rpartition('.')[2] for name in sys.modules if '.curated.' in name))"
     )
     result = subprocess.run([sys.executable, "-c", script, home.path], capture_output=True, text=True, check=True)
-    assert result.stdout.split() == ["places", "unpromoted"]
+    assert result.stdout.split() == ["files", "unpromoted"]
 
 
 class TestSend:

@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import subprocess
@@ -96,9 +95,9 @@ class RecallCommands:
         """What the prompt hook gives a new thread."""
         from inspector.plugins.recall.codex.hook import respond
 
-        out = io.StringIO()
-        respond({"session_id": os.urandom(4).hex(), "prompt": prompt, "cwd": cwd}, self.home, data_root(None), out)
-        return out.getvalue() and json.loads(out.getvalue())["hookSpecificOutput"]["additionalContext"]
+        said, event = [], {"session_id": os.urandom(4).hex(), "prompt": prompt, "cwd": cwd}
+        respond(event, [self.home, data_root(None), str(hub_folder(data_root(None)))], said.append)
+        return "".join(said)
 
     def sent(self, prompt):
         """All that Codex can get: from the hook, from the tools, and by running our commands in its shell."""

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 import time
@@ -123,7 +124,11 @@ def test_what_the_hook_could_not_write_stays_pending(recall, home, scratch_user)
     recall.add(CAT)
     (closed := io.StringIO()).close()
     with pytest.raises(ValueError, match="closed"):
-        respond({"session_id": "a", "prompt": "Miso"}, home.path, scratch_user / "inspector-data", closed)
+        respond(
+            {"session_id": "a", "prompt": "Miso"},
+            [home.path, scratch_user / "inspector-data", os.environ["HF_HUB_CACHE"]],
+            closed.write,
+        )
     assert [row["pending"] for row in recall("ledger")["deliveries"]] == [True]
 
 

@@ -122,16 +122,16 @@ def test_a_passage_longer_than_the_server_takes_is_embedded_in_parts(bare, endpo
 
 def test_the_end_of_a_text_counts_with_a_server_that_cuts_it_in_silence(endpoint):
     endpoint.read_up_to, start = 600, "The kiln cools slowly. " * 40
-    cat, bill, alone = Endpoint(endpoint.url, "counts").embed([start + CAT * 9, start + "Pay the bill. " * 9, CAT])
+    cat, bill, alone = list(Endpoint(endpoint.url, "counts").embed([start + CAT * 9, start + "Pay the bill. " * 9, CAT]))
     assert cat.vector @ alone.vector > bill.vector @ alone.vector + 0.1
 
 
 def test_a_busy_server_is_asked_again_but_not_for_ever(endpoint):
     endpoint.busy = 2
-    assert len(Endpoint(endpoint.url, "counts").embed([CAT])) == 1
+    assert len(list(Endpoint(endpoint.url, "counts").embed([CAT]))) == 1
     endpoint.busy = 99
     with pytest.raises(InspectorError, match="429"):
-        Endpoint(endpoint.url, "counts").embed([CAT])
+        list(Endpoint(endpoint.url, "counts").embed([CAT]))
 
 
 def test_weights_in_a_second_file_are_fetched(bare, hub_client, scratch_user, monkeypatch):

@@ -29,6 +29,7 @@ from inspector.gui.kit import (
     colors,
     count,
     dotted,
+    flow,
     hbox,
     one_line,
     show_message,
@@ -39,7 +40,7 @@ from inspector.plugins.curated.overview import Tally
 from inspector.plugins.curated.page import jobs
 from inspector.plugins.curated.page.jobs import RootView
 from inspector.plugins.curated.requests import Order, plan_order, plan_status, plan_targets
-from inspector.plugins.curated.rounds import Round, plan_round
+from inspector.plugins.curated.rounds import plan_round
 from inspector.plugins.curated.setup import plan_init
 
 
@@ -186,26 +187,23 @@ class RegistryBoard(Board):
         if self.chosen:
             self.host.preview(jobs.plan_run, self.chosen.place)
 
-    def try_out(self) -> None:
+    @flow
+    async def try_out(self) -> None:
         if self.chosen:
-            self.host.run(plan_round, self.chosen.place, True, done=self._show_steps, failed=self.host.show_error)
+            made = await self.host.run(plan_round, self.chosen.place, True, failed=self.host.show_error)
+            told = "\n\n".join(f"{step.action.capitalize()} “{step.title}”. {step.why}" for step in made.steps)
+            show_message(self, "What the curator would do", told or "Nothing: no new candidate waits.")
 
-    def choose_target(self) -> None:
+    @flow
+    async def choose_target(self) -> None:
         if (view := self.chosen) is None:
             return
         allowed = view.listing.targets
         names = dict.fromkeys(name for name in (*allowed, *self._names) if name != view.name)
         rows = [Row(name, name, badge="allowed" if name in allowed else "") for name in names]
-
-        def flip(name: str) -> None:
-            self.host.preview(plan_targets, view.place, [name], name not in allowed)
-
         advice = f"Choose a root to allow {view.name} to forward to it, or to stop that."
-        ChoiceDialog(self, "Forwarding", advice, rows, flip).open()
-
-    def _show_steps(self, made: Round) -> None:
-        told = "\n\n".join(f"{step.action.capitalize()} “{step.title}”. {step.why}" for step in made.steps)
-        show_message(self, "What the curator would do", told or "Nothing: no new candidate waits.")
+        name = await ChoiceDialog(self, "Forwarding", advice, rows).ask()
+        self.host.preview(plan_targets, view.place, [name], name not in allowed)
 
 
 def _root_row(view: RootView) -> Row:

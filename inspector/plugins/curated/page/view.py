@@ -9,7 +9,19 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher
 from PySide6.QtWidgets import QTabWidget
 
-from inspector.gui.kit import ChoiceDialog, Command, EntryCommand, Host, Page, PageSpec, Row, Selection, StateView, vbox
+from inspector.gui.kit import (
+    ChoiceDialog,
+    Command,
+    EntryCommand,
+    Host,
+    Page,
+    PageSpec,
+    Row,
+    Selection,
+    StateView,
+    flow,
+    vbox,
+)
 from inspector.plugins.curated.page import jobs
 from inspector.plugins.curated.page.boards import Board, LessonsBoard, RegistryBoard, WeeklyBoard, add_project
 from inspector.plugins.curated.page.inbox import InboxBoard
@@ -118,18 +130,17 @@ def _act(action: str, on_lesson: str = "") -> Callable[[CuratedPage], None]:
     return lambda page: page.inbox.act(action) if page.shows(page.inbox) else page.lessons.act(on_lesson or action)
 
 
-def _send(host: Host, selection: Selection) -> None:
-    def preview(place: str) -> None:
-        host.preview(plan_send, selection.entry.id, place, applied=selection.advance)
-
-    def ask(inboxes: list[tuple[str, str, str]]) -> None:
-        advice = "It becomes a candidate, with its receipt as the evidence. The memory itself stays."
-        ChoiceDialog(host.window, "Send to an inbox", advice, [Row(*each) for each in inboxes], preview).open()
-
-    host.run(jobs.inboxes, selection.project, done=ask, failed=host.show_error)
+@flow
+async def _send(host: Host, selection: Selection) -> None:
+    rows = [Row(*each) for each in await host.run(jobs.inboxes, selection.project, failed=host.show_error)]
+    advice = "It becomes a candidate, with its receipt as the evidence. The memory itself stays."
+    place = await ChoiceDialog(host.window, "Send to an inbox", advice, rows).ask()
+    host.preview(plan_send, selection.entry.id, place, applied=selection.advance)
 
 
-def _rare(text: str, key: str, run: Callable[[CuratedPage], object], enabled: Callable[[CuratedPage], bool]) -> Command:
+def _in_menu(
+    text: str, key: str, run: Callable[[CuratedPage], object], enabled: Callable[[CuratedPage], bool]
+) -> Command:
     return Command(text, key, run, enabled=enabled, button=False)
 
 
@@ -141,23 +152,25 @@ _COMMANDS = (
     Command("Conflict…", "F", _act("conflict"), "Mark it as contradicting a lesson.", _has_candidate),
     Command("Stale…", "S", _act("stale"), "Mark it as no longer true. A stale lesson is archived.", _has_either),
     Command("Reason…", "N", lambda page: page.inbox.ask_reason(), "Say why, before you act.", _has_candidate),
-    _rare("Promote to another file…", "Shift+P", lambda page: page.inbox.promote_to(), _is_sound),
-    _rare(
+    _in_menu("Promote to another file…", "Shift+P", lambda page: page.inbox.promote_to(), _is_sound),
+    _in_menu(
         "Promote in place of the older lesson…",
         "R",
         lambda page: page.inbox.supersede(),
         lambda page: _is_sound(page) and page.inbox.rival is not None,
     ),
-    _rare(
+    _in_menu(
         "Open its conversation",
         "O",
         lambda page: page.inbox.open_turn(),
         lambda page: _has_candidate(page) and page.inbox.turn is not None,
     ),
-    _rare("Pause or resume the curator…", "U", lambda page: page.registry.switch(), _has_root),
-    _rare("Dry run of the curator", "Y", lambda page: page.registry.try_out(), _has_root),
-    _rare("Run the curator…", "G", lambda page: page.registry.run(), lambda p: _has_root(p) and p.registry.is_active),
-    _rare("Change forwarding…", "T", lambda page: page.registry.choose_target(), _has_root),
+    _in_menu("Pause or resume the curator…", "U", lambda page: page.registry.switch(), _has_root),
+    _in_menu("Dry run of the curator", "Y", lambda page: page.registry.try_out(), _has_root),
+    _in_menu(
+        "Run the curator…", "G", lambda page: page.registry.run(), lambda p: _has_root(p) and p.registry.is_active
+    ),
+    _in_menu("Change forwarding…", "T", lambda page: page.registry.choose_target(), _has_root),
     Command("Add a project…", "A", lambda page: add_project(page.host), button=False),
     Command("Install the Codex skill…", "Shift+A", lambda page: page.host.preview(plan_skill), button=False),
     Command("Next view", "V", CuratedPage.next_view, button=False),
@@ -179,11 +192,5 @@ _ENTRY_COMMANDS = (
     ),
 )
 PAGE = PageSpec(
-    "curated",
-    "Curated",
-    CuratedPage,
-    "Lessons that need evidence and a reviewer.",
-    110,
-    _COMMANDS,
-    _ENTRY_COMMANDS,
+    "curated", "Curated", CuratedPage, "Lessons that need evidence and a reviewer.", 110, _COMMANDS, _ENTRY_COMMANDS
 )

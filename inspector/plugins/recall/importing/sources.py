@@ -14,7 +14,7 @@ from inspector.model import InspectorError, Store
 from inspector.plugins.recall.dates import parse_time
 from inspector.plugins.recall.importing.markdown import memory_passages, note_passages
 from inspector.plugins.recall.passages import CODEX_MEMORY, Passage, Writer, new_passage, now
-from inspector.text.decoding import utf16_codec
+from inspector.storage.files import decode
 from inspector.text.secrets import Secrets
 from inspector.text.unicode import well_formed
 
@@ -90,8 +90,7 @@ def read_file(path: Path, memory: Store) -> Source:
 
 def _read(path: Path) -> str:
     try:
-        data = path.read_bytes()
-        text = data.decode(utf16_codec(data) or "utf-8").removeprefix("\ufeff")
+        text = decode(path.read_bytes(), "strict")  # it may be a pipe
     except OSError as error:
         raise InspectorError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:

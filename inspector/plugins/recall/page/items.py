@@ -25,7 +25,7 @@ from inspector.gui.kit import (
 from inspector.model import Speaker
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.page.jobs import Detail, ThreadLedger
-from inspector.plugins.recall.passages import Passage, Relation, Tier, Writer, now, parse_moment
+from inspector.plugins.recall.passages import Passage, Relation, Tier, Topic, Writer, now, parse_moment
 from inspector.plugins.recall.search.answer import Answer, Match
 
 _WRITERS = {
@@ -61,17 +61,17 @@ def answer_rows(answer: Answer) -> list[Row]:
     return [each for each in groups if each.children]
 
 
-def topic_rows(topics: Sequence[tuple[str, list[Passage]]]) -> list[Row]:
+def topic_rows(topics: Sequence[Topic]) -> list[Row]:
     return [
         Row(
-            f"topic:{timeline[0].id}",
-            title,
-            " to ".join(dict.fromkeys((day(timeline[0].time), day(timeline[-1].time)))),
-            str(len(timeline)),
-            children=tuple(map(passage_row, timeline)),
+            f"topic:{topic.timeline[0].id}",
+            topic.title,
+            " to ".join(dict.fromkeys((day(topic.timeline[0].time), day(topic.timeline[-1].time)))),
+            str(len(topic.timeline)),
+            children=tuple(map(passage_row, topic.timeline)),
             folded=number > 2,
         )
-        for number, (title, timeline) in enumerate(topics)
+        for number, topic in enumerate(topics)
     ]
 
 

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QSlider, QTabBar
 
@@ -9,7 +13,9 @@ from inspector.gui.kit import (
     Button,
     Column,
     Host,
+    Job,
     Label,
+    Mode,
     Page,
     Panel,
     Panes,
@@ -18,17 +24,22 @@ from inspector.gui.kit import (
     StateView,
     boxed,
     count,
+    facade,
+    flow,
     hbox,
+    report_progress,
     vbox,
 )
+from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.page import jobs
 from inspector.plugins.recall.page.items import answer_rows, detail_items, ledger_rows, passage_row, topic_rows
-from inspector.plugins.recall.passages import Passage
-from inspector.plugins.recall.search.answer import Answer, Match
+from inspector.plugins.recall.passages import Passage, Topic
+from inspector.plugins.recall.search.answer import Answer, Match, Query
+
+T = TypeVar("T")
 
 PASSAGES, TOPICS, THREADS = range(3)
 _TYPING_MS, _IDLE_MS = 200, 300_000
-_LIST = "recall-list"  # a newer job with this key cancels the older
 
 
 class RecallPage(Page):
@@ -77,8 +88,13 @@ class RecallPage(Page):
     def passage(self) -> Passage | None:
         return self.shown.passage if self.shown else None
 
+    def run(self, function: Callable[..., T], *arguments: object, **options: Any) -> Job[T]:
+        """Run `function(recall, *arguments)` in the worker. The options are those of `Host.run`."""
+        self._idle.start()
+        return self.host.run(jobs.with_recall, report_progress, function, *arguments, **options)
+
     def refresh(self) -> None:
-        self.host.run(jobs.overview, done=self._show_overview, failed=self.state.show_error, key="recall-overview")
+        self.run(jobs.overview, done=self._show_overview, failed=self.state.show_error, key="recall-overview")
 
     def focus_query(self) -> None:
         self.query.setFocus()
@@ -95,7 +111,9 @@ class RecallPage(Page):
         self._show_threshold()
         if overview.fetch:
             advice = f"{overview.fetch} It runs on this machine, and the default one takes 24 MB."
-            self.state.show_empty("Recall needs a model", advice, ("Fetch the model", self._fetch), icon="recall")
+            self.state.show_empty(
+                "Recall needs a model", advice, ("Fetch the model", self._fetch), icon="recall"
+            )
         elif not overview.total:
             advice = "Add one with A. Under More you can import a Markdown file, JSON lines or Codex's own memory."
             self.state.show_empty("No passages yet", advice, icon="recall")
@@ -104,11 +122,12 @@ class RecallPage(Page):
             self._list()
         self.commands_changed.emit()
 
-    def _fetch(self) -> None:
+    @flow
+    async def _fetch(self) -> None:
         self.state.show_loading("Fetching the model…")
-        self.host.run_apart(jobs.fetch_model, key="recall-fetch", done=self._fetched, failed=self.state.show_error)
-
-    def _fetched(self, _: None) -> None:
+        await self.host.run(
+            jobs.fetch_model, report_progress, mode=Mode.APART, key="recall-fetch", failed=self.state.show_error
+        )
         self.refresh()
 
     # The query and the threshold
@@ -133,7 +152,7 @@ class RecallPage(Page):
         self._save.setEnabled(bool(self.overview and self.threshold.value() != round(self.overview.threshold * 100)))
 
     def _save_threshold(self) -> None:
-        self.host.write(jobs.save_threshold, self.threshold.value() / 100, reload=False)
+        self.host.run(facade.settings.set, "recall.threshold", self.threshold.value() / 100, mode=Mode.RECORD)
 
     # The lists
 
@@ -143,18 +162,16 @@ class RecallPage(Page):
 
     def _list(self) -> None:
         self._typing.stop()
-        self._idle.start()
-        text, view, failed = self.query.text().strip(), self.tabs.currentIndex(), self.listing.show_error
+        text, view = self.query.text().strip(), self.tabs.currentIndex()
+        run = partial(self.run, failed=self.listing.show_error, key="recall-list")
         if view == TOPICS:
-            self.host.run(jobs.topics, done=self._show_topics, failed=failed, key=_LIST)
+            run(jobs.topics, done=self._show_topics)
         elif view == THREADS:
-            self.host.run(jobs.ledgers, done=self._show_ledgers, failed=failed, key=_LIST)
+            run(jobs.ledgers, done=self._show_ledgers)
         elif text:
-            self.host.run(
-                jobs.ask, text, self.threshold.value() / 100, done=self._show_answer, failed=failed, key=_LIST
-            )
+            run(Recall.ask, Query(text, threshold=self.threshold.value() / 100), done=self._show_answer)
         else:
-            self.host.run(jobs.newest, done=self._show_newest, failed=failed, key=_LIST)
+            run(jobs.newest, done=self._show_newest)
 
     def _show_newest(self, passages: list[Passage]) -> None:
         total = self.overview.total if self.overview else 0
@@ -170,7 +187,7 @@ class RecallPage(Page):
             self.rows.set_rows([])  # so that the best result is chosen, not the one that was chosen before
         self._show_rows(title, answer_rows(answer), "Nothing was recalled", "Try other words, or lower the threshold.")
 
-    def _show_topics(self, topics: list[tuple[str, list[Passage]]]) -> None:
+    def _show_topics(self, topics: list[Topic]) -> None:
         advice = "A topic appears when two passages are about the same thing."
         self._show_rows("Topics, each from oldest to newest", topic_rows(topics), "No topics yet", advice)
 
@@ -207,8 +224,7 @@ class RecallPage(Page):
             self._load(passage_id)
 
     def _load(self, passage_id: str | None) -> None:
-        self._idle.start()
-        self.host.run(jobs.detail, passage_id, done=self._show_detail, key="recall-detail")
+        self.run(jobs.detail, passage_id, done=self._show_detail, key="recall-detail")
 
     def _show_detail(self, detail: jobs.Detail | None) -> None:
         self.shown, row = detail, self.rows.current()

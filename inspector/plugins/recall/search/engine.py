@@ -41,9 +41,8 @@ def load_embedder(options: Options, hub: Path) -> Embedder:
 class Engine:
     """It serves one model. Everything is loaded on first use, and `close` lets all of it go."""
 
-    def __init__(self, store: PassageStore, cache: Path, embedder: Embedder) -> None:
-        self.embedder = embedder
-        self.progress: Progress | None = None
+    def __init__(self, store: PassageStore, cache: Path, embedder: Embedder, progress: Progress | None) -> None:
+        self.embedder, self.progress = embedder, progress
         self.reranked = False  # whether the last query got past the gate
         self._store, self._index = store, Index(cache)
         self._probe: Floats | None = None
