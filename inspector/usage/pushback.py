@@ -14,8 +14,7 @@ from inspector.model.weights import Weights
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.meaning import read
-from inspector.text.meaning.orders import orders
-from inspector.text.meaning.stance import standing_alone
+from inspector.text.meaning.stance import orders, standing_alone
 from inspector.text.tokens import tokens
 
 _LONGEST_TURN = 600  # characters that are read; what follows in a long turn is a paste or a new task

@@ -152,7 +152,7 @@ def test_a_reading():
         {"6"},
         {"pnpm"},
     )
-    assert reading.is_conditional and not read("Write in grams.").is_ban
+    assert not read("Write in grams.").is_ban
 
 
 def test_candidates_hold_the_like_and_the_rival():

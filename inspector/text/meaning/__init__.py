@@ -7,7 +7,7 @@
     contradiction(a, b)         The clause of `a` that cannot be followed together with `b`. A finding can rest on it.
     at_odds(a, b)               They pull opposite ways. A wide test, to keep two texts apart.
     covered(text, *others)      Between them, the others say every clause of `text`.
-    read(text)                  A `Reading`: terms, names, numbers, condition, what it rules out, whether it is a ban.
+    read(text)                  A `Reading`: terms, names, numbers, trigger, what it rules out, whether it is a ban.
     Candidates(pairs)           Of many texts, the few that are worth comparing with one.
     fingerprint(text)           What is kept of a purged claim; `matches(text, fingerprints)` knows it again.
 
@@ -15,10 +15,10 @@ Readings are cached, so pass plain strings. A text is read alone: put its lead-i
 Order, direction, numbers, comparisons, objects, conditions, modality and negation are all meaning.
 """
 
-from inspector.text.meaning.candidates import Candidates
 from inspector.text.meaning.comparing import (
     LIKELY,
     SURE,
+    Candidates,
     Comparison,
     Relation,
     compare,

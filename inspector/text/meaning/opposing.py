@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Set
 
 from inspector.model import Span
-from inspector.text.meaning.orders import Order, orders
 from inspector.text.meaning.reading import read
-from inspector.text.meaning.stance import is_negated
+from inspector.text.meaning.stance import Order, is_negated, orders
 from inspector.text.meaning.vocabulary import as_terms, opposites_of, rivals_of
 from inspector.text.tokens import tokens
 

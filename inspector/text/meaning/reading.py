@@ -8,8 +8,7 @@ from functools import cached_property, lru_cache
 
 from inspector.model import Span
 from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
-from inspector.text.meaning.orders import choices, orders
-from inspector.text.meaning.stance import ruled_out, stances, standing_alone
+from inspector.text.meaning.stance import choices, orders, ruled_out, stances, standing_alone
 from inspector.text.meaning.vocabulary import opposites_of, rivals_of, terms
 from inspector.text.tokens import LONGEST_TEXT, tokens
 from inspector.text.words import word_set
@@ -55,11 +54,6 @@ class Reading:
     def conclusion(self) -> str:
         """The text without its trigger."""
         return self.text[slice(*split_rule(self.text)[1])]
-
-    @property
-    def is_conditional(self) -> bool:
-        """It has a trigger, or an "if", "only", "unless" or "before" further on."""
-        return bool(self.trigger) or any(order.provisos for order in orders(self.text))
 
     @cached_property
     def names(self) -> list[str]:

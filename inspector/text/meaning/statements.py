@@ -10,13 +10,11 @@ from math import sqrt
 from inspector.model import Span
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
-from inspector.text.meaning.differences import Difference, difference, keys
 from inspector.text.meaning.opposing import at_odds
-from inspector.text.meaning.orders import orders, plainly
 from inspector.text.meaning.reading import Part, is_report, read
-from inspector.text.meaning.stance import is_negated, negations
+from inspector.text.meaning.stance import is_negated, negations, orders, plainly
 from inspector.text.meaning.vocabulary import as_terms, light_tokens, terms
-from inspector.text.meaning.wording import same
+from inspector.text.meaning.wording import Difference, difference, keys, same
 
 # How sure it is that one part states another.
 VERBATIM = 0.9
