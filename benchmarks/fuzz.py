@@ -15,8 +15,8 @@ with atheris.instrument_imports(include=["inspector"]):
     from inspector.codex.home import open_home
     from inspector.codex.store import read_store
     from inspector.conversations.cache import ConversationCache
-    from inspector.search.snippets import snippet
-    from inspector.text.query import Query
+    from inspector.search.index import snippet
+    from inspector.text.terms import Query
 
 THREAD = "019c0000-0000-7000-8000-00000000000a"
 ROLLOUT = f"sessions/rollout-2026-03-02T09-15-00-{THREAD}.jsonl"

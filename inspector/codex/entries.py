@@ -19,10 +19,10 @@ from inspector.model import (
     Layer,
 )
 from inspector.model.memory import NAMING_THREADS
+from inspector.storage.files import is_utf16
 from inspector.storage.limits import MAX_ENTRY, MAX_MEMORY_LINES, MAX_NESTING
 from inspector.text.blocks import Block, scan, scan_plain
 from inspector.text.context import add_context
-from inspector.text.decoding import first_invalid_line, is_binary, utf16_codec, without_binary
 
 MARKDOWN = (".md", ".markdown", ".txt")
 HEADER_KEYS = ("thread_id", "updated_at", "rollout_path", "cwd", "git_branch", "rollout_summary_file")
@@ -31,6 +31,7 @@ _THREAD_HEADING = re.compile(r"Thread `?([\w-]+)`?$")
 _OWN_HEADING = re.compile(r"task(?: group\b| \d)|thread `?[\w-]+`?$|memory(?: summary)?$", re.IGNORECASE)
 _ABOUT_USER = re.compile(r"\buser\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
 _NESTED_IN_LINE = re.compile(rf"(?:(?:[-*+]|\d{{1,9}}[.)]) {{1,4}}|> ?){{{MAX_NESTING}}}")
+_CONTROL = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
 _LONGEST_HEADING = 1000
 _PLACEHOLDERS = ("No raw memories yet.", "Merged stage-1 raw memories")
 
@@ -66,13 +67,13 @@ def parse_file(file: str, data: bytes) -> ParsedFile:
     faults = []
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_MEMORY_LINES:
         data, faults = b"", [f"It has more than the limit of {MAX_MEMORY_LINES:,} lines, and was skipped."]
-    elif utf16_codec(data):
+    elif is_utf16(data):
         if file == SUMMARY_FILE:
             faults.append("It is saved as UTF-16, which Codex cannot read. It is shown here; save it as UTF-8.")
-    elif is_binary(data):
-        data = without_binary(data)
+    elif b"\0" in data:
+        data = b"\n".join(map(_text_only, data.split(b"\n")))
         faults.append("It holds binary data, which was skipped." + (" Its text was read." if data.strip() else ""))
-    elif line := first_invalid_line(data):
+    elif line := _first_invalid_line(data):
         faults.append(f"Line {line} is not valid UTF-8. The file was read, with \ufffd for the bad bytes.")
     blocks = scan(data) if file.casefold().endswith(MARKDOWN) else scan_plain(data)
     refused: dict[str | None, list[Block]] = {}
@@ -96,6 +97,21 @@ def parse_file(file: str, data: bytes) -> ParsedFile:
             f"The entry on line {first.line} {limit}, and was skipped{f' with {len(more)} more' * bool(more)}."
         )
     return ParsedFile(parser.entries, parser.headers, parser.titles, faults)
+
+
+def _first_invalid_line(data: bytes) -> int | None:
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return data.count(b"\n", 0, error.start) + 1
+    return None
+
+
+def _text_only(line: bytes) -> bytes:
+    """A line of a damaged file, with spaces for what is no text, so that the other lines keep their places."""
+    text = line.strip(b"\0").replace(b"\0", b" ")
+    is_scrap = len(text) < 8 and not text.startswith((b"v1", b"# ", b"## ", b"- "))
+    return (b"" if is_scrap or _CONTROL.search(text) or _first_invalid_line(text) else text).ljust(len(line))
 
 
 def _unknown_section(entries: list[Entry]) -> str | None:

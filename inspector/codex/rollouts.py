@@ -5,26 +5,23 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from io import BufferedReader
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
-from inspector.codex.reading import Reading, Row
+import orjson
+
 from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mapping, said_in, string
-from inspector.model import Channel, Speaker
+from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.storage.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
 
 _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'
     rb'(?:"type": ?"(?:item_completed",[^{]{0,300}\{"type": ?")?(\w{1,60})")?'
 )
-# The start of a shell call whose short command has no escapes. Most calls are such, and need no parsing.
-_PLAIN_COMMAND = re.compile(
-    rb',(?:"id":"[\w-]{1,99}",)?"name":"(?:exec|shell)_command","arguments":"\{\\"c(?:md|ommand)\\": ?\\"'
-    rb'([!#-\[\]-~][ !#-\[\]-~]{0,199}+)\\"'
-)
-_CALL, _OUTPUT = (Speaker.ASSISTANT, Channel.TOOL_CALL), (Speaker.TOOL, Channel.TOOL_OUTPUT)
+_OUTPUT = Speaker.TOOL, Channel.TOOL_OUTPUT
 _SILENT = {name.encode() for name in SILENT}
 _OUTPUTS = {name.encode() for name in TOOL_OUTPUTS}
 _STORE = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary\.md|rollout_summaries|raw_memories\.md")
@@ -36,6 +33,64 @@ _KEPT_OF_STORE_CALL = 4000
 _KEPT_OTHERWISE = 200_000
 _ROLLBACK_DEPTH = 200
 _TAIL = 64
+
+
+class Row(NamedTuple):
+    """A turn as its own file has it. It is the `part`-th thing said in the `length` bytes at `offset`."""
+
+    position: int
+    speaker: Speaker
+    channel: Channel
+    text: str
+    partial: bool
+    time: float | None
+    ordinal: int | None
+    offset: int
+    length: int
+    part: int = 0
+    citation: Citation | None = None
+    layout: Layout | None = None
+
+
+@dataclass
+class Reading:
+    """What is known of a file so far, and all that is needed to go on. Plain JSON values only."""
+
+    offset: int = 0
+    lines: int = 0
+    turns: int = 0
+    id: str | None = None
+    cwd: str | None = None
+    source: str = ""
+    title: str = ""
+    created: float | None = None
+    updated: float | None = None
+    parent_id: str | None = None
+    forked_from: str | None = None
+    memory_mode: str | None = None
+    base: str | None = None  # the key of the file that holds its past, up to the ordinal `base_end`
+    base_end: int = 0
+    copied_from: str | None = None  # the thread whose lines open this file
+    own_start: int | None = None  # the first ordinal that is no copy
+    own_offset: int | None = None  # where the first task began that is younger than the thread
+    withdrawn: list[list[int]] = field(default_factory=list)  # ranges of positions
+    prompts: list[int] = field(default_factory=list)  # where the latest exchanges begin
+    unpaired: dict[str, int] = field(default_factory=dict)  # messages of which one copy has been seen
+    replying: bool = False
+    questions: list[str] = field(default_factory=list)  # calls that the user has yet to answer
+    bad_lines: int = 0
+    faults: dict[str, list[int]] = field(default_factory=dict)  # what is wrong: its first line, and how many
+    stopped: str | None = None  # why the rest of the file was refused
+
+    def problems(self) -> list[str]:
+        found = [
+            f"Line {first} {fault}{f', like {count - 1} more' if count > 1 else ''}. The rest was read."
+            for fault, (first, count) in self.faults.items()
+        ]
+        if self.stopped:
+            what = f"It was read only up to line {self.lines:,}" if self.lines else "It was skipped"
+            found.append(f"{what}: {self.stopped}.")
+        return found
 
 
 def whole_text(line: bytes, part: int) -> str | None:
@@ -75,10 +130,10 @@ class RolloutReader:
                 self._fault(f"is longer than the limit of {MAX_LINE // MB} MB and was skipped")
             elif prefix and (is_output or name in _SILENT) and line.endswith(_CLOSED):
                 if is_output:
-                    self._add_tool_use(prefix, length, _OUTPUT, "", True)
+                    self._add_output(prefix, length)
                 elif name == b"task_started" and state.copied_from:
                     self._line(line)
-            elif not (prefix and name == b"function_call" and self._add_plain_command(prefix, line)):
+            else:
                 self._line(line)
             state.offset += length
             self.tail = line[-_TAIL if length < MB else -1 :]
@@ -90,18 +145,11 @@ class RolloutReader:
                 pause = state.offset + _BATCH
                 yield
 
-    def _add_plain_command(self, prefix: re.Match[bytes], line: bytes) -> bool:
-        found = _PLAIN_COMMAND.match(line, prefix.end()) if line.endswith(_CLOSED) and line.isascii() else None
-        if found:
-            self._add_tool_use(prefix, len(line), _CALL, found[1].decode(), False)
-        return found is not None
-
-    def _add_tool_use(
-        self, prefix: re.Match[bytes], length: int, voice: tuple[Speaker, Channel], text: str, partial: bool
-    ) -> None:
+    def _add_output(self, prefix: re.Match[bytes], length: int) -> None:
+        """Tool output is most of a rollout, so only its place is noted."""
         state = self.reading
         time, ordinal = _seconds(prefix[1].decode()), int(prefix[2]) if prefix[2] else None
-        self._rows[state.turns] = Row(state.turns, *voice, text, partial, time, ordinal, state.offset, length)
+        self._rows[state.turns] = Row(state.turns, *_OUTPUT, "", True, time, ordinal, state.offset, length)
         state.turns += 1
         state.updated = time or state.updated
 
@@ -233,14 +281,14 @@ def _long_line(file: BufferedReader, start: bytes, keep: bool) -> tuple[bytes, i
     return b"".join(pieces), length, pieces[-1].endswith(b"\n")
 
 
-_decode = json.JSONDecoder(strict=False).decode
-
-
 def _parsed(line: bytes) -> dict[str, Any] | None:
     try:
-        record = _decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
-    except (ValueError, RecursionError, MemoryError):
-        return None
+        record = orjson.loads(line)
+    except ValueError:  # it refuses bad bytes, control characters and lone surrogates, around which the text is good
+        try:
+            record = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
+        except (ValueError, RecursionError, MemoryError):
+            return None
     return record if isinstance(record, dict) else None
 
 

@@ -1,11 +1,14 @@
-"""Reads a memory folder into a Store."""
+"""Reads a memory folder into a Store, parsing only the files that changed since the last time."""
 
 from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import fields, replace
+from operator import attrgetter
 from pathlib import Path
 
 from inspector.codex.databases import memory_database
@@ -16,6 +19,7 @@ from inspector.codex.references import TASK_HEADING, cwd_folders, parse_referenc
 from inspector.codex.snapshots import UnreadableDatabase, database_stamp
 from inspector.model import (
     HANDBOOK_FILE,
+    OWN_NOTE_SLUG,
     RAW_MEMORIES_FILE,
     SUMMARIES_FOLDER,
     SUMMARY_FILE,
@@ -29,13 +33,15 @@ from inspector.model import (
     Task,
     TaskGroup,
 )
-from inspector.storage.files import cause, open_regular, read_limited, stamp, walk
-from inspector.text.decoding import is_binary
+from inspector.storage.cache import load_cached, save_cached
+from inspector.storage.files import cause, decode, open_regular, read_limited, stamp, walk
 from inspector.text.unicode import well_formed
 
 _NOT_MEMORY = re.compile(r"(?:.*/)?\._[^/]*|phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
 _FIRST_FILES = (SUMMARY_FILE, HANDBOOK_FILE)
-
+_PARSER = 5  # raise it whenever the parser changes
+_SETTLED_SECONDS = 2  # a file can be written twice within one tick of its clock, and then keeps its stamp
+_AS_ROW = attrgetter(*(field.name for field in fields(Entry)))  # rows unpickle three times as fast as entries
 
 # What was made of each file, with the stamp that the file had then.
 Parsed = dict[str, tuple[str, ParsedFile]]
@@ -76,6 +82,29 @@ def summarised_threads(home: Home, files: Iterable[str]) -> Iterator[str]:
             key, _, value = file.readline(100).decode("utf-8-sig", "replace").partition(":")
             if key == "thread_id":
                 yield value.strip()
+
+
+def load_store(home: Home, cache: Path) -> Store:
+    """The store that the home shows, with what was parsed kept in the `cache` folder."""
+    path = cache / f"store-{home.layout}.bin"
+    before: Parsed = {
+        name: (was, replace(file, entries=[Entry(*row) for row in rows]))
+        for name, was, file, rows in load_cached(path, _PARSER) or ()
+    }
+    known = dict(before)
+    store = read_store(home, known=known)
+    # Our notes quote what was demoted, and a purged claim must not come back into the cache through them.
+    kept = {
+        name: parsed
+        for name, parsed in known.items()
+        if OWN_NOTE_SLUG not in name and (parsed is before.get(name) or _has_settled(store.root / name))
+    }
+    if kept != before or not path.exists():
+        files = [
+            (name, was, replace(file, entries=[]), [*map(_AS_ROW, file.entries)]) for name, (was, file) in kept.items()
+        ]
+        save_cached(path, files, _PARSER)
+    return store
 
 
 def read_store(home: Home, layout: Layout | None = None, known: Parsed | None = None) -> Store:
@@ -119,6 +148,10 @@ def read_store(home: Home, layout: Layout | None = None, known: Parsed | None = 
     )
 
 
+def _has_settled(path: Path) -> bool:
+    return abs(time.time() - stamp(path)[1] / 1e9) >= _SETTLED_SECONDS
+
+
 def _is_memory(root: Path, name: str) -> bool:
     if name.casefold().endswith(MARKDOWN):
         return not _NOT_MEMORY.fullmatch(name)
@@ -126,7 +159,7 @@ def _is_memory(root: Path, name: str) -> bool:
         return False
     try:
         with open_regular(root / name) as file:
-            return not is_binary(file.read(4096))  # a skill may come with images
+            return "\0" not in decode(file.read(4096))  # a skill may come with images
     except OSError:
         return True  # reading it will say what is wrong
 

@@ -9,6 +9,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from inspector.codex.rollout_files import RolloutFiles
+from inspector.conversations.database import Database
+from inspector.conversations.sync import Rollouts
 from inspector.storage.collector import collect_rarely
 
 
@@ -38,10 +41,6 @@ class ReadAhead:
 def _main(home: str, cache: str) -> None:
     keys, parent = json.load(sys.stdin), os.getppid()
     collect_rarely()
-    from inspector.codex.rollout_files import RolloutFiles
-    from inspector.conversations.database import Database
-    from inspector.conversations.sync import Rollouts
-
     rollouts = Rollouts(Database(Path(cache)), RolloutFiles(Path(home)))
     for key in keys:
         if os.getppid() != parent or rollouts.database.problem:

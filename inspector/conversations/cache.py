@@ -10,26 +10,22 @@ from datetime import datetime
 from functools import cached_property, wraps
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from inspector.codex.databases import from_seconds, state_database
 from inspector.codex.home import Home
-from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import RolloutFiles
+from inspector.codex.rollouts import Reading
 from inspector.codex.snapshots import database_stamp
-from inspector.conversations import rows
-from inspector.conversations.database import POSITION_BITS, Database
-from inspector.conversations.forks import Lineage, Stretch
-from inspector.conversations.partial import whole_texts
+from inspector.conversations.ahead import ReadAhead
+from inspector.conversations.database import POSITION_BITS, TYPED, VOICE, Database
+from inspector.conversations.forks import Lineage, Part
 from inspector.conversations.sync import Rollouts
 from inspector.conversations.threads import Threads
 from inspector.conversations.words import Words
 from inspector.model import Channel, Layout, Problem, Progress, Speaker, Thread, Turn
 from inspector.model.conversation import Coverage, MemoryBlock
 from inspector.storage.files import stamp
-
-if TYPE_CHECKING:
-    from inspector.conversations.ahead import ReadAhead
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -68,7 +64,7 @@ class ConversationCache:
         self.asked: set[str] = set()
         self._database = Database(cache_dir)
         self._ahead: ReadAhead | None = None
-        self._turns: dict[str, tuple[list[Stretch], list[Turn]]] = {}
+        self._turns: dict[str, tuple[list[Part], list[Turn]]] = {}
 
     def close(self) -> None:
         if self._ahead:
@@ -80,15 +76,15 @@ class ConversationCache:
 
     @recovering
     def thread(self, thread_id: str) -> Thread | None:
-        self._stretches(thread_id)
+        self._parts(thread_id)
         return self._threads.one(thread_id)
 
     @recovering
     def turns(self, thread_id: str) -> Sequence[Turn]:
-        stretches = self._stretches(thread_id)
+        parts = self._parts(thread_id)
         known = self._turns.pop(thread_id, None)
-        if known is None or known[0] != stretches:
-            known = stretches, [turn for part in stretches for turn in self._lineage.turns(thread_id, part)]
+        if known is None or known[0] != parts:
+            known = parts, [turn for part in parts for turn in self._lineage.turns(thread_id, part)]
         self._turns[thread_id] = known
         if len(self._turns) > _REMEMBERED:
             del self._turns[next(iter(self._turns))]
@@ -96,18 +92,22 @@ class ConversationCache:
 
     @recovering
     def turn_count(self, thread_id: str) -> int:
-        return sum(part.count for part in self._stretches(thread_id))
+        return sum(part.count for part in self._parts(thread_id))
 
     @recovering
     def window(self, thread_id: str, start: int, count: int) -> list[Turn]:
         """Up to `count` turns from the turn number `start`, without loading the others."""
-        return self._window(thread_id, self._stretches(thread_id), start, count)
+        return [
+            turn
+            for part in self._parts(thread_id)
+            for turn in self._lineage.turns(thread_id, part, start - 1 - part.before, start - 1 - part.before + count)
+        ]
 
     @recovering
     def full_text(self, turn: Turn) -> str:
-        for part in self._stretches(turn.thread_id) if turn.partial else ():
+        for part in self._parts(turn.thread_id) if turn.partial else ():
             if 0 <= (position := turn.number - 1 - part.before) < part.count:
-                for _, text in self._whole_texts(part, position, position + 1):
+                for _, text in self._rollouts.whole_texts(part.file, range(position, position + 1)):
                     return text
         return turn.text
 
@@ -115,7 +115,7 @@ class ConversationCache:
         wanted = [word.lower() for word in words if word]
         turns = self.turns(thread_id) if wanted else ()
         for part in self._turns[thread_id][0] if turns else ():
-            for position, text in self._whole_texts(part, 0, part.count, wanted):
+            for position, text in self._rollouts.whole_texts(part.file, range(part.count), wanted):
                 yield replace(turns[part.before + position], text=text, partial=False)
 
     @recovering
@@ -134,8 +134,8 @@ class ConversationCache:
         return [
             turn
             for thread_id in thread_ids
-            for part in self._stretches(thread_id)
-            for turn in self._lineage.turns(thread_id, part, voices=rows.TYPED, keep=keep)
+            for part in self._parts(thread_id)
+            for turn in self._lineage.turns(thread_id, part, voices=TYPED, keep=keep)
         ]
 
     @recovering
@@ -145,8 +145,6 @@ class ConversationCache:
         unread = [key for each in dict.fromkeys(thread_ids) for key in self._files.keys(each) if key not in read]
         size = sum(stamp(self._files.paths[key])[0] for key in unread)
         if size > _WORTH_A_PROCESS and not (self._ahead or self._database.problem):
-            from inspector.conversations.ahead import ReadAhead
-
             self._ahead = ReadAhead(self.home.path, self._database.path.parent, unread)
 
     @recovering
@@ -170,9 +168,15 @@ class ConversationCache:
         return blake2b(ascii((about, paths, list(map(stamp, paths)))).encode(), digest_size=16).hexdigest()
 
     @property
+    @recovering
     def problems(self) -> list[Problem]:
         """What could not be read, of the rollouts opened so far and the state database."""
-        return self._problems()
+        files = self._files
+        read = self._rollouts.database.execute("SELECT key, reading FROM files WHERE has_problems ORDER BY key")
+        messages = [(key, text) for key, reading in read for text in Reading(**json.loads(reading)).problems()]
+        messages += self._rollouts.unreadable.items()
+        found = [Problem(files.shown(files.paths[key]), text) for key, text in messages if key in files.paths]
+        return [*files.problems, *found, *filter(None, (self._threads.problem, self._database.problem))]
 
     # Across what is indexed so far
 
@@ -189,11 +193,9 @@ class ConversationCache:
         return self._words.coverage()
 
     @recovering
-    def typed(
-        self, words: Iterable[str], after: datetime | None = None, *, every: bool = False, limit: int | None = 200
-    ) -> list[Turn]:
-        """Turns that the user typed with any of `words`, or with `every` one. Best match first, each said once."""
-        return self._located(self._words.typed(words, after, every, -1 if limit is None else limit))
+    def typed(self, words: Iterable[str], after: datetime | None = None, *, limit: int | None = 200) -> list[Turn]:
+        """Turns that the user typed with any of `words`. Best match first, each said once."""
+        return self._located(self._words.typed(words, after, -1 if limit is None else limit))
 
     @recovering
     def matching(self, expression: str, in_project: Callable[[str], bool] | None, limit: int) -> list[Turn]:
@@ -207,7 +209,7 @@ class ConversationCache:
         blocks = []
         for turn_id, thread_id, shared, seconds, cwd, layout, has_past in self._words.rows(
             "turns.id, thread, shared, time, cwd, layout, key != thread OR forked_from IS NOT NULL",
-            f"shared IS NOT NULL AND voice = {rows.VOICE[Speaker.INJECTED, Channel.MEMORY]} AND parent IS NULL",
+            f"shared IS NOT NULL AND voice = {VOICE[Speaker.INJECTED, Channel.MEMORY]} AND parent IS NULL",
         ):
             if shared not in texts:
                 texts[shared] = self._database.value("SELECT text FROM shared_texts WHERE id = ?", shared)
@@ -255,46 +257,20 @@ class ConversationCache:
     def _read_keys(self) -> set[str]:
         return {key for (key,) in self._database.execute("SELECT key FROM files")}
 
-    def _stretches(self, thread_id: str) -> list[Stretch]:
-        found = self._lineage.stretches(thread_id, self._threads.current_key(thread_id))
+    def _parts(self, thread_id: str) -> list[Part]:
+        found = self._lineage.parts(thread_id, self._threads.current_key(thread_id))
         self.asked.update([thread_id, *(part.inherited_from or thread_id for part in found)])
         return found
 
-    def _window(self, thread_id: str, stretches: list[Stretch], start: int, count: int) -> list[Turn]:
-        return [
-            turn
-            for part in stretches
-            for turn in self._lineage.turns(thread_id, part, start - 1 - part.before, start - 1 - part.before + count)
-        ]
-
-    def _whole_texts(
-        self, part: Stretch, start: int, stop: int, words: list[str] | None = None
-    ) -> Iterator[tuple[int, str]]:
-        first = rows.id_range(part.file.id)[0]
-        places = self._database.execute(
-            "SELECT id - ?1, offset, length, part FROM turns WHERE id >= ?1 + ?2 AND id < ?1 + ?3 AND partial",
-            *(first, start, stop),
-        )
-        return whole_texts(self._files.paths[part.file.key], places.fetchall(), words)
-
     def _located(self, found: Iterable[Any]) -> list[Turn]:
         """The turns for pairs of a row's id and its thread."""
-        stretches: dict[str, list[Stretch]] = {}
+        parts: dict[str, list[Part]] = {}
         turns = []
         for turn_id, thread_id in found:
-            if thread_id not in stretches:
-                stretches[thread_id] = self._stretches(thread_id)
+            if thread_id not in parts:
+                parts[thread_id] = self._parts(thread_id)
             file_id, position = divmod(turn_id, 1 << POSITION_BITS)
-            for part in stretches[thread_id]:
+            for part in parts[thread_id]:
                 if part.file.id == file_id:
                     turns += self._lineage.turns(thread_id, part, position, position + 1)
         return turns
-
-    @recovering
-    def _problems(self) -> list[Problem]:
-        files = self._files
-        read = self._rollouts.database.execute("SELECT key, reading FROM files WHERE has_problems ORDER BY key")
-        messages = [(key, text) for key, reading in read for text in Reading(**json.loads(reading)).problems()]
-        messages += self._rollouts.unreadable.items()
-        found = [Problem(files.shown(files.paths[key]), text) for key, text in messages if key in files.paths]
-        return [*files.problems, *found, *filter(None, (self._threads.problem, self._database.problem))]

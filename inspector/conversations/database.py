@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import blake2b
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from inspector.model import Problem
+from inspector.codex.rollouts import Row
+from inspector.model import Channel, Citation, Problem, Speaker
 from inspector.storage.files import cause
 
 FILE = "conversations.sqlite"
@@ -17,6 +21,13 @@ FILE = "conversations.sqlite"
 VERSION = 4
 # A turn's id is its file's id, shifted by this many bits, plus its position in the file.
 POSITION_BITS = 20
+VOICES = list(product(Speaker, Channel))
+VOICE = {voice: code for code, voice in enumerate(VOICES)}
+TYPED = (VOICE[Speaker.USER, Channel.MESSAGE], VOICE[Speaker.USER, Channel.ANSWER])
+SEARCHED = (*TYPED, VOICE[Speaker.ASSISTANT, Channel.MESSAGE], VOICE[Speaker.ASSISTANT, Channel.PARENT_AGENT])
+# The text of a row of `turns`, wherever it is kept.
+TEXT = "coalesce(turns.text, (SELECT text FROM shared_texts WHERE shared_texts.id = turns.shared), '')"
+_SHARED_FROM = 300  # characters
 _WAIT_SECONDS = 30
 _SCHEMA = (
     """CREATE TABLE files (
@@ -41,6 +52,16 @@ _SCHEMA = (
     "CREATE INDEX threads_by_parent ON threads (parent) WHERE parent IS NOT NULL",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT)",
 )
+
+
+def id_range(file_id: int) -> tuple[int, int]:
+    """The first and last id that a file's turns can have."""
+    return file_id << POSITION_BITS, ((file_id + 1) << POSITION_BITS) - 1
+
+
+def unpack_citation(packed: str) -> Citation:
+    spans, thread_ids = json.loads(packed)
+    return Citation(tuple(map(tuple, spans)), tuple(thread_ids))
 
 
 class Database:
@@ -87,6 +108,24 @@ class Database:
         connection.execute("BEGIN IMMEDIATE")
         with connection:
             yield connection
+
+    def add_turns(self, file_id: int, rows: Iterable[Row]) -> None:
+        """Injected text that comes with every thread, such as AGENTS.md and the memory, is stored once."""
+        turns, searched, shared = [], [], []
+        for position, speaker, channel, text, *place, cited, layout in rows:
+            turn_id, voice, digest = id_range(file_id)[0] + position, VOICE[speaker, channel], None
+            if voice in SEARCHED:
+                searched.append((turn_id,))
+            elif speaker is Speaker.INJECTED and (len(text) >= _SHARED_FROM or channel is Channel.MEMORY):
+                digest = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+                shared.append((digest, text))
+            citation = json.dumps([cited.spans, cited.thread_ids]) if cited else None
+            turns.append((turn_id, voice, *place, citation, layout, digest, None if digest else text))
+        self.connection.executemany(
+            "INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", turns
+        )
+        self.connection.executemany("INSERT OR IGNORE INTO shared_texts VALUES (?, ?)", shared)
+        self.connection.executemany("INSERT OR IGNORE INTO unindexed VALUES (?)", searched)
 
     def empty_log(self) -> None:
         """Deleted rows are overwritten with zeros, but their old pages stay in the log until it is emptied."""

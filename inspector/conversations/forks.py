@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.codex.databases import from_seconds
-from inspector.conversations import rows
+from inspector.conversations.database import SEARCHED, TEXT, VOICE, VOICES, id_range, unpack_citation
 from inspector.conversations.sync import Cached, Rollouts
 from inspector.model import Channel, Speaker, Turn
 from inspector.storage.limits import MAX_ANCESTORS
 
 _ALL = 1 << 62
 _COPYING_SECONDS = 1.0  # a fork's copied lines are all written in its first moment
-_SPOKEN = f"voice IN {rows.SEARCHED}"
+_SPOKEN = f"voice IN {SEARCHED}"
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class Part:
     """The first `count` turns of a file, as part of a thread. A revert withdrew those from the ordinal `cut` on."""
 
     file: Cached
@@ -33,7 +33,7 @@ class Lineage:
         self._rollouts, self._files, self._database = rollouts, rollouts.files, rollouts.database
         self._comparing: set[str] = set()
 
-    def stretches(self, thread_id: str, current: str | None = None) -> list[Stretch]:
+    def parts(self, thread_id: str, current: str | None = None) -> list[Part]:
         """Brings the thread's files and its ancestors' up to date. `current` is the key that Codex writes to."""
         keys = self._files.keys(thread_id)
         if not keys:
@@ -44,16 +44,16 @@ class Lineage:
         while key and key not in cuts and len(cuts) < MAX_ANCESTORS and (file := self.sync(key)):
             cuts[key] = file, cut
             key, cut = file.reading.base, min(cut, file.reading.base_end)
-        found: list[Stretch] = []
+        found: list[Part] = []
         before = 0
         for file, cut in reversed(cuts.values()):
             if file.key not in keys:
-                found.append(Stretch(file, self._count(file, cut), before, _ALL, self._files.thread_of(file.key)))
+                found.append(Part(file, self._count(file, cut), before, _ALL, self._files.thread_of(file.key)))
                 before += found[-1].count
         for key in keys:
             if file := cuts[key][0] if key in cuts else self.sync(key):
                 cut = cuts[key][1] if key in cuts else (0 if cuts else _ALL)
-                found.append(Stretch(file, file.reading.turns, before, cut))
+                found.append(Part(file, file.reading.turns, before, cut))
                 before += found[-1].count
         return found
 
@@ -70,29 +70,29 @@ class Lineage:
     def turns(
         self,
         thread_id: str,
-        stretch: Stretch,
+        part: Part,
         start: int = 0,
         stop: int = _ALL,
         voices: tuple[int, ...] = (),
         keep: Callable[[str], bool] | None = None,
     ) -> list[Turn]:
-        """The turns of a stretch, from position `start` up to `stop`, whose text passes `keep`."""
-        first = rows.id_range(stretch.file.id)[0]
+        """The turns of a part, from position `start` up to `stop`, whose text passes `keep`."""
+        first = id_range(part.file.id)[0]
         found = self._database.execute(
-            f"SELECT id, voice, {rows.TEXT}, time, ordinal, copied_from, partial, citation FROM turns "
+            f"SELECT id, voice, {TEXT}, time, ordinal, copied_from, partial, citation FROM turns "
             f"WHERE id >= ? AND id < ? {f'AND voice IN {voices}' if voices else ''}",
             first + max(start, 0),
-            first + min(stop, stretch.count),
+            first + min(stop, part.count),
         )
-        shift, cut, origin = stretch.before + 1 - first, stretch.cut, stretch.inherited_from
-        undone = [range(first + begin, first + end) for begin, end in stretch.file.reading.withdrawn]
+        shift, cut, origin = part.before + 1 - first, part.cut, part.inherited_from
+        undone = [range(first + begin, first + end) for begin, end in part.file.reading.withdrawn]
         turns = []
         for turn_id, voice, text, time, ordinal, copied_from, partial, citation in found:
             if keep and not keep(text):
                 continue
-            speaker, channel = rows.VOICES[voice]
+            speaker, channel = VOICES[voice]
             withdrawn = (ordinal or 0) >= cut or (bool(undone) and any(turn_id in span for span in undone))
-            cited = rows.unpack_citation(citation) if citation else None
+            cited = unpack_citation(citation) if citation else None
             when, inherited = from_seconds(time), copied_from or origin
             turns.append(
                 Turn(
@@ -102,7 +102,7 @@ class Lineage:
         return turns
 
     def _count(self, file: Cached, cut: int) -> int:
-        first, last = rows.id_range(file.id)
+        first, last = id_range(file.id)
         past = self._database.value(
             "SELECT min(id) FROM turns WHERE id BETWEEN ? AND ? AND ordinal >= ?", first, last, cut
         )
@@ -110,7 +110,7 @@ class Lineage:
 
     def _mark_copies(self, file: Cached, parent: str) -> None:
         """Mark the turns that a legacy fork or a sub-agent copied, and give them their first time and speaker."""
-        state, (first, last) = file.reading, rows.id_range(file.id)
+        state, (first, last) = file.reading, id_range(file.id)
         if self._database.value("SELECT compared FROM files WHERE id = ?", file.id):
             return
         own = self._database.execute(
@@ -122,8 +122,8 @@ class Lineage:
             own = [row for row in own if row[5] < state.own_offset]
         if state.own_start is not None:
             copies = [(parent, row[3], row[1], row[0]) for row in own if (row[4] or 0) < state.own_start]
-        elif stretches := self.stretches(parent):
-            copies = list(_matching(own, [turn for part in stretches for turn in self.turns(parent, part)], parent))
+        elif parts := self.parts(parent):
+            copies = list(_matching(own, [turn for part in parts for turn in self.turns(parent, part)], parent))
         else:
             copies = [(parent, row[3], row[1], row[0]) for row in own if _looks_copied(file, row[3])]
         with self._database.writing() as connection:
@@ -141,7 +141,7 @@ def _looks_copied(file: Cached, time: float | None) -> bool:
 
 def _matching(own: list[Any], past: list[Turn], parent: str) -> Iterator[tuple[str, float | None, int, int]]:
     """The opening rows that repeat the parent's messages in order, with whatever stands between them."""
-    spoken = [turn for turn in past if rows.VOICE[turn.speaker, turn.channel] in rows.SEARCHED]
+    spoken = [turn for turn in past if VOICE[turn.speaker, turn.channel] in SEARCHED]
     between: list[Any] = []
     position, origin = 0, None
     for row in own:
@@ -161,13 +161,13 @@ def _matching(own: list[Any], past: list[Turn], parent: str) -> Iterator[tuple[s
         yield (
             origin,
             time,
-            voice if first.speaker is Speaker.USER else rows.VOICE[first.speaker, first.channel],
+            voice if first.speaker is Speaker.USER else VOICE[first.speaker, first.channel],
             turn_id,
         )
         between.clear()
     # Tool use after the last copied message belongs to it. Injected text opens the fork's own first exchange.
     for row in between if origin else ():
-        if rows.VOICES[row[1]][0] is Speaker.INJECTED:
+        if VOICES[row[1]][0] is Speaker.INJECTED:
             break
         yield origin or parent, time, row[1], row[0]
 

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BufferedReader
 
-from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import RolloutFiles, is_packed, open_rollout
-from inspector.codex.rollouts import RolloutReader
-from inspector.conversations import rows
-from inspector.conversations.database import Database
-from inspector.storage.cachefile import drop_cached
+from inspector.codex.rollouts import Reading, RolloutReader, whole_text
+from inspector.conversations.database import TEXT, Database, id_range
+from inspector.storage.cache import drop_every_cached
 from inspector.storage.files import cause, stamp
 from inspector.text.terms import terms
 
-# Other files of the cache that hold words from conversations, and are made again when they are needed.
-_QUOTING = ("audit-v1.bin", "audit-v2.bin", "exposure.pickle", "opinions.json")
 _UNREAD = vars(Reading())
 
 
@@ -74,15 +71,35 @@ class Rollouts:
                 break
         return None
 
+    def whole_texts(self, file: Cached, positions: range, words: Sequence[str] = ()) -> Iterator[tuple[int, str]]:
+        """Go back to the rollout for the partial turns among `positions`: all, or those with one of the `words`."""
+        places = self.database.execute(
+            "SELECT id - ?1, offset, length, part FROM turns WHERE id >= ?1 + ?2 AND id < ?1 + ?3 AND partial "
+            "ORDER BY offset, id",
+            *(id_range(file.id)[0], positions.start, positions.stop),
+        ).fetchall()
+        # If JSON writes the words as they are, a line can be ruled out without parsing it.
+        plain = [word.encode() for word in words] if all(word.isascii() and word.isalnum() for word in words) else []
+        with suppress(OSError), open_rollout(self.files.paths[file.key]) as rollout:
+            at, line = -1, b""
+            for position, offset, length, part in places:
+                if offset != at:
+                    rollout.seek(offset)
+                    at, line = offset, rollout.read(length)
+                if plain and not any(map(line.lower().__contains__, plain)):
+                    continue
+                text = whole_text(line, part)
+                if text is not None and (not words or any(map(text.lower().__contains__, words))):
+                    yield position, text
+
     def forget_deleted(self) -> None:
         """Remove every trace of the rollouts that are no longer in the home."""
         gone = {key for (key,) in self.database.execute("SELECT key FROM files")} - self.files.paths.keys()
-        if gone:
-            gone -= RolloutFiles(self.files.home).paths.keys()  # another process may know of newer ones than we do
+        # Another process may know of newer ones than we do, so look again.
+        if gone and (gone := gone - RolloutFiles(self.files.home).paths.keys()):
             with self.database.writing():
                 self._drop(filter(None, map(self.cached, gone)))
-            for name in _QUOTING if gone else ():
-                drop_cached(self.database.path.with_name(name))
+            drop_every_cached(self.database.path.parent)
         if self.database.fact("dropped"):
             with self.database.writing():
                 self.database.execute(
@@ -132,12 +149,12 @@ class Rollouts:
                 (cached.id or None, cached.key, self.files.thread_of(cached.key), cached.stamp, *about, *resume),
             )
             cached.id, cached.saved = cursor.lastrowid or cached.id, saved
-            rows.insert(connection, cached.id, reader.take())
+            self.database.add_turns(cached.id, reader.take())
 
     def _drop(self, files: Iterable[Cached]) -> None:
         connection = self.database.connection
         for cached in files:
-            span = rows.id_range(cached.id)
+            span = id_range(cached.id)
             _unindex(connection, span)
             for table in ("turns", "unindexed"):
                 connection.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", span)
@@ -158,7 +175,7 @@ def _continues(cached: Cached, file: BufferedReader, size: int, inode: int) -> b
 
 def _unindex(connection: sqlite3.Connection, span: tuple[int, int]) -> None:
     indexed = connection.execute(
-        f"SELECT id, {rows.TEXT} FROM turns WHERE id BETWEEN ? AND ? AND id IN "
+        f"SELECT id, {TEXT} FROM turns WHERE id BETWEEN ? AND ? AND id IN "
         "(SELECT id FROM words_docsize WHERE id BETWEEN ? AND ?)",
         span + span,
     )

@@ -8,8 +8,8 @@ from typing import Any
 
 from inspector.codex.databases import from_seconds, read_threads, state_database
 from inspector.codex.home import Home
-from inspector.codex.reading import Reading
 from inspector.codex.rollout_files import key_in, time_in
+from inspector.codex.rollouts import Reading
 from inspector.codex.snapshots import UnreadableDatabase, database_stamp
 from inspector.conversations.sync import Rollouts
 from inspector.model import Problem, Thread

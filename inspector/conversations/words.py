@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
-from inspector.conversations import rows
-from inspector.conversations.database import POSITION_BITS
+from inspector.conversations.database import POSITION_BITS, SEARCHED, TYPED
 from inspector.conversations.forks import Lineage
 from inspector.conversations.sync import Rollouts
 from inspector.model import Progress
 from inspector.model.conversation import Coverage
-from inspector.text.query import Phrase
-from inspector.text.terms import terms
+from inspector.text.terms import Phrase, terms
 
 _STAGE = "Indexing conversations"
 _BATCH = 2000  # turns in one transaction
@@ -59,7 +57,7 @@ class Words:
         turns = self._database.value(
             "SELECT (SELECT count(*) FROM words_docsize) + (SELECT count(*) FROM unindexed "
             "WHERE id NOT IN (SELECT id FROM words_docsize)) - "
-            f"(SELECT count(*) FROM turns WHERE copied_from IS NOT NULL AND voice IN {rows.SEARCHED})"
+            f"(SELECT count(*) FROM turns WHERE copied_from IS NOT NULL AND voice IN {SEARCHED})"
         )
         return Coverage(len(indexed), len(threads), turns)
 
@@ -68,13 +66,13 @@ class Words:
         sql = f"SELECT {columns} FROM turns {_FILES} WHERE {condition} AND copied_from IS NULL ORDER BY time"
         return self._database.execute(sql).fetchall()
 
-    def typed(self, words: Iterable[str], after: datetime | None, every: bool, limit: int) -> list[Any]:
+    def typed(self, words: Iterable[str], after: datetime | None, limit: int) -> list[Any]:
         phrases = [phrase.fts for phrase in map(Phrase.of, words) if phrase.terms]
         if not phrases:
             return []
         self._index_waiting()
         since = f" AND time > {after.timestamp()}" if after else ""
-        return self._find((" AND " if every else " OR ").join(phrases), f"voice IN {rows.TYPED}{since}", limit)
+        return self._find(" OR ".join(phrases), f"voice IN {TYPED}{since}", limit)
 
     def matching(self, expression: str, in_project: Callable[[str], bool] | None, limit: int) -> list[Any]:
         if in_project:
@@ -85,7 +83,7 @@ class Words:
         found = self._database.execute(
             f"SELECT turns.id, thread, copied_from, iif(copied_from IS NULL, turns.id, text) FROM words "
             f"JOIN turns ON turns.id = words.rowid {_FILES} WHERE words MATCH ? AND {condition} AND {_SAID_ONCE} "
-            f"ORDER BY bm25(words) * iif(voice IN {rows.TYPED}, 1.5, 1), time DESC LIMIT ?",
+            f"ORDER BY bm25(words) * iif(voice IN {TYPED}, 1.5, 1), time DESC LIMIT ?",
             expression,
             min(limit, 1 << 31),
         )

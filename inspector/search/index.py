@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-import json
+import math
 import re
 import shutil
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inspector import __version__
 from inspector.codex.home import Home
-from inspector.codex.store import store_stamps
-from inspector.codex.store_cache import load_store
+from inspector.codex.store import load_store, store_stamps
 from inspector.conversations.cache import ConversationCache
-from inspector.model import Entry, Hit, IndexCounts, InspectorError, Layer, Progress, SearchResult
-from inspector.search.snippets import snippet
+from inspector.model import Entry, Hit, IndexCounts, InspectorError, Layer, Progress, SearchResult, Span
+from inspector.storage.cache import drop_cached, load_cached, save_cached
 from inspector.storage.files import cause
-from inspector.text.query import Query
-from inspector.text.terms import terms
+from inspector.storage.locks import locked
+from inspector.text.terms import Phrase, Query, placed_terms, terms
 
 if TYPE_CHECKING:
-    from inspector.search.memory import MemoryIndex
+    from inspector.search.memory import Document, MemoryIndex
 
 # Raise the number whenever the terms or the schema change.
-_FORMAT = f"3 {__version__}"
+_FORMAT = 4
+_UNDER_WAY = (b"", 0)
 _WORD = re.compile(r"(?:project|layer):\S*|([^\W\d_]+)", re.IGNORECASE)
+_WIDTH = 220  # characters of a snippet
+_LEAD = 60  # of those, before the match
 
 
 class _Cancelled(BaseException):
@@ -39,7 +38,7 @@ class Search:
     def __init__(self, home: Home, cache: Path, conversations: ConversationCache) -> None:
         self._home, self._conversations = home, conversations
         self._folder = cache / f"memory-{home.layout}"
-        self._record = self._folder / "indexed.json"
+        self._record = self._folder / "indexed.bin"  # what the index holds: a fingerprint, and how many entries
         self._more: Sequence[Entry] = ()
 
     def update(self, more: Sequence[Entry] = (), progress: Progress | None = None) -> IndexCounts:
@@ -68,14 +67,14 @@ class Search:
         if not self._folder.is_dir():
             return []
         try:
-            return self._memory.find(query, limit)
+            documents = self._memory.find(query, limit)
         except Exception:  # Whoosh has no error of its own for a damaged file
-            if not self._record.exists():
+            if not self._is_built:
                 return []  # it is being built
-        with suppress(OSError):
-            self._record.write_text("")
-        self._update_memory(None)
-        return self._memory.find(query, limit)
+            drop_cached(self._record)
+            self._update_memory(None)
+            documents = self._memory.find(query, limit)
+        return [_hit(document, query) for document in documents]
 
     def _in_conversations(self, query: Query, limit: int) -> list[Hit]:
         if not query.phrases or (query.layers and Layer.RAW not in query.layers):
@@ -105,10 +104,14 @@ class Search:
                 return found[0]
             return self._memory.correction(words[0]) or found[0]
 
-        if len(text) > 100 or not self._record.exists():
+        if len(text) > 100 or not self._is_built:
             return None
         suggestion = _WORD.sub(corrected, text)
         return suggestion if suggestion != text and self._hits(Query.parse(suggestion), 1) else None
+
+    @property
+    def _is_built(self) -> bool:
+        return self._record.exists() and load_cached(self._record, _FORMAT) != _UNDER_WAY
 
     @property
     def _memory(self) -> MemoryIndex:
@@ -118,27 +121,31 @@ class Search:
 
     def _update_memory(self, progress: Progress | None) -> int:
         """Returns the number of entries. With nothing changed, neither the store nor Whoosh is loaded."""
-        about = ascii((store_stamps(self._home), self._more))
-        fingerprint = blake2b(about.encode(), digest_size=16).hexdigest()
-        if (record := self._read_record()).get("fingerprint") == fingerprint:
-            return int(record["entries"])
+
+        def wait() -> None:
+            if progress:
+                progress("Waiting for another copy of the app to finish indexing", 0, 0)
+
+        fingerprint = blake2b(ascii((store_stamps(self._home), self._more)).encode()).digest()
+        indexed, count = load_cached(self._record, _FORMAT) or (None, 0)
+        if indexed == fingerprint:
+            return int(count)
         try:
-            with self._alone(progress):
-                if (record := self._read_record()).get("fingerprint") == fingerprint:
-                    return int(record["entries"])
-                if record.get("format") != _FORMAT and self._record.exists():
-                    shutil.rmtree(self._folder)
+            self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with locked(self._folder.with_suffix(".lock"), wait=math.inf, on_wait=wait):
+                if load_cached(self._record, _FORMAT) is None:
+                    shutil.rmtree(self._folder, ignore_errors=True)
+                save_cached(self._record, _UNDER_WAY, _FORMAT)  # so that a cancelled run is resumed
                 stored = load_store(self._home, self._folder.parent).entries
                 # Our notes quote what was demoted, and perhaps purged.
                 entries = [*(entry for entry in stored if not entry.is_own_note), *self._more]
                 self._index(entries, progress)
-                record = {"format": _FORMAT, "fingerprint": fingerprint, "entries": str(len(entries))}
-                self._record.write_text(json.dumps(record))
+                save_cached(self._record, (fingerprint, len(entries)), _FORMAT)
+                return len(entries)
         except _Cancelled as cancelled:
             raise cancelled.args[0] from None
-        except (OSError, sqlite3.Error) as error:
+        except OSError as error:
             raise InspectorError(f"The search index in {self._folder} cannot be written: {cause(error)}.") from error
-        return len(entries)
 
     def _index(self, entries: list[Entry], progress: Progress | None) -> None:
         def report(stage: str, done: int, total: int) -> None:
@@ -148,35 +155,51 @@ class Search:
             except Exception as error:
                 raise _Cancelled(error) from None
 
-        if self._record.exists():
-            self._record.write_text(json.dumps({"format": _FORMAT}))
         try:
             self._memory.update(entries, report)
         except Exception:  # damaged, as above
             shutil.rmtree(self._folder, ignore_errors=True)
             self._memory.update(entries, report)
 
-    def _read_record(self) -> dict[str, str]:
-        try:
-            record = json.loads(self._record.read_bytes())
-        except (OSError, ValueError):
-            return {}
-        return record if isinstance(record, dict) and record.get("format") == _FORMAT else {}
 
-    @contextmanager
-    def _alone(self, progress: Progress | None) -> Iterator[None]:
-        """Wait for any other process that is indexing memory. SQLite's lock works everywhere, and dies with it."""
-        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = self._folder.with_suffix(".lock")
-        path.write_bytes(b"")
-        with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as lock:
-            while True:
-                try:
-                    lock.execute("BEGIN EXCLUSIVE")
-                    break
-                except sqlite3.OperationalError as error:
-                    if error.sqlite_errorname != "SQLITE_BUSY":
-                        raise
-                    if progress:
-                        progress("Waiting for another copy of the app to finish indexing", 0, 0)
-            yield
+def _hit(document: Document, query: Query) -> Hit:
+    entry, text, file, thread_id, _, projects, _ = document
+    return Hit(entry, thread_id, None, *snippet(text, query.phrases), file, project=next(iter(projects), None))
+
+
+def snippet(text: str, phrases: Sequence[Phrase]) -> tuple[str, tuple[Span, ...]]:
+    """One line of the text, and the spans in it to highlight."""
+    text = " ".join(text.split())
+    placed = list(placed_terms(text))
+    found = [term for term, _, _ in placed]
+    matches = sorted(
+        (placed[start][1], _end(phrase, placed[start + len(phrase.terms) - 1]), which)
+        for which, phrase in enumerate(phrases)
+        for start in phrase.starts_in(found)
+    )
+
+    def variety(position: int) -> int:
+        limit = matches[position][0] + _WIDTH - _LEAD
+        return len({which for start, _, which in matches[position : position + 20] if start < limit})
+
+    anchor, anchor_end, _ = matches[max(range(min(len(matches), 200)), key=variety)] if matches else (0, 0, 0)
+    begin = max(0, min(anchor - _LEAD, len(text) - _WIDTH))
+    begin = text.find(" ", begin, anchor) + 1 or begin if begin else 0
+    end = max(begin + _WIDTH, anchor_end)
+    if end < len(text) and (space := text.rfind(" ", max(anchor_end, end - 30), end + 1)) > 0:
+        end = space
+    shift = bool(begin) - begin
+    spans: list[Span] = []
+    for start, stop, _ in matches:
+        if begin <= start and stop <= end:
+            if spans and start + shift <= spans[-1][1]:
+                spans[-1] = spans[-1][0], max(spans[-1][1], stop + shift)
+            else:
+                spans.append((start + shift, stop + shift))
+    return "…" * bool(begin) + text[begin:end] + "…" * (end < len(text)), tuple(spans)
+
+
+def _end(phrase: Phrase, last: tuple[str, int, int]) -> int:
+    """A lone Chinese character matches the pair that it starts, and only it is highlighted."""
+    _, start, end = last
+    return start + 1 if end - start == 2 and len(phrase.terms[-1]) == 1 and not last[0].isascii() else end

@@ -16,17 +16,15 @@ from whoosh import fields, index, query
 from whoosh.codec.whoosh3 import W3Codec
 from whoosh.formats import Existence
 
-from inspector.model import Entry, Hit, Kind, Layer, Progress
+from inspector.model import Entry, Kind, Layer, Progress
 from inspector.model.memory import POINTERS
-from inspector.search.snippets import snippet
-from inspector.text.query import Phrase, Query
-from inspector.text.terms import is_unspaced, terms
+from inspector.text.terms import Phrase, Query, is_unspaced, terms
 
 _SEGMENT = 2000
 _WEIGHTS = {Layer.INDEX: 2.0, Layer.NOTES: 2.0, Layer.SUMMARIES: 1.0, Layer.RAW: 0.5}
 _MOST_COMPLETIONS = 300
 # Entry id, text, file, thread, layer, folders and weight: all that a hit needs, so a search does not load the store.
-_Document = tuple[str, str, str, str | None, str, tuple[str, ...], float]
+Document = tuple[str, str, str, str | None, str, tuple[str, ...], float]
 
 
 class _Terms(fields.FieldType):  # type: ignore[misc]
@@ -83,7 +81,7 @@ class MemoryIndex:
                         text=document[1], layer=document[4], project=list(document[5]), document=document
                     )
 
-    def find(self, wanted: Query, limit: int) -> list[Hit]:
+    def find(self, wanted: Query, limit: int) -> list[Document]:
         with self._searcher() as searcher:
             reader = searcher.reader()
             parts = [part for phrase in wanted.phrases for part in _parts(reader, phrase)]
@@ -94,7 +92,7 @@ class MemoryIndex:
                 parts.append(query.Or([query.Term("project", folder) for folder in folders]))
             if not all(part.estimate_size(reader) for part in parts):
                 return []
-            ranked: list[tuple[float, _Document]] = []
+            ranked: list[tuple[float, Document]] = []
             for result in searcher.search(query.And(parts), limit=None):
                 if len(ranked) >= 4 * limit:
                     break
@@ -103,7 +101,7 @@ class MemoryIndex:
                 if all(next(phrase.starts_in(found), None) is not None for phrase in wanted.phrases):
                     ranked.append((result.score * document[6], document))
         ranked.sort(key=lambda pair: -pair[0])
-        return [_hit(document, wanted) for _, document in ranked[:limit]]
+        return [document for _, document in ranked[:limit]]
 
     def correction(self, term: str) -> str | None:
         """The nearest word in memory, if `term` itself is not there."""
@@ -138,8 +136,3 @@ def _parts(reader: Any, phrase: Phrase) -> list[Any]:
     if phrase.prefix and reader.doc_count_all():
         endings = sorted(reader.expand_prefix("text", last), key=len)[:_MOST_COMPLETIONS]
     return [*(query.Term("text", term) for term in first), query.Or([query.Term("text", term) for term in endings])]
-
-
-def _hit(document: _Document, wanted: Query) -> Hit:
-    entry, text, file, thread_id, _, projects, _ = document
-    return Hit(entry, thread_id, None, *snippet(text, wanted.phrases), file, project=next(iter(projects), None))

@@ -11,10 +11,9 @@ import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass
 from itertools import accumulate
+from json import detect_encoding
 from textwrap import dedent
 from typing import Literal
-
-from inspector.text.decoding import utf16_codec
 
 _HEADING = re.compile(r"(#{1,6})[ \t\xa0\u3000]+(?=\S)")
 _SPACED_MARKER = r"[-*+–—−－＊·]|\d{1,9}[.)]|\(\d{1,3}\)|[a-z]\)"
@@ -129,7 +128,9 @@ def indent_of(block: Block, data: bytes) -> int:
 
 def source_lines(data: bytes, start: int, end: int) -> str:
     """Whole lines of a file, joined with LF, less the indent and the quote mark that they share."""
-    text = data[start:end].decode(utf16_codec(data) or "utf-8", "replace")
+    codec = detect_encoding(data)
+    mark = data[:2] if codec == "utf-16" else b""  # it gives the byte order
+    text = (mark + data[start:end]).decode(codec if codec.startswith("utf-16") else "utf-8", "replace")
     lines = text.replace("\r\n" if "\n" in text else "\r", "\n").split("\n")
     if all(_QUOTE.match(line) for line in lines if line.strip()) and any(
         _BULLET.match(line.lstrip("> \t")) for line in lines
@@ -164,11 +165,10 @@ def scan_plain(data: bytes) -> list[Block]:
 
 def _lines(data: bytes) -> tuple[list[str], list[int]]:
     """The lines without trailing space, and the byte at which each begins, followed by the file's length."""
-    if codec := utf16_codec(data):
-        text = data.decode(codec, "replace")
-        first = 2 if text.startswith("\ufeff") else 0
-        lines = text.removeprefix("\ufeff").split("\n" if "\n" in text else "\r")
-        sizes = [len(line.encode(codec)) + 2 for line in lines]
+    if (codec := detect_encoding(data)).startswith("utf-16"):
+        first, text = 2 if codec == "utf-16" else 0, data.decode(codec, "replace")
+        lines = text.split("\n" if "\n" in text else "\r")
+        sizes = [len(line.encode("utf-16-le")) + 2 for line in lines]
     else:
         first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
         raw = data[first:].split(b"\n" if b"\n" in data else b"\r")

@@ -16,8 +16,8 @@ _SCRIPTS = {
     "indic": ("\u0900-\u0dff", 2),
 }
 _ENGLISH = frozenset(
-    "the and to of is it that this for with you not when be are what my please just use don all".split()
-)  # noqa: SIM905
+    "the and to of is it that this for with you not when be are what my please just use don all".split()  # noqa: SIM905
+)
 _OTHER_LATIN = frozenset(
     """el los las del que por para una pero siempre les des une est pas pour dans avec der das und ist nicht ich bitte
     mit ein eine uma che della sono het een niet och ikke nie jest bir yang dan tidak de la le en y es un et

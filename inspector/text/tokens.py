@@ -11,10 +11,15 @@ from itertools import chain
 from Stemmer import Stemmer as Snowball
 
 from inspector.bundled import resource
-from inspector.text.patterns import deferred
 from inspector.text.words import word_lines, word_set
 
 Stemmer = Callable[[str], str]
+
+
+def deferred(pattern: str) -> Callable[[], re.Pattern[str]]:
+    """Compiled on first use: a class that spans Chinese or Korean takes 4 ms, and many runs never need it."""
+    return cache(lambda: re.compile(pattern))
+
 
 LONGEST_TEXT = 20_000  # characters that are read of any one text
 HAN = "\u3400-\u9fff\uf900-\ufaff"

@@ -163,7 +163,7 @@ class Linker:
 
     def _close_bullets(self, entry: Entry, wanted: frozenset[str]) -> list[tuple[float, Entry]]:
         covers = self._handbook_postings.best(wanted, 12) if entry.file != HANDBOOK_FILE else {}
-        nearest = [(cover, self._handbook[at].entry) for at, cover in covers.items() if cover >= 0.2]
+        nearest = [(cover, self._handbook[at].entry) for at, cover in covers.items() if cover >= 0.1]
         self.bullets_read[entry.id].update(bullet.id for _, bullet in nearest)
         scored = [(cover * (1 if bullet.kind is Kind.PREFERENCE else 0.8), bullet) for cover, bullet in nearest]
         return sorted(scored, key=lambda hop: -hop[0])

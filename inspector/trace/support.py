@@ -29,7 +29,7 @@ _UNTYPED = 0.45  # the same for the others, who write far more, and so match by 
 
 
 @dataclass(frozen=True, slots=True)
-class Telling:
+class Mention:
     """A line of an account that tells of an entry or a clause."""
 
     account: Account
@@ -54,7 +54,7 @@ class Support:
     span: Span
     origin: Origin = Origin.UNAVAILABLE
     matches: list[Match] = field(default_factory=list)
-    tellings: list[Telling] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
 
 
 class Inquiry:
@@ -75,34 +75,34 @@ class Inquiry:
         return [self._support(span, is_main=position == 0) for position, span in enumerate(spans)]
 
     @cached_property
-    def tellings(self) -> list[Telling]:
+    def mentions(self) -> list[Mention]:
         """Each source's best signal for the whole entry, also by way of the MEMORY.md bullet that carries it."""
         return self._signals_of(self._entry.text, self._links.hops[:1])
 
     @cached_property
-    def deeds(self) -> list[Telling]:
+    def work_mentions(self) -> list[Mention]:
         """The same among the lines that tell what the agent did or learned."""
-        return self._tellings(self._entry.text, [], signals=False)[:1]
+        return self._mentions(self._entry.text, [], signals=False)[:1]
 
-    def _signals_of(self, text: str, hops: list[Entry]) -> list[Telling]:
+    def _signals_of(self, text: str, hops: list[Entry]) -> list[Mention]:
         """A tip or a fact mostly comes from the agent's work, so a signal has to fit it well to count."""
-        tellings = self._tellings(text, hops, signals=True)
+        mentions = self._mentions(text, hops, signals=True)
         is_wish = self._entry.kind in (Kind.PREFERENCE, Kind.SIGNAL)
-        return tellings if is_wish else [telling for telling in tellings if telling.cover >= 1.5 * _TOLD]
+        return mentions if is_wish else [mention for mention in mentions if mention.cover >= 1.5 * _TOLD]
 
-    def _tellings(self, text: str, hops: list[Entry], *, signals: bool) -> list[Telling]:
-        """The best line of each source, and of its retelling in raw_memories.md."""
+    def _mentions(self, text: str, hops: list[Entry], *, signals: bool) -> list[Mention]:
+        """The best line of each source, and of its remention in raw_memories.md."""
         wanted = [tokens(text), *(tokens(hop.text) for hop in hops)]
-        best: dict[tuple[Account, str], Telling] = {}
+        best: dict[tuple[Account, str], Mention] = {}
         for account in self._links.sources:
             for line in (line for line in account.lines if line.is_signal == signals):
                 cover = max(self._cover(each, line) for each in wanted)
                 place = account, line.entry.file
                 if cover > (best[place].cover if place in best else 0):
-                    best[place] = Telling(account, line, cover)
+                    best[place] = Mention(account, line, cover)
         # raw_memories.md is the closer in wording, and the rollout summary the fuller in evidence.
         found = sorted(best.values(), key=lambda t: -t.cover * (0.7 if t.line.entry.file == RAW_MEMORIES_FILE else 1))
-        return [telling for telling in found if telling.cover >= 0.5 * found[0].cover]
+        return [mention for mention in found if mention.cover >= 0.5 * found[0].cover]
 
     def _cover(self, wanted: frozenset[str], line: Line) -> float:
         """One shared word is mostly chance."""
@@ -117,14 +117,14 @@ class Inquiry:
         trigger = entry.text[slice(*split_rule(entry.text)[0])] if is_main else ""
         hops = [hop for hop in self._links.hops if self._weights.cover(wanted, tokens(hop.text)) >= 0.3]
         if trigger or len(clause_spans(entry.text)) == 1:
-            hops, tellings = hops or self._links.hops[:1], self.tellings
+            hops, mentions = hops or self._links.hops[:1], self.mentions
         else:
             hops = [hop for hop in hops if len(wanted & tokens(hop.text)) >= min(2, len(wanted))]
-            tellings = self._signals_of(clause, hops[:1])
-        is_told = bool(tellings) and tellings[0].cover >= _TOLD
-        support = Support(span, tellings=tellings if is_told else [])
+            mentions = self._signals_of(clause, hops[:1])
+        is_told = bool(mentions) and mentions[0].cover >= _TOLD
+        support = Support(span, mentions=mentions if is_told else [])
         if self.transcripts and wanted:
-            quoting = [f"{trigger} {clause}", *(hop.text for hop in hops[:2]), *(t.report for t in support.tellings)]
+            quoting = [f"{trigger} {clause}", *(hop.text for hop in hops[:2]), *(t.report for t in support.mentions)]
             self._decide(support, clause, trigger, quoting, is_main=is_main)
         return support
 
@@ -133,17 +133,17 @@ class Inquiry:
         assents = [match for match in quoted if match.is_users and is_assent(match.turn.text)]
         anchors = [match for match in quoted if match.is_users and match not in assents]
         is_settled = is_main and bool(anchors) and anchors[0] is quoted[0]
-        typed = self._typed(clause, trigger, support.tellings, anchors if is_settled else [])
+        typed = self._typed(clause, trigger, support.mentions, anchors if is_settled else [])
         surely_typed = [match for match in typed if match.cover >= _SURELY and not self._unsaid_names(clause)]
         if quoted and not quoted[0].is_users and not surely_typed:
             support.origin, support.matches = _origin(quoted[0]), quoted[:1]
             return
         anchors += [match for match in typed if all(match.turn.thread_id != a.turn.thread_id for a in anchors)]
-        requested = not assents and any(telling.is_request for telling in support.tellings[:2])
+        requested = not assents and any(mention.is_request for mention in support.mentions[:2])
         vouched = any(match.exact for match in anchors) and (is_main or requested)
         if surely_typed or vouched or self._links.weak:
             support.origin, support.matches = Origin.USER if anchors else Origin.UNAVAILABLE, anchors
-        elif untyped := self._untyped(clause, anchors, support.tellings, requested=requested):
+        elif untyped := self._untyped(clause, anchors, support.mentions, requested=requested):
             if adoption := self._adoption(untyped):
                 support.origin, support.matches = Origin.USER, [adoption, untyped]
             else:
@@ -156,12 +156,12 @@ class Inquiry:
             support.origin, support.matches = Origin.ASSISTANT, [proposal, assents[0]]
         elif is_main and (asked := self._asked_in_other_words()):
             support.origin, support.matches = Origin.USER, asked
-        elif self._is_missing(clause, support.tellings, is_main=is_main):
+        elif self._is_missing(clause, support.mentions, is_main=is_main):
             support.origin = Origin.NOT_FOUND
 
     def _asked_in_other_words(self) -> list[Match]:
         """The typed request behind the entry's best report. A first clause that nobody else said rewords it."""
-        reports = [telling.report for telling in self.tellings[:2] if telling.is_request and telling.cover >= _TOLD / 2]
+        reports = [mention.report for mention in self.mentions[:2] if mention.is_request and mention.cover >= _TOLD / 2]
         quoted = self._quoted(["", *reports], tokens(self._entry.text))
         return [match for match in quoted[:1] if match.is_users and not self._unsaid_names(self._entry.text)]
 
@@ -181,14 +181,14 @@ class Inquiry:
         replies = [turn for turn in turns if turn.speaker is Speaker.ASSISTANT and turn.channel is Channel.MESSAGE]
         return Match(replies[-1], (0, min(len(replies[-1].text), 200)), 0.0) if replies else None
 
-    def _is_missing(self, clause: str, tellings: list[Telling], *, is_main: bool) -> bool:
+    def _is_missing(self, clause: str, mentions: list[Mention], *, is_main: bool) -> bool:
         """Whether a clause that matched nothing is really absent, and not just said in other words."""
         has_own_thread = self._entry.kind is Kind.PREFERENCE or not self._entry.is_sent
-        if not has_own_thread or not self._was_searched(clause, tellings):
+        if not has_own_thread or not self._was_searched(clause, mentions):
             return False
         if is_main or cues.has("about_user", plain(clause)) or self._unsaid_names(clause):
             return True
-        nearby = [telling.line.tokens for telling in (*tellings, *self.tellings)]
+        nearby = [mention.line.tokens for mention in (*mentions, *self.mentions)]
         nearby += [tuple(thread.typed_tokens) for thread in self.transcripts.values()]
         return len(tokens(clause).difference(*nearby)) >= max(3, 0.75 * len(tokens(clause)))
 
@@ -213,15 +213,15 @@ class Inquiry:
             self._located[quotation] = sorted(found, key=lambda match: (match.pasted, match.turn.withdrawn))
         return self._located[quotation]
 
-    def _typed(self, clause: str, trigger: str, tellings: list[Telling], known: list[Match]) -> list[Match]:
+    def _typed(self, clause: str, trigger: str, mentions: list[Mention], known: list[Match]) -> list[Match]:
         """Each further thread's sentence that says the clause, or that says what the report of the clause tells."""
         matches = []
         for account, thread in self.transcripts.items():
             if any(match.turn.thread_id == account.thread_id for match in known):
                 continue
-            is_told = any(told.account is account and told.cover >= _TOLD for told in (*tellings, *self.tellings))
+            is_told = any(told.account is account and told.cover >= _TOLD for told in (*mentions, *self.mentions))
             match = self._typed_in(thread, clause, _TYPED if is_told or trigger else _SURELY)
-            retold = [trigger] + [telling.report for telling in tellings if telling.account is account]
+            retold = [trigger] + [mention.report for mention in mentions if mention.account is account]
             for text in retold if match is None else ():
                 if found := self._typed_in(thread, text, _TYPED + 0.05):
                     match = Match(found.turn, found.span, self._weights.cover(tokens(clause), tokens(found.turn.text)))
@@ -236,7 +236,7 @@ class Inquiry:
         # Across languages only names, numbers and the glossary's words can match at all.
         return match if match.cover >= least * (1 if self._reads_like(thread, text) else 0.7) else None
 
-    def _untyped(self, clause: str, anchors: list[Match], tellings: list[Telling], *, requested: bool) -> Match | None:
+    def _untyped(self, clause: str, anchors: list[Match], mentions: list[Mention], *, requested: bool) -> Match | None:
         """The first place where someone else said the clause, if the user did not."""
         unsaid = self._unsaid_names(clause)
         if requested and not unsaid and not self._was_searched(clause, []):
@@ -245,14 +245,14 @@ class Inquiry:
 
         def needed(turn: Turn, is_retold: bool) -> float:
             if requested and anchors:
-                return 0.9  # or retelling it
+                return 0.9  # or remention it
             is_loose = turn.speaker is Speaker.TOOL or self._entry.kind is not Kind.PREFERENCE
             return (_SURELY if is_loose else _UNTYPED) * (0.7 if is_retold else 1)
 
         def says_it(thread: Transcript, match: Match) -> bool:
             held = tokens(match.text)
             fresh = self._weights.cover(wanted, held - thread.typed_tokens)
-            least = needed(match.turn, bool(tellings and not requested) or language(match.text) != language(clause))
+            least = needed(match.turn, bool(mentions and not requested) or language(match.text) != language(clause))
             says_most = match.cover >= least and fresh >= max(typed, least / 2) and len(wanted & held) >= 2
             return says_most or (bool(unsaid & held) and match.cover >= least / 2)
 
@@ -277,9 +277,9 @@ class Inquiry:
         )
         return frozenset().union(*(held for held in map(tokens, products) if held.isdisjoint(typed)))
 
-    def _was_searched(self, text: str, tellings: list[Telling]) -> bool:
+    def _was_searched(self, text: str, mentions: list[Mention]) -> bool:
         """Whether finding nothing means anything: the right thread is at hand, and in the text's language."""
-        likeliest = tellings[0].account if tellings else next(iter(self._links.sources))
+        likeliest = mentions[0].account if mentions else next(iter(self._links.sources))
         thread = self.transcripts.get(likeliest)
         return thread is not None and len(tokens(text)) >= 2 and self._reads_like(thread, text)
 

@@ -29,7 +29,7 @@ from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
 from inspector.trace.accounts import Account
 from inspector.trace.links import Linker, Links
-from inspector.trace.support import Inquiry, Support, Telling
+from inspector.trace.support import Inquiry, Mention, Support
 from inspector.trace.transcripts import Transcripts
 
 
@@ -49,7 +49,7 @@ class Tracer:
         return self._receipts[entry.id]
 
     def bullets_read(self, entry: Entry) -> frozenset[str]:
-        """The ids of the entries that its receipt rests on. Taking any other bullet out of MEMORY.md leaves it equal."""
+        """The ids of the entries that its receipt rests on. Taking another bullet out of MEMORY.md leaves it equal."""
         return frozenset(self.trace(entry).chain).union(self._linker.bullets_read[entry.id])
 
     def in_reading_order(self, entries: Iterable[Entry]) -> list[Entry]:
@@ -88,11 +88,11 @@ class Tracer:
             cited = dict.fromkeys(_place(quote, quotes) for quote in self._quotes(support, links))
             origin = Origin.NOTE if links.is_note else support.origin
             clauses.append(Clause(support.span, entry.text[slice(*support.span)], origin, tuple(cited)))
-        tellings = [*inquiry.tellings, *(telling for support in supports for telling in support.tellings[:1])]
+        mentions = [*inquiry.mentions, *(mention for support in supports for mention in support.mentions[:1])]
         witnesses = self._witnesses(links, supports, inquiry)
         times = sorted(filter(None, [*(account.time for account in witnesses), *(quote.time for quote in quotes)]))
-        below = [telling.line.entry for telling in tellings or inquiry.deeds if telling.cover >= 0.15]
-        best = [telling for telling in inquiry.tellings[:1] if telling.cover >= 0.2 and not links.weak]
+        below = [mention.line.entry for mention in mentions or inquiry.work_mentions if mention.cover >= 0.15]
+        best = [mention for mention in inquiry.mentions[:1] if mention.cover >= 0.2 and not links.weak]
         alike = [bullet for told in best for bullet in self._linker.quoting_alike(entry, told.account, told.line)]
         chain = (link.id for link in (*links.hops, *alike, *filter(None, [links.note]), *below) if link.id != entry.id)
         return Receipt(
@@ -131,8 +131,8 @@ class Tracer:
         turns = {(match.turn.thread_id, match.turn.number): match for match in reversed(support.matches)}
         yield from (match.quote(folders.get(match.turn.thread_id)) for match in reversed(turns.values()))
         heard: set[str | None] = {thread_id for thread_id, _ in turns}
-        for telling in support.tellings[:3]:
-            account, text = telling.account, telling.report
+        for mention in support.mentions[:3]:
+            account, text = mention.account, mention.report
             if account.thread_id not in heard and (support.origin is Origin.USER or not turns):
                 heard.add(account.thread_id)
                 span = next(iter(quotations(text)), None)
@@ -176,15 +176,17 @@ def _place(quote: Quote, quotes: list[Quote]) -> int:
 
 def _reports(inquiry: Inquiry, supports: list[Support]) -> Iterator[Report]:
     """The reports of the whole entry, best first, then those of single clauses."""
-    told: list[tuple[int | None, Telling]] = [(None, telling) for telling in (*inquiry.tellings, *inquiry.deeds)]
-    told += [(position, telling) for position, support in enumerate(supports) for telling in support.tellings[:1]]
+    told: list[tuple[int | None, Mention]] = [
+        (None, mention) for mention in (*inquiry.mentions, *inquiry.work_mentions)
+    ]
+    told += [(position, mention) for position, support in enumerate(supports) for mention in support.mentions[:1]]
     seen = set()
-    for clause, telling in told:
-        line = telling.line
+    for clause, mention in told:
+        line = mention.line
         if line not in seen:
             seen.add(line)
             yield Report(
-                line.entry.id, telling.report, telling.account.thread_id, telling.cover, line.is_signal, clause=clause
+                line.entry.id, mention.report, mention.account.thread_id, mention.cover, line.is_signal, clause=clause
             )
 
 

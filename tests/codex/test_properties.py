@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.codex.entries import parse_file
-from inspector.codex.reading import Reading
-from inspector.codex.rollouts import RolloutReader
+from inspector.codex.rollouts import Reading, RolloutReader
 from inspector.model import Speaker
 from inspector.text.blocks import scan
 from inspector.text.terms import placed_terms, terms

@@ -7,8 +7,7 @@ from inspector.codex import store as store_module
 from inspector.codex.entries import parse_entries
 from inspector.codex.home import open_home
 from inspector.codex.references import folders, parse_reference
-from inspector.codex.store import read_store
-from inspector.codex.store_cache import load_store
+from inspector.codex.store import load_store, read_store
 from inspector.model import Kind, Layer
 from tests.homes import summary_text
 

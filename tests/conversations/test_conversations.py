@@ -176,7 +176,7 @@ def test_typed_words_after_a_time(home):
     cache = conversations(home)
     cache.index()
     assert [turn.text for turn in cache.typed(["npm"], datetime(2026, 3, 4, tzinfo=UTC))] == ["use pnpm, not npm"]
-    assert (len(cache.typed(["npm", "pnpm"])), len(cache.typed(["npm", "pnpm"], every=True))) == (2, 1)
+    assert len(cache.typed(["npm", "pnpm"])) == 2
 
 
 def test_the_typed_turns_of_some_threads(home):

@@ -19,14 +19,14 @@ _SURE_DIGITS = 6
 _LONGEST_LABEL = 48
 
 
-class Sighting(NamedTuple):
+class Found(NamedTuple):
     start: int
     end: int
     is_proven: bool
 
 
 @lru_cache(maxsize=32_768)  # the rule and the filter both read every entry
-def sightings(text: str, *, is_labelled: bool = False) -> list[Sighting]:
+def sightings(text: str, *, is_labelled: bool = False) -> list[Found]:
     """`is_labelled` says that the text stands under a heading or lead-in such as "Passwords"."""
     lowered = text.lower()
     signs = {sign for sign in patterns.SIGNS if sign in lowered}
@@ -41,7 +41,7 @@ def sightings(text: str, *, is_labelled: bool = False) -> list[Sighting]:
     return seen
 
 
-def sightings_in(entry: Entry) -> list[Sighting]:
+def sightings_in(entry: Entry) -> list[Found]:
     return sightings(entry.text, is_labelled=any(map(_is_label, (*entry.section[-2:], *entry.lead_ins))))
 
 
@@ -49,16 +49,16 @@ def _present(table: dict[str, str], signs: set[str]) -> list[str]:
     return [pattern for own, pattern in table.items() if not signs.isdisjoint(own.split())]
 
 
-def _by_shape(text: str, signs: set[str]) -> Iterator[Sighting]:
+def _by_shape(text: str, signs: set[str]) -> Iterator[Found]:
     for pattern in _present(patterns.SHAPES, signs):
         # ASCII mode, so that a key is also found straight after a Chinese or Japanese word.
         for found in re.finditer(pattern, text, re.ASCII):
             if "xxxxxx" not in found[1].lower():
-                yield Sighting(*found.span(1), True)
+                yield Found(*found.span(1), True)
     if "://" in signs:
         for found in re.finditer(patterns.IN_URL, text):
             if not is_stand_in(found[1]):
-                yield Sighting(*found.span(1), look_of(found[1]) is not Look.NONE)
+                yield Found(*found.span(1), look_of(found[1]) is not Look.NONE)
     for pattern in _present(patterns.IN_COMMAND, signs):
         for found in re.finditer(pattern, text):
             yield from _judged(found[1], found.start(1), masked=Look.MIXED, proven=Look.MIXED)
@@ -68,14 +68,14 @@ def _by_shape(text: str, signs: set[str]) -> Iterator[Sighting]:
                 yield from _judged(found[1], found.start(1), masked=Look.STRONG, proven=None)
 
 
-def _judged(value: str, start: int, *, masked: Look, proven: Look | None) -> list[Sighting]:
+def _judged(value: str, start: int, *, masked: Look, proven: Look | None) -> list[Found]:
     """The value, if it has at least the look from which it is `masked` in this place."""
     value = trimmed(value)
     look = look_of(value)
-    return [Sighting(start, start + len(value), proven is not None and look >= proven)] if look >= masked else []
+    return [Found(start, start + len(value), proven is not None and look >= proven)] if look >= masked else []
 
 
-def _by_name(text: str, pattern: str) -> Iterator[Sighting]:
+def _by_name(text: str, pattern: str) -> Iterator[Found]:
     is_password = pattern in patterns.PASSWORDS.values()
     names, assignments = re.compile(pattern, re.IGNORECASE), re.compile(patterns.ASSIGNMENT)
     position = 0
@@ -87,7 +87,7 @@ def _by_name(text: str, pattern: str) -> Iterator[Sighting]:
         position = assignment.end() if assignment and len(assignment[0]) > _NEAR else name.end()
 
 
-def _assigned(found: re.Match[str], *, is_password: bool) -> list[Sighting]:
+def _assigned(found: re.Match[str], *, is_password: bool) -> list[Found]:
     """Prose follows "password:" far more often than a password does, so a plain word needs more to count."""
     group = "quoted" if found["quoted"] else "bare"
     value, start, joint = found[group], found.start(group), found["joint"]
@@ -107,7 +107,7 @@ def _assigned(found: re.Match[str], *, is_password: bool) -> list[Sighting]:
     return _judged(value, start, masked=Look.PLAIN if is_literal or is_answer else Look.MIXED, proven=Look.MIXED)
 
 
-def _near(text: str, name: re.Match[str], *, is_password: bool) -> Iterator[Sighting]:
+def _near(text: str, name: re.Match[str], *, is_password: bool) -> Iterator[Found]:
     """A value in the same sentence: "the password for staging is …", "use … as the password"."""
     is_subject = bool(re.compile(patterns.OWNER).match(text, name.end()))
     for word in _words_around(name):
@@ -164,7 +164,7 @@ def _is_label(text: str) -> bool:
     return is_short and bool(re.search(patterns.LABEL, label, re.IGNORECASE))
 
 
-def _by_layout(text: str, is_labelled: bool) -> Iterator[Sighting]:
+def _by_layout(text: str, is_labelled: bool) -> Iterator[Found]:
     """The lines under a label, and the cells of a table's labelled columns."""
     heading_level = 0  # of the label that we are under
     lead_in_indent: int | None = None
@@ -205,7 +205,7 @@ def _header(line: str) -> tuple[str, list[int]] | None:
     return None
 
 
-def _in_cells(row: re.Match[str], separator: str, columns: list[int]) -> Iterator[Sighting]:
+def _in_cells(row: re.Match[str], separator: str, columns: list[int]) -> Iterator[Found]:
     start = row.start()
     for number, cell in enumerate(row[0].split(separator)):
         value = cell.strip(" \t`*\"'")
@@ -214,7 +214,7 @@ def _in_cells(row: re.Match[str], separator: str, columns: list[int]) -> Iterato
         start += len(cell) + 1
 
 
-def _in_labelled_line(line: re.Match[str]) -> Iterator[Sighting]:
+def _in_labelled_line(line: re.Match[str]) -> Iterator[Found]:
     """A strong value counts anywhere in the line. A lesser one must end it, alone or after what it belongs to."""
     ending = len(line[0].rstrip(" \t`*\"'.。|")) + line.start()
     for word in re.compile(VALUE).finditer(line.string, *line.span()):
