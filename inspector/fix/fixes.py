@@ -9,6 +9,7 @@ from pathlib import Path
 from inspector.context import Context
 from inspector.model import Action, Decision, Entry, InspectorError, Span, find_by_id
 from inspector.model.plan import GuardStatus, Plan, PlanOutdated, Request, Setup, Standing
+from inspector.storage.folders import JOURNAL_FILE
 
 
 class Fixes:
@@ -153,7 +154,7 @@ class Fixes:
     def recover(self) -> list[str]:
         """Finish or roll back a fix that was interrupted, and say so. It never raises: memory can be read even while
         a fix is stuck. Every start calls it, so it first only looks for the journal or a draft of it."""
-        if not any(self._context.data.glob("*journal.json*")):
+        if not any(self._context.data.glob(f"*{JOURNAL_FILE}*")):
             return []
         from inspector.fix.write.journal import recover_at_start
 

@@ -1,5 +1,6 @@
 import pickle
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -242,3 +243,31 @@ def test_the_note_never_repeats_a_secret(home, workspace, words):
     start = entry.text.index(words)
     workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [entry], (start, start + len(words)))))
     assert "quince" not in notes(home.store)[0] and "b4dor" not in notes(home.store)[0]
+
+
+def test_a_request_may_name_entries_by_id_and_a_project_by_name(home, workspace):
+    source = home.thread(user(MONGO), signals=[MONGO], cwd="/srv/orchard")
+    home.group("harvest", source, MONGO)
+    home.summary(MONGO, PYTEST)
+    mongo, tests = find(workspace, "MongoDB"), find(workspace, "pytest")
+    request = Request(Action.RETIRE, [tests.id[:6]], project="orchard", whole_project=True)
+    planned = workspace.fixes.plan(request).request
+    assert (planned.entries, planned.project) == ((tests, mongo), "/srv/orchard")
+    assert workspace.fixes.plan(replace(request, spared=[mongo.id])).request.entries == (tests,)
+
+
+def test_a_secret_known_from_elsewhere_in_the_store_is_warned_of(home, workspace):
+    home.summary("The staging login has the password: Tr0ub4dor-quince", "Type Tr0ub4dor-quince at the gate.")
+    entry = find(workspace, "gate")
+    for request in (Request(Action.MOVE, [entry]), Request(Action.REWORD, [entry], wording="Say Tr0ub4dor-quince.")):
+        assert any("secret" in warning for warning in workspace.fixes.plan(request).warnings)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_open"), [("~~~\nmake\n", True), ("````\n```\n", True), ("<!-- a\n", True), ("Use `<!--`.\n", False)]
+)
+def test_a_move_reads_the_end_of_the_file_as_markdown_does(orchard, workspace, text, is_open):
+    (orchard.path / "AGENTS.md").write_text(text)
+    with pytest.raises(InspectorError, match="never closed") if is_open else nullcontext():
+        workspace.fixes.apply(workspace.fixes.plan(Request(Action.MOVE, [find(workspace, "pytest")])))
+    assert (PYTEST in (orchard.path / "AGENTS.md").read_text()) != is_open

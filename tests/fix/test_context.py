@@ -34,7 +34,7 @@ def move(workspace, words, to=None, file="memory_summary.md"):
 def test_words_that_govern_the_rest_cannot_be_cut_out(home, workspace, text, words):
     home.summary(text)
     with pytest.raises(InspectorError, match="cannot be parted"):
-        workspace.fixes.plan_demote(*chosen(workspace, words))
+        workspace.fixes.plan(Request(Action.DEMOTE, *chosen(workspace, words)))
 
 
 def test_rewording_a_part_cannot_lift_the_ban_from_the_rest(home, workspace):

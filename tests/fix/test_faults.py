@@ -9,10 +9,10 @@ import signal
 import pytest
 
 from inspector import Workspace
-from inspector.fix.write.journal import JOURNAL_FILE
 from inspector.ledger.ledger import Ledger
 from inspector.model import Action, InspectorError
 from inspector.model.plan import Request
+from inspector.storage.folders import JOURNAL_FILE
 from inspector.storage.locks import locked
 from tests.commandline import cli
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, snapshot

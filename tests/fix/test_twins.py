@@ -214,11 +214,7 @@ def test_another_projects_line_is_listed_but_stays(home, workspace, fix):
     home.summary(PYTEST)
     file = handbook_of(home, kiln=f"- {PYTEST} [Task 1]", shop=f"- {PYTEST} [Task 2]")
     fixes, entries = workspace.fixes, [find(workspace, PYTEST)]
-    plan = (
-        fixes.plan(Request(Action.DEMOTE, entries))
-        if fix == "demote"
-        else getattr(fixes, f"plan_{fix}")(entries, "/srv/kiln")
-    )
+    plan = fixes.plan(Request(Action(fix), entries, project="" if fix == "demote" else "/srv/kiln"))
     fixes.apply(plan)
     assert f"- {PYTEST} [Task 2]" in file.read_text() and ("[Task 1]" in file.read_text()) == (fix != "retire")
     assert plan.left[-1].reason == "the same claim, in another project"

@@ -1,5 +1,7 @@
 """The guard, started by the real Codex."""
 
+from inspector.model import Action
+from inspector.model.plan import Request
 from tests.rig import with_codex
 from tests.rig.probe import probe
 from tests.rig.scenario import install_hook, seed
@@ -17,7 +19,9 @@ def test_the_guard_speaks_only_when_trusted_and_needed(rig):
     users_hooks, original = hooks.read_bytes(), summary.read_bytes()
     with rig.workspace() as workspace:
         fixes = workspace.fixes
-        fixes.apply(fixes.plan_demote([next(each for each in workspace.entries() if "MongoDB" in each.text)]))
+        fixes.apply(
+            fixes.plan(Request(Action.DEMOTE, [next(each for each in workspace.entries() if "MongoDB" in each.text)]))
+        )
         demoted = summary.read_bytes()
         fixes.apply(fixes.plan_guard(install=True))
         assert sorted(hook["trustStatus"] for hook in rig.hooks()) == ["trusted", "untrusted"]

@@ -23,10 +23,10 @@ from inspector.fix.write.swap import Swap, sync_folder
 from inspector.model import CodexBusy, InspectorError, Layout
 from inspector.model.plan import ThreadChange
 from inspector.storage.files import write_atomic
+from inspector.storage.folders import JOURNAL_FILE
 from inspector.storage.locks import LockHeld, locked
 
 FORMAT = 1
-JOURNAL_FILE = "journal.json"
 _WAIT_SECONDS = 20
 _STORE_WAIT_SECONDS = 0.3  # long enough for another copy of the app that is only asking `busy`
 
