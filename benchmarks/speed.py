@@ -26,7 +26,8 @@ from unittest import mock
 from big_home import NEEDLE, build
 
 from inspector import Workspace
-from inspector.gui.jobs import review
+from inspector.gui.entries.jobs import audit_of
+from inspector.gui.pages import review_jobs
 from inspector.gui.worker import reload
 from inspector.storage.collector import collect_rarely
 
@@ -169,13 +170,13 @@ class Bench:
             shutil.copytree(source / "sessions", home / "sessions", copy_function=os.link)
             steps = []
             with Workspace(home, self.data) as workspace:
-                for claim in review.audit_of(workspace).claims[: self.runs]:
+                for claim in audit_of(workspace).claims[: self.runs]:
                     marks = [time.perf_counter()]
                     plan = workspace.fixes.plan_demote([workspace.entry(claim.entry.id)])
                     marks.append(time.perf_counter())
                     workspace.fixes.apply(plan)
                     reload(workspace)
-                    review.queue(workspace)
+                    review_jobs.review_queue(workspace)
                     steps.append((marks[1] - marks[0], time.perf_counter() - marks[1]))
             preview, rest = map(median, zip(*steps, strict=True))
             yield row(f"A fix at scale {scale}", f"{preview:.1f} s to the preview, {rest:.1f} s to the next queue")

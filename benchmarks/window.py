@@ -25,7 +25,7 @@ STALL_SECONDS = 60
 
 
 def warm(window):
-    yield lambda: window.session.queue and not window.host.is_running(f"detail {id(window.sheet.page)}")
+    yield lambda: window.sheet.page.rows.rows() and not window.host.is_running(f"detail {id(window.sheet.page)}")
     window.repaint()
     return {"shown_at": time.time()}
 
@@ -152,7 +152,7 @@ def child(script, home, data):
 
     def start_and_attach(*arguments, **options):
         worker = start_worker(*arguments, **options)
-        from inspector.gui.frame.window import MainWindow
+        from inspector.gui.window import MainWindow
 
         show = MainWindow.show
         MainWindow.show = lambda window: (show(window), window.resize(1280, 800), play(script(window), window))

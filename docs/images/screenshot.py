@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.frame.window import MainWindow
 from inspector.gui.kit.theme import apply_theme
+from inspector.gui.window import MainWindow
 from inspector.gui.worker import Target
 
 

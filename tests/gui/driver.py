@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.gui.frame.window import MainWindow
 from inspector.gui.kit import RowList
 from inspector.gui.kit.theme import apply_theme
+from inspector.gui.window import MainWindow
 from inspector.gui.worker import Target
 
 PATIENCE_MS = 120_000

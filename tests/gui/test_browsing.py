@@ -2,8 +2,8 @@
 
 from PySide6.QtGui import QGuiApplication
 
-from inspector.gui.jobs.conversations import BATCH, STRETCH
 from inspector.gui.kit import HighlightedText, Picker
+from inspector.gui.pages.conversations_jobs import BATCH, TURNS_SHOWN
 from tests.gui.orchard import MONGO, PYTEST, SAID_ONCE, SKIP
 from tests.homes import assistant, memory_block, rolled_back, summary_text, user
 
@@ -104,7 +104,7 @@ def test_a_long_transcript_opens_at_the_turn_and_loads_a_stretch(open_window, ho
     reader = ui.page.reader
     assert reader.current().title == "line 1500"
     assert reader.viewport().rect().contains(reader.visualRect(reader.currentIndex()).center())
-    assert len(reader.rows()) == STRETCH + 2
+    assert len(reader.rows()) == TURNS_SHOWN + 2
     first = reader.rows()[1].title
     ui.press("Home", "Return")
     assert reader.current().title == first

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from inspector.gui.kit import Button, HighlightedText
 from tests.gui.orchard import MONGO, PYTEST, SKIP, files_of, summary_of
-from tests.homes import user
 
 
 @contextmanager
@@ -172,15 +171,11 @@ def test_what_came_back_is_on_top_and_one_key_fixes_it_again(open_window, orchar
     assert MONGO not in summary_of(orchard)
 
 
-def test_in_a_large_store_the_queue_moves_on_first_and_is_judged_again_behind_it(open_window, orchard):
-    filler = orchard.thread(user("Tidy the shelves."), signals=["The user asked to tidy the shelves"])
-    orchard.group("Shelves", filler, *(f"when shelf {number} is full, label it" for number in range(300)))
-    ui, queues = open_window(orchard.path), []
-    ui.host.audited.connect(queues.append)
-
-    ui.press("D", "Return")
-    ui.wait(lambda: queues and not queues[-1].is_interim)
-
-    assert queues[0].is_interim
-    assert [[row.title for row in queue.rows][:1] for queue in (queues[0], queues[-1])] == [[MONGO], [MONGO]]
-    assert ui.page.rows.current().title == MONGO
+def test_another_folder_can_be_chosen_for_a_restriction(open_window, orchard, tmp_path):
+    ui = open_window(orchard.path)
+    ui.press("R")
+    ui.click("Another folder")
+    ui.dialog.fileSelected.emit(str(tmp_path / "vineyard"))
+    ui.settle()
+    ui.click("Apply")
+    assert "vineyard" in next(line for line in summary_of(orchard).splitlines() if "push directly" in line)

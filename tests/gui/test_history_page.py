@@ -3,9 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from inspector.gui.pages.history.chart import Chart
-from inspector.gui.pages.history.graph import LineageGraph
-from inspector.gui.pages.history.lanes import lanes_of, rows_of
+from inspector.gui.pages.history_charts import Chart, LineageGraph, lanes_of, rows_of
 from tests.homes import find, memory_block, summary_text, user
 
 TESTS = "Run the unit tests with pytest before each commit."

@@ -1,20 +1,33 @@
 import os
 import time
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
-from inspector.gui.dialogs.shortcuts import as_markdown, sections
-from inspector.gui.frame.catalogue import find_pages
-from inspector.gui.frame.menus import window_commands
-from inspector.gui.jobs.markup import styled
-from inspector.gui.kit import Flow, HighlightedText, Host, Label, Row, RowList, Tone, tooltip
+from inspector.gui.deck import find_pages
+from inspector.gui.kit import (
+    Flow,
+    HighlightedText,
+    Host,
+    Label,
+    Mode,
+    Row,
+    RowList,
+    Tone,
+    confirm,
+    facade,
+    flow,
+    report_progress,
+    tooltip,
+)
 from inspector.gui.kit.theme import DARK, LIGHT
-from inspector.gui.rows import Style
+from inspector.gui.menus import shortcut_sheet, window_commands
+from inspector.gui.rows import Style, styled
 from inspector.gui.worker import Target
 from inspector.model import CodexBusy
 
@@ -25,9 +38,9 @@ def echo(workspace, value):
     return value
 
 
-def endless(workspace, progress):
+def endless(workspace):
     while True:
-        progress("Counting", 1, 2)
+        report_progress("Counting", 1, 2)
         time.sleep(0.01)
 
 
@@ -53,9 +66,9 @@ def host(qtbot, home):
     host.close()
 
 
-@pytest.mark.parametrize("how", ["run", "run_apart"])
-def test_a_newer_job_cancels_a_running_one(host, qtbot, how):
-    run, steps, results = getattr(host, how), [], []
+@pytest.mark.parametrize("mode", [Mode.READ, Mode.APART])
+def test_a_newer_job_cancels_a_running_one(host, qtbot, mode):
+    run, steps, results = partial(host.run, mode=mode), [], []
     run(endless, key="k", progress=lambda *step: steps.append(step), done=results.append, failed=results.append)
     qtbot.waitUntil(lambda: bool(steps), timeout=60_000)
     run(echo, "skipped", key="k", done=results.append)
@@ -68,7 +81,7 @@ def test_writes_run_in_order_and_each_announces_a_change(host):
     seen = []
     host.changed.connect(lambda: seen.append("changed"))
     for number in (1, 2):
-        host.write(echo, number, done=seen.append)
+        host.run(echo, number, mode=Mode.WRITE, done=seen.append)
     host.finish()
     assert seen == [1, "changed", 2, "changed"]
 
@@ -85,6 +98,39 @@ def test_errors_and_a_dying_worker_come_back_as_messages(host):
     assert "private" not in str(unexpected) + (host.data_root / "errors.log").read_text()
     assert "stopped" in str(died)
     assert alive == "alive"
+
+
+def test_a_flow_awaits_the_facade_catches_an_error_and_hands_on_one_that_it_does_not_catch(host):
+    seen = []
+
+    @flow
+    async def steps(host):
+        seen.append(await host.run(facade.fixes.decisions))
+        try:
+            await host.run(refuse)
+        except CodexBusy:
+            seen.append("caught")
+        await host.run(refuse, failed=lambda error: seen.append(str(error)))
+        seen.append("went on")
+
+    steps(host)
+    host.finish()
+    assert seen == [[], "caught", "Codex is busy."]
+
+
+@pytest.mark.parametrize(("gesture", "expected"), [("accept", ["agreed"]), ("reject", [])])
+def test_a_flow_goes_on_only_if_its_dialog_is_accepted(host, gesture, expected, qtlog):
+    seen = []
+
+    @flow
+    async def steps(host):
+        await confirm(host.window, "Sure?", "It matters.", "Yes")
+        seen.append("agreed")
+
+    with qtlog.disabled():  # the offscreen platform has no window manager, and says so
+        steps(host)
+    getattr(host.window.findChild(QDialog), gesture)()
+    assert seen == expected
 
 
 def tree(*names):
@@ -134,6 +180,10 @@ def test_a_selection_counts_characters_not_utf16_units(qtbot):
 
 def test_markdown_gives_styles_but_no_links():
     assert styled("run `ls` **now** [a](b)") == ("run ls now [a](b)", (((4, 6), Style.CODE), ((7, 10), Style.STRONG)))
+    assert styled("Run:\n\n```sh\nls *a*\n```\nthen\n  - go") == (
+        "Run:\n\nls *a*\nthen\n  - go",
+        (((6, 12), Style.CODE),),
+    )
 
 
 @pytest.mark.parametrize("look", [LIGHT, DARK])
@@ -147,6 +197,15 @@ def test_text_has_enough_contrast(look):
         assert max(map(light, pair)) / min(map(light, pair)) >= 4.5, pair
 
 
+def as_markdown(sheet):
+    opening = "F1 shows this sheet in the window, with the keys of your plugins. On macOS, Ctrl is the Command key."
+    parts = [f"# Keyboard shortcuts\n\n{opening}\n"]
+    for title, lines in sheet.items():
+        rows = "".join(f"| `{key}` | {action} | {tip} |\n" for key, action, tip in lines)
+        parts.append(f"## {title}\n\n| Key | Action | What it does |\n|---|---|---|\n{rows}")
+    return "\n".join(parts)
+
+
 def test_no_key_is_bound_twice_and_the_manual_lists_each(qapp, monkeypatch):
     """Set UPDATE_DOCS=1 to write docs/shortcuts.md again. It leaves out plugins, which differ between installs."""
     specs, _ = find_pages()
@@ -155,9 +214,9 @@ def test_no_key_is_bound_twice_and_the_manual_lists_each(qapp, monkeypatch):
         keys = [command.key for command in (*everywhere, *spec.commands) if command.key]
         assert len(keys) == len(set(keys)), spec.name
     no_plugins = SimpleNamespace(missing={}, problems=[], pages=lambda kind: [])
-    monkeypatch.setattr("inspector.gui.frame.catalogue.Plugins", lambda: no_plugins)
+    monkeypatch.setattr("inspector.gui.deck.Plugins", lambda: no_plugins)
     specs, _ = find_pages()
-    sheet = as_markdown(sections([each for menu in window_commands(specs).values() for each in menu], specs))
+    sheet = as_markdown(shortcut_sheet(specs))
     if os.environ.get("UPDATE_DOCS"):
         SHEET.write_text(sheet, encoding="utf-8")
     assert SHEET.read_text(encoding="utf-8") == sheet

@@ -10,10 +10,9 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QTabWidget
 
 from inspector.extension.loader import Plugins
-from inspector.gui import pages
-from inspector.gui.frame.application import ErrorReporter
 from inspector.gui.kit import EntryCommand, Page, PageSpec, Panes, Picker, colors
 from inspector.gui.kit.theme import DARK
+from inspector.gui.window import ErrorReporter
 from tests.gui.orchard import MONGO, PYTEST, SKIP
 from tests.homes import HomeBuilder, user
 
@@ -54,8 +53,8 @@ def test_a_change_on_disk_is_followed_without_losing_the_place(open_window, orch
 
 
 def test_a_network_home_is_polled(open_window, orchard, monkeypatch):
-    monkeypatch.setattr("inspector.gui.frame.watcher.needs_polling", lambda folder: True)
-    monkeypatch.setattr("inspector.gui.frame.watcher._POLL_MS", 50)
+    monkeypatch.setattr("inspector.gui.session.needs_polling", lambda folder: True)
+    monkeypatch.setattr("inspector.gui.session._POLL_MS", 50)
     ui = open_window(orchard.path, live=True)
     orchard.write("extensions/ad_hoc/notes/units.md", "Use kilograms.\n")
     ui.go("memory")
@@ -155,13 +154,10 @@ def test_erasing_the_cache_keeps_decisions_and_erasing_all_leaves_nothing(open_w
     assert not [path for path in data_folder().rglob("*") if path.is_file()]
 
 
-def test_a_page_that_cannot_be_imported_or_built_is_reported(open_window, orchard, tmp_path, monkeypatch):
-    (tmp_path / "cracked.py").write_text("raise ValueError('no good')")
-    monkeypatch.setattr(pages, "__path__", [*pages.__path__, str(tmp_path)])
+def test_a_page_that_cannot_be_built_is_reported(open_window, orchard, monkeypatch):
     with_plugin_pages(monkeypatch, PageSpec("bent", "Bent", lambda host: 1 / 0))
     ui = open_window(orchard.path, page="bent")
     assert ui.shows("This page could not be opened")
-    assert [problem.message for problem in ui.window.problems] == ["This page was skipped: ValueError: no good"]
     ui.press("Ctrl+1")
     assert ui.shows(SKIP)
 
@@ -170,7 +166,7 @@ def test_a_plugin_without_its_extra_says_how_to_add_it(open_window, orchard, mon
     plugins = Plugins()
     plugins.loaded.pop("recall", None)
     plugins.missing["recall"] = "Run pip install for it."
-    monkeypatch.setattr("inspector.gui.frame.catalogue.Plugins", lambda: plugins)
+    monkeypatch.setattr("inspector.gui.deck.Plugins", lambda: plugins)
     assert open_window(orchard.path, page="recall").shows("Run pip install for it.")
 
 
@@ -201,8 +197,8 @@ def test_an_unexpected_error_is_shown_once_and_logged_without_its_text(open_wind
 def test_run_opens_the_window_and_returns_when_it_is_closed(orchard):
     script = (
         "import sys; from pathlib import Path; from PySide6.QtWidgets import QApplication\n"
-        "from inspector.gui.app import run; from inspector.gui.frame.session import Session\n"
-        "Session._indexed = lambda self, _: (print(self.queue.waiting > 0), QApplication.closeAllWindows())\n"
+        "from inspector.gui.app import run; from inspector.gui.session import Session\n"
+        "Session._review_changes = lambda self: (print(self.overview.path.is_dir()), QApplication.closeAllWindows())\n"
         "sys.exit(run(Path(sys.argv[1]), None, None, False))"
     )
     done = subprocess.run([sys.executable, "-c", script, orchard.path], capture_output=True, text=True, timeout=120)

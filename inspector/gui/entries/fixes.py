@@ -1,144 +1,126 @@
-"""The fixes, each from its question to its preview."""
+"""The fixes, each from its question to the Request that is previewed."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtWidgets import QCheckBox
 
-from inspector.gui.jobs import fixes
-from inspector.gui.jobs.review import CAME_BACK
-from inspector.gui.kit import (
-    Button,
-    Card,
-    ChoiceDialog,
-    EntryCommand,
-    HighlightedText,
-    Host,
-    Label,
-    Row,
-    Selection,
-    Tone,
-    ask_folder,
-    ask_text,
-)
+from inspector.gui.entries.jobs import CAME_BACK, project_choices, successor_choices, thread_choices
+from inspector.gui.kit.dialogs import ChoiceDialog, TextDialog, ask_folder
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.jobs import Job, Later, flow
+from inspector.gui.kit.labels import Button, Label
+from inspector.gui.kit.layout import Item
+from inspector.gui.kit.page import EntryCommand, Selection
+from inspector.gui.kit.text import text_card
+from inspector.gui.rows import Row, Tone
+from inspector.gui.worker import facade
+from inspector.model import Action
+from inspector.model.plan import Request
 from inspector.text.wording import clip
 
-_GLOBAL = Row("", "Every project", "The AGENTS.md of your Codex home", icon="home")
+T = TypeVar("T")
+_GLOBAL: Row = Row("", "Every project", "The AGENTS.md of your Codex home", icon="home")
+
+
+def _preview(host: Host, selection: Selection, request: Request) -> None:
+    host.preview(facade.fixes.plan, request, applied=selection.advance)
+
+
+def _fetch(host: Host, job: Callable[..., T], *arguments: object) -> Job[T]:
+    return host.run(job, *arguments, failed=host.show_error, key="question")
 
 
 def demote(host: Host, selection: Selection) -> None:
-    host.preview(fixes.plan_demote, selection.entries, selection.span, applied=selection.advance)
+    _preview(host, selection, Request(Action.DEMOTE, selection.entries, selection.span))
 
 
-def reword(host: Host, selection: Selection) -> None:
-    entry, span = selection.entry, selection.span
-
-    def preview(wording: str) -> None:
-        host.preview(fixes.plan_reword, entry, wording, span, applied=selection.advance)
-
-    def ask(draft: str) -> None:
-        today = Card(Label("Today", "section"), HighlightedText(clip(entry.text, 700), [span] if span else []))
-        prompt = Label("New wording for the marked words" if span else "New wording", "section")
-        ask_text(host.window, "Reword", preview, today, prompt, text=draft, ok="Preview")
-
-    if span:
-        ask(entry.text[span[0] : span[1]])
+@flow
+async def reword(host: Host, selection: Selection, suggested: str = "") -> None:
+    """`suggested` is a model's wording for the whole entry."""
+    entry, span = selection.entry, None if suggested else selection.span
+    if suggested:
+        prompt, draft = "New wording, as the model suggests it", suggested
+    elif span:
+        prompt, draft = "New wording for the marked words", entry.text[span[0] : span[1]]
     else:
         condition = next((finding.condition for finding in selection.findings if finding.condition), None)
-        _fetch(host, ask, fixes.draft, entry, condition)
+        prompt, draft = "New wording", await _fetch(host, facade.fixes.draft, entry, condition)
+    today = text_card("Today", clip(entry.text, 700), [span] if span else [])
+    wording = await TextDialog(host.window, "Reword", "Preview", draft, today, Label(prompt, "section")).ask()
+    _preview(host, selection, Request(Action.REWORD, [entry], span, wording=wording))
 
 
-def restrict(host: Host, selection: Selection) -> None:
-    def ask(rows: list[Row]) -> None:
-        whole = QCheckBox("Also restrict every other memory that came from that project")
-
-        def preview(project: str) -> None:
-            arguments = (selection.entries, project, selection.span, whole.isChecked())
-            host.preview(fixes.plan_restrict, *arguments, applied=selection.advance)
-
-        _ask_project(host, "Restrict to a project", "Codex is told to follow it only there.", rows, preview).add(whole)
-
-    if selection.project and len(selection.entries) > 1:
-        host.preview(fixes.plan_restrict, selection.entries, selection.project, None, False, applied=selection.advance)
-    else:
-        _fetch(host, ask, fixes.project_choices, selection.entry, selection.project)
+@flow
+async def restrict(host: Host, selection: Selection) -> None:
+    project, whole = selection.project, False
+    if not project or _single(selection):
+        rows = await _fetch(host, project_choices, selection.entry, project)
+        box = QCheckBox("Also restrict every other memory that came from that project")
+        project = await _ask_project(host, "Restrict to a project", "Codex is told to follow it only there.", rows, box)
+        whole = box.isChecked()
+    span = None if whole else selection.span
+    _preview(host, selection, Request(Action.RESTRICT, selection.entries, span, project=project, whole_project=whole))
 
 
-def retire(host: Host, selection: Selection) -> None:
-    def preview(project: str) -> None:
-        own = selection.entries if project == selection.project else ()
-        host.preview(fixes.plan_retire, own, project, applied=selection.advance)
-
-    def ask(rows: list[Row]) -> None:
-        _ask_project(host, "Retire a project", "Every memory that came from it alone is demoted.", rows, preview)
-
-    if selection.project:
-        preview(selection.project)
-    else:
-        _fetch(host, ask, fixes.project_choices, selection.entry, None)
+@flow
+async def retire(host: Host, selection: Selection) -> None:
+    project, own = selection.project, selection.entries
+    if not project:
+        rows, own = await _fetch(host, project_choices, selection.entry, None), ()
+        project = await _ask_project(host, "Retire a project", "Every memory that came from it alone is demoted.", rows)
+    _preview(host, selection, Request(Action.RETIRE, own, project=project, whole_project=True))
 
 
-def move(host: Host, selection: Selection) -> None:
-    def preview(project: str) -> None:
-        host.preview(fixes.plan_move, selection.entries, project or None, selection.span, applied=selection.advance)
-
-    def ask(rows: list[Row]) -> None:
-        rows.insert(1 if selection.project else 0, _GLOBAL)
-        advice = "It becomes an instruction that you own, and leaves Codex’s memory. Where should it apply?"
-        _ask_project(host, "Move to AGENTS.md", advice, rows, preview)
-
-    _fetch(host, ask, fixes.project_choices, selection.entry, selection.project)
+@flow
+async def move(host: Host, selection: Selection) -> None:
+    rows = await _fetch(host, project_choices, selection.entry, selection.project)
+    rows.insert(1 if selection.project else 0, _GLOBAL)
+    advice = "It becomes an instruction that you own, and leaves Codex’s memory. Where should it apply?"
+    project = await _ask_project(host, "Move to AGENTS.md", advice, rows)
+    _preview(host, selection, Request(Action.MOVE, selection.entries, selection.span, to=project or None))
 
 
-def forget(host: Host, selection: Selection) -> None:
-    def preview(thread_id: str) -> None:
-        host.preview(fixes.plan_forget, thread_id, applied=selection.advance)
-
-    def ask(rows: list[Row]) -> None:
-        if len(rows) > 1:
-            advice = "This entry came from several. The preview shows what else rests on the one you choose."
-            ChoiceDialog(host.window, "Forget a conversation", advice, rows, preview).open()
-        elif rows:
-            preview(rows[0].key)
-        else:
-            host.tell("No conversation is known behind this entry. Demote it instead.", Tone.WARNING)
-
-    _fetch(host, ask, fixes.thread_choices, selection.entry)
+@flow
+async def forget(host: Host, selection: Selection) -> None:
+    if not (rows := await _fetch(host, thread_choices, selection.entry)):
+        host.tell("No conversation is known behind this entry. Demote it instead.", Tone.WARNING)
+        return
+    thread = rows[0].key
+    if len(rows) > 1:
+        advice = "This entry came from several. The preview shows what else rests on the one you choose."
+        thread = await ChoiceDialog(host.window, "Forget a conversation", advice, rows).ask()
+    _preview(host, selection, Request(Action.FORGET, thread=thread))
 
 
-def replace(host: Host, selection: Selection) -> None:
-    def preview(newer: str) -> None:
-        host.preview(fixes.plan_replace, selection.entry, newer, applied=selection.advance)
-
-    def ask(rows: list[Row]) -> None:
-        advice = f"Which entry takes over from “{clip(selection.entry.text, 140)}”?"
-        ChoiceDialog(host.window, "Replace with a newer entry", advice, rows, preview).open()
-
+@flow
+async def supersede(host: Host, selection: Selection) -> None:
     named = [each.entry for finding in selection.findings for each in finding.evidence if each.entry]
-    _fetch(host, ask, fixes.successor_choices, selection.entry, named)
+    rows = await _fetch(host, successor_choices, selection.entry, named)
+    advice = f"Which entry takes over from “{clip(selection.entry.text, 140)}”?"
+    newer = await ChoiceDialog(host.window, "Replace with a newer entry", advice, rows).ask()
+    _preview(host, selection, Request(Action.REPLACE, selection.entries, newer=newer))
 
 
 def apply_again(host: Host, selection: Selection) -> None:
     returned = next(finding.entry for finding in selection.findings if finding.rule == CAME_BACK)
-    host.preview(fixes.plan_again, returned, applied=selection.advance)
+    host.preview(facade.fixes.plan_again, returned, applied=selection.advance)
 
 
-def _fetch(host: Host, ask: Callable[[Any], object], job: Callable[..., Any], *arguments: Any) -> None:
-    host.run(job, *arguments, done=ask, failed=host.show_error, key="question")
+def _ask_project(host: Host, title: str, advice: str, rows: list[Row], *below: Item) -> Later[str]:
+    dialog = ChoiceDialog(host.window, title, advice, rows)
 
-
-def _ask_project(host: Host, title: str, advice: str, rows: list[Row], then: Callable[[str], object]) -> ChoiceDialog:
-    dialog = ChoiceDialog(host.window, title, advice, rows, then)
-
-    def browse() -> None:
+    def choose(folder: Path) -> None:
         dialog.reject()
-        ask_folder(host.window, title, lambda folder: then(str(folder)))
+        dialog.choice.finish(str(folder))
 
-    dialog.footer.insertWidget(0, Button("Another folder…", browse))
-    dialog.open()
-    return dialog
+    dialog.footer.insertWidget(0, Button("Another folder…", lambda: ask_folder(dialog, title, choose)))
+    if below:
+        dialog.add(*below)
+    return dialog.ask()
 
 
 def _single(selection: Selection) -> bool:
@@ -156,7 +138,7 @@ FIXES = (
     EntryCommand("Restrict…", "R", restrict, "Limit it to one project.", button=True),
     EntryCommand("Move…", "M", move, "Put it in an AGENTS.md, and demote the memory.", button=True),
     AGAIN,
-    EntryCommand("Replace…", "P", replace, "Demote it in favour of a newer entry.", _single),
+    EntryCommand("Replace…", "P", supersede, "Demote it in favour of a newer entry.", _single),
     EntryCommand("Retire its project…", "T", retire, "Demote every memory of a project that is over."),
     EntryCommand("Forget its conversation…", "X", forget, "Exclude a conversation from Codex’s memory.", _single),
 )

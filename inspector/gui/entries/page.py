@@ -6,34 +6,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer
-
-from inspector.gui.entries.claim import badges, doubtful_spans, remarks
+from inspector.gui.entries.detail import badges, doubtful_spans, first_turn, reach_view, receipt_items, remarks
 from inspector.gui.entries.fixes import AGAIN, FIXES
-from inspector.gui.entries.reach import reach_view
-from inspector.gui.entries.receipt import first_turn, receipt_items, section
-from inspector.gui.jobs import entries, marks
-from inspector.gui.jobs.entries import Detail, Reach
-from inspector.gui.kit import (
-    Column,
-    Command,
-    EntryCommand,
-    HighlightedText,
-    Host,
-    Item,
-    Label,
-    Page,
-    RowList,
-    Selection,
-    Tone,
-    ask_text,
-    boxed,
-    count,
-    one_line,
-    vbox,
-)
-from inspector.gui.kit.layout import GAP
+from inspector.gui.entries.jobs import EntryDetail, Reach, add_note, entry_detail, entry_reach, toggle_flag, toggle_keep
+from inspector.gui.entries.opinion import SECOND_OPINION
+from inspector.gui.kit.dialogs import TextDialog
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.jobs import debounced, flow
+from inspector.gui.kit.labels import Label
+from inspector.gui.kit.layout import GAP, Column, Item, boxed, section, vbox
+from inspector.gui.kit.lists import RowList
+from inspector.gui.kit.page import Command, EntryCommand, Page, Selection
+from inspector.gui.kit.text import HighlightedText
+from inspector.gui.rows import Tone
+from inspector.gui.worker import Mode
 from inspector.model import InspectorError, Span
+from inspector.text.wording import count, one_line
 
 _REACH_DELAY_MS = 150
 _MOST_LISTED = 12
@@ -45,12 +33,11 @@ class EntryPage(Page):
     def __init__(self, host: Host, rows: RowList, claim: Column, source: Column) -> None:
         super().__init__(host)
         self.rows, self._claim, self._source = rows, claim, source
-        self._detail: Detail | None = None
+        self._detail: EntryDetail | None = None
         self._text: HighlightedText | None = None
         self._reach: Reach | None = None
         self._reach_slot = vbox()
-        self._reach_timer = QTimer(self, singleShot=True, interval=_REACH_DELAY_MS)
-        self._reach_timer.timeout.connect(self._ask_reach)
+        self._reach_timer = debounced(self, _REACH_DELAY_MS, self._show_reach)
         self.setFocusProxy(rows)
         rows.chosen.connect(self._choose)
 
@@ -79,26 +66,23 @@ class EntryPage(Page):
         selection = self._selection()
         return command.enabled(selection) if selection else bool(self.selected_ids())
 
-    def perform(self, command: EntryCommand) -> None:
-        def run(selection: Selection) -> None:
-            if command.enabled(selection):
-                command.run(self.host, selection)
-
-        if selection := self._selection():
-            run(selection)
-        else:
-            self.host.run(entries.detail, self.selected_ids(), done=lambda found: run(self._of(found)), key="command")
+    @flow
+    async def perform(self, command: EntryCommand) -> None:
+        selection = self._selection() or self._of(await self.host.run(entry_detail, self.selected_ids(), key="command"))
+        if command.enabled(selection):
+            command.run(self.host, selection)
 
     def mark(self, job: Callable[..., str], *arguments: object, ids: list[str] | None = None) -> None:
         """A mark needs only ids, so it moves on at once and keys can follow each other at any speed."""
-        self.host.write(job, ids or self.selected_ids(), *arguments, done=self.host.tell, reload=False)
+        self.host.run(job, ids or self.selected_ids(), *arguments, mode=Mode.RECORD, done=self.host.tell)
         self.rows.advance()
 
-    def annotate(self) -> None:
+    @flow
+    async def annotate(self) -> None:
         ids = self.selected_ids()
         about = Label("Notes are yours. Codex never sees them.", "muted")
         title = "Add a note" if len(ids) == 1 else f"Add a note to {len(ids):,} entries"
-        ask_text(self, title, lambda text: self.mark(marks.add_note, text, ids=ids), about)
+        self.mark(add_note, await TextDialog(self, title, "Save", "", about).ask(), ids=ids)
 
     def next_clause(self) -> None:
         """Select the entry's clauses one after another, then none."""
@@ -107,10 +91,9 @@ class EntryPage(Page):
             current = self._text.selected_span()
             self._text.select_span(next((span for span in spans if current is None or span[0] > current[0]), None))
 
-    def open_turn(self) -> None:
-        self.host.run(entries.detail, self.selected_ids(), done=self._open_turn, key="command")
-
-    def _open_turn(self, detail: Detail) -> None:
+    @flow
+    async def open_turn(self) -> None:
+        detail = await self.host.run(entry_detail, self.selected_ids(), key="command")
         if detail.receipt and (turn := first_turn(detail.receipt)):
             self.host.go_to_turn(*turn)
         else:
@@ -121,14 +104,14 @@ class EntryPage(Page):
             return None
         return replace(self._of(self._detail), span=self._span())
 
-    def _of(self, detail: Detail) -> Selection:
+    def _of(self, detail: EntryDetail) -> Selection:
         return Selection(detail.entries, None, detail.findings, detail.project, partial(self._advance, detail))
 
     def _span(self) -> Span | None:
         span = self._text.selected_span() if self._text else None
         return None if self._detail and span == (0, len(self._detail.entries[0].text)) else span
 
-    def _advance(self, detail: Detail) -> None:
+    def _advance(self, detail: EntryDetail) -> None:
         if [entry.id for entry in detail.entries] == self.selected_ids():
             self.rows.advance()
 
@@ -139,7 +122,7 @@ class EntryPage(Page):
         if not self.is_single():
             self._show_nothing(self.describe())
         if ids := self.selected_ids():
-            self.host.run(entries.detail, ids, done=self._show, failed=self._fail, key=f"detail {id(self)}")
+            self.host.run(entry_detail, ids, done=self._show, failed=self._fail, key=f"detail {id(self)}")
 
     def _rescue_focus(self) -> None:
         """What has the focus in the detail is about to be deleted, and the arrow keys must go on working."""
@@ -156,7 +139,7 @@ class EntryPage(Page):
     def _fail(self, error: InspectorError) -> None:
         self._show_nothing([Label(str(error), "muted")])
 
-    def _show(self, detail: Detail) -> None:
+    def _show(self, detail: EntryDetail) -> None:
         if [entry.id for entry in detail.entries] != self.selected_ids():
             return
         before, self._detail = self._detail, detail
@@ -166,7 +149,7 @@ class EntryPage(Page):
             self._reach_timer.start()
         self.commands_changed.emit()
 
-    def _draw(self, detail: Detail, *, same: bool) -> None:
+    def _draw(self, detail: EntryDetail, *, same: bool) -> None:
         self._rescue_focus()
         span = self._text.selected_span() if same and self._text else None
         scale = 1.05 if self._source is self._claim or len(detail.entries[0].text) > 300 else 1.25
@@ -186,11 +169,9 @@ class EntryPage(Page):
             self._source.fill(*source, keep_scroll=same)
         text.select_span(span)
 
-    def _ask_reach(self) -> None:
-        if self._detail:
-            self.host.run(entries.reach, self._detail.entries[0].id, done=self._show_reach, key="reach")
-
-    def _show_reach(self, reach: Reach | None) -> None:
+    @flow
+    async def _show_reach(self) -> None:
+        reach = self._detail and await self.host.run(entry_reach, self._detail.entries[0].id, key="reach")
         if reach and reach != self._reach and self._text and [reach.exposure.entry] == self.selected_ids():
             if (old := self._reach_slot.takeAt(0)) and (widget := old.widget()):
                 widget.deleteLater()
@@ -219,8 +200,8 @@ def _open_history(page: EntryPage) -> None:
 
 ENTRY_COMMANDS = (
     *(as_command(fix) for fix in FIXES if fix.button),
-    Command("Keep", "K", lambda page: page.mark(marks.toggle_keep), "Accept it as it is, or stop keeping it.", _any),
-    Command("Flag", "F", lambda page: page.mark(marks.toggle_flag), "Mark it for later, or remove the flag.", _any),
+    Command("Keep", "K", lambda page: page.mark(toggle_keep), "Accept it as it is, or stop keeping it.", _any),
+    Command("Flag", "F", lambda page: page.mark(toggle_flag), "Mark it for later, or remove the flag.", _any),
     Command("Note…", "N", EntryPage.annotate, "Write a note of your own on it.", _any),
     *(as_command(fix) for fix in FIXES if not fix.button),
     Command("Select a clause", "C", EntryPage.next_clause, "Make a fix apply to one part.", EntryPage.is_single, False),
@@ -228,4 +209,5 @@ ENTRY_COMMANDS = (
         "Open its conversation", "O", EntryPage.open_turn, "Read the turn it came from.", EntryPage.is_single, False
     ),
     Command("Show its history", "H", _open_history, "See how its wording came about.", EntryPage.is_single, False),
+    as_command(SECOND_OPINION),
 )

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainText
 from inspector.gui.kit.jobs import Later
 from inspector.gui.kit.labels import Button, Label
 from inspector.gui.kit.layout import Column, Item, Panel, hbox, vbox
-from inspector.gui.kit.row_list import RowList
+from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.rows import Row
 from inspector.text.wording import clip
@@ -39,9 +39,7 @@ class Dialog(QDialog):
             buttons.addButton(self.cancel, QDialogButtonBox.ButtonRole.RejectRole)
         self.ok.setDefault(True)
         self.footer = hbox(buttons)
-        layout = vbox(self.heading, self.body, self.footer, gap=14, grow=self.body)
-        layout.setContentsMargins(22, 20, 22, 18)
-        self.setLayout(layout)
+        self.setLayout(vbox(self.heading, self.body, self.footer, gap=14, grow=self.body, margins=(22, 20, 22, 18)))
         self.setMinimumWidth(width)
         QShortcut("Ctrl+Return", self).activated.connect(self.ok.click)
 

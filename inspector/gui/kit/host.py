@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui.kit.dialogs import show_message
@@ -29,7 +30,6 @@ class Host(QObject):
     stepped = Signal(object)  # a Step, or None when nothing is under way
     navigated = Signal(str, object)
     waiting_changed = Signal()
-    audited = Signal(object)
 
     def __init__(self, target: Target, window: QWidget) -> None:
         super().__init__(window)
@@ -106,6 +106,10 @@ class Host(QObject):
     def tell(self, message: str, tone: Tone = Tone.GOOD) -> None:
         """Say in the status line what has just happened."""
         self.told.emit(message, tone)
+
+    def copy(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.tell("Copied.")
 
     def show_error(self, error: Exception) -> None:
         show_message(self.window, "That did not work", str(error))

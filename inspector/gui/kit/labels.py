@@ -1,14 +1,25 @@
-"""Labels and buttons that show any text as text. Left alone, Qt guesses that it is HTML."""
+"""Labels, buttons and pickers that show any text as text. Left alone, Qt guesses that it is HTML."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from html import escape
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QStyle, QStyleOptionButton, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionButton,
+    QWidget,
+)
 
 from inspector.gui.rows import Tone
 from inspector.text.wording import clip
@@ -124,3 +135,47 @@ class Link(Button):
         option.text = shown.replace("&", "&&")
         with QPainter(self) as painter:
             self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
+
+
+def progress_bar(name: str, width: int = 0) -> QProgressBar:
+    bar = QProgressBar(textVisible=False)
+    bar.setAccessibleName(name)
+    bar.setMinimumWidth(20)
+    if width:
+        bar.setFixedWidth(width)
+    return bar
+
+
+def line_edit(name: str, text: str = "", placeholder: str = "") -> QLineEdit:
+    field = QLineEdit(text, placeholderText=placeholder)
+    field.setAccessibleName(name)
+    return field
+
+
+class Picker(QComboBox):
+    """`choices` maps each value to its text. Connect to `activated`, which only the user causes."""
+
+    def __init__(self, name: str, choices: Mapping[str, str], value: str = "", letters: int = 11) -> None:
+        super().__init__()
+        self._choices: Mapping[str, str] = {}
+        self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setMaxVisibleItems(16)
+        self.set_choices(choices)
+        self.set_value(value)
+
+    def value(self) -> str:
+        return str(self.currentData() or "")
+
+    def set_value(self, value: str) -> None:
+        self.setCurrentIndex(max(self.findData(value), 0))
+
+    def set_choices(self, choices: Mapping[str, str]) -> None:
+        if choices != self._choices:
+            value, self._choices = self.value(), choices
+            self.clear()
+            for each, text in choices.items():
+                self.addItem(text, each)
+            self.set_value(value)

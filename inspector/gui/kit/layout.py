@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
@@ -14,31 +15,35 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
 
-from inspector.gui.kit.labels import ElidedLabel, restyle
+from inspector.gui.kit.labels import Button, ElidedLabel, Label, restyle
+from inspector.gui.kit.theme import Icon
 from inspector.gui.rows import Tone
 
 GAP = 10
 PAD = 16
 Item = QWidget | QLayout | None
+Margins = tuple[int, int, int, int]  # left, top, right, bottom
+Offer = tuple[str, Callable[[], object]]
 B = TypeVar("B", bound=QBoxLayout)
 
 
-def hbox(*items: Item, gap: int = 8, grow: Item = None) -> QHBoxLayout:
+def hbox(*items: Item, gap: int = 8, grow: Item = None, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
     """Items side by side. `None` is empty space that stretches, and `grow` names an item that takes the room."""
-    return _filled(QHBoxLayout(), items, gap, grow)
+    return _filled(QHBoxLayout(), items, gap, grow, margins)
 
 
-def vbox(*items: Item, gap: int = GAP, grow: Item = None) -> QVBoxLayout:
+def vbox(*items: Item, gap: int = GAP, grow: Item = None, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
     """Like `hbox`, from top to bottom."""
-    return _filled(QVBoxLayout(), items, gap, grow)
+    return _filled(QVBoxLayout(), items, gap, grow, margins)
 
 
-def _filled(box: B, items: tuple[Item, ...], gap: int, grow: Item) -> B:
-    box.setContentsMargins(0, 0, 0, 0)
+def _filled(box: B, items: tuple[Item, ...], gap: int, grow: Item, margins: Margins) -> B:
+    box.setContentsMargins(*margins)
     box.setSpacing(gap)
     for item in items:
         if item is None:
@@ -48,6 +53,12 @@ def _filled(box: B, items: tuple[Item, ...], gap: int, grow: Item) -> B:
         else:
             box.addWidget(item, int(item is grow))
     return box
+
+
+def section(title: str, items: Iterable[Item], gap: int = 1) -> list[Item]:
+    """A heading over its items, or nothing if there are none."""
+    shown = list(items)
+    return [vbox(Label(title, "section"), vbox(*shown, gap=gap), gap=6, margins=(0, 8, 0, 0))] if shown else []
 
 
 def boxed(layout: QLayout) -> QWidget:
@@ -64,8 +75,7 @@ class Panel(QFrame):
         super().__init__()
         self.title = ElidedLabel(title, "section")
         self.setAccessibleName(title)
-        head = hbox(self.title, *tools, grow=self.title)
-        head.setContentsMargins(PAD - 4, 8, PAD - 4, 6)
+        head = hbox(self.title, *tools, grow=self.title, margins=(PAD - 4, 8, PAD - 4, 6))
         layout = vbox(head, body, gap=0, grow=body) if title or tools else vbox(body)
         layout.setContentsMargins(4, 4, 4, 4)
         self.setLayout(layout)
@@ -77,8 +87,7 @@ class Card(QFrame):
     def __init__(self, *items: Item, tone: Tone = Tone.NEUTRAL, gap: int = 6) -> None:
         super().__init__()
         self.set_tone(tone)
-        self.body = vbox(*items, gap=gap)
-        self.body.setContentsMargins(12, 10, 12, 10)
+        self.body = vbox(*items, gap=gap, margins=(12, 10, 12, 10))
         self.setLayout(self.body)
 
     def set_tone(self, tone: Tone) -> None:
@@ -99,8 +108,7 @@ class Column(QScrollArea):
     def fill(self, *items: Item, keep_scroll: bool = False) -> None:
         """Show these in place of the old ones, which are deleted."""
         position = self.verticalScrollBar().value()
-        layout = vbox(*items, None)
-        layout.setContentsMargins(self._margin, 4, self._margin, self._margin)
+        layout = vbox(*items, None, margins=(self._margin, 4, self._margin, self._margin))
         content = boxed(layout)
         content.setObjectName("column")
         content.setMinimumWidth(1)  # never wider than the view, whatever is in it
@@ -193,3 +201,56 @@ class Flow(QLayout):
             places.append((item, QRect(QPoint(x, y), QSize(width, height))))
             x += width + self._gap
         return places
+
+
+class StateView(QStackedWidget):
+    """Shows `content`, or a message in its place. It starts as loading."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.content = content
+        self._icon = Icon(size=36)
+        self._title, self._advice = Label(role="heading"), Label(role="muted")
+        self._advice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._button = Button("", self._accept, "primary")
+        self._offer: Offer | None = None
+        for label in (self._title, self._advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        middle = boxed(vbox(None, hbox(self._icon), self._title, self._advice, hbox(self._button), None))
+        middle.setMaximumWidth(460)
+        around = hbox(middle, margins=(16, 0, 16, 24))
+        self._message = boxed(around)
+        self.addWidget(self._message)
+        self.addWidget(content)
+        self.show_loading()
+
+    def hasHeightForWidth(self) -> bool:
+        """It takes the room that it is given. Else Qt would lay out the hidden content to ask how tall it is."""
+        return False
+
+    def show_content(self) -> None:
+        self.setCurrentWidget(self.content)
+
+    def show_loading(self, what: str = "Reading…") -> None:
+        self.show_empty("", what, icon="history")
+
+    def show_error(self, error: Exception) -> None:
+        """Fits the `failed` of a job."""
+        self.show_empty("This could not be shown", f"{error}\n\nPress F5 to try again.", tone=Tone.WARNING, icon="")
+
+    def show_empty(
+        self, title: str, advice: str = "", offer: Offer | None = None, *, icon: str = "info", tone: Tone = Tone.NEUTRAL
+    ) -> None:
+        """`offer` is a button's text, and what it does."""
+        self._icon.show_icon(icon, tone)
+        self._title.setText(title)
+        self._title.setVisible(bool(title))
+        self._advice.setText(advice)
+        self._offer = offer
+        self._button.setText(offer[0] if offer else "")
+        self._button.setVisible(offer is not None)
+        self.setCurrentWidget(self._message)
+
+    def _accept(self) -> None:
+        if self._offer:
+            self._offer[1]()

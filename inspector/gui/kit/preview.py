@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from inspector.gui.kit.commands import key_text
 from inspector.gui.kit.dialogs import Dialog, TextDialog
-from inspector.gui.kit.diff import DiffView
 from inspector.gui.kit.jobs import Job, Later, flow, pause
 from inspector.gui.kit.labels import Button, ElidedLabel, Label, tooltip
-from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, boxed, hbox, vbox
-from inspector.gui.kit.states import StateView
-from inspector.gui.kit.text import HighlightedText
+from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, StateView, boxed, hbox, vbox
+from inspector.gui.kit.page import key_text
+from inspector.gui.kit.text import DiffView, text_card
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Call, Mode, facade
 from inspector.model import CodexBusy, InspectorError
@@ -179,8 +177,7 @@ class PlanDialog(Dialog):
         box.setMinimumWidth(40)
         box.clicked.connect(self._tick)
         offer = self._offers[twin.id] = Label("", "small")
-        below = vbox(Label(_excerpt(twin)), ElidedLabel(twin.reason, "small"), offer, gap=2)
-        below.setContentsMargins(24, 0, 0, 4)
+        below = vbox(Label(_excerpt(twin)), ElidedLabel(twin.reason, "small"), offer, gap=2, margins=(24, 0, 0, 4))
         if twin.proposal is None:
             return vbox(box, below, gap=2)
         edit = Button("Edit…", lambda: self._edit(twin.id), "link")
@@ -190,7 +187,7 @@ class PlanDialog(Dialog):
     def _replan(self, **changes: Any) -> Job[Plan]:
         assert self._plan.request  # only a request brings twins
         request = replace(self._plan.request, **changes)
-        return self._ask(facade.fixes.replan, replace(self._plan, request=request))
+        return self._ask(facade.fixes.plan, request)
 
     def _tick(self) -> None:
         also = frozenset(name for name, box in self._boxes.items() if box.isChecked())
@@ -200,7 +197,7 @@ class PlanDialog(Dialog):
     async def _edit(self, twin_id: str) -> None:
         """Give a twin the user's own text, and tick it. A text that is refused leaves the plan as it was."""
         twin = next(twin for twin in self._plan.twins if twin.id == twin_id)
-        today = Card(Label("Today", "section"), HighlightedText(clip(twin.text, 1500), twin.spans))
+        today = text_card("Today", clip(twin.text, 1500), twin.spans)
         dialog = TextDialog(self, "Edit this line", "Preview", twin.proposal or twin.text, today)
         dialog.footer.insertWidget(0, Button("Remove the whole line", dialog.accept_nothing))
         text = await dialog.ask()

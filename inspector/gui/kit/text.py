@@ -7,16 +7,26 @@ from itertools import pairwise
 from math import ceil
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextOption, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy, QTextEdit
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextOption,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from inspector.gui.kit.labels import Button, Label
 from inspector.gui.kit.layout import Card, hbox
-from inspector.gui.kit.theme import colors, mono_font
+from inspector.gui.kit.theme import colors, mono_font, scaled
 from inspector.gui.rows import Tone
 from inspector.model import Quote, Span, Speaker
+from inspector.model.wording import who
 from inspector.text.paths import project_name
-from inspector.text.wording import clip, day, excerpt, who
+from inspector.text.wording import clip, count, day, excerpt
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
@@ -124,9 +134,7 @@ class HighlightedText(QTextEdit):
 
     def _render(self) -> None:
         plain = QTextCharFormat()
-        font = mono_font() if self._mono else QFont(self.font())
-        font.setPointSizeF(font.pointSizeF() * self._scale)
-        plain.setFont(font)
+        plain.setFont(scaled(mono_font() if self._mono else self.font(), self._scale))
         marked = QTextCharFormat(plain)
         marked.merge(mark_format(self._tone))
         self.document().clear()
@@ -141,6 +149,10 @@ class HighlightedText(QTextEdit):
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self._heights.clear()
         self.updateGeometry()
+
+
+def text_card(title: str, text: str, spans: Iterable[Span] = (), tone: Tone = Tone.NEUTRAL) -> Card:
+    return Card(Label(title, "section"), HighlightedText(text, spans), tone=tone)
 
 
 class QuoteCard(Card):
@@ -167,3 +179,115 @@ class QuoteCard(Card):
         ):
             if applies:
                 self.body.addWidget(Label(remark, "small"))
+
+
+_MOST_LINES = 600
+_LONGEST_LINE = 1500
+_CONTEXT_LETTERS = 60
+_GAP = "  ⋯"
+_TONES = {"+": Tone.GOOD, "-": Tone.DANGER}
+
+
+class DiffView(QTextEdit):
+    """Each file under its name. Lines keep their `+` and `-`, so colour is not the only signal."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._files: list[tuple[str, str]] = []
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setAccessibleName("Changes")
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+
+    def show_diffs(self, files: list[tuple[str, str]]) -> None:
+        """`files` holds a name and a unified diff for each file."""
+        self._files = files
+        self.document().clear()
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        lines = [line for name, diff in files for line in [(name, True), *((each, False) for each in _body(diff))]]
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES:] = [(f"… and {count(len(lines) - _MOST_LINES, 'more line')}", True)]
+        for number, (line, is_name) in enumerate(lines):
+            block, look = self._name_formats(first=not number) if is_name else self._line_formats(line)
+            if number:
+                cursor.insertBlock(block)
+            else:
+                cursor.setBlockFormat(block)
+            cursor.insertText(clip(line, _LONGEST_LINE), look)
+        cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._files:
+            self.show_diffs(self._files)
+
+    def _name_formats(self, *, first: bool) -> tuple[QTextBlockFormat, QTextCharFormat]:
+        block, look = QTextBlockFormat(), QTextCharFormat()
+        block.setTopMargin(0 if first else 14)
+        block.setBottomMargin(4)
+        look.setFontWeight(QFont.Weight.DemiBold)
+        return block, look
+
+    def _line_formats(self, line: str) -> tuple[QTextBlockFormat, QTextCharFormat]:
+        block, look = QTextBlockFormat(), QTextCharFormat()
+        tone = _TONES.get(line[:1], Tone.NEUTRAL)
+        if tone is not Tone.NEUTRAL:
+            block.setBackground(QColor(colors().wash(tone)))
+        indent = QFontMetricsF(mono_font()).horizontalAdvance("+ ")
+        block.setLeftMargin(indent)
+        block.setTextIndent(-indent)
+        look.setFont(mono_font())
+        look.setForeground(QColor(colors().ink(tone)))
+        return block, look
+
+
+def _body(diff: str) -> list[str]:
+    """The changed lines, each with the start of its neighbours. Memory lines are long, and more would bury them."""
+    lines = diff.replace("\r", "").rstrip("\n").split("\n")
+    first = next((number for number, line in enumerate(lines) if line.startswith("@@")), -1)
+    lines, shown = lines[first + 1 :], []
+    for number, line in enumerate(lines):
+        if line[:1] in _TONES:
+            shown.append(f"{line[0]} {line[1:]}")
+        elif line.startswith(" ") and any(near[:1] in _TONES for near in lines[max(number - 1, 0) : number + 2]):
+            shown.append(clip(f" {line}", _CONTEXT_LETTERS))
+        elif shown and shown[-1] != _GAP:
+            shown.append(_GAP)
+    return shown[:-1] if shown[-1:] == [_GAP] else shown
+
+
+class TextViewer(QPlainTextEdit):
+    """A long text, shown exactly."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._text, self._mark = "", QTextCursor()
+        self.setAccessibleName(name)
+        self.setReadOnly(True)
+        self.setTabChangesFocus(True)
+        self.setTextInteractionFlags(self.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+        self.setFont(mono_font())
+
+    def show_text(self, text: str, mark: Span | None = None) -> None:
+        """The same text again keeps the reader's place."""
+        if text != self._text:
+            self._text = text
+            self.setPlainText(text)
+        self._mark = QTextCursor(self.document())
+        if mark:
+            start, end = (utf16_length(text[:edge].replace("\r\n", "\n")) for edge in mark)
+            self._mark.setPosition(start)
+            self._mark.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        self._paint_mark()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._paint_mark()
+
+    def _paint_mark(self) -> None:
+        selection = QTextEdit.ExtraSelection()
+        selection.cursor, selection.format = self._mark, mark_format()
+        self.setExtraSelections([selection] if self._mark.hasSelection() else [])

@@ -1,12 +1,14 @@
-"""The light and dark looks. Widgets that paint themselves ask `colors()` each time."""
+"""The light and dark looks, and the icons. Widgets that paint themselves ask `colors()` each time."""
 
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QPalette
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QPainter, QPaintEvent, QPalette
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from inspector.bundled import resource
@@ -68,12 +70,18 @@ def colors() -> Colors:
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
+def scaled(font: QFont, scale: float = 1.0, *, bold: bool = False) -> QFont:
+    font = QFont(font)
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return font
+
+
 def mono_font() -> QFont:
-    font = QFont(QGuiApplication.font())
+    font = scaled(QGuiApplication.font(), 0.92)
     system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
     font.setFamilies(["Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", system])
     font.setStyleHint(QFont.StyleHint.Monospace)
-    font.setPointSizeF(font.pointSizeF() * 0.92)
     return font
 
 
@@ -136,3 +144,31 @@ def _palette(chosen: Colors) -> QPalette:
     for each in inks:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
     return palette
+
+
+def paint_icon(painter: QPainter, name: str, area: QRect, color: str) -> None:
+    _renderer(name, color).render(painter, QRectF(area))
+
+
+@cache
+def _renderer(name: str, color: str) -> QSvgRenderer:
+    path = resource("icons", f"{name}.svg")
+    drawing = (path if path.is_file() else resource("icons", "plugin.svg")).read_bytes()
+    return QSvgRenderer(drawing.replace(b"currentColor", color.encode()))
+
+
+class Icon(QWidget):
+    """A named icon in a tone's colour. Without a name it is the tone's own mark."""
+
+    def __init__(self, name: str = "", tone: Tone = Tone.NEUTRAL, size: int = 18) -> None:
+        super().__init__()
+        self.setFixedSize(size, size)
+        self.show_icon(name, tone)
+
+    def show_icon(self, name: str = "", tone: Tone = Tone.NEUTRAL) -> None:
+        self._name, self._tone = name or f"tone-{tone}", tone
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_icon(painter, self._name, self.rect(), colors().ink(self._tone))

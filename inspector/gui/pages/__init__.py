@@ -1,1 +1,1 @@
-"""The sidebar's pages. Each module or package here that defines `PAGE` is found by itself."""
+"""The pages. The jobs of each stand beside it in a module that imports no Qt, since the worker loads them."""

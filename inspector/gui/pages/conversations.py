@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QTimer
-
-from inspector.gui.jobs import conversations, fixes
-from inspector.gui.jobs.conversations import BATCH, EARLIER, LATER, STRETCH, Threads, Transcript
-from inspector.gui.kit import (
-    Command,
-    Host,
-    Label,
-    Page,
-    PageSpec,
-    Panel,
-    Panes,
-    Picker,
-    Reader,
-    Row,
-    RowList,
-    StateView,
-    Tone,
-    boxed,
-    count,
-    dotted,
-    hbox,
-    vbox,
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.jobs import debounced, flow
+from inspector.gui.kit.labels import Label, Picker
+from inspector.gui.kit.layout import Panel, Panes, StateView, boxed, hbox, vbox
+from inspector.gui.kit.lists import Reader, RowList
+from inspector.gui.kit.page import Command, Page, PageSpec
+from inspector.gui.pages.conversations_jobs import (
+    BATCH,
+    EARLIER,
+    LATER,
+    TURNS_SHOWN,
+    Threads,
+    list_threads,
+    memories_in_play,
+    read_transcript,
 )
+from inspector.gui.rows import Row, Tone
+from inspector.gui.worker import facade
+from inspector.model import Action
+from inspector.model.plan import Request
+from inspector.text.wording import count, dotted
 
 _MOST_RELOADED = 10 * BATCH
 _IN_PLAY_DELAY_MS = 150
@@ -52,10 +49,9 @@ class ConversationsPage(Page):
             (Panel("Memories in play here", self._playing), 26),
         )
         self._state = StateView(boxed(vbox(hbox(self._project, self._count, None, gap=12), panes)))
-        self._later = QTimer(self, singleShot=True, interval=_IN_PLAY_DELAY_MS)
+        self._later = debounced(self, _IN_PLAY_DELAY_MS, self._show_in_play)
         self.setLayout(vbox(self._state))
         self.setFocusProxy(self.threads)
-        self._later.timeout.connect(self._ask_in_play)
         self._project.activated.connect(self._change_project)
         self.threads.chosen.connect(self._choose)
         self.threads.opened.connect(lambda _: self.reader.setFocus())
@@ -68,18 +64,15 @@ class ConversationsPage(Page):
     def refresh(self) -> None:
         number = min(max(len(self._loaded), BATCH), _MOST_RELOADED)
         arguments = (self._project.value(), 0, number)
-        self.host.run(
-            conversations.threads, *arguments, done=self._show_threads, failed=self._state.show_error, key="threads"
-        )
+        self.host.run(list_threads, *arguments, done=self._show_threads, failed=self._state.show_error, key="threads")
         if self.thread_id:
             self._read()
 
     def reveal(self, target: tuple[str, int | None]) -> None:
-        thread_id, turn = target
-        self._open(thread_id, turn)
+        self._open(*target)
 
     def forget(self) -> None:
-        self.host.preview(fixes.plan_forget, self.thread_id)
+        self.host.preview(facade.fixes.plan, Request(Action.FORGET, thread=self.thread_id))
 
     # The list
 
@@ -103,15 +96,13 @@ class ConversationsPage(Page):
         pinned = self._pinned if self._pinned and all(row.key != self._pinned.key for row in self._loaded) else None
         self.threads.set_rows([*filter(None, [pinned]), *self._loaded], choose=not self.thread_id)
 
-    def _load_more(self) -> None:
+    @flow
+    async def _load_more(self) -> None:
         if len(self._loaded) < self._total:
-            arguments = (self._project.value(), len(self._loaded), BATCH)
-            self.host.run(conversations.threads, *arguments, done=self._append, key="more threads")
-
-    def _append(self, threads: Threads) -> None:
-        known = {row.key for row in self.threads.rows()}
-        self._loaded += threads.rows
-        self.threads.append_rows([row for row in threads.rows if row.key not in known])
+            more = await self.host.run(list_threads, self._project.value(), len(self._loaded), BATCH, key="more")
+            known = {row.key for row in self.threads.rows()}
+            self._loaded += more.rows
+            self.threads.append_rows([row for row in more.rows if row.key not in known])
 
     def _choose(self, row: Row | None) -> None:
         if row and row.key != self.thread_id and not self._linked:
@@ -121,16 +112,15 @@ class ConversationsPage(Page):
 
     def _open(self, thread_id: str, turn: int | None, *, linked: bool = True) -> None:
         self.thread_id, self._linked = thread_id, linked
-        self._start, self._wanted = (turn or 1) - STRETCH // 3, str(turn or "")
+        self._start, self._wanted = (turn or 1) - TURNS_SHOWN // 3, str(turn or "")
         self._opened = frozenset([turn] if turn else [])
         self._read()
         self.commands_changed.emit()
 
-    def _read(self) -> None:
+    @flow
+    async def _read(self) -> None:
         arguments = (self.thread_id, self._start, self._opened)
-        self.host.run(conversations.transcript, *arguments, done=self._show, failed=self._fail, key="turns")
-
-    def _show(self, transcript: Transcript) -> None:
+        transcript = await self.host.run(read_transcript, *arguments, failed=self._fail, key="turns")
         thread, self._start = transcript.thread, transcript.start
         self._transcript_panel.title.setText(dotted(thread.title, thread.subtitle))
         self._state.show_content()
@@ -158,8 +148,8 @@ class ConversationsPage(Page):
 
     def _unfold(self, row: Row) -> None:
         if row.key in (EARLIER, LATER):
-            edge = self._start if row.key == EARLIER else self._start + STRETCH - 1
-            self._start += (STRETCH * 3 // 4) * (-1 if row.key == EARLIER else 1)
+            edge = self._start if row.key == EARLIER else self._start + TURNS_SHOWN - 1
+            self._start += (TURNS_SHOWN * 3 // 4) * (-1 if row.key == EARLIER else 1)
             self._wanted = str(edge)
             self._read()
         elif row.icon:
@@ -168,13 +158,12 @@ class ConversationsPage(Page):
 
     # Memories in play
 
-    def _ask_in_play(self) -> None:
-        if self.thread_id:
-            job, failed = conversations.in_play, self._playing.show_error
-            self.host.run(job, self.thread_id, done=self._show_in_play, failed=failed, key="in play")
-
-    def _show_in_play(self, found: tuple[list[Row], tuple[str, ...]]) -> None:
-        rows, notices = found
+    @flow
+    async def _show_in_play(self) -> None:
+        if not self.thread_id:
+            return
+        failed = self._playing.show_error
+        rows, notices = await self.host.run(memories_in_play, self.thread_id, failed=failed, key="in play")
         self.in_play.set_rows(rows, choose=False)
         if rows:
             self._playing.show_content()
@@ -195,6 +184,6 @@ FORGET = Command(
     "Exclude it from Codex’s memory.",
     lambda page: bool(page.thread_id),
 )
-PAGE = PageSpec(
+CONVERSATIONS = PageSpec(
     "conversations", "Conversations", ConversationsPage, "What was really said, and by whom.", 30, (FORGET,)
 )

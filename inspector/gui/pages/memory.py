@@ -3,25 +3,14 @@
 from __future__ import annotations
 
 from inspector.gui.entries.page import ENTRY_COMMANDS, EntryPage
-from inspector.gui.jobs import memory
-from inspector.gui.jobs.memory import Filter, Part, Tree
-from inspector.gui.kit import (
-    Button,
-    Column,
-    Host,
-    PageSpec,
-    Panel,
-    Panes,
-    Picker,
-    Reader,
-    Row,
-    RowList,
-    StateView,
-    Tone,
-    boxed,
-    hbox,
-    vbox,
-)
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.jobs import flow
+from inspector.gui.kit.labels import Button, Picker
+from inspector.gui.kit.layout import Column, Panel, Panes, StateView, boxed, hbox, vbox
+from inspector.gui.kit.lists import Reader, RowList
+from inspector.gui.kit.page import PageSpec
+from inspector.gui.pages.memory_jobs import ROLLOUTS, STATES, Filter, Part, Tree, memory_part, memory_tree, part_with
+from inspector.gui.rows import Row, Tone
 
 
 class MemoryPage(EntryPage):
@@ -32,7 +21,7 @@ class MemoryPage(EntryPage):
         self._pickers = (
             Picker("Project", {"": "Any project"}),
             Picker("Kind", {"": "Any kind"}),
-            Picker("Flag", {"": "Any flag", **{state: state for state in memory.STATES}}),
+            Picker("Flag", {"": "Any flag", **{state: state for state in STATES}}),
         )
         self._clear = Button("Clear filters", self._clear_filters, "link")
         self._clear.hide()
@@ -50,13 +39,19 @@ class MemoryPage(EntryPage):
 
     def refresh(self) -> None:
         self._clear.setVisible(any(self._filter()))
-        self.host.run(memory.tree, self._filter(), done=self._show_tree, failed=self._state.show_error, key="tree")
+        self.host.run(memory_tree, self._filter(), done=self._show_tree, failed=self._state.show_error, key="tree")
 
-    def reveal(self, target: str) -> None:
+    @flow
+    async def reveal(self, target: str) -> None:
         if any(self._filter()):
             self._clear_filters()
         self._revealing = True
-        self.host.run(memory.part_with, target, done=self._show_entry, failed=self._miss, key="part")
+        part, entry_id = await self.host.run(part_with, target, failed=self._miss, key="part")
+        self.tree.select(part.key)
+        self._revealing = False
+        self._show_part(part)
+        self._state.show_content()
+        self._reader.show_row(entry_id)
 
     def _filter(self) -> Filter:
         return Filter(*(picker.value() for picker in self._pickers))
@@ -83,29 +78,20 @@ class MemoryPage(EntryPage):
     def _open_part(self, row: Row | None) -> None:
         while row and row.children:
             row = row.children[0]
-        if self._revealing:
-            return
-        self.host.run(memory.part, row.key if row else "", self._filter(), done=self._show_part, key="part")
+        if not self._revealing:
+            self.host.run(memory_part, row.key if row else "", self._filter(), done=self._show_part, key="part")
 
     def _enter(self, row: Row) -> None:
-        if row.key == memory.CONVERSATIONS:
+        if row.key == ROLLOUTS:
             self.host.go_to_page("conversations")
         else:
             self._reader.setFocus()
 
     def _show_part(self, part: Part) -> None:
-        rollouts = part.key == memory.CONVERSATIONS
+        rollouts = part.key == ROLLOUTS
         self._text_panel.title.setText("Press Enter to read them under Conversations" if rollouts else part.file)
         self._reader.set_rows(part.rows, fresh=part.key != self._part)
         self._part = part.key
-
-    def _show_entry(self, found: tuple[Part, str]) -> None:
-        part, entry_id = found
-        self.tree.select(part.key)
-        self._revealing = False
-        self._show_part(part)
-        self._state.show_content()
-        self._reader.show_row(entry_id)
 
     def _miss(self, error: Exception) -> None:
         self._revealing = False
@@ -113,4 +99,4 @@ class MemoryPage(EntryPage):
         self._open_part(self.tree.current())
 
 
-PAGE = PageSpec("memory", "Memory", MemoryPage, "Everything Codex has stored, layer by layer.", 20, ENTRY_COMMANDS)
+MEMORY = PageSpec("memory", "Memory", MemoryPage, "Everything Codex has stored, layer by layer.", 20, ENTRY_COMMANDS)

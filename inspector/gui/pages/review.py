@@ -4,33 +4,23 @@ from __future__ import annotations
 
 from functools import partial
 
-from inspector.gui.dialogs.export import export
-from inspector.gui.dialogs.review import start_review
+from inspector.gui.entries.jobs import withdraw
 from inspector.gui.entries.page import ENTRY_COMMANDS, EntryPage
-from inspector.gui.jobs import marks, review
-from inspector.gui.jobs.review import Group, Orphan, Queue
-from inspector.gui.kit import (
-    Button,
-    Card,
-    Column,
-    ElidedLabel,
-    HighlightedText,
-    Host,
-    Icon,
-    Item,
-    Label,
-    PageSpec,
-    Panel,
-    Panes,
-    RowList,
-    StateView,
-    Tone,
-    boxed,
-    hbox,
-    vbox,
-)
+from inspector.gui.export import open_export
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.labels import Button, ElidedLabel, Label
+from inspector.gui.kit.layout import Column, Item, Panel, Panes, StateView, boxed, hbox, vbox
+from inspector.gui.kit.lists import RowList
+from inspector.gui.kit.page import PageSpec
+from inspector.gui.kit.text import HighlightedText, text_card
+from inspector.gui.kit.theme import Icon
+from inspector.gui.pages.review_dialog import start_review
+from inspector.gui.pages.review_jobs import Group, Queue, review_queue
+from inspector.gui.rows import Tone
+from inspector.gui.worker import Mode, facade
+from inspector.model import Action, Decision
 
-_REVIEW = "Review with Codex…"
+_ASK = "Review with Codex…"
 
 
 class ReviewPage(EntryPage):
@@ -47,7 +37,7 @@ class ReviewPage(EntryPage):
             self._headline,
             self._rest,
             self._only_new,
-            Button("Export…", partial(export, host)),
+            Button("Export…", partial(open_export, host)),
             grow=self._rest,
         )
         self._notice, self._review = Label(role="muted"), Button("", partial(start_review, host), "primary")
@@ -65,7 +55,7 @@ class ReviewPage(EntryPage):
 
     def refresh(self) -> None:
         arguments = (self._new, self._only_new.isChecked())
-        self.host.run(review.queue, *arguments, done=self._show_queue, failed=self._state.show_error, key="queue")
+        self.host.run(review_queue, *arguments, done=self._show_queue, failed=self._state.show_error, key="queue")
 
     def reveal(self, target: str) -> None:
         self.rows.select(target)
@@ -88,7 +78,7 @@ class ReviewPage(EntryPage):
         if len(chosen) != 1:
             return super().describe()
         (row,) = chosen
-        if isinstance(row.data, Orphan):
+        if isinstance(row.data, Decision):
             return self._describe_orphan(row.data)
         items: list[Item] = [Label(row.title, "heading"), Label(row.data.about)]
         if row.data.project:
@@ -96,9 +86,9 @@ class ReviewPage(EntryPage):
             items += [Label(row.data.project, "small"), Label(advice, "muted")]
         return [*items, Label("The right arrow key unfolds the group.", "muted")]
 
-    def _describe_orphan(self, orphan: Orphan) -> list[Item]:
-        remove = partial(self.host.write, marks.withdraw, orphan.decision, done=self.host.tell, reload=False)
-        note = [Card(Label("Your note", "section"), HighlightedText(orphan.note))] if orphan.note else []
+    def _describe_orphan(self, orphan: Decision) -> list[Item]:
+        remove = partial(self.host.run, withdraw, orphan.id, mode=Mode.RECORD, done=self.host.tell)
+        note = [text_card("Your note", orphan.detail["note"])] if orphan.action is Action.NOTE else []
         return [
             Label("This entry has left the store.", "muted"),
             HighlightedText(orphan.text, scale=1.1),
@@ -113,7 +103,7 @@ class ReviewPage(EntryPage):
         self._headline.setText(queue.tallies[0])
         self._rest.setText("".join(f"·  {tally}  " for tally in queue.tallies[1:]))
         self._notice.setText(queue.review_notice)
-        self._review.setText(f"Review {queue.waiting:,} more with Codex…" if queue.reviewed else _REVIEW)
+        self._review.setText(f"Review {queue.waiting:,} more with Codex…" if queue.reviewed else _ASK)
         self._review.setVisible(bool(queue.waiting))
         self._offer.setVisible(bool(queue.review_notice))
         self._only_new.setText(f"{len(queue.new):,} new since you last looked")
@@ -122,9 +112,7 @@ class ReviewPage(EntryPage):
         if queue.rows or self._only_new.isChecked():
             self._state.show_content()
         elif queue.waiting:
-            self._state.show_empty(
-                "Not reviewed yet", queue.review_notice, (_REVIEW, self._review.click), icon="review"
-            )
+            self._state.show_empty("Not reviewed yet", queue.review_notice, (_ASK, self._review.click), icon="review")
         elif queue.entries:
             advice = "Codex has stored no preference or tip about you. What it has stored is under Memory."
             offer = "Open Memory", partial(self.host.go_to_page, "memory")
@@ -133,11 +121,9 @@ class ReviewPage(EntryPage):
             advice = "Codex writes memories from finished conversations. Health says why it has not done so here."
             offer = "Open Health", partial(self.host.go_to_page, "health")
             self._state.show_empty("No memories yet", advice, offer, icon="memory")
-        self.host.audited.emit(queue)
-        if not queue.is_interim:  # which leaves out what is new
-            self.host.run(review.mark_seen, key="seen")
+        self.host.run(facade.history.mark_seen, key="seen")
 
 
-PAGE = PageSpec(
+REVIEW = PageSpec(
     "review", "Review", ReviewPage, "The memories that could hurt, beside the words they came from.", 10, ENTRY_COMMANDS
 )

@@ -1,0 +1,196 @@
+"""Decisions: what the user did, and whether each fix held."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import astuple
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
+
+from inspector.gui.kit.dialogs import confirm
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.jobs import flow
+from inspector.gui.kit.labels import Badge, ElidedLabel, Label, Link
+from inspector.gui.kit.layout import Card, Item, boxed, hbox, vbox
+from inspector.gui.kit.page import Browser, Command, Page, PageSpec
+from inspector.gui.kit.text import HighlightedText, QuoteCard, text_card
+from inspector.gui.pages.history_jobs import fix_effect, standings_and_guard
+from inspector.gui.rows import Row, Tone
+from inspector.gui.worker import Mode, facade
+from inspector.model import Action, Origin
+from inspector.model.decision import done
+from inspector.model.plan import PURGE_WARNING, GuardStatus, Standing, State
+from inspector.model.usage import Counted, FixEffect
+from inspector.model.wording import ORIGINS
+from inspector.text.wording import day, dotted, one_line, place
+
+_TONES = {
+    State.CAME_BACK: Tone.DANGER,
+    State.PENDING: Tone.ACCENT,
+    State.HOLDING: Tone.GOOD,
+    State.UNDONE: Tone.NEUTRAL,
+}
+_FACTS = {"project": "Project", "target": "Moved to", "by_text": "What took over", "note": "Your note"}
+_COUNTS = ("Tasks", "Sent", "Opened", "Cited", "Pushed back")
+_MOST_CLAIMS = 30
+_OTHERS = "Marks and other changes"
+_GROUPS = ("Came back", "Pending", "Holding", _OTHERS, "Undone")
+_GUARD_OFFER = "It can tell the model to disregard a demoted claim that has come back. Press G to install it."
+
+
+class DecisionsPage(Page):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._list = Browser[Standing]("decisions", ("Decisions", "The decision"), partial(_describe, host), (2, 3))
+        self._rows = self._list.rows
+        self._guard: GuardStatus | None = None
+        self._guard_badge, self._guard_text = Badge(), Label(role="muted")
+        self._guard_line = boxed(hbox(self._guard_badge, self._guard_text, grow=self._guard_text))
+        self._wanted = ""
+        self.setLayout(vbox(self._list, self._guard_line, grow=self._list))
+        self._guard_line.hide()
+        self.setFocusProxy(self._rows)
+        self._rows.chosen.connect(lambda: self._show_effect())
+
+    @flow
+    async def refresh(self) -> None:
+        standings, self._guard = await self.host.run(standings_and_guard, failed=self._list.show_error, key="decisions")
+        self._show_guard()
+        self._list.show_rows(_grouped(standings))
+        wanted, self._wanted = self._wanted, ""
+        self._rows.select(wanted)
+        if not standings:
+            advice = "Demote, reword, restrict or move a memory, and this page tells you whether the fix held."
+            offer = ("Go to Review", lambda: self.host.go_to_page("review"))
+            self._list.show_empty("No decisions yet", advice, offer, icon="decisions")
+
+    def reveal(self, target: str) -> None:
+        """`target` is a decision's id."""
+        self._wanted = "" if self._rows.select(target) else target
+
+    def can_purge(self) -> bool:
+        return (standing := self._rows.value()) is not None and not standing.decision.is_purged
+
+    def can_undo(self) -> bool:
+        return self.can_purge() and not self._is(State.UNDONE)
+
+    def came_back(self) -> bool:
+        return self._is(State.CAME_BACK)
+
+    def has_guard(self) -> bool:
+        return self._guard is not None
+
+    def undo(self) -> None:
+        if standing := self._rows.value():
+            self.host.preview(facade.fixes.plan_undo, standing.decision.id)
+
+    def apply_again(self) -> None:
+        if standing := self._rows.value():
+            self.host.preview(facade.fixes.plan_again, standing.decision.id)
+
+    @flow
+    async def purge(self) -> None:
+        if standing := self._rows.value():
+            message = f"{one_line(standing.decision.text, 300)}\n\n{PURGE_WARNING}"
+            await confirm(self, "Purge this for good?", message, "Purge", grave=True)
+            await self.host.run(facade.fixes.purge, standing.decision.id, mode=Mode.WRITE)
+            self.host.tell("Purged.")
+
+    def switch_guard(self) -> None:
+        if self._guard:
+            self.host.preview(partial(facade.fixes.plan_guard, install=not self._guard.installed))
+
+    def _is(self, state: State) -> bool:
+        return (standing := self._rows.value()) is not None and standing.state is state
+
+    def _show_guard(self) -> None:
+        self._guard_line.setVisible(self._guard is not None)
+        if guard := self._guard:
+            state = "on" if guard.trusted else "waiting" if guard.installed else "off"
+            self._guard_badge.setText(f"Guard {state}")
+            self._guard_badge.set_tone({"on": Tone.GOOD, "waiting": Tone.WARNING, "off": Tone.NEUTRAL}[state])
+            self._guard_text.setText(guard.message if guard.installed else f"{guard.message} {_GUARD_OFFER}")
+
+    @flow
+    async def _show_effect(self) -> None:
+        standing = self._rows.value()
+        if standing and standing.decision.claims and not standing.decision.undone:
+            effect = await self.host.run(fix_effect, standing.decision, key="decision effect")
+            if standing == self._rows.value():
+                self._list.detail.fill(*_describe(self.host, standing, effect), keep_scroll=True)
+
+
+def _grouped(standings: list[Standing]) -> list[Row[Standing]]:
+    """What needs the user comes first, and within a group the newest."""
+    groups: dict[str, list[Row[Standing]]] = {title: [] for title in _GROUPS}
+    for each in reversed(standings):
+        decision = each.decision
+        about = dotted(done(decision).capitalize(), day(decision.time))
+        title = each.label.capitalize() if each.is_fix or decision.undone else _OTHERS
+        tone = _TONES[each.state] if each.is_fix else Tone.NEUTRAL
+        groups[title].append(Row(decision.id, one_line(decision.text), about, tone=tone, data=each))
+    shown = [(title, rows) for title, rows in groups.items() if rows]
+    return [
+        Row(title, title, badge=str(len(rows)), children=tuple(rows), folded=title == "Undone" and len(shown) > 1)
+        for title, rows in shown
+    ]
+
+
+def _describe(host: Host, standing: Standing, effect: tuple[FixEffect, Counted] | None = None) -> Iterator[Item]:
+    decision, claims = standing.decision, standing.decision.claims
+    about = ElidedLabel(dotted(done(decision).capitalize(), day(decision.time), decision.id, decision.file), "muted")
+    yield hbox(Badge(standing.label.capitalize(), _TONES[standing.state]), about, grow=about)
+    if len(claims) != 1 or decision.action is Action.FORGET:
+        for text in decision.text.split("\n")[:_MOST_CLAIMS] if len(claims) > 1 else [decision.text]:
+            yield HighlightedText(text, scale=1.1)
+    else:
+        start, whole = claims[0].entry_text.find(claims[0].text), claims[0].entry_text
+        yield HighlightedText(
+            whole, [] if whole == claims[0].text else [(start, start + len(claims[0].text))], scale=1.1
+        )
+    if standing.is_fix or decision.undone:
+        yield Label(standing.reason)
+    for entry in standing.returned:
+        link = Link(f"Open in {place(entry)}", partial(host.go_to_entry, entry.id))
+        yield Card(Label("What came back", "section"), HighlightedText(entry.text), link, tone=Tone.DANGER)
+    facts = {"new_text": "Your wording", **_FACTS} if decision.action is Action.REWORD else _FACTS
+    for name, title in facts.items():
+        if value := decision.detail.get(name):
+            yield text_card(title, str(value))
+    if thread := decision.detail.get("thread"):
+        yield Link("Open the conversation", partial(host.go_to_turn, thread))
+    if effect and (effect[0].before.threads or effect[0].after.threads):
+        yield from _before_and_after(*effect)
+    if twins := [twin for claim in claims for twin in claim.twins][:_MOST_CLAIMS]:
+        yield Label("Twins that were fixed with it", "section")
+        yield from map(HighlightedText, twins)
+    if len(claims) == 1 and claims[0].receipt:
+        yield Label("Where it came from", "section")
+        yield Label(ORIGINS[Origin(claims[0].receipt["origin"])])
+        yield from (QuoteCard(quote, host.go_to_turn) for quote in claims[0].quotes)
+
+
+def _before_and_after(effect: FixEffect, counted: Counted) -> Iterator[Item]:
+    grid = QGridLayout(horizontalSpacing=20)
+    rows = (("", *_COUNTS), ("Before", *astuple(effect.before)), ("After", *astuple(effect.after)))
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            label = (
+                Label(f"{cell:,}", "strong", wrap=False) if isinstance(cell, int) else Label(cell, "muted", wrap=False)
+            )
+            grid.addWidget(label, row, column, Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
+    grid.setColumnStretch(len(rows[0]), 1)
+    yield Label("Tasks that the old text reached", "section")
+    yield Card(grid, Label(f"{counted} A citation is the model's own report.", "small"))
+
+
+_GUARD_TIP = "A Codex hook that warns the model off a demoted claim that has come back."
+_COMMANDS = (
+    Command("Undo…", "U", DecisionsPage.undo, "Take this decision back.", DecisionsPage.can_undo),
+    Command("Apply again…", "A", DecisionsPage.apply_again, "Fix what came back.", DecisionsPage.came_back),
+    Command("Purge…", "P", DecisionsPage.purge, "Erase its text from this app's files.", DecisionsPage.can_purge),
+    Command("Guard on or off…", "G", DecisionsPage.switch_guard, _GUARD_TIP, DecisionsPage.has_guard),
+)
+DECISIONS = PageSpec("decisions", "Decisions", DecisionsPage, "What you fixed, and whether it held.", 50, _COMMANDS)

@@ -1,0 +1,183 @@
+"""The store as a tree of parts, and one part as passages. A part is a short file, or a section of a long one."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from inspector.gui.entries.jobs import HARM_TONES, audit_of, mark_words, marks_of
+from inspector.gui.rows import Row, Styling, Tone, styled
+from inspector.gui.worker import remembered
+from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARY_FILE, Entry, Layer, Marks
+from inspector.projects.ownership import origin_folders
+from inspector.text.paths import project_key, project_name
+from inspector.text.wording import clip, one_line
+
+if TYPE_CHECKING:
+    from inspector.workspace import Workspace
+
+ROLLOUTS = "conversations"
+STATES = ("Has findings", "Flagged", "Kept", "Has notes")
+_LAYERS = {Layer.INDEX: "Index", Layer.SUMMARIES: "Summaries", Layer.RAW: "Raw", Layer.NOTES: "Notes"}
+_BY_SECTION = (HANDBOOK_FILE, RAW_MEMORIES_FILE)
+_GENERATED = re.compile(r"^ad_hoc/notes/|(?<=\d{4}-\d\d-\d\d)T\d\d-\d\d-\d\d")
+_PART_ENTRIES = 150
+_PART_LETTERS = 60_000
+_LONGEST_PASSAGE = 3000
+
+
+class Filter(NamedTuple):
+    """An empty field lets everything through. `project` is a project key, and `state` one of STATES."""
+
+    project: str = ""
+    kind: str = ""
+    state: str = ""
+
+
+class Tree(NamedTuple):
+    rows: list[Row[int]]  # with the number of entries in each
+    projects: dict[str, str]  # names by project key
+    kinds: list[str]
+    entries: int
+
+
+class Part(NamedTuple):
+    key: str
+    file: str
+    rows: list[Row[Styling]]
+
+
+def memory_tree(workspace: Workspace, wanted: Filter) -> Tree:
+    passes = _test(workspace, wanted)
+    files: dict[Layer, dict[str, list[Row]]] = {layer: {} for layer in Layer}
+    for key, entries in _parts(workspace).items():
+        if number := sum(map(passes, entries)) if any(wanted) else len(entries):
+            row = Row(key, _title(entries[0]), badge=f"{number:,}", data=number)
+            files[entries[0].layer].setdefault(entries[0].file, []).append(row)
+    rows = {layer: _layer_rows(files[layer], folded=not any(wanted)) for layer in Layer}
+    if not any(wanted) and not workspace.home.bare:
+        rows[Layer.RAW].append(Row(ROLLOUTS, "Rollouts", icon="conversations", data=0))
+    layers = [_group(layer, title, rows[layer], folded=False) for layer, title in _LAYERS.items() if rows[layer]]
+    return Tree(layers, *_choices(workspace), len(workspace.entries()))
+
+
+def memory_part(workspace: Workspace, key: str, wanted: Filter) -> Part:
+    entries = _parts(workspace).get(key, [])
+    shown = list(filter(_test(workspace, wanted), entries))
+    return Part(key, entries[0].file if entries else "", _passages(workspace, shown))
+
+
+def part_with(workspace: Workspace, entry_id: str) -> tuple[Part, str]:
+    """The part that holds an entry, and the entry's whole id. A plugin's entry is a part by itself."""
+    entry = workspace.entry(entry_id)
+    for key, entries in _parts(workspace).items():
+        if entries[0].file == entry.file and entry in entries:
+            return memory_part(workspace, key, Filter()), entry.id
+    return Part("", entry.file, _passages(workspace, [entry])), entry.id
+
+
+@remembered(lasting=True)
+def _parts(workspace: Workspace) -> dict[str, list[Entry]]:
+    parts: dict[str, list[Entry]] = {}
+    files, seen = workspace.store.by_file, Counter[str]()
+    for file in sorted(files, key=lambda name: (name != SUMMARY_FILE, name != HANDBOOK_FILE)):
+        for run in _runs(files[file]):
+            name = f"{file}\n{run[0].section[:1] if file in _BY_SECTION else ''}"
+            parts[f"{name}\n{seen[name]}"] = run
+            seen[name] += 1
+    return parts
+
+
+def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+    """A file's entries in pieces that can each be drawn at once."""
+    by_section = entries[0].file in _BY_SECTION
+    for _, section in groupby(entries, lambda entry: (entry.thread_id or entry.section[:1]) if by_section else None):
+        run: list[Entry] = []
+        letters = 0
+        for entry in section:
+            if len(run) >= _PART_ENTRIES or letters > _PART_LETTERS:
+                yield run
+                run, letters = [], 0
+            run.append(entry)
+            letters += min(len(entry.text), _LONGEST_PASSAGE)
+        yield run
+
+
+def _title(first: Entry) -> str:
+    heading = first.section[0].removeprefix("Task Group:") if first.section else ""
+    return one_line(heading, 80) or f"From line {first.line:,}"
+
+
+def _layer_rows(files: dict[str, list[Row]], *, folded: bool) -> list[Row]:
+    folders: dict[str, list[Row]] = {}
+    for file, parts in files.items():
+        folder, _, name = file.partition("/") if "/" in file else ("", "", file)
+        name = _GENERATED.sub("", name)
+        row = (
+            parts[0]._replace(title=name, icon="file") if len(parts) == 1 else _group(file, name, parts, folded=folded)
+        )
+        folders.setdefault("" if folder == "extensions" else folder, []).append(row)
+    loose = folders.pop("", [])
+    return [*loose, *(_group(name, name, rows, folded=folded) for name, rows in folders.items())]
+
+
+def _group(key: str, title: str, rows: list[Row], *, folded: bool) -> Row:
+    number = sum(row.data for row in rows)
+    return Row(
+        f"group {key}", title, badge=f"{number:,}" if number else "", children=tuple(rows), folded=folded, data=number
+    )
+
+
+@remembered(lasting=True)
+def _choices(workspace: Workspace) -> tuple[dict[str, str], list[str]]:
+    folders = {folder for entry in workspace.entries() for folder in entry.projects}
+    names = {project_key(folder): project_name(folder) for folder in sorted(folders)}
+    kinds = sorted({str(entry.kind) for entry in workspace.entries()})
+    return dict(sorted(names.items(), key=lambda pair: pair[1].casefold())), kinds
+
+
+@remembered()
+def _harms(workspace: Workspace) -> dict[str, int]:
+    findings = sorted(audit_of(workspace).findings, key=lambda finding: finding.harm)
+    return {finding.entry: finding.harm for finding in findings}
+
+
+def _test(workspace: Workspace, wanted: Filter) -> Callable[[Entry], bool]:
+    marks = marks_of(workspace)
+    in_state = {
+        "Has findings": _harms(workspace).keys(),
+        "Flagged": {key for key, each in marks.items() if each.flagged},
+        "Kept": {key for key, each in marks.items() if each.kept},
+        "Has notes": {key for key, each in marks.items() if each.notes},
+    }.get(wanted.state)
+
+    def in_project(entry: Entry) -> bool:
+        folders = origin_folders(entry, workspace.why(entry.id) if entry.is_sent and not entry.projects else None)
+        return any(project_key(folder) == wanted.project for folder in folders)
+
+    return lambda entry: (
+        (not wanted.kind or entry.kind == wanted.kind)
+        and (in_state is None or entry.id in in_state)
+        and (not wanted.project or in_project(entry))
+    )
+
+
+def _passages(workspace: Workspace, entries: list[Entry]) -> list[Row[Styling]]:
+    marks, harms = marks_of(workspace), _harms(workspace)
+    rows, above = [], tuple[str, ...]()
+    for entry in entries:
+        shared = next(
+            (n for n, pair in enumerate(zip(above, entry.section, strict=False)) if pair[0] != pair[1]), len(above)
+        )
+        headings = tuple(enumerate(one_line(each) for each in entry.section))[shared:]
+        text, styles = styled(clip(entry.text, _LONGEST_PASSAGE))
+        own = marks.get(entry.id, Marks())
+        icon = "flag" if own.flagged else "note" if own.notes else ""
+        tone = HARM_TONES[harms[entry.id]] if entry.id in harms else Tone.GOOD if own.kept else None
+        passage = Styling(headings, entry.depth, styles)
+        rows.append(Row(entry.id, text, badge=mark_words(own), tone=tone, icon=icon, data=passage))
+        above = entry.section
+    return rows

@@ -1,0 +1,125 @@
+"""The one search box, and the page of results that it opens."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLineEdit
+
+from inspector.gui.kit.host import Host
+from inspector.gui.kit.jobs import debounced, flow
+from inspector.gui.kit.layout import GAP, Panel, StateView, boxed, hbox, vbox
+from inspector.gui.kit.lists import RowList
+from inspector.gui.kit.page import Page, PageSpec
+from inspector.gui.kit.theme import colors, paint_icon
+from inspector.gui.rows import Row
+from inspector.gui.session_jobs import INDEX
+from inspector.gui.worker import facade
+from inspector.model import Hit
+from inspector.model.wording import who
+from inspector.text.paths import project_name
+from inspector.text.wording import day, dotted, one_line
+
+_TYPING_MS = 180
+_LIMIT = 100
+_BEFORE_MATCH = 26
+
+
+class SearchBox(QLineEdit):
+    asked = Signal(str)  # empty when the box is cleared
+    descended = Signal()  # the user wants to go on to the results
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Search memory and conversations")
+        self.setPlaceholderText("Search memory and conversations")
+        self.setTextMargins(22, 0, 0, 0)
+        self.setMaxLength(500)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(self.placeholderText()) + 76)
+        self._pause = debounced(self, _TYPING_MS, self.ask)
+        self.textEdited.connect(lambda _: self._pause.start())
+
+    def ask(self) -> None:
+        self._pause.stop()
+        self.asked.emit(self.text().strip())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.clear()
+            self.setModified(False)
+            self.ask()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down):
+            self.ask()
+            self.descended.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            paint_icon(painter, "search", QRect(10, (self.height() - 16) // 2, 16, 16), colors().muted)
+
+
+class SearchPage(Page):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._query = self._shown = ""
+        self.memory, self.conversations = RowList[Hit]("Results in memory"), RowList[Hit]("Results in conversations")
+        self._panels = Panel("In memory", self.memory), Panel("In conversations", self.conversations)
+        self._state = StateView(boxed(hbox(*self._panels, gap=GAP)))
+        self._state.show_loading("Searching…")
+        self.setLayout(vbox(self._state))
+        self.setFocusProxy(self.memory)
+        for rows in (self.memory, self.conversations):
+            rows.open_on_click()
+            rows.opened.connect(self._open)
+
+    def reveal(self, target: str) -> None:
+        self._query = target
+        self.refresh()
+
+    @flow
+    async def refresh(self) -> None:
+        """From what is indexed so far: the session keeps the index up to date in another process."""
+        if not self._query:
+            return
+        search = partial(facade.search, update=False)
+        found = await self.host.run(search, self._query, _LIMIT, failed=self._state.show_error, key="search")
+        fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
+        memory, turns = ([_row(hit) for hit in found.hits if bool(hit.entry) is wanted] for wanted in (True, False))
+        self.memory.set_rows(memory, fresh=fresh)
+        self.conversations.set_rows(turns, fresh=fresh, choose=not memory)
+        self.setFocusProxy(self.memory if memory else self.conversations)
+        for panel, rows in zip(self._panels, (memory, turns), strict=True):
+            panel.setVisible(bool(rows))
+        if found.hits:
+            self._state.show_content()
+            self.commands_changed.emit()
+            return
+        advice = "Try fewer words, or the start of a word."
+        if self.host.is_running(INDEX):
+            advice = "Indexing is still under way. This page is brought up to date when it has finished."
+        offer = (f"Search for “{better}”", lambda: self.host.go_to_page(SEARCH.name, better)) if better else None
+        self._state.show_empty(f"Nothing found for “{one_line(self._query, 60)}”", advice, offer, icon="search")
+
+    def _open(self, row: Row[Hit]) -> None:
+        if row.data.entry:
+            self.host.go_to_entry(row.data.entry)
+        elif row.data.thread_id:
+            self.host.go_to_turn(row.data.thread_id, row.data.turn)
+
+
+def _row(hit: Hit) -> Row[Hit]:
+    match = hit.spans[0][0] if hit.spans else 0
+    cut = max(match - _BEFORE_MATCH, 0)
+    cut = max(cut, hit.snippet.find(" ", cut, match) + 1) if cut else 0
+    lead = "…" if cut else ""
+    spans = tuple((start - cut + len(lead), end - cut + len(lead)) for start, end in hit.spans)
+    about = dotted(who(hit.speaker) if hit.speaker else hit.file, project_name(hit.project or ""), day(hit.time))
+    key, icon = (hit.entry, "memory") if hit.entry else (f"{hit.thread_id} {hit.turn}", "conversations")
+    return Row(key, lead + hit.snippet[cut:], about, icon=icon, spans=spans, data=hit)
+
+
+SEARCH = PageSpec("search", "Search", SearchPage, 'Also try "a phrase", a prefix*, project:name or layer:notes.')
