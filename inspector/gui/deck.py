@@ -26,7 +26,7 @@ from inspector.gui.pages.review import REVIEW
 from inspector.gui.pages.sees import SEES
 from inspector.model import InspectorError, Problem
 from inspector.storage.crashlog import report_crash
-from inspector.storage.folders import private_folder
+from inspector.storage.folders import WINDOW_FILE, private_folder
 
 PLUGIN_ORDER = 100
 _OURS = (REVIEW, MEMORY, CONVERSATIONS, HISTORY, DECISIONS, HEALTH, SEES)
@@ -72,7 +72,7 @@ class SavedLayout:
     """
 
     def __init__(self, root: Path) -> None:
-        self._path = root / "window.ini"
+        self._path = root / WINDOW_FILE
         file = self._file()
         known = str(file.value("format")) == str(_FORMAT)
         self._values: dict[str, object] = {key: file.value(key) for key in file.allKeys() if known}
@@ -141,22 +141,24 @@ class Sheet(QWidget):
 
     def take_focus(self) -> None:
         """A page that is still loading gets the focus when its content appears."""
-        proxy = self.page.focusProxy()
-        if proxy and proxy.isVisible():
-            proxy.setFocus()
-        else:
-            self.setFocus()
-            if proxy:
-                proxy.installEventFilter(self)
+        self.setFocus()
+        self._focus_target().installEventFilter(self)
+        self._pass_focus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             self._pass_focus()
         return False
 
+    def _focus_target(self) -> QWidget:
+        target: QWidget = self.page
+        while proxy := target.focusProxy():
+            target = proxy
+        return target
+
     def _pass_focus(self) -> None:
-        if self.window().focusWidget() is self and (proxy := self.page.focusProxy()) and proxy.isVisible():
-            proxy.setFocus()
+        if self.window().focusWidget() is self and self._focus_target().isVisible():
+            self._focus_target().setFocus()
 
     def _offer(self, point: QPoint) -> None:
         if self.commands.actions:

@@ -19,7 +19,7 @@ from inspector.gui.rows import Tone
 from inspector.gui.session_jobs import export_report
 from inspector.gui.worker import Mode
 from inspector.model import InspectorError
-from inspector.present.recognition import is_replaceable
+from inspector.present.export import FORMATS, is_replaceable
 from inspector.text.paths import user_path
 
 
@@ -31,8 +31,6 @@ class ExportDialog(Dialog):
     """It stays open until the report is written, so that a refused path can be corrected."""
 
     def __init__(self, host: Host) -> None:
-        from inspector.present.export import FORMATS
-
         super().__init__(host.window, "Export the audit", "Export", 560)
         self._host, self._suffixes = host, {name: suffix for name, (_, suffix) in FORMATS.items()}
         self._format = Picker("Format", {name: label for name, (label, _) in FORMATS.items()})

@@ -15,6 +15,7 @@ from inspector.gui.export import open_export
 from inspector.gui.kit.dialogs import ask_folder, confirm, show_column, show_message
 from inspector.gui.kit.jobs import flow
 from inspector.gui.kit.labels import Label
+from inspector.gui.kit.layout import table_layout
 from inspector.gui.kit.page import Command, PageSpec, key_text
 from inspector.gui.pages.review_dialog import start_review
 from inspector.gui.rows import Tone
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout
 
 _ERASE_CACHE = (
     "This deletes our copies of conversations and the search indexes, for every home. Your decisions and notes stay, "
@@ -168,8 +168,7 @@ def shortcut_sheet(specs: Sequence[PageSpec]) -> dict[str, list[Line]]:
 
 
 def _show_shortcuts(window: MainWindow) -> None:
-    grid = QGridLayout(horizontalSpacing=16)
-    grid.setColumnStretch(2, 1)
+    grid = table_layout(stretch=2)
     for title, lines in shortcut_sheet(list(window.specs.values())).items():
         heading = Label(title, "section")
         heading.setContentsMargins(0, 12 if grid.count() else 0, 0, 2)

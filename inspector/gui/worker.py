@@ -195,17 +195,10 @@ class _Server:
     def _call(self, call: Call) -> Any:
         workspace = self._workspace
         try:
-            return call.function(workspace, *call.arguments, **_by_name(call))
+            return call.function(workspace, *call.arguments)
         finally:
             if call.mode is Mode.WRITE:
                 reload(workspace)
             for clear, lasting in _memos:
                 if call.is_change and not lasting:
                     clear()
-
-
-def _by_name(call: Call) -> dict[str, Any]:
-    from inspect import isfunction, signature
-
-    names = list(signature(call.function).parameters) if isfunction(call.function) else []
-    return {"progress": report_progress} if "progress" in names[1 + len(call.arguments) :] else {}

@@ -19,24 +19,17 @@ from inspector.gui.kit.text import HighlightedText, QuoteCard
 from inspector.gui.kit.theme import Icon
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Mode, facade
-from inspector.model import Action, Basis, Confidence, Decision, Entry, Evidence, Finding, Origin, Quote, Receipt, Span
+from inspector.model import Action, Basis, Confidence, Decision, Entry, Evidence, Finding, Origin, Receipt
 from inspector.model.plan import Request
 from inspector.model.usage import Period, Suggestion
 from inspector.model.verdict import Advice, Verdict
 from inspector.model.wording import ORIGINS
-from inspector.present.tallies import ADVICE
+from inspector.present.cards import best_quotes, further, objections
+from inspector.present.wording import ADVICE, receipt_extent
 from inspector.text.paths import project_name
 from inspector.text.wording import clip, count, day, dotted, one_line, place
 
 _HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
-
-
-def doubtful_spans(detail: EntryDetail) -> list[Span]:
-    """The words that a finding points at or, failing that, that the user never said."""
-    entry = detail.entries[0]
-    spans = [span for finding in detail.findings if finding.entry == entry.id for span in finding.spans]
-    clauses = detail.receipt.clauses if detail.receipt and detail.findings else ()
-    return spans or [clause.span for clause in clauses if clause.unsupported]
 
 
 def badges(detail: EntryDetail) -> Item:
@@ -57,11 +50,11 @@ def badges(detail: EntryDetail) -> Item:
 def remarks(host: Host, detail: EntryDetail, apply_again: Callable[[], object]) -> list[Item]:
     """The findings, worst first, then the review's advice and the notes. A verdict's sentence stands once."""
     cards: list[Item] = []
-    by_message: dict[str, tuple[Finding, list[str]]] = {}
-    for finding, title in zip(detail.findings, detail.titles, strict=True):
-        by_message.setdefault(finding.message, (finding, []))[1].append(title)
-    for finding, titles in by_message.values():
-        cards.append(_finding(finding, dotted(*titles)))
+    for objection in objections(detail.findings):
+        finding = objection.findings[0]
+        cards.append(
+            _finding(finding, dotted(*(detail.titles.get(each.rule, each.rule) for each in objection.findings)))
+        )
         if finding.rule == CAME_BACK:
             cards.append(Button("Apply the fix again (A)", apply_again, "primary"))
     verdicts = (finding.verdict for finding in detail.findings if finding.entry == detail.entries[0].id)
@@ -115,11 +108,8 @@ def receipt_items(host: Host, detail: EntryDetail) -> list[Item]:
     receipt = detail.receipt
     if receipt is None:
         return []
-    quotes = receipt.quotes[:_MOST_QUOTES]
-    evidence = dict.fromkeys(
-        each for finding in detail.findings for each in finding.evidence if each.entry != receipt.entry
-    )
-    further = [each for each in evidence if not any(_repeats(each, quote) for quote in quotes)][:_MOST_QUOTES]
+    quotes = best_quotes(receipt, _MOST_QUOTES)
+    evidence = further(detail.findings, quotes, receipt.entry)[:_MOST_QUOTES]
     items: list[Item] = [_origin(receipt), *(QuoteCard(quote, host.go_to_turn) for quote in quotes)]
     if len(receipt.quotes) > len(quotes):
         items.append(Label(f"And {count(len(receipt.quotes) - len(quotes), 'more quote')}.", "small"))
@@ -131,27 +121,15 @@ def receipt_items(host: Host, detail: EntryDetail) -> list[Item]:
         *section("What rests on this", _links(host, detail.above, "↑")),
         *section("The way down", [*_links(host, detail.below, "↓"), *_turn_links(host, receipt)]),
         *(section("The same theme", alike) if has_theme else section("Also stored in", _links(host, twins, "="))),
-        *section("More evidence", [_evidence(host, each) for each in further], gap=8),
+        *section("More evidence", [_evidence(host, each) for each in evidence], gap=8),
     ]
 
 
 def _origin(receipt: Receipt) -> Item:
-    sentence, tone = ORIGINS[receipt.origin], _TONES.get(receipt.origin, Tone.WARNING)
-    dates = " to ".join(dict.fromkeys(filter(None, map(day, (receipt.first_seen, receipt.last_seen)))))
-    about = dotted(
-        count(receipt.threads, "conversation") if receipt.threads else "",
-        count(len(receipt.projects), "project") if len(receipt.projects) > 1 else "",
-        dates,
-        "the link to them is a guess" if receipt.weak and receipt.sources else "",
-    )
-    words = vbox(Label(sentence, "strong"), *([Label(about, "small")] if about else []), gap=2)
+    tone, about = _TONES.get(receipt.origin, Tone.WARNING), receipt_extent(receipt)
+    words = vbox(Label(ORIGINS[receipt.origin], "strong"), *([Label(about, "small")] if about else []), gap=2)
     icon = Icon("conversations" if tone is Tone.ACCENT else "", tone, 16)
     return hbox(vbox(icon, None), words, grow=words, gap=6)
-
-
-def _repeats(evidence: Evidence, quote: Quote) -> bool:
-    same_turn = evidence.turn is not None and (evidence.thread_id, evidence.turn) == (quote.thread_id, quote.turn)
-    return same_turn or evidence.text == quote.text
 
 
 def _evidence(host: Host, evidence: Evidence) -> Item:
@@ -240,11 +218,11 @@ def _explain(host: Host, reach: Reach) -> None:
             for use in getattr(reach.exposure, kind)
         ]
         items += section(f"{name}: {reach.counts[kind]:,}", [Label(meaning, "small"), *links] if links else [])
-    objections = [
+    push_backs = [
         link(dotted(day(each.time), f"“{one_line(each.text)}”"), each.thread_id, each.turn)
         for each in reach.exposure.push_backs
     ]
-    items += section(f"You pushed back: {reach.counts['push_backs']:,}", objections)
+    items += section(f"You pushed back: {reach.counts['push_backs']:,}", push_backs)
     if fix := reach.exposure.fix:
         items += section(f"Your fix of {day(fix.time)}", _periods(Before=fix.before, After=fix.after))
     dialog = show_column(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.gui.rows import Row, Tone
 from inspector.gui.worker import remembered, report_progress
 from inspector.model import MARK_ACTIONS, Audit, Claim, Decision, Entry, Finding, Kind, Layer, Marks, Quote, Receipt
+from inspector.present.cards import one_for_each_rule
 from inspector.text.paths import project_key, project_name
 from inspector.text.tokens import tokens
 from inspector.text.wording import count, day, dotted, excerpt, one_line, place
@@ -30,7 +31,7 @@ class EntryDetail(NamedTuple):
     entries: tuple[Entry, ...]
     receipt: Receipt | None = None
     findings: tuple[Finding, ...] = ()
-    titles: tuple[str, ...] = ()  # of each finding's rule
+    titles: Mapping[str, str] = {}  # of the rules, by name
     project: str | None = None
     twins: tuple[Entry, ...] = ()
     below: tuple[Entry, ...] = ()
@@ -90,13 +91,13 @@ def entry_detail(workspace: Workspace, ids: Sequence[str]) -> EntryDetail:
     (entry,) = entries
     claim = claims.get(entry.id)
     receipt = audit_of(workspace).receipts.get(entry.id) or workspace.why(entry.id)
-    findings = _one_for_each_rule(claim, entry) if claim else ()
-    titles, known = rule_titles(workspace), workspace.store.by_id
+    findings = tuple(one_for_each_rule(claim.findings, entry.id)) if claim else ()
+    known = workspace.store.by_id
     return EntryDetail(
         entries,
         replace(receipt, quotes=tuple(map(_shortened, receipt.quotes)), reports=()),
         findings,
-        tuple(titles.get(finding.rule, finding.rule) for finding in findings),
+        rule_titles(workspace),
         claim.project if claim else None,
         tuple(each for each in (claim.entry, *claim.twins) if each != entry)[:_MOST_LINKS] if claim else (),
         tuple(known[each] for each in receipt.chain if each in known)[:_MOST_LINKS],
@@ -119,15 +120,6 @@ def entry_reach(workspace: Workspace, entry_id: str) -> Reach | None:
 @remembered()
 def _claims_by_entry(workspace: Workspace) -> dict[str, Claim]:
     return {entry.id: claim for claim in audit_of(workspace).claims for entry in (*claim.twins, claim.entry)}
-
-
-def _one_for_each_rule(claim: Claim, entry: Entry) -> tuple[Finding, ...]:
-    """A rule that fires on each twin is told once, by its finding about this entry if it has one."""
-    chosen: dict[str, Finding] = {}
-    for finding in claim.findings:
-        if finding.rule not in chosen or finding.entry == entry.id != chosen[finding.rule].entry:
-            chosen[finding.rule] = finding
-    return tuple(chosen.values())
 
 
 def _shortened(quote: Quote) -> Quote:

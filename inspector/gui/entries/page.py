@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from inspector.gui.entries.detail import badges, doubtful_spans, first_turn, reach_view, receipt_items, remarks
+from inspector.gui.entries.detail import badges, first_turn, reach_view, receipt_items, remarks
 from inspector.gui.entries.fixes import AGAIN, FIXES
 from inspector.gui.entries.jobs import EntryDetail, Reach, add_note, entry_detail, entry_reach, toggle_flag, toggle_keep
 from inspector.gui.entries.opinion import SECOND_OPINION
@@ -21,6 +21,7 @@ from inspector.gui.kit.text import HighlightedText
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Mode
 from inspector.model import InspectorError, Span
+from inspector.present.cards import doubtful_spans
 from inspector.text.wording import count, one_line
 
 _REACH_DELAY_MS = 150
@@ -153,7 +154,8 @@ class EntryPage(Page):
         self._rescue_focus()
         span = self._text.selected_span() if same and self._text else None
         scale = 1.05 if self._source is self._claim or len(detail.entries[0].text) > 300 else 1.25
-        self._text = text = HighlightedText(detail.entries[0].text, doubtful_spans(detail), scale=scale)
+        doubts = doubtful_spans(detail.entries[0].id, detail.findings, detail.receipt)
+        self._text = text = HighlightedText(detail.entries[0].text, doubts, scale=scale)
         text.setAccessibleName("The memory")
         hint = Label("Demote, Reword, Restrict and Move apply to the selected words only.", "small", Tone.ACCENT)
         hint.hide()
@@ -171,7 +173,7 @@ class EntryPage(Page):
 
     @flow
     async def _show_reach(self) -> None:
-        reach = self._detail and await self.host.run(entry_reach, self._detail.entries[0].id, key="reach")
+        reach = await self.host.run(entry_reach, self._detail.entries[0].id, key="reach") if self._detail else None
         if reach and reach != self._reach and self._text and [reach.exposure.entry] == self.selected_ids():
             if (old := self._reach_slot.takeAt(0)) and (widget := old.widget()):
                 widget.deleteLater()

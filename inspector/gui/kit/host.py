@@ -67,12 +67,6 @@ class Host(QObject):
         job.lane.submit(job)
         return job
 
-    def write(self, function: Callable[..., T], *arguments: Any, reload: bool = True, **options: Any) -> Job[T]:
-        return self.run(function, *arguments, mode=Mode.WRITE if reload else Mode.RECORD, **options)
-
-    def run_apart(self, function: Callable[..., T], *arguments: Any, **options: Any) -> Job[T]:
-        return self.run(function, *arguments, mode=Mode.APART, **options)
-
     def preview(
         self, planner: Callable[..., Plan], *arguments: Any, applied: Callable[[], object] | None = None
     ) -> Later[None]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLayout,
     QLayoutItem,
@@ -53,6 +54,14 @@ def _filled(box: B, items: tuple[Item, ...], gap: int, grow: Item, margins: Marg
         else:
             box.addWidget(item, int(item is grow))
     return box
+
+
+def table_layout(stretch: int, gap: int = 16) -> QGridLayout:
+    """A grid whose column `stretch` takes the room."""
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(gap)
+    grid.setColumnStretch(stretch, 1)
+    return grid
 
 
 def section(title: str, items: Iterable[Item], gap: int = 1) -> list[Item]:

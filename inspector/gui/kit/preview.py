@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+from PySide6.QtWidgets import QCheckBox
 
 from inspector.gui.kit.dialogs import Dialog, TextDialog
 from inspector.gui.kit.jobs import Job, Later, flow, pause
 from inspector.gui.kit.labels import Button, ElidedLabel, Label, tooltip
-from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, StateView, boxed, hbox, vbox
+from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, StateView, boxed, hbox, table_layout, vbox
 from inspector.gui.kit.page import key_text
 from inspector.gui.kit.text import DiffView, text_card
 from inspector.gui.rows import Tone
@@ -49,8 +49,7 @@ class PlanDialog(Dialog):
         self._effects = [
             (Label(when, "section", wrap=False), Label()) for when in ("Left", "Now", "Open threads", "Later")
         ]
-        table = QGridLayout(horizontalSpacing=16)
-        table.setColumnStretch(1, 1)
+        table = table_layout(stretch=1)
         for number, (when, sentence) in enumerate(self._effects):
             table.addWidget(when, number, 0, Qt.AlignmentFlag.AlignTop)
             table.addWidget(sentence, number, 1)

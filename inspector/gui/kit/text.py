@@ -24,9 +24,8 @@ from inspector.gui.kit.layout import Card, hbox
 from inspector.gui.kit.theme import colors, mono_font, scaled
 from inspector.gui.rows import Tone
 from inspector.model import Quote, Span, Speaker
-from inspector.model.wording import who
-from inspector.text.paths import project_name
-from inspector.text.wording import clip, count, day, excerpt
+from inspector.present.wording import quote_caption
+from inspector.text.wording import clip, count, excerpt
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
@@ -161,9 +160,7 @@ class QuoteCard(Card):
     def __init__(self, quote: Quote, open_turn: Callable[[str, int | None], object] | None = None) -> None:
         tone = Tone.ACCENT if quote.speaker is Speaker.USER else Tone.NEUTRAL
         super().__init__(tone=tone, gap=4)
-        where = f"in {project_name(quote.project)}" if quote.project else ""
-        caption = ", ".join(part for part in (who(quote.speaker, quote.channel), day(quote.time), where) if part)
-        label = Label(caption, "section")
+        label = Label(quote_caption(quote), "section")
         head = hbox(label, grow=label)
         thread = quote.thread_id
         if open_turn and thread and quote.turn is not None:
@@ -172,13 +169,8 @@ class QuoteCard(Card):
             head.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
         self.body.addLayout(head)
         self.body.addWidget(HighlightedText(*excerpt(quote.text, quote.span), tone))
-        for applies, remark in (
-            (quote.withdrawn, "This turn was later withdrawn."),
-            (quote.pasted, "Pasted from somewhere else."),
-            (quote.speaker is Speaker.REPORTED, "From a summary; not checked against the conversation."),
-        ):
-            if applies:
-                self.body.addWidget(Label(remark, "small"))
+        if quote.speaker is Speaker.REPORTED:
+            self.body.addWidget(Label("From a summary; not checked against the conversation.", "small"))
 
 
 _MOST_LINES = 600

@@ -7,13 +7,12 @@ from dataclasses import astuple
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout
 
 from inspector.gui.kit.dialogs import confirm
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import flow
 from inspector.gui.kit.labels import Badge, ElidedLabel, Label, Link
-from inspector.gui.kit.layout import Card, Item, boxed, hbox, vbox
+from inspector.gui.kit.layout import Card, Item, boxed, hbox, table_layout, vbox
 from inspector.gui.kit.page import Browser, Command, Page, PageSpec
 from inspector.gui.kit.text import HighlightedText, QuoteCard, text_card
 from inspector.gui.pages.history_jobs import fix_effect, standings_and_guard
@@ -24,6 +23,7 @@ from inspector.model.decision import done
 from inspector.model.plan import PURGE_WARNING, GuardStatus, Standing, State
 from inspector.model.usage import Counted, FixEffect
 from inspector.model.wording import ORIGINS
+from inspector.present.wording import CITATION_CAVEAT
 from inspector.text.wording import day, dotted, one_line, place
 
 _TONES = {
@@ -173,7 +173,7 @@ def _describe(host: Host, standing: Standing, effect: tuple[FixEffect, Counted] 
 
 
 def _before_and_after(effect: FixEffect, counted: Counted) -> Iterator[Item]:
-    grid = QGridLayout(horizontalSpacing=20)
+    grid = table_layout(stretch=len(_COUNTS) + 1, gap=20)
     rows = (("", *_COUNTS), ("Before", *astuple(effect.before)), ("After", *astuple(effect.after)))
     for row, cells in enumerate(rows):
         for column, cell in enumerate(cells):
@@ -181,9 +181,8 @@ def _before_and_after(effect: FixEffect, counted: Counted) -> Iterator[Item]:
                 Label(f"{cell:,}", "strong", wrap=False) if isinstance(cell, int) else Label(cell, "muted", wrap=False)
             )
             grid.addWidget(label, row, column, Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
-    grid.setColumnStretch(len(rows[0]), 1)
     yield Label("Tasks that the old text reached", "section")
-    yield Card(grid, Label(f"{counted} A citation is the model's own report.", "small"))
+    yield Card(grid, Label(f"{counted} {CITATION_CAVEAT}", "small"))
 
 
 _GUARD_TIP = "A Codex hook that warns the model off a demoted claim that has come back."

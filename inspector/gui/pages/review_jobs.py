@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +12,7 @@ from inspector.gui.worker import report_progress
 from inspector.model import Action, Claim, Decision, Entry, InspectorError, Marks, Shelf
 from inspector.model.verdict import ReviewPlan, ReviewResult
 from inspector.present import consent
-from inspector.present.tallies import review_notice, tallies
+from inspector.present.wording import review_notice, tallies
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_key, project_name
 from inspector.text.wording import day, dotted, one_line
@@ -69,8 +68,8 @@ def review_queue(workspace: Workspace, new: Set[str] = frozenset(), only_new: bo
     return Queue(
         [*rows.claims(audit.shelf(Shelf.URGENT)), *rows.claims(first), *groups],
         urgent=len(audit.shelf(Shelf.URGENT)),
-        tallies=tallies(Counter(claim.shelf for claim in audit.claims), len(audit.fine), audit.reviewed, audit.waiting),
-        review_notice=review_notice(audit.reviewed, audit.waiting, audit.is_sample),
+        tallies=tallies(audit),
+        review_notice=review_notice(audit),
         reviewed=audit.reviewed,
         waiting=audit.waiting,
         new=frozenset(shown),
