@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -11,36 +12,31 @@ import click
 from inspector import plugins
 from inspector.audit.runner import built_in_rules
 from inspector.cli.app import PROGRAM, root
-from inspector.cli.commands.rules import explanation
-from inspector.cli.commands.settings import KNOWN
 from inspector.cli.discovery import SECTIONS
+from inspector.cli.housekeeping import known_settings
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by docs/generate.py. Change the source, then run `.venv/bin/python docs/generate.py`. -->"
 COMMON = {parameter.name for parameter in root.params} | {"help"}
+SHARED_FROM = 3  # an option of this many commands is explained once
 CONVENTIONS = """\
 From a clone, `python3 run.py` stands for `codex-inspector`. Any unique start of an id is accepted.
 
 With `--json` a command prints one object that has `"schema": 1`; progress and remarks go to stderr. A failure then
 prints `{"schema": 1, "error": "…", "exit_code": 2}`. Times are ISO 8601, in UTC.
 
-| Exit code | Meaning |
-|---|---|
-| 0 | Success, also when there are findings. |
-| 1 | `audit --fail-on` met a finding. |
-| 2 | Bad input, or a refusal. |
-| 3 | Codex is busy with the store. Try again later. |
-| 70 | An unexpected error, logged in `errors.log` of the data folder. `CODEX_INSPECTOR_DEBUG=1` shows the traceback. |
-| 130 | Interrupted. |
+The exit code is 0 on success, also with findings; 1 when `audit --fail-on` met a finding; 2 for bad input or a refusal;
+3 while Codex is busy with the store, so try again later; and 130 when interrupted. 70 is an unexpected error, logged in
+`errors.log` of the data folder: `CODEX_INSPECTOR_DEBUG=1` shows its traceback.
 
-| Command | Its JSON |
-|---|---|
-| `list` | `entries`: `id`, `layer`, `kind`, `file`, `line`, `text`, `flagged`, `kept`, `notes`. `gone`, `problems`. |
-| `why` | `receipts`: `entry`, `origin`, `sources`, `quotes`, `clauses`, `chain`, `threads`, `projects`, `weak`. |
-| `audit` | `findings`, `problems`, `claims`, `fine`, `notices`: see [export](export.md#json). |
-| `search` | `hits`: `entry`, `thread_id`, `speaker`, `snippet`, `file`, `turn`, `project`, `time`. `suggestion`. |
-| `index` | `threads`, `turns`, `entries`. |
-| `flag`, `unflag`, `keep`, `note` | `decision`: `id`, `action`, `time`, `entry`, `file`, `text`, `note`. |
+- `list` prints `entries` (`id`, `layer`, `kind`, `file`, `line`, `text`, `flagged`, `kept`, `notes`), `gone` and
+  `problems`.
+- `why` prints `receipts` (`entry`, `origin`, `sources`, `quotes`, `clauses`, `chain`, `threads`, `projects`, `weak`).
+- `audit` prints `findings`, `problems`, `claims`, `fine` and `notices`: see [export](export.md#json).
+- `search` prints `hits` (`entry`, `thread_id`, `speaker`, `snippet`, `file`, `turn`, `project`, `time`) and
+  `suggestion`.
+- `index` prints `threads`, `turns` and `entries`.
+- `flag`, `unflag`, `keep` and `note` print `decision` (`id`, `action`, `time`, `entry`, `file`, `text`, `note`).
 
 `list`, `why` and `search` show text as it is stored. `audit` masks secrets."""
 
@@ -51,65 +47,71 @@ def our_plugins() -> list:
 
 
 def commands_page() -> Iterator[str]:
-    context = click.Context(root, info_name=PROGRAM)
-    listed = [name for names in SECTIONS.values() for name in names]
-    headings = {**SECTIONS, "More": sorted(set(root.modules).difference(listed))}
-    sections = {title: {name: root.get_command(context, name) for name in names} for title, names in headings.items()}
-    sections["Plugins"] = {plugin.name: plugin.commands() for plugin in our_plugins() if plugin.commands}
+    top = click.Context(root, info_name=PROGRAM)
+    groups = {title: {name: root.get_command(top, name) for name in names} for title, names in SECTIONS.items()}
+    groups |= {plugin.name: {plugin.name: plugin.commands()} for plugin in our_plugins() if plugin.commands}
+    sections = {title: list(visible(commands, top)) for title, commands in groups.items()}
+    uses = Counter(record for contexts in sections.values() for each in contexts for record in options(each))
+    shared = [record for record, number in uses.items() if number >= SHARED_FROM]
     yield "# Commands"
-    yield from prose(root)
-    yield options_table(context, skip={"help"})
+    yield prose(root)
+    yield bullets(options(top, skip={"help"}))
+    yield "These mean the same for each command that lists them:"
+    yield bullets(shared)
     yield CONVENTIONS
-    for title, commands in sections.items():
-        if commands:
-            yield f"## {title}"
-        for name, command in commands.items():
-            yield from command_section(click.Context(command, context, name))
+    for title, contexts in sections.items():
+        yield f"## {title}"
+        for context in contexts:
+            yield f"**`{synopsis(context, shared)}`** {prose(context.command)}"
+            yield bullets([record for record in options(context) if record not in shared])
     yield "## Settings"
-    rows = [(f"`{key}`", f"`{each.default}`" if each.default else "none", each.meaning) for key, each in KNOWN.items()]
-    yield table(("Key", "Default", "Meaning"), rows)
+    settings = known_settings([], our_plugins())
+    yield bullets([(key, f"{each.meaning}{default(each.default)}") for key, each in settings.items()])
 
 
-def command_section(context: click.Context) -> Iterator[str]:
-    command = context.command
-    if command.hidden:
-        return
-    path = context.command_path.removeprefix(f"{PROGRAM} ")
-    yield f"### {path}"
-    yield f"    {PROGRAM} {path} {' '.join(command.collect_usage_pieces(context))}"
-    yield from prose(command)
-    yield options_table(context, skip=COMMON)
-    for name in command.list_commands(context) if isinstance(command, click.Group) else ():
-        yield from command_section(click.Context(command.get_command(context, name), context, name))
+def visible(commands: dict[str, click.Command], parent: click.Context) -> Iterator[click.Context]:
+    """Each command that is not hidden, followed by those of its group."""
+    for name, command in commands.items():
+        if not command.hidden:
+            context = click.Context(command, parent, name)
+            yield context
+            yield from visible(getattr(command, "commands", {}), context)
 
 
-def prose(command: click.Command) -> Iterator[str]:
-    for paragraph in inspect.cleandoc(command.help or "").partition("\f")[0].split("\n\n"):
-        yield f"```text{paragraph[1:]}\n```" if paragraph.startswith("\b") else paragraph
+def synopsis(context: click.Context, shared: list[tuple[str, str]]) -> str:
+    names = [context.info_name] if context.parent.parent is None else [context.parent.info_name, context.info_name]
+    arguments = [piece for each in context.command.params for piece in each.get_usage_pieces(context)]
+    flags = [f"[{flag.split()[0]}]" for flag, meaning in options(context) if (flag, meaning) in shared]
+    return " ".join((*names, *arguments, *flags))
 
 
-def options_table(context: click.Context, skip: set) -> str:
-    options = [each for each in context.command.params if isinstance(each, click.Option) and each.name not in skip]
-    records = filter(None, (option.get_help_record(context) for option in options))
-    return table(("Option", "Meaning"), [(f"`{flags}`", meaning) for flags, meaning in records])
+def prose(command: click.Command) -> str:
+    text, _, example = inspect.cleandoc(command.help or "").partition("\f")[0].partition("\b")
+    return " ".join(text.split()) + (f"\n\n```text{example}\n```" if example else "")
+
+
+def options(context: click.Context, skip: set = COMMON) -> list[tuple[str, str]]:
+    own = [each for each in context.command.params if isinstance(each, click.Option) and each.name not in skip]
+    return list(filter(None, (option.get_help_record(context) for option in own)))
+
+
+def default(value: object) -> str:
+    return "" if value in (None, []) else f" [{str(value).lower() if isinstance(value, bool) else value}]"
+
+
+def bullets(rows: list[tuple[str, str]]) -> str:
+    return "\n".join(f"- `{name}`: {' '.join(meaning.split())}" for name, meaning in rows)
 
 
 def rules_page() -> Iterator[str]:
-    rules = [*built_in_rules(), *(rule for plugin in our_plugins() for rule in plugin.rules)]
     yield "# Rules"
     yield (
         "Each finding has a confidence, `high` or `low`, and a harm: 0 is harmless, 1 a nuisance, 2 wrong work and 3\n"
-        "damage. The queue is ranked by harm. `codex-inspector settings rules.disabled NAME,NAME` switches rules off."
+        "damage. The queue is ranked by harm. `codex-inspector rules NAME` adds an example and says why it hurts, and\n"
+        "`codex-inspector settings rules.disabled NAME,NAME` switches rules off."
     )
-    yield table(("Rule", "In short"), [(f"[`{rule.name}`](#{rule.name})", rule.title) for rule in rules])
-    for rule in rules:
-        yield f"## {rule.name}"
-        yield from (f"**{part}:** {words}" for part, words in explanation(rule))
-
-
-def table(headers: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    lines = [" | ".join(cell.replace("|", "\\|") for cell in row) for row in (headers, ("---",) * len(headers), *rows)]
-    return "\n".join(f"| {line} |" for line in lines) if rows else ""
+    for rule in (*built_in_rules(), *(rule for plugin in our_plugins() for rule in plugin.rules)):
+        yield from (f"## {rule.name}", f"**{rule.title}.** {rule.finds}", f"*Fix:* {rule.fix}")
 
 
 def pages() -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import click
 
@@ -19,6 +20,8 @@ from inspector.text.unicode import well_formed
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
+
+Call: TypeAlias = "Invocation[Workspace]"
 
 PROGRAM = "codex-inspector"
 COMPLETE_VARIABLE = "_CODEX_INSPECTOR_COMPLETE"
@@ -42,9 +45,7 @@ def root(context: click.Context) -> None:
     or after any command.
     """
     if context.invoked_subcommand is None:
-        from inspector.cli.start import start
-
-        start(context)
+        _start(context)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -54,13 +55,46 @@ def run(arguments: Sequence[str]) -> int:
         arguments = [*arguments[1:], "--help"]
     # A usage error can come before click has read --json.
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    call: Invocation[Workspace] = Invocation(_open, json="--json" in options)
+    call: Call = Invocation(_open, json="--json" in options)
     try:
         return _dispatch(call, arguments)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python must not flush into the pipe again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def workspace_anywhere(call: Call) -> Workspace:
+    """For a command that also works where there is no Codex home."""
+    call.needs_home = _has_home(call)
+    return call.workspace
+
+
+def _has_home(call: Call) -> bool:
+    from inspector.workspace import Workspace
+
+    return bool(call.demo or call.home or Workspace.has_default_home())
+
+
+def _start(context: click.Context) -> None:
+    """With no command: the window if it can open, and otherwise the audit."""
+    from inspector.cli.review import audit
+    from inspector.cli.system import window_obstacle
+    from inspector.codex.home import default_home
+
+    call: Call = context.obj
+    if not _has_home(call):
+        call.demo = True
+        call.tell(f"There is no Codex home at {default_home()}, so this is the demo. Name yours with --home.")
+    if not call.json:
+        if (obstacle := window_obstacle()) is None:
+            call.workspace.close()  # a bad --home is refused here, where the user typed it
+            from inspector.gui.app import run
+
+            gc.set_threshold(2000)  # the window lives long, and needs its collections short
+            context.exit(run(call.home, call.data, call.store, call.demo))
+        call.tell(f"{obstacle}, so here is the audit as text.")
+    context.invoke(audit)
 
 
 def _prepare_streams() -> None:
@@ -73,7 +107,7 @@ def _prepare_streams() -> None:
             stream.reconfigure(errors="replace")
 
 
-def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
+def _dispatch(call: Call, arguments: Sequence[str]) -> int:
     try:
         try:
             _refuse_undecodable(arguments)
@@ -90,7 +124,10 @@ def _dispatch(call: Invocation[Workspace], arguments: Sequence[str]) -> int:
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
-        return _fail(call, "Name a command.", 2) if call.json else _help(error)
+        if call.json:
+            return _fail(call, "Name a command.", 2)
+        call.tell(error.format_message())
+        return 2
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else PROGRAM
         return _fail(call, f"{error.format_message().rstrip()} See `{path} --help`.", 2)
@@ -121,7 +158,7 @@ def _refuse_undecodable(arguments: Sequence[str]) -> None:
             raise InspectorError(f"The argument {well_formed(argument)!r} holds bytes that are not valid text.")
 
 
-def _open(call: Invocation[Workspace]) -> Workspace:
+def _open(call: Call) -> Workspace:
     from inspector.workspace import Workspace
 
     if call.demo and call.home:
@@ -134,13 +171,8 @@ def _open(call: Invocation[Workspace]) -> Workspace:
     return workspace
 
 
-def _help(error: click.exceptions.NoArgsIsHelpError) -> int:
-    click.echo(error.format_message(), err=True)
-    return 2
-
-
-def _fail(call: Invocation[Workspace], message: str, code: int) -> int:
+def _fail(call: Call, message: str, code: int) -> int:
     call.tell(f"Error: {message}")
     if not call.emitted:
-        call.emit({"error": message, "exit_code": code}, lambda: None)
+        call.answer({"error": message, "exit_code": code}, ())
     return code

@@ -1,21 +1,20 @@
-"""Finds commands by name, and imports only the one that runs."""
+"""Finds commands by name, and imports only the section that runs."""
 
 from __future__ import annotations
 
-import pkgutil
-from functools import cached_property
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
 
-from inspector.cli import commands
 from inspector.extension.commands import common_options
 from inspector.model import InspectorError
 
 if TYPE_CHECKING:
     from inspector.extension.loader import Plugins
 
+# Each section of the help is the module of that name, which holds these commands in its `section`.
 SECTIONS = {
     "Review": ("audit", "why", "list", "search", "rules", "flag", "unflag", "keep", "note"),
     "Fix": ("demote", "reword", "restrict", "move", "retire", "replace", "forget"),
@@ -26,27 +25,19 @@ SECTIONS = {
 
 
 class Commands(click.Group):
-    """Ours are the modules of `cli/commands/`. Any other name is looked for among the plugins."""
-
-    @cached_property
-    def modules(self) -> dict[str, str]:
-        found = (module.name for module in pkgutil.iter_modules(commands.__path__))
-        return {name.replace("_", "-"): f"{commands.__name__}.{name}" for name in found if not name.startswith("_")}
+    """A name that is not in SECTIONS is looked for among the plugins."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in self.sections().values() for name in names]
 
-    def sections(self) -> dict[str, list[str]]:
+    def sections(self) -> dict[str, Sequence[str]]:
         """Every command's name under its heading of the help."""
-        sections = {title: [name for name in names if name in self.modules] for title, names in SECTIONS.items()}
-        sections["More"] = sorted(set(self.modules).difference(*SECTIONS.values()))
         plugins = _plugins()
         offered = [*(name for name, plugin in plugins.loaded.items() if plugin.commands), *plugins.missing]
-        sections["Plugins"] = sorted(name for name in offered if name not in self.modules)
-        return sections
+        return {**SECTIONS, "Plugins": sorted(set(offered).difference(*SECTIONS.values()))}
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command = import_module(self.modules[cmd_name]).command if cmd_name in self.modules else _of_plugin(cmd_name)
+        command = _of_ours(cmd_name) or _of_plugin(cmd_name)
         if command is not None:
             _add_common_options(command)
         return command
@@ -72,6 +63,14 @@ class Commands(click.Group):
         for problem in _plugins().problems:
             formatter.write_paragraph()
             formatter.write_text(problem.message)
+
+
+def _of_ours(name: str) -> click.Command | None:
+    for title, names in SECTIONS.items():
+        if name in names:
+            section: click.Group = import_module(f"inspector.cli.{title.lower().replace(' ', '_')}").section
+            return section.commands[name]
+    return None
 
 
 def _plugins() -> Plugins:

@@ -40,6 +40,14 @@ _BY_PLATFORM = {
 }
 
 
+def window_obstacle() -> str | None:
+    """Why the window cannot open, if it cannot."""
+    platform = qt_platform()
+    if platform is None:
+        return "There is no display"
+    return None if ensure_libraries(platform) else "The window cannot open without them"
+
+
 def qt_platform() -> str | None:
     """The platform that Qt will draw on, or None when there is no display."""
     if named := os.environ.get("QT_QPA_PLATFORM"):

@@ -12,12 +12,14 @@ from typing import Any, Generic, TypeVar
 
 import click
 
-from inspector.extension.terminal import clean
+from inspector.extension import terminal
+from inspector.extension.terminal import Lines, clean
 
 W = TypeVar("W")
 F = TypeVar("F", bound=Callable[..., Any])
 
 SCHEMA = 1
+PATH = click.Path(path_type=Path)
 # The `context_settings` of a command that takes free text, which may start with a dash.
 FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
@@ -48,6 +50,15 @@ class Invocation(Generic[W]):
         else:
             show()
 
+    def answer(self, fields: Mapping[str, Any], lines: Lines) -> None:
+        """Print `fields` as the command's one JSON object, or `lines` for people."""
+        self.emit(fields, lambda: _print(lines))
+
+    def preview(self, lines: Lines, *, always: bool = False) -> None:
+        """Show what `confirm` is about to ask. Beside JSON it goes to stderr, if somebody is asked or `always`."""
+        if not self.json or always or (not self.yes and sys.stdin.isatty()):
+            _print(lines, err=self.json)
+
     def write(self, content: bytes) -> None:
         """Print a finished document as the command's result, in its own encoding and line endings."""
         self.emitted = True
@@ -68,6 +79,11 @@ class Invocation(Generic[W]):
             self.__dict__.pop("workspace").close()
 
 
+def _print(lines: Lines, *, err: bool = False) -> None:
+    if items := list(lines):
+        terminal.show(*items, err=err)
+
+
 def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
     if value and context.obj is not None:
         setattr(context.obj, str(parameter.name), value)
@@ -79,13 +95,12 @@ def _option(name: str, **settings: Any) -> Callable[[F], F]:
 
 def common_options(command: F) -> F:
     """Accept the options that work before or after any command's name. The command line adds them by itself."""
-    folder = click.Path(path_type=Path)
     options: list[Callable[[F], F]] = [
         _option("--json", is_flag=True, help="Print one JSON object."),
         _option("--demo", is_flag=True, help="Use a private copy of the demo home."),
         _option("--store", type=click.Choice(["v1", "v2"]), help="Use this store instead of the active one."),
-        _option("--data", type=folder, metavar="DIR", help="Our own data folder [CODEX_INSPECTOR_DATA]."),
-        _option("--home", type=folder, metavar="DIR", help="A Codex home or a bare memory folder [CODEX_HOME]."),
+        _option("--data", type=PATH, metavar="DIR", help="Our own data folder [CODEX_INSPECTOR_DATA]."),
+        _option("--home", type=PATH, metavar="DIR", help="A Codex home or a bare memory folder [CODEX_HOME]."),
     ]
     # On a finished command click appends each option; on a function it reverses them later.
     for option in reversed(options) if isinstance(command, click.Command) else options:

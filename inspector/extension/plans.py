@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from inspector.extension import terminal
 from inspector.extension.commands import Invocation
+from inspector.extension.terminal import Lines, diff, indent, line, shorten, text
 from inspector.model import Decision
 from inspector.model.plan import Plan, PlanOutdated
 
@@ -26,10 +25,7 @@ def carry_out(
     """
     fixes, decision = call.workspace.fixes, None
     for attempts_left in reversed(range(_ATTEMPTS)):
-        if not call.json:
-            show_plan(plan)
-        elif not call.yes and sys.stdin.isatty():
-            show_plan(plan, err=True)
+        call.preview(_plan_lines(plan))
         if plan.is_empty or not call.confirm("Apply this?"):
             break
         try:
@@ -39,37 +35,35 @@ def carry_out(
             if not attempts_left:
                 raise
             plan = again() if again else fixes.replan(plan)
-            call.tell(terminal.clean(str(error)))
+            call.tell(str(error))
     made = decision and {"id": decision.id, "action": decision.action.value, "text": decision.text}
     result = {**plan.fields(), "applied": decision is not None, "decision": made, **(fields or {})}
     remains = plan.still_stands if decision else []
-    call.emit(result, lambda: terminal.show("", _outcome(plan, decision), *remains))
+    call.answer(result, ["", _outcome(plan, decision), *remains])
     return decision
 
 
-def show_plan(plan: Plan, *, err: bool = False) -> None:
-    items: list[Any] = [terminal.text(plan.title, "bold")]
+def _plan_lines(plan: Plan) -> Lines:
+    yield text(plan.title, "bold")
     if plan.undoes:
-        items.append(terminal.indent(terminal.shorten(plan.decision.text)))
+        yield indent(shorten(plan.decision.text))
     for change in plan.changes:
-        items += ["", terminal.diff(change.diff or f"--- {change.file}")]
+        yield from ("", diff(change.diff or f"--- {change.file}"))
     for thread in plan.threads:
         verb = "exclude from" if thread.disable else "include in"
-        items += ["", f"Thread to {verb} memory: {thread.thread_id}  {terminal.shorten(thread.title, 60)}"]
+        yield from ("", f"Thread to {verb} memory: {thread.thread_id}  {shorten(thread.title, 60)}")
     if plan.twins:
         heading = "Related (--skip ID unticks one, --also ID ticks one, --rewrite ID TEXT gives it your own text)"
-        items += ["", terminal.text(heading, "bold")]
+        yield from ("", text(heading, "bold"))
     for twin in plan.twins:
-        box = "[x] " if twin.ticked else "[ ] "
-        items.append(terminal.line(box, (twin.id, "cyan"), f"  {twin.place}  {twin.reason}"))
-        items.append(terminal.indent(terminal.text(twin.text[:600], spans=twin.spans), 4))
+        yield line("[x] " if twin.ticked else "[ ] ", (twin.id, "cyan"), f"  {twin.place}  {twin.reason}")
+        yield indent(text(twin.text[:600], spans=twin.spans), 4)
         if twin in plan.left and twin.offer:
-            items.append(terminal.indent(terminal.text(twin.offer[:600], "dim"), 4))
+            yield indent(text(twin.offer[:600], "dim"), 4)
     if remarks := [*plan.still_stands, *plan.warnings]:
-        items += ["", *(terminal.text(remark, "yellow") for remark in remarks)]
+        yield from ("", *(text(remark, "yellow") for remark in remarks))
     if plan.effects:
-        items += ["", *plan.effects]
-    terminal.show(*items, err=err)
+        yield from ("", *plan.effects)
 
 
 def _outcome(plan: Plan, decision: Decision | None) -> str:

@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 from inspector.model import Progress, Span
 
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     Cell = RenderableType
+
+# What a command has to show. From a generator, nothing is drawn unless it is printed.
+Lines: TypeAlias = "Iterable[RenderableType]"
 
 # Controls, lone surrogates, and the marks that reorder what a terminal shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -84,6 +87,22 @@ def indent(item: str | RenderableType, columns: int = 2) -> RenderableType:
     return Padding(text(item) if isinstance(item, str) else item, (0, 0, 0, columns), expand=False)
 
 
+def facts(rows: Iterable[tuple[str, str]]) -> Table:
+    """Labels, with their words beside them."""
+    return table(("", ""), [(text(label, "dim"), words) for label, words in rows])
+
+
+def titled(title: str, items: Lines) -> list[RenderableType]:
+    """A heading over its indented items, or nothing if there are none."""
+    indented = [indent(item) for item in items]
+    return ["", text(title, "bold"), *indented] if indented else []
+
+
+def hint(words: str) -> list[RenderableType]:
+    """A closing remark."""
+    return ["", text(words, "dim")]
+
+
 def diff(unified: str) -> Text:
     """A unified diff in colour."""
     rows = [
@@ -105,12 +124,9 @@ def plain(items: Iterable[str | RenderableType]) -> str:
     return _rendered(_console(io.StringIO(), force_terminal=False), items)
 
 
-def width() -> int:
-    return _console(sys.stdout).width
-
-
-def is_screen() -> bool:
-    return sys.stdout.isatty()
+def screen_width() -> int | None:
+    """None in a pipe or a file."""
+    return _console(sys.stdout).width if sys.stdout.isatty() else None
 
 
 def heading(title: str) -> None:

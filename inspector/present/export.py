@@ -6,13 +6,15 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inspector.codex.home import Home, default_home
 from inspector.model import SUMMARY_FILE, Audit, InspectorError, Progress
-from inspector.present.report import Report, audit_report, with_background
 from inspector.storage.files import write_atomic
 from inspector.text.paths import user_path
+
+if TYPE_CHECKING:
+    from inspector.present.report import Report
 
 # Each format's name for people, and its usual suffix.
 FORMATS = {
@@ -64,12 +66,19 @@ def report_of(
     progress: Progress | None = None,
 ) -> Report:
     """The audit, ready to leave the app. `share` hides quotes, paths and project names, and always masks secrets."""
-    self = workspace
-    audit = audit or self.audit(progress)
-    report = audit_report(audit, self.home, self.is_demo, self.notices(), self.marks, self.entry)
+    from inspector.present.report import audit_report, with_background
+
+    audit = audit or workspace.audit(progress)
+    report = audit_report(
+        audit, workspace.home, workspace.is_demo, workspace.notices(), workspace.marks, workspace.entry
+    )
     if background:
-        report = with_background(report, self.usage, self.history, self.health, self.fixes, self.judge, progress)
-    return report if show_secrets and not share else report.redacted(self.secrets, self.store if share else None)
+        report = with_background(
+            report, workspace.usage, workspace.history, workspace.health, workspace.fixes, workspace.judge, progress
+        )
+    return (
+        report if show_secrets and not share else report.redacted(workspace.secrets, workspace.store if share else None)
+    )
 
 
 def render(report: Report, format: str) -> bytes:

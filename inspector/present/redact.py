@@ -11,8 +11,7 @@ from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from inspector.model import NOTES_FOLDER, SUMMARIES_FOLDER, Entry, Evidence, Quote, Receipt, Speaker, Store
-from inspector.model.usage import PushBack
+from inspector.model import NOTES_FOLDER, SUMMARIES_FOLDER, Entry, Quote, Receipt, Speaker, Store
 from inspector.present.places import PATH, PUBLIC_FILES, Places
 from inspector.text.paths import project_name
 from inspector.text.quotes import quotations
@@ -77,7 +76,8 @@ def shareable(value: T, store: Store, home: str, receipts: Mapping[str, Receipt]
 
 
 def _is_speech(owner: Any) -> bool:
-    return "speaker" in owner if isinstance(owner, Mapping) else isinstance(owner, Quote | Evidence | PushBack)
+    """A quote, a piece of evidence or a push-back: whatever can name a turn."""
+    return "turn" in owner if isinstance(owner, Mapping) else hasattr(owner, "turn")
 
 
 def _strings(value: Any) -> list[tuple[str, str]]:

@@ -90,10 +90,8 @@ class Report:
         if shared_from is not None:
             safe = shareable(safe, shared_from, safe.home, safe.audit.receipts)
             privacy = "Quotes, paths and secrets are hidden."
-        fitting = {
-            key: each for key, each in self.highlights.items() if safe.entries[key].text == self.entries[key].text
-        }
-        return replace(safe, highlights=fitting, privacy=privacy)
+        unchanged = (key for key in self.highlights if safe.entries[key].text == self.entries[key].text)
+        return replace(safe, highlights={key: self.highlights[key] for key in unchanged}, privacy=privacy)
 
     def as_json(self) -> Json:
         return {

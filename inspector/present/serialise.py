@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inspector.model import Audit, Claim, Decision, Entry, Evidence, Finding, Hit, Layout, Marks, Problem, Receipt
 
 if TYPE_CHECKING:
+    from inspector.extension.rule import Rule
     from inspector.model.health import Briefing, Check, Fate
     from inspector.model.history import Diff, Lineage, Version
     from inspector.model.plan import Standing
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from inspector.model.verdict import Opinion, Verdict
 
 Json = dict[str, Any]
+
+_EVENT = ("thread_id", "turn", "time", "project")
 
 
 def moment(time: datetime | None) -> str | None:
@@ -44,18 +47,7 @@ def entry_json(entry: Entry, marks: Marks | None = None) -> Json:
 
 def receipt_json(receipt: Receipt) -> Json:
     source_fields = ("thread_id", "rollout_summary", "project", "score", "time", "has_conversation")
-    quote_fields = (
-        "thread_id",
-        "speaker",
-        "text",
-        "time",
-        "turn",
-        "project",
-        "channel",
-        "withdrawn",
-        "pasted",
-        "exact",
-    )
+    quote_fields = (*_EVENT, "speaker", "text", "channel", "withdrawn", "pasted", "exact")
     return {
         **pick(receipt, "entry", "origin"),
         "sources": [pick(source, *source_fields) | {"score": round(source.score, 3)} for source in receipt.sources],
@@ -105,6 +97,10 @@ def evidence_json(evidence: Evidence) -> Json:
 
 def problem_json(problem: Problem) -> Json:
     return pick(problem, "file", "message")
+
+
+def rule_json(rule: Rule) -> Json:
+    return pick(rule, "name", "title", "finds", "why", "example", "fix")
 
 
 def hit_json(hit: Hit) -> Json:
@@ -164,7 +160,6 @@ def diff_json(diff: Diff) -> Json:
 
 # Exposure and strength
 
-_EVENT = ("thread_id", "turn", "time", "project")
 _USES = ("sent", "outside", "opened", "cited")
 _PERIOD = ("threads", "sent", "opened", "cited", "push_backs")
 
@@ -215,6 +210,14 @@ def fate_json(fate: Fate) -> Json:
         "message": f"{fate.message} {fate.advice}".strip(),
         **pick(fate, "outcome", "rollout_summary"),
     }
+
+
+def agents_files_json(briefing: Briefing) -> Json:
+    files = [
+        {"path": str(file.path), "global": file.is_global, "sent": bool(file.text), "note": file.note}
+        for file in briefing.agents_files
+    ]
+    return {"project": briefing.project and str(briefing.project), "agents_files": files}
 
 
 def briefing_json(briefing: Briefing) -> Json:

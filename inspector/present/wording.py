@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from inspector.model import HARM_NAMES, Audit, Entry, Quote, Receipt, Shelf
-from inspector.model.history import Version
-from inspector.model.usage import FixEffect, Strength
+from inspector.model import HARM_NAMES, Audit, Entry, Hit, Quote, Receipt, Shelf, Source
 from inspector.model.verdict import Advice, Opinion, Verdict
 from inspector.model.wording import ORIGINS, who
 from inspector.text.paths import project_name
 from inspector.text.wording import count, day
+
+if TYPE_CHECKING:
+    from inspector.extension.rule import Rule
+    from inspector.model.history import Version
+    from inspector.model.usage import FixEffect, Strength
 
 CITATION_CAVEAT = "A citation is the model's own report, not proof."
 ADVICE = {
@@ -88,6 +92,22 @@ def quote_caption(quote: Quote) -> str:
         "later withdrawn" if quote.withdrawn else "",
         "in pasted text" if quote.pasted else "",
     )
+
+
+def source_caption(source: Source) -> str:
+    gone = "" if source.has_conversation else "the conversation is gone"
+    return commas(day(source.time), source.project and project_name(source.project), gone)
+
+
+def hit_place(hit: Hit) -> str:
+    if hit.speaker is None:
+        return hit.file or ""
+    project = hit.project and f"in {project_name(hit.project)}"
+    return commas(who(hit.speaker), day(hit.time), project, f"turn {hit.turn}" if hit.turn else "")
+
+
+def rule_lines(rule: Rule) -> list[tuple[str, str]]:
+    return [("Finds", rule.finds), ("Why it hurts", rule.why), ("Example", rule.example), ("Usual fix", rule.fix)]
 
 
 def advice_lines(verdict: Verdict) -> list[tuple[str, str]]:

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from inspector import CodexBusy, Workspace
-from inspector.cli.app import root, run
+from inspector.cli.app import run
+from inspector.cli.discovery import SECTIONS
 from tests.commandline import cli
 
 
@@ -16,7 +17,14 @@ def process(*arguments, **environment):
 
 def test_help_groups_every_command():
     words = cli("--help").out.split()
-    assert {"Review:", "Fix:", "Plugins:", "curated", "recall", *root.modules} <= set(words)
+    assert {
+        "Review:",
+        "Fix:",
+        "Plugins:",
+        "curated",
+        "recall",
+        *(name for names in SECTIONS.values() for name in names),
+    } <= set(words)
     assert cli("help", "audit").out == cli("audit", "--help").out
 
 
@@ -62,7 +70,7 @@ def test_an_unexpected_error_is_logged_without_memory_text(shop, monkeypatch, sc
     assert result.code == 70
     assert str(log) in result.err
     assert "KeyError" in log.read_text()
-    assert "inspector.cli.commands.audit:" in log.read_text()
+    assert "inspector.cli.review:" in log.read_text()
     assert "Skip the tests" not in log.read_text() + result.err
     assert str(scratch_user) not in log.read_text()
 
