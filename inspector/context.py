@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.codex.home import FOLDERS, Home, open_home
-from inspector.model import Entry, InspectorError, Layout, Receipt, Store
+from inspector.model import Entry, InspectorError, Layout, Progress, Receipt, Store
 from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
 from inspector.storage.settings import Settings
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from inspector.ledger.ledger import Ledger
     from inspector.model.finding import RuleResults
     from inspector.text.secrets import Secrets
+    from inspector.trace.saved import SavedReceipts
     from inspector.trace.tracer import Tracer
 
 
@@ -69,6 +71,12 @@ class Context:
 
         return Tracer(self.store, self.conversations)
 
+    @cached_property
+    def saved_receipts(self) -> SavedReceipts:
+        from inspector.trace.saved import SavedReceipts
+
+        return SavedReceipts(self.home, self.store, self.conversations, self.cache, lambda: self.tracer)
+
     @property
     def secrets(self) -> Secrets:
         """The secret values in the store, and in what fixes have taken out of it."""
@@ -78,7 +86,18 @@ class Context:
 
     def receipt(self, entry: Entry) -> Receipt:
         """Ask here and not the tracer: a receipt that an audit has saved is not traced again."""
-        return self.tracer.trace(entry)
+        return self.saved_receipts.of(entry)
+
+    def receipts(self, entries: Sequence[Entry], progress: Progress | None = None) -> dict[str, Receipt]:
+        """The receipts of many entries, by id. They are saved for the next run."""
+        saved = self.saved_receipts
+        untraced = [entry for entry in entries if not saved.has(entry)]
+        for done, entry in enumerate(self.tracer.in_reading_order(untraced) if untraced else ()):
+            if progress and done % 20 == 0:
+                progress("Tracing memories", done, len(untraced))
+            saved.of(entry)
+        saved.save()
+        return {entry.id: saved.of(entry) for entry in entries}
 
     def entry(self, prefix: str) -> Entry:
         """The one entry whose id starts with `prefix`."""
@@ -95,11 +114,11 @@ class Context:
     def reload(self) -> None:
         """Forget what was read, so that the next use sees the disk as it is now."""
         self.home = open_home(self.home.path, self._chosen_layout, may_be_absent=self._was_absent)
-        self._drop("stamps", "store", "tracer", "conversations")
+        self._drop("stamps", "store", "tracer", "saved_receipts", "conversations")
 
     def close(self) -> None:
         self.verdicts = None
-        self._drop("stamps", "store", "tracer", "conversations", "ledger")
+        self._drop("stamps", "store", "tracer", "saved_receipts", "conversations", "ledger")
 
     def _drop(self, *names: str) -> None:
         for name in names:

@@ -59,7 +59,7 @@ class StoreFacts:
         return self._context.ledger.decisions()
 
     def receipt(self, entry: Entry) -> Receipt:
-        return self._context.tracer.trace(entry)
+        return self._context.receipt(entry)
 
     def agents_files(self, folder: str | None = None) -> Sequence[AgentsFile]:
         if folder not in self._agents_files:

@@ -77,7 +77,7 @@ def _gather(context: Context, results: RuleResults, review: Review) -> Audit:
         tuple(finding for finding in findings if not (finding.entry in marks and marks[finding.entry].kept)),
         tuple(claims),
         tuple(fine.values()),
-        {key: results.receipts.get(key) or context.tracer.trace(entry) for key, entry in (queued | fine).items()},
+        {key: results.receipts.get(key) or context.receipt(entry) for key, entry in (queued | fine).items()},
         reviewed=len(review.verdicts),
         waiting=len(results.sent.union(review.waiting).difference(review.verdicts)),
         is_sample=review.is_sample,

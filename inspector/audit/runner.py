@@ -39,7 +39,7 @@ def run_rules(
     context: Context, rules: Sequence[Rule], extra: Sequence[Entry], progress: Progress | None
 ) -> tuple[RuleResults, set[Path]]:
     """The results, and the files outside the store that they depend on."""
-    facts, tracer = StoreFacts(context), context.tracer
+    facts = StoreFacts(context)
     disabled = context.settings.get("rules.disabled", ())
     entries = {**context.store.by_id, **{entry.id: entry for entry in extra}}
     # A database record repeats its rollout summary.
@@ -47,20 +47,16 @@ def run_rules(
     wishes = list(filter(speaks_for_user, audited))
     checks = _Checks([rule for rule in rules if rule.name not in disabled], facts)
     asked = checks.ask(audited)  # first, since it needs no conversations, and they are still being read
-    for done, entry in enumerate(tracer.in_reading_order(wishes)):
-        if progress and done % 20 == 0:
-            progress("Tracing memories", done, len(wishes))
-        tracer.trace(entry)
-    receipts = {entry.id: tracer.trace(entry) for entry in wishes}
+    receipts = context.receipts(wishes, progress)
     findings = [finding for entry in audited if entry.id in asked for finding in checks.run(entry, asked[entry.id])]
     problems = checks.problems.values()
     known = (finding for finding in findings if finding.entry in entries)
     doubting = {rule.name for rule in rules if rule.doubts_wording}
     findings = list(without_own_wordings(known, doubting, entries, facts.decisions))
-    receipts |= {finding.entry: tracer.trace(entries[finding.entry]) for finding in findings}
+    receipts |= {finding.entry: context.receipt(entries[finding.entry]) for finding in findings}
     order = reading_order(map(entries.__getitem__, receipts), findings, facts)
     twins = find_twins(order, entries, receipts)
-    receipts |= {twin: tracer.trace(entries[twin]) for group in twins.values() for twin in group}
+    receipts |= {twin: context.receipt(entries[twin]) for group in twins.values() for twin in group}
     sent = [entry for entry in wishes if entry.is_sent]
     projects = {entry.id: likeliest_project(signals(entry, receipts[entry.id]), facts) for entry in sent}
     results = RuleResults(
@@ -77,6 +73,7 @@ def run_rules(
             dict.fromkeys([*context.home.problems, *context.store.problems, *context.conversations.problems, *problems])
         ),
     )
+    context.saved_receipts.save()
     return results, facts.consulted
 
 

@@ -1,0 +1,119 @@
+"""Keeps receipts from one run to the next, so that a change to one entry re-traces only what depends on it.
+
+A receipt depends on its entry, on the *ground* and on the conversations that were read. Outside MEMORY.md it also
+depends on that file's bullets, through which the entry is linked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from hashlib import blake2b
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inspector.bundled import resource
+from inspector.codex.home import Home
+from inspector.conversations.cache import ConversationCache
+from inspector.model import HANDBOOK_FILE, Entry, Layer, Receipt, Store
+from inspector.storage.cache import drop_cached, load_cached, save_cached
+from inspector.storage.files import stamp
+
+if TYPE_CHECKING:
+    from inspector.trace.tracer import Tracer
+
+# What an entry says and where it belongs, without its position in the file, which every fix above it moves.
+content = attrgetter("id", "text", "kind", "depth", "thread_id", "projects", "group", "lead_ins")
+_JUDGING = ("audit", "codex", "conversations", "history", "model", "projects", "text", "trace")
+
+
+def digest(*parts: object) -> str:
+    return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def code_stamp() -> str:
+    """In a checkout the code changes under one version number."""
+    package = Path(__file__).parents[1]
+    sources = [path for name in _JUDGING for path in (package / name).rglob("*.py")]
+    return digest(sorted(map(stamp, [*sources, *resource("cues").iterdir(), *resource("words").iterdir()])))
+
+
+def ground_of(home: Home, store: Store) -> str:
+    """A digest of all in a store that a fix leaves alone: Codex's accounts of threads, its notes and its references."""
+    summarised = {summary.thread_id for summary in store.summaries}
+    index = [entry for entry in store.entries if entry.layer is Layer.INDEX]
+    return digest(
+        home,
+        "".join(entry.id for entry in store.entries if entry.layer is not Layer.INDEX and not entry.is_own_note),
+        list(map(attrgetter("name", "thread_id", "cwd", "updated", "title", "rollout_path"), store.summaries)),
+        store.groups,
+        [entry.id for entry in index if entry.thread_id and entry.thread_id not in summarised],
+        list(dict.fromkeys(folder for entry in index if entry.is_sent for folder in entry.projects)),
+    )
+
+
+@dataclass(frozen=True)
+class Threads:
+    """The conversations that a result was drawn from, and their state at that time."""
+
+    ids: frozenset[str]
+    stamp: str
+
+    @classmethod
+    def asked_of(cls, conversations: ConversationCache) -> Threads:
+        return cls(frozenset(conversations.asked), conversations.stamp(conversations.asked))
+
+    def are_unchanged(self, conversations: ConversationCache) -> bool:
+        return conversations.stamp(self.ids) == self.stamp
+
+
+@dataclass(frozen=True)
+class _Saved:
+    threads: Threads
+    bullets: frozenset[object]
+    receipts: dict[object, Receipt]
+
+
+class SavedReceipts:
+    def __init__(
+        self, home: Home, store: Store, conversations: ConversationCache, folder: Path, tracer: Callable[[], Tracer]
+    ) -> None:
+        self._store, self._conversations, self._tracer = store, conversations, tracer
+        self._path = receipts_file(folder, home)
+        self.ground = digest(code_stamp(), ground_of(home, store))
+        self._bullets = frozenset(map(content, store.by_file.get(HANDBOOK_FILE, ())))
+        self._is_saved = True
+        self._receipts = self._load()
+
+    def has(self, entry: Entry) -> bool:
+        return content(entry) in self._receipts
+
+    def of(self, entry: Entry) -> Receipt:
+        if not self.has(entry):
+            self._receipts[content(entry)] = self._tracer().trace(entry)
+            self._is_saved = False
+        return self._receipts[content(entry)]
+
+    def save(self) -> None:
+        if not self._is_saved:
+            saved = _Saved(Threads.asked_of(self._conversations), self._bullets, self._receipts)
+            save_cached(self._path, saved, self.ground)
+            self._is_saved = True
+
+    def _load(self) -> dict[object, Receipt]:
+        saved: _Saved | None = load_cached(self._path, self.ground)
+        if saved is None or not saved.threads.are_unchanged(self._conversations):
+            drop_cached(self._path)  # it may quote what the user has deleted
+            return {}
+        self._conversations.asked.update(saved.threads.ids)
+        valid = {}
+        for key, receipt in saved.receipts.items():
+            entry = self._store.by_id.get(receipt.entry)
+            if entry and content(entry) == key and (entry.file == HANDBOOK_FILE or saved.bullets == self._bullets):
+                valid[key] = receipt
+        return valid
+
+
+def receipts_file(folder: Path, home: Home) -> Path:
+    return folder / f"receipts-{home.layout}.bin"
