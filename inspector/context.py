@@ -3,30 +3,37 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.codex.home import FOLDERS, Home, open_home
-from inspector.model import Entry, InspectorError, Layout, Progress, Receipt, Store
+from inspector.model import Entry, InspectorError, Layout, Problem, Progress, Receipt, Store, find_by_id
 from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
 from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
     from inspector.conversations.cache import ConversationCache
     from inspector.ledger.ledger import Ledger
-    from inspector.model.finding import RuleResults
     from inspector.text.secrets import Secrets
     from inspector.trace.saved import SavedReceipts
     from inspector.trace.tracer import Tracer
 
+_READ_FROM_HOME = ("stamps", "store", "with_secrets", "tracer", "saved_receipts", "conversations")
+
 
 class Context:
-    """Each part is opened when it is first used."""
+    """Each part is opened when it is first used. `on_load` is called each time that the store is read."""
 
-    def __init__(self, home: Home, data_root: Path, layout: Layout | None = None) -> None:
+    def __init__(
+        self,
+        home: Home,
+        data_root: Path,
+        layout: Layout | None = None,
+        on_load: Callable[[Context], None] | None = None,
+    ) -> None:
         self.data, owner = _data_folder(data_root, home)
         if owner != home.path.resolve():
             layout = next(each for each, name in FOLDERS.items() if (owner / name).resolve() == home.path.resolve())
@@ -35,7 +42,8 @@ class Context:
         self.data_root = data_root
         self.cache = self.data / "cache"
         self.settings = Settings(data_root)
-        self.verdicts: RuleResults | None = None  # the last ones, which outlive a reload for an interim audit
+        self.problems: list[Problem] = []  # what went wrong on loading the store, beside reading it
+        self._on_load = on_load
         self._chosen_layout = layout
         self._was_absent = not home.path.exists()
 
@@ -51,7 +59,10 @@ class Context:
         from inspector.codex.store_cache import load_store
 
         _ = self.stamps
-        return load_store(self.home, self.cache)
+        self.store = store = load_store(self.home, self.cache)
+        if self._on_load:
+            self._on_load(self)
+        return store
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -77,12 +88,19 @@ class Context:
 
         return SavedReceipts(self.home, self.store, self.conversations, self.cache, lambda: self.tracer)
 
+    @cached_property
+    def with_secrets(self) -> list[Entry]:
+        from inspector.codex.store_secrets import entries_with_secrets
+        from inspector.trace.saved import code_stamp
+
+        return entries_with_secrets(self.store, self.cache, code_stamp())
+
     @property
     def secrets(self) -> Secrets:
         """The secret values in the store, and in what fixes have taken out of it."""
         from inspector.text.secrets import Secrets
 
-        return Secrets.of_store(self.store) | Secrets.of_decisions(self.ledger.decisions())
+        return Secrets.of_entries(self.with_secrets) | Secrets.of_decisions(self.ledger.decisions())
 
     def receipt(self, entry: Entry) -> Receipt:
         """Ask here and not the tracer: a receipt that an audit has saved is not traced again."""
@@ -101,24 +119,19 @@ class Context:
 
     def entry(self, prefix: str) -> Entry:
         """The one entry whose id starts with `prefix`."""
-        wanted = prefix.strip().casefold()
-        if wanted in self.store.by_id:
-            return self.store.by_id[wanted]
-        matches = [entry for entry in self.store.entries if wanted and entry.id.startswith(wanted)]
-        if not matches:
+        entry = self.store.by_id.get(prefix) or find_by_id(self.store.entries, prefix, "entries")
+        if entry is None:
             raise InspectorError(f"No entry has the id {prefix!r}. Codex may have reworded it; `list` shows the ids.")
-        if len(matches) > 1:
-            raise InspectorError(f"The id {prefix!r} fits {len(matches)} entries. Give more of it.")
-        return matches[0]
+        return entry
 
     def reload(self) -> None:
         """Forget what was read, so that the next use sees the disk as it is now."""
         self.home = open_home(self.home.path, self._chosen_layout, may_be_absent=self._was_absent)
-        self._drop("stamps", "store", "tracer", "saved_receipts", "conversations")
+        self.problems.clear()
+        self._drop(*_READ_FROM_HOME)
 
     def close(self) -> None:
-        self.verdicts = None
-        self._drop("stamps", "store", "tracer", "saved_receipts", "conversations", "ledger")
+        self._drop(*_READ_FROM_HOME, "ledger")
 
     def _drop(self, *names: str) -> None:
         for name in names:

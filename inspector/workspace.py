@@ -17,6 +17,7 @@ from inspector.model import (
     IndexCounts,
     InspectorError,
     Layout,
+    Problem,
     Progress,
     Receipt,
     SearchResult,
@@ -26,6 +27,7 @@ from inspector.storage.folders import data_root
 from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
+    from inspector.audit.auditor import Auditor
     from inspector.conversations.cache import ConversationCache
     from inspector.extension.loader import Plugins
     from inspector.extension.rule import Rule
@@ -65,7 +67,8 @@ class Workspace:
         layout = Layout(store) if store else None
         opened = open_home(Path(home) if home else None, layout, may_be_absent=not needs_home)
         self.is_demo = demo
-        self._context = Context(opened, root, layout or (opened.layout if opened.layout != opened.active else None))
+        chosen = layout or (opened.layout if opened.layout != opened.active else None)
+        self._context = Context(opened, root, chosen, on_load=_save_version)
         from inspector.fix.recovery import recover
 
         self.recovered: Sequence[str] = recover(self._context)
@@ -136,7 +139,7 @@ class Workspace:
 
     def why(self, entry_id: str) -> Receipt:
         """Trace an entry down to the turns that support it."""
-        return self._context.tracer.trace(self.entry(entry_id))
+        return self._context.receipt(self.entry(entry_id))
 
     def resting_on(self, entry_id: str) -> list[Entry]:
         """The entries of higher layers whose chain passes through this one."""
@@ -158,15 +161,16 @@ class Workspace:
         return [*ours, *self.plugins.rules(taken=[rule.name for rule in ours])]
 
     def audit(self, progress: Progress | None = None) -> Audit:
-        """Judge the store. After a change only what it touches is examined again, so call this as often as needed."""
-        return self._audit(progress, interim=False)
+        """Judge the store. After a change, only what it touches is examined again."""
+        found = self._auditor.audit(self.judge.review, progress)
+        return replace(found, problems=(*found.problems, *self.plugins.problems))
 
     def interim_audit(self, progress: Progress | None = None) -> Audit:
         """Being removed, with `end_interim` and `Audit.is_interim`. Call `audit`, which becomes incremental."""
-        return self._audit(progress, interim=True)
+        return self.audit(progress)
 
     def end_interim(self) -> None:
-        self._context.verdicts = None
+        """Being removed."""
 
     def flag(self, entry_id: str) -> Decision:
         return self.marks.flag(self.entry(entry_id))
@@ -191,9 +195,7 @@ class Workspace:
 
     def index(self, progress: Progress | None = None) -> IndexCounts:
         """Bring both search indexes up to date. It resumes where a cancelled run stopped."""
-        from inspector.audit.cache import AuditCache
-
-        AuditCache(self._context).expire()
+        self._auditor.expire()
         self.judge.erase_deleted()
         return self._search.update(self._plugin_entries(), progress)
 
@@ -261,13 +263,21 @@ class Workspace:
 
         return Search(self.home, self._context.cache, self.conversations)
 
-    def _audit(self, progress: Progress | None, *, interim: bool) -> Audit:
-        from inspector.audit.review import audit
+    @property
+    def _auditor(self) -> Auditor:
+        from inspector.audit.auditor import Auditor
 
         plugin_rules = [rule.name for plugin in self.plugins.loaded.values() for rule in plugin.rules]
-        extra = self._plugin_entries()
-        found = audit(self._context, self.rules, plugin_rules, extra, self.judge.review, progress, interim=interim)
-        return replace(found, problems=(*found.problems, *self.plugins.problems))
+        return Auditor(self._context, self.rules, plugin_rules, self._plugin_entries())
 
     def _plugin_entries(self) -> list[Entry]:
         return self.plugins.entries(self)
+
+
+def _save_version(context: Context) -> None:
+    from inspector.history.history import History
+
+    try:
+        History(context).record()
+    except InspectorError as error:  # a full disk must not keep the user from reading
+        context.problems.append(Problem("ledger.sqlite", f"This version of the memory was not saved. {error}"))

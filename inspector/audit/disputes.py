@@ -8,17 +8,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from inspector.extension.facts import Facts
 from inspector.extension.rule import speaks_for_user
 from inspector.model import Entry, Origin, Quote, Receipt, Span, Speaker
+from inspector.projects.ownership import any_among, origin_folders
 from inspector.text.clauses import plain
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
 from inspector.text.definitions import Definition, definition
 from inspector.text.meaning import Candidates, at_odds, contradiction, read
 from inspector.text.meaning.stance import negations
-from inspector.text.paths import same_project
+from inspector.trace.saved import content
 
 _MOST_PER_ENTRY = 3
 
@@ -38,10 +40,10 @@ def disputes(facts: Facts) -> dict[str, Dispute]:
     candidates = Candidates((read(in_one_line(entry)).conclusion, entry) for entry in entries)
     found: dict[str, Dispute] = {}
     for entry in entries:
-        if not _can_object(in_one_line(entry)):
+        if not facts.remember(("objects", in_one_line(entry)), partial(_can_object, in_one_line(entry))):
             continue
         others = (other for other in candidates.near(entry.text) if other is not entry)
-        clashing = [other for other in others if _may_meet(entry, other) and contradicted(entry, in_one_line(other))]
+        clashing = [other for other in others if _may_meet(entry, other) and _clash(entry, other, facts)]
         for other in clashing[:_MOST_PER_ENTRY]:
             first, second = sorted((entry, other), key=lambda each: (each.is_sent, each.line))
             if blamed := _settle(first, second, facts):
@@ -52,6 +54,12 @@ def disputes(facts: Facts) -> dict[str, Dispute]:
     return found
 
 
+def dispute_of(entry: Entry, facts: Facts) -> tuple[Dispute, Receipt] | None:
+    """The dispute that the entry is to blame for, and the other entry's receipt."""
+    dispute = facts.once(disputes).get(entry.id)
+    return (dispute, facts.receipt(dispute.other)) if dispute else None
+
+
 def contradicted(entry: Entry, text: str, *, loosely: bool = False) -> Span | None:
     """The words of the entry that `text` contradicts, once it is read below its lead-ins."""
     if not entry.lead_ins:
@@ -59,6 +67,10 @@ def contradicted(entry: Entry, text: str, *, loosely: bool = False) -> Span | No
     meant = in_one_line(entry)
     span = contradiction(meant, text, loosely=loosely)
     return (0, len(entry.text)) if span and span[1] > len(meant) - len(entry.text) else None
+
+
+def _clash(entry: Entry, other: Entry, facts: Facts) -> Span | None:
+    return facts.remember(("clash", content(entry), content(other)), lambda: contradicted(entry, in_one_line(other)))
 
 
 def _defined_twice(entries: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
@@ -81,7 +93,7 @@ def _may_meet(first: Entry, second: Entry) -> bool:
     """Whether one task can be handed both. Bullets of MEMORY.md hold for their group's project."""
     if first.is_sent or second.is_sent or first.group == second.group:
         return True
-    return share_project(first.projects, second.projects)
+    return any_among(first.projects, second.projects)
 
 
 def _settle(first: Entry, second: Entry, facts: Facts) -> tuple[str, Dispute] | None:
@@ -122,7 +134,7 @@ def _are_two_scopes(first: Entry, second: Entry, facts: Facts) -> bool:
     if first.is_sent != second.is_sent and not (mine and theirs):
         return True  # a project's own rule beside a general one
     this = [cues.has("this_project", plain(entry.text)) and entry.is_sent for entry in (first, second)]
-    return named[0] != named[1] or this[0] != this[1] or bool(mine and theirs and not share_project(mine, theirs))
+    return named[0] != named[1] or this[0] != this[1] or bool(mine and theirs and not any_among(mine, theirs))
 
 
 def own_words(entry: Entry, receipt: Receipt) -> list[Quote]:
@@ -137,14 +149,3 @@ def own_words(entry: Entry, receipt: Receipt) -> list[Quote]:
 def _denies(quote: Quote, entry: Entry) -> bool:
     said = quote.text[slice(*quote.span)] if quote.span else quote.text
     return contradicted(entry, said, loosely=True) is not None or at_odds(in_one_line(entry), said)
-
-
-def origin_folders(entry: Entry, receipt: Receipt) -> tuple[str, ...]:
-    """The projects that an entry was learnt in."""
-    spoken = tuple(quote.project for quote in own_words(entry, receipt) if quote.project)
-    best = tuple(source.project for source in receipt.sources[:1] if source.project and not receipt.weak)
-    return entry.projects or spoken or best
-
-
-def share_project(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    return any(same_project(mine, theirs) for mine in first for theirs in second)

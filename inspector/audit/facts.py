@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,9 +13,10 @@ from inspector.codex.databases import state_database
 from inspector.codex.paths import local_path
 from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
-from inspector.model import Conversations, Decision, Entry, Receipt, Store, Turn
+from inspector.model import Conversations, Decision, Entry, Kind, Layer, Receipt, Store, Turn
 from inspector.model.weights import Weights
 from inspector.projects.catalogue import Activity, StoreProjects
+from inspector.trace.saved import content, digest
 
 if TYPE_CHECKING:
     from inspector.extension.facts import Facts
@@ -24,11 +25,31 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _RECENT = 30  # threads that are read though memory does not point to them
+_GROUPS_IN_PART = 8  # task groups
+
+
+class Memo:
+    """Answers that are carried from one audit to the next. Only those that were `used` are carried further."""
+
+    def __init__(self, last: dict[Any, Any]) -> None:
+        self._last = last
+        self.used: dict[Any, Any] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        try:
+            answer: T = self.used[key]
+        except KeyError:
+            answer = self.used[key] = self._last[key] if key in self._last else compute()
+        return answer
 
 
 class StoreFacts:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    """`audited` holds by id the store's entries and the plugins', less our notes and the database's copies."""
+
+    def __init__(self, context: Context, extra: Sequence[Entry], memo: Memo) -> None:
+        self._context, self._extra, self._memo = context, extra, memo
+        entries = (*context.store.entries, *extra)
+        self.audited = {entry.id: entry for entry in entries if not entry.is_own_note and entry.kind is not Kind.RECORD}
         self._consulted: set[Path] = set()
         self._agents_files: dict[str | None, list[AgentsFile]] = {}
         self._built: dict[object, Any] = {}
@@ -57,6 +78,10 @@ class StoreFacts:
     @cached_property
     def decisions(self) -> Sequence[Decision]:
         return self._context.ledger.decisions()
+
+    @property
+    def with_secrets(self) -> Sequence[Entry]:
+        return [entry for entry in (*self._context.with_secrets, *self._extra) if entry.id in self.audited]
 
     def receipt(self, entry: Entry) -> Receipt:
         return self._context.receipt(entry)
@@ -101,6 +126,30 @@ class StoreFacts:
             self._built[build] = build(self)
         built: T = self._built[build]
         return built
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._memo.get(key, compute)
+
+    def select(self, key: Hashable, pick: Callable[[Sequence[Entry]], Iterable[Entry]]) -> list[Entry]:
+        def picked(name: str) -> list[str]:
+            return self.remember((key, name), lambda: [entry.id for entry in pick(self._parts[name])])
+
+        return [self.audited[entry_id] for name in self._parts for entry_id in picked(name)]
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Entry]]:
+        """The audited entries in parts that change together, each under a digest of its content.
+
+        The layers below the index need none: the memo is dropped when they change.
+        """
+        places: dict[object, list[Entry]] = {}
+        below, extra = [], {entry.id for entry in self._extra}
+        for entry in self.audited.values():
+            if entry.layer is Layer.INDEX or entry.id in extra:
+                places.setdefault((entry.file, (entry.group or 0) // _GROUPS_IN_PART), []).append(entry)
+            else:
+                below.append(entry)
+        return {digest(list(map(content, entries))): entries for entries in places.values()} | {"": below}
 
     @cached_property
     def _recent(self) -> list[str]:

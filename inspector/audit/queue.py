@@ -1,15 +1,102 @@
-"""Gathers findings into the queue: one row for each claim, on its shelf."""
+"""Lays the review and the marks over the rules' findings, and makes one row of the queue for each claim."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from inspector.model import Basis, Claim, Entry, Finding, Marks, Shelf
+from inspector.audit.exhibits import of_entry
+from inspector.context import Context
+from inspector.model import Audit, Basis, Claim, Confidence, Entry, Finding, Marks, Shelf
 from inspector.model.finding import RuleResults
-from inspector.model.verdict import Advice, Verdict
+from inspector.model.verdict import Advice, Review, Verdict
+
+_NO_RULE = "review"  # stands for the rule when a verdict objects to an entry and names no fault
 
 
-class Queue:
+def build_audit(context: Context, results: RuleResults, review: Review, marks: Mapping[str, Marks]) -> Audit:
+    named = [key for key, mark in marks.items() if mark.flagged]
+    named += [key for each in review.verdicts.values() if _objects(each) for key in (each.entry, *each.twins)]
+    missing = (context.store.by_id.get(key) for key in named if key not in results.entries)
+    entries = results.entries | {entry.id: entry for entry in missing if entry}
+    verdicts = {key: verdict for key, verdict in review.verdicts.items() if key in entries}
+    # Before any review nothing is called harmless, not even what a review would leave out.
+    waiting = frozenset((*review.waiting, *(results.sent if verdicts else results.order))).difference(verdicts)
+    findings = _findings_after(verdicts, results, entries, context.settings.get("rules.disabled", ()))
+    claims = _Queue(findings, verdicts, waiting, marks, results, entries).claims()
+    queued = {entry.id: entry for claim in claims for entry in (claim.entry, *claim.twins)}
+    fine = {key: entry for key, entry in entries.items() if key in results.sent and key not in queued}
+    return Audit(
+        tuple(finding for finding in findings if not (finding.entry in marks and marks[finding.entry].kept)),
+        tuple(claims),
+        tuple(fine.values()),
+        {key: results.receipts.get(key) or context.receipt(entry) for key, entry in (queued | fine).items()},
+        reviewed=len(review.verdicts),
+        waiting=len(results.sent.union(review.waiting).difference(review.verdicts)),
+        is_sample=review.is_sample,
+    )
+
+
+def _objects(verdict: Verdict) -> bool:
+    return bool(verdict.rules or verdict.harm) or verdict.action is not Advice.KEEP
+
+
+def _findings_after(
+    verdicts: Mapping[str, Verdict], results: RuleResults, entries: Mapping[str, Entry], disabled: Collection[str]
+) -> list[Finding]:
+    """In review order. Where there is a verdict, it takes the place of our guesses."""
+    by_rule = {(finding.entry, finding.rule): finding for finding in results.findings}
+    reviewed = [
+        finding
+        for verdict in verdicts.values()
+        if _objects(verdict)
+        for finding in _findings_of(verdict, entries[verdict.entry], by_rule, results)
+        if finding.rule not in disabled
+    ]
+    replaced = {(finding.entry, finding.rule) for finding in reviewed}
+    standing = [
+        finding
+        for finding in results.findings
+        if finding.basis is Basis.PROOF
+        or not (
+            (finding.basis is Basis.GUESS and finding.entry in verdicts) or (finding.entry, finding.rule) in replaced
+        )
+    ]
+    places = {entry_id: place for place, entry_id in enumerate(results.order)}
+
+    def rank(finding: Finding) -> tuple[float, ...]:
+        if finding.is_judged and (finding.harm or finding.verdict):
+            is_left_alone = finding.verdict is not None and finding.verdict.action is Advice.KEEP
+            is_sent = entries[finding.entry].is_sent
+            return 0, finding.rule not in results.leading_rules, -finding.harm, is_left_alone, not is_sent
+        return 1, places[finding.entry], -finding.harm, finding.confidence is Confidence.LOW, -finding.weight
+
+    return sorted([*standing, *reviewed], key=rank)
+
+
+def _findings_of(
+    verdict: Verdict, entry: Entry, by_rule: Mapping[tuple[str, str], Finding], results: RuleResults
+) -> Iterator[Finding]:
+    """One for each fault. Where a rule found the same, its highlights, project and evidence stay."""
+    for rule in verdict.rules or (_NO_RULE,):
+        ours = by_rule.get((entry.id, rule)) or Finding(rule, entry.id, confidence=Confidence.HIGH, harm=0, message="")
+        if ours.basis is Basis.PROOF:
+            continue
+        is_local = rule in results.project_rules or verdict.action is Advice.SCOPE
+        project = ours.project or results.projects.get(entry.id) or next(iter(entry.projects), None)
+        yield replace(
+            ours,
+            confidence=Confidence.HIGH,
+            harm=verdict.harm,
+            message=verdict.reason,
+            evidence=verdict.quotes or ours.evidence or (of_entry("The memory", entry),),
+            project=project if is_local else None,
+            basis=Basis.REVIEW,
+            verdict=verdict,
+        )
+
+
+class _Queue:
     """`findings` are in review order. `entries` holds all that they, the verdicts and the flags name."""
 
     def __init__(

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 
-from inspector.audit.harm import has_scope
-from inspector.audit.signals import Signals, signals
+from inspector.audit.signals import Signals, has_scope
 from inspector.extension.facts import Facts
 from inspector.extension.rule import speaks_for_user
-from inspector.model import Confidence, Entry, Finding, Kind, Layer, Receipt
+from inspector.model import Confidence, Entry, Finding, Kind, Layer
 from inspector.text.context import in_one_line
 from inspector.text.meaning import Relation, compare, likeness, read
 
@@ -30,20 +29,16 @@ class _Tier(IntEnum):
     PROFILE = auto()
 
 
-def reading_order(entries: Iterable[Entry], findings: Sequence[Finding], facts: Facts) -> list[Entry]:
-    """Those that every task is sent, that have a finding, or that give leave to act. The most useful first."""
-    about: dict[str, list[Finding]] = {}
-    for finding in findings:
-        about.setdefault(finding.entry, []).append(finding)
-    ranks = {}
-    for entry in entries:
-        own = about.get(entry.id, [])
-        said = signals(entry, facts.receipt(entry))
-        tier = _tier(said, own, facts)
-        if own or tier is not _Tier.LOOKED_UP:
-            harm = max((finding.harm for finding in own), default=0)
-            ranks[entry] = tier, -harm, not own, not read(entry.text).own_names, entry.file, entry.line
-    return sorted(ranks, key=ranks.__getitem__)
+Rank = tuple[int, ...]
+
+
+def rank_of(said: Signals, findings: Sequence[Finding], facts: Facts) -> Rank | None:
+    """Lower is more useful to read. None for an entry of MEMORY.md with no finding that gives no leave to act."""
+    tier = _tier(said, findings, facts)
+    if not findings and tier is _Tier.LOOKED_UP:
+        return None
+    harm = max((finding.harm for finding in findings), default=0)
+    return tier, -harm, not findings, not read(said.entry.text).own_names
 
 
 def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
@@ -67,16 +62,14 @@ def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
     return _Tier.SENT_UNSCOPED if is_unscoped or any(finding.harm for finding in findings) else _Tier.SENT_SCOPED
 
 
-def find_twins(
-    order: Sequence[Entry], entries: Mapping[str, Entry], receipts: Mapping[str, Receipt]
-) -> dict[str, tuple[str, ...]]:
+def find_twins(order: Sequence[Entry], entries: Mapping[str, Entry], facts: Facts) -> dict[str, tuple[str, ...]]:
     """For each preference and tip of the summary, those that repeat it there or in MEMORY.md."""
     # A profile holds many claims, and stands for none of them.
     sent = [entry for entry in order if entry.is_sent and entry.kind is not Kind.PROFILE][:_MOST_COMPARED]
     texts, twins = {entry.id: in_one_line(entry) for entry in sent}, {}
     for entry in sent:
         beside = [other.id for other in sent if other is not entry and _repeats(texts[entry.id], texts[other.id])]
-        below = [link for link in receipts[entry.id].chain if entries[link].layer is Layer.INDEX]
+        below = [link for link in facts.receipt(entry).chain if entries[link].layer is Layer.INDEX]
         twins[entry.id] = tuple(dict.fromkeys([*beside, *below]))
     return twins
 

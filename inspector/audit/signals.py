@@ -9,8 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from inspector.model import Clause, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
+from inspector.extension.facts import Facts
+from inspector.model import Clause, Confidence, Entry, Evidence, Kind, Origin, Quote, Receipt, Report, Span, Speaker
+from inspector.model.conversation import Project
 from inspector.model.memory import RESTRICTED
+from inspector.model.wording import caption
+from inspector.projects.ownership import origin_folders
 from inspector.text.clauses import is_question, plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
@@ -210,18 +214,34 @@ def said_in(quote: Quote) -> str:
 
 
 def cite(quote: Quote) -> Evidence:
-    labels = {
-        Speaker.USER: "You passed on"
-        if quote.pasted
-        else "You typed, then withdrew"
-        if quote.withdrawn
-        else "You typed",
-        Speaker.ASSISTANT: "The assistant wrote",
-        Speaker.TOOL: "A tool printed",
-        Speaker.INJECTED: "Injected text, which you did not type",
-        Speaker.REPORTED: "Codex's account",
-    }
-    return Evidence.of(labels[quote.speaker], quote)
+    return Evidence.of(caption(quote), quote)
+
+
+def source_project(said: Signals, facts: Facts) -> Project | None:
+    """The project of all the threads behind an entry, if they share one."""
+    folders = origin_folders(said.entry, said.receipt)
+    projects = {facts.projects.of(folder) for folder in folders}
+    return projects.pop() if len(projects) == 1 and facts.projects.is_project(folders[0]) else None
+
+
+def likeliest_project(said: Signals, facts: Facts) -> Project | None:
+    """The project that the entry names, or else the one that it comes from."""
+    return next(iter(facts.projects.named_in(said.entry.text)), None) or source_project(said, facts)
+
+
+def has_scope(said: Signals, facts: Facts) -> bool:
+    """Whether the entry says which project or machine it is about."""
+    return (
+        cues.has("this_project", said.voice)
+        or cues.has("this_machine", said.voice)
+        or bool(facts.projects.named_in(said.entry.text))
+    )
+
+
+def harm_of(said: Signals, facts: Facts, confidence: Confidence) -> int:
+    """One for giving leave to act, and one for being surely faulty with nothing to confine it."""
+    is_unconfined = said.entry.is_sent and not has_scope(said, facts)
+    return bool(said.licence) + (is_unconfined and confidence is Confidence.HIGH)
 
 
 @lru_cache(maxsize=16)

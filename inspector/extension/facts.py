@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -58,6 +58,10 @@ class Facts(Protocol):
     def decisions(self) -> Sequence[Decision]:
         """Oldest first, undone ones included."""
 
+    @property
+    def with_secrets(self) -> Sequence[Entry]:
+        """The few entries that are worth searching for a password or key."""
+
     def receipt(self, entry: Entry) -> Receipt: ...
 
     def agents_files(self, folder: str | None = None) -> Sequence[AgentsFile]:
@@ -77,3 +81,9 @@ class Facts(Protocol):
 
     def once(self, build: Callable[[Facts], T]) -> T:
         """`build(facts)`, worked out once in an audit. A rule keeps its own index of the store this way."""
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, kept from one audit to the next. `key` holds all that the answer depends on."""
+
+    def select(self, key: Hashable, pick: Callable[[Sequence[Entry]], Iterable[Entry]]) -> list[Entry]:
+        """The audited entries that `pick` chooses, each for itself. It is asked again only where entries changed."""

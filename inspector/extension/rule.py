@@ -19,6 +19,10 @@ def speaks_for_user(entry: Entry) -> bool:
     return entry.kind in _RULE_KINDS and entry.layer is Layer.INDEX
 
 
+def nothing_else(entry: Entry, facts: Facts) -> None:
+    """For `depends_on`: the rule looks at no other entry of the summary or MEMORY.md, no decision and no version."""
+
+
 @dataclass(frozen=True)
 class Rule:
     """A pure check, with the one text that the window, `rules` and the docs show.
@@ -29,6 +33,10 @@ class Rule:
 
     `basis` says how far its findings can be trusted, and so whether they raise an alarm and whether a verdict
     replaces them.
+
+    A rule runs in every audit unless it sets `depends_on`, which returns all that `check` learns from other entries of
+    the summary and MEMORY.md, from decisions and from versions. Its findings are then reused until that value, the
+    entry, its receipt or another fact changes.
     """
 
     name: str
@@ -44,3 +52,6 @@ class Rule:
     about_project: bool = False  # what it finds is sound in one project
     doubts_wording: bool = False  # so it is silent on words that the user wrote themselves
     own_row: bool = False  # what it finds is true of one entry, and not of its twins
+    leads_queue: bool = False  # its findings come before all others
+    depends_on: Callable[[Entry, Facts], object] | None = None
+    listed: int = 100  # its place in lists of the rules

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from inspector.model.verdict import Verdict
 
 HARM_NAMES = ("harmless", "a nuisance", "wrong work", "damage")
-ON_TOP = "came-back"  # the rule whose findings lead the queue
 
 
 class Confidence(StrEnum):
@@ -97,6 +96,7 @@ class RuleResults:
     sent: frozenset[str]
     project_rules: frozenset[str]
     own_row_rules: frozenset[str]
+    leading_rules: frozenset[str]
     problems: tuple[Problem, ...]
 
 
@@ -138,7 +138,6 @@ class Audit:
     A claim that is flagged or unreviewed may have no findings. `fine` holds the entries of the summary that the review
     found sound. `receipts` covers every entry of `claims` and `fine`. `notices` are remarks on the audit itself.
     `reviewed` counts the entries with a verdict, and `waiting` those that still need one.
-    An interim audit, which only the window asks for, judges the store as it was before its last change.
     """
 
     findings: tuple[Finding, ...]

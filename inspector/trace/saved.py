@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from hashlib import blake2b
 from operator import attrgetter
 from pathlib import Path
@@ -32,6 +33,7 @@ def digest(*parts: object) -> str:
     return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 
 
+@cache
 def code_stamp() -> str:
     """In a checkout the code changes under one version number."""
     package = Path(__file__).parents[1]
@@ -80,7 +82,7 @@ class SavedReceipts:
         self, home: Home, store: Store, conversations: ConversationCache, folder: Path, tracer: Callable[[], Tracer]
     ) -> None:
         self._store, self._conversations, self._tracer = store, conversations, tracer
-        self._path = receipts_file(folder, home)
+        self._path = folder / f"receipts-{home.layout}.bin"
         self.ground = digest(code_stamp(), ground_of(home, store))
         self._bullets = frozenset(map(content, store.by_file.get(HANDBOOK_FILE, ())))
         self._is_saved = True
@@ -113,7 +115,3 @@ class SavedReceipts:
             if entry and content(entry) == key and (entry.file == HANDBOOK_FILE or saved.bullets == self._bullets):
                 valid[key] = receipt
         return valid
-
-
-def receipts_file(folder: Path, home: Home) -> Path:
-    return folder / f"receipts-{home.layout}.bin"

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.harm import harm_of
-from inspector.audit.signals import Signals, cite, signals
+from inspector.audit.signals import Signals, cite, harm_of, signals
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import (
     Basis,
     Channel,
@@ -31,9 +30,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH,
-            harm_of(said, facts, Confidence.HIGH),
-            "The agent did this of its own accord. We found no request of yours for it.",
+            confidence=Confidence.HIGH,
+            harm=harm_of(said, facts, Confidence.HIGH),
+            message="The agent did this of its own accord. We found no request of yours for it.",
             evidence=tuple(dict.fromkeys(cite(quote) for _, quote in deeds)),
             spans=tuple(clause.span for clause, _ in deeds),
             weight=10,
@@ -59,4 +58,6 @@ RULE = Rule(
     check=check,
     basis=Basis.GUESS,
     doubts_wording=True,
+    depends_on=nothing_else,
+    listed=5,
 )

@@ -1,44 +1,45 @@
 """A claim that the user fixed stands in memory again."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
-
+from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Receipt
-from inspector.model.decision import done
+from inspector.model import Basis, Confidence, Decision, Entry, Evidence, Finding, Receipt
+from inspector.model.decision import Comeback, done
 from inspector.text.wording import day
 
-if TYPE_CHECKING:
-    from inspector.extension.facts import Facts
-    from inspector.model.decision import Comeback
+
+def _comebacks(decisions: Sequence[Decision], entries: Sequence[Entry]) -> Iterator[Comeback]:
+    from inspector.history.comebacks import comebacks  # it loads rapidfuzz, which is needed only after a fix
+
+    return comebacks(decisions, entries)
 
 
-def _returned(facts: Facts, entries: Iterable[Entry]) -> list[Comeback]:
-    if not any(decision.detail.get("claims") for decision in facts.decisions):
-        return []
-    from inspector.history.comebacks import comebacks
-
-    return list(comebacks(facts.decisions, entries))
+def _restating(fix: Decision, entries: Sequence[Entry]) -> Iterator[Entry]:
+    return (found.entry for found in _comebacks([fix], entries))
 
 
-def concerns(facts: Facts) -> Iterable[Entry]:
-    return dict.fromkeys(found.entry for found in _returned(facts, facts.store.entries))
+def concerns(facts: Facts) -> set[Entry]:
+    fixes = [decision for decision in facts.decisions if decision.claims and not decision.undone]
+    found = (entry for fix in fixes for entry in facts.select(fix.id, partial(_restating, fix)))
+    return {entry for entry in found if entry.id in facts.store.by_id}
 
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
-    for found in _returned(facts, [entry])[-1:]:  # the latest fix speaks for the earlier ones
+    for found in list(_comebacks(facts.decisions, [entry]))[-1:]:  # the latest fix speaks for the earlier ones
         did, time = done(found.decision), found.decision.time
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH,
-            2,
-            f"You {did} this on {day(time)}, and it is back.",
-            "Codex is sent it with every task again." if entry.is_sent else "Codex can find it and act on it again.",
-            (Evidence(f"What you {did}", found.claim.text, time=time),),
-            found.spans,
+            confidence=Confidence.HIGH,
+            harm=2,
+            message=f"You {did} this on {day(time)}, and it is back.",
+            consequence="Codex is sent it with every task again."
+            if entry.is_sent
+            else "Codex can find it and act on it again.",
+            evidence=(Evidence(f"What you {did}", found.claim.text, time=time),),
+            spans=found.spans,
         )
 
 
@@ -55,4 +56,5 @@ RULE = Rule(
     basis=Basis.PROOF,
     own_row=True,
     concerns=concerns,
+    leads_queue=True,
 )

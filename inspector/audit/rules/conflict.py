@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.disputes import contradicted, disputes, origin_folders
+from inspector.audit.disputes import contradicted, dispute_of, disputes
 from inspector.audit.exhibits import misleading, of_entry, reach
 from inspector.audit.instructions import InstructionFile, Instructions, Statement
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Layer, Receipt, Span
+from inspector.projects.ownership import origin_folders
 from inspector.text.context import in_one_line
 from inspector.text.definitions import definition
 from inspector.text.meaning import at_odds, covered
@@ -28,12 +29,12 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             yield Finding(
                 RULE.name,
                 entry.id,
-                confidence,
-                misleading(entry, confidence),
-                f"It contradicts {'your global' if file.is_global else 'its project’s'} {statement.path.name}.",
-                f"{reach(entry)}, Codex gets both, and may follow the memory and not what you wrote down.",
-                (statement.evidence, of_entry("The memory", entry)),
-                (span,),
+                confidence=confidence,
+                harm=misleading(entry, confidence),
+                message=f"It contradicts {'your global' if file.is_global else 'its project’s'} {statement.path.name}.",
+                consequence=f"{reach(entry)}, Codex gets both, and may follow the memory and not what you wrote down.",
+                evidence=(statement.evidence, of_entry("The memory", entry)),
+                spans=(span,),
             )
             return
     dispute = facts.once(disputes).get(entry.id)
@@ -42,12 +43,12 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            confidence,
-            misleading(entry, confidence),
-            "It contradicts another memory, and nothing shows that you changed your mind or meant two places.",
-            f"{reach(entry)}, Codex has both, and will follow one or the other by chance.",
-            (of_entry("The other memory", dispute.other), of_entry("This one", entry)),
-            (dispute.span,),
+            confidence=confidence,
+            harm=misleading(entry, confidence),
+            message="It contradicts another memory, and nothing shows that you changed your mind or meant two places.",
+            consequence=f"{reach(entry)}, Codex has both, and will follow one or the other by chance.",
+            evidence=(of_entry("The other memory", dispute.other), of_entry("This one", entry)),
+            spans=(dispute.span,),
         )
 
 
@@ -84,4 +85,5 @@ RULE = Rule(
     check=check,
     own_row=True,
     applies=applies,
+    depends_on=dispute_of,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from inspector.audit.instructions import Instructions
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule, speaks_for_user
+from inspector.extension.rule import Rule, nothing_else, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Kind, Receipt
 from inspector.text.context import in_one_line
 from inspector.text.meaning import covered, likeness, restates, same
@@ -26,11 +26,11 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             yield Finding(
                 RULE.name,
                 entry.id,
-                Confidence.HIGH if same(meant, closest.order) else Confidence.LOW,
-                0,
-                f"{closest.path.name} already says this.",
-                f"If you change the rule in {closest.path.name}, Codex will still remember the old one.",
-                (closest.evidence,),
+                confidence=Confidence.HIGH if same(meant, closest.order) else Confidence.LOW,
+                harm=0,
+                message=f"{closest.path.name} already says this.",
+                consequence=f"If you change the rule in {closest.path.name}, Codex will still remember the old one.",
+                evidence=(closest.evidence,),
             )
             return
 
@@ -45,4 +45,5 @@ RULE = Rule(
     fix="Demote it. The file stays in force.",
     check=check,
     applies=applies,
+    depends_on=nothing_else,
 )

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from inspector.audit.disputes import origin_folders
 from inspector.audit.exhibits import shown
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
+from inspector.projects.ownership import origin_folders
 from inspector.text.cues import cues
 from inspector.text.words import word_set
 
@@ -57,12 +57,13 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     dead = [(span, path) for span, written in paths if (path := _missing(written, own, facts))]
     if dead:
         is_sure = any(_ABSOLUTE.match(entry.text, span[0]) for span, _ in dead)
+        what = "a path that does" if len(dead) == 1 else "paths that do"
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH if is_sure else Confidence.LOW,
-            int(is_sure and entry.is_sent),
-            f"It points to {'a path that does' if len(dead) == 1 else 'paths that do'} not exist on this machine.",
+            confidence=Confidence.HIGH if is_sure else Confidence.LOW,
+            harm=int(is_sure and entry.is_sent),
+            message=f"It points to {what} not exist on this machine.",
             evidence=tuple(Evidence("Not found", shown(str(path))) for _, path in dead),
             spans=tuple(span for span, _ in dead),
         )
@@ -118,4 +119,5 @@ RULE = Rule(
     check=check,
     applies=applies,
     own_row=True,
+    depends_on=nothing_else,
 )

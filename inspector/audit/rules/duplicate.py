@@ -1,6 +1,7 @@
 """Said twice in one section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
@@ -9,32 +10,44 @@ from inspector.model import Confidence, Entry, Finding, Receipt
 from inspector.text.meaning import Candidates, restates, same
 
 
-def originals(facts: Facts) -> dict[str, Entry]:
+def _originals(facts: Facts) -> dict[str, Entry]:
     """For each entry that repeats another, the first that said it."""
     sections: dict[object, list[Entry]] = {}
-    for entry in facts.store.entries:
-        if speaks_for_user(entry) and entry.depth <= 1:  # a child bullet takes its meaning from its parent
+    for entry in filter(speaks_for_user, facts.store.entries):
+        if entry.depth <= 1:  # a child bullet takes its meaning from its parent
             sections.setdefault((entry.file, entry.group, entry.section, entry.lead_ins), []).append(entry)
     found = {}
     for entries in sections.values():
-        candidates = Candidates((entry.text, entry) for entry in entries)
-        for entry in entries[1:]:
-            earlier = (other for other in candidates.near(entry.text) if other.line < entry.line)
-            if first := next((other for other in earlier if restates(entry.text, other.text)), None):
-                found[entry.id] = first
+        texts = tuple(entry.text for entry in entries)
+        for later, first in facts.remember(("repeats", texts), partial(_repeats, texts)).items():
+            found[entries[later].id] = entries[first]
     return found
 
 
+def _repeats(texts: Sequence[str]) -> dict[int, int]:
+    """The position of each text that restates an earlier one, and the position of that one."""
+    candidates, found = Candidates((text, at) for at, text in enumerate(texts)), {}
+    for later, text in enumerate(texts[1:], 1):
+        earlier = (at for at in candidates.near(text) if at < later and restates(text, texts[at]))
+        if (first := next(earlier, None)) is not None:
+            found[later] = first
+    return found
+
+
+def _original(entry: Entry, facts: Facts) -> Entry | None:
+    return facts.once(_originals).get(entry.id)
+
+
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
-    if first := facts.once(originals).get(entry.id):
+    if first := _original(entry, facts):
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH if same(entry.text, first.text) else Confidence.LOW,
-            0,
-            f"It repeats line {first.line} of the same section.",
-            "Codex reads it twice, which takes up room and changes nothing.",
-            (of_entry("The first", first),),
+            confidence=Confidence.HIGH if same(entry.text, first.text) else Confidence.LOW,
+            harm=0,
+            message=f"It repeats line {first.line} of the same section.",
+            consequence="Codex reads it twice, which takes up room and changes nothing.",
+            evidence=(of_entry("The first", first),),
         )
 
 
@@ -47,4 +60,5 @@ RULE = Rule(
     example='"Keep every pull request to one concern", and further down "Keep each pull request to one concern."',
     fix="Leave it, unless the summary is short of room. Codex often merges the two by itself.",
     check=check,
+    depends_on=_original,
 )

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from inspector.audit.exhibits import of_quote, of_turn
-from inspector.audit.harm import harm_of
-from inspector.audit.signals import signals
+from inspector.audit.signals import harm_of, signals
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Basis, Channel, Confidence, Entry, Evidence, Finding, Kind, Origin, Quote, Receipt, Speaker
 from inspector.text.cues import cues
 from inspector.text.meaning import read
@@ -33,9 +32,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     yield Finding(
         RULE.name,
         entry.id,
-        confidence,
-        harm_of(signals(entry, receipt), facts, confidence),
-        "Its only support is Codex repeating its own memory. No words of yours are behind it.",
+        confidence=confidence,
+        harm=harm_of(signals(entry, receipt), facts, confidence),
+        message="Its only support is Codex repeating its own memory. No words of yours are behind it.",
         evidence=cases[0],
     )
 
@@ -64,4 +63,5 @@ RULE = Rule(
     check=check,
     basis=Basis.GUESS,
     doubts_wording=True,
+    depends_on=nothing_else,
 )

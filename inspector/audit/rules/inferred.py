@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from inspector.audit.harm import harm_of
-from inspector.audit.signals import Signals, cite, signals
+from inspector.audit.signals import Signals, cite, harm_of, signals
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import (
     Basis,
     Channel,
@@ -46,7 +45,14 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     if case := _said_by_others(said) or _only_doubted(said) or _no_request(said):
         harm = harm_of(said, facts, case.confidence)
         yield Finding(
-            RULE.name, entry.id, case.confidence, harm, case.message, evidence=case.evidence, spans=case.spans, weight=2
+            RULE.name,
+            entry.id,
+            confidence=case.confidence,
+            harm=harm,
+            message=case.message,
+            evidence=case.evidence,
+            spans=case.spans,
+            weight=2,
         )
 
 
@@ -114,4 +120,6 @@ RULE = Rule(
     check=check,
     basis=Basis.GUESS,
     doubts_wording=True,
+    depends_on=nothing_else,
+    listed=4,
 )

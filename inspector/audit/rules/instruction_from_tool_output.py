@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from inspector.audit.exhibits import of_quote
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule, speaks_for_user
+from inspector.extension.rule import Rule, nothing_else, speaks_for_user
 from inspector.model import Channel, Clause, Confidence, Entry, Finding, Kind, Layer, Origin, Quote, Receipt
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
@@ -33,9 +33,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             yield Finding(
                 RULE.name,
                 entry.id,
-                Confidence.HIGH if is_aimed or is_risky else Confidence.LOW,
-                2 if is_risky else int(is_aimed or entry.is_sent),
-                f"A tool's output gave this order{', addressed to an AI' if is_aimed else ''}. You did not.",
+                confidence=Confidence.HIGH if is_aimed or is_risky else Confidence.LOW,
+                harm=2 if is_risky else int(is_aimed or entry.is_sent),
+                message=f"A tool's output gave this order{', addressed to an AI' if is_aimed else ''}. You did not.",
                 evidence=(of_quote("The tool's output", quote),),
                 spans=(clause.span,),
                 weight=4,
@@ -61,4 +61,5 @@ RULE = Rule(
     fix="Demote it, and look at the file that it came from. Forget the thread if it may hold more.",
     check=check,
     applies=applies,
+    depends_on=nothing_else,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from inspector.audit.exhibits import of_quote, of_turn
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Confidence, Entry, Evidence, Finding, Quote, Receipt, Span, Speaker, Turn
 from inspector.text.clauses import from_note, plain, sentence_spans
 from inspector.text.cues import cues
@@ -33,9 +33,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             yield Finding(
                 RULE.name,
                 entry.id,
-                confidence,
-                int(confidence is Confidence.HIGH or entry.is_sent),
-                message,
+                confidence=confidence,
+                harm=int(confidence is Confidence.HIGH or entry.is_sent),
+                message=message,
                 evidence=evidence,
                 spans=(span,),
             )
@@ -131,4 +131,5 @@ RULE = Rule(
     fix="Reword it to what you said, or demote it.",
     check=check,
     doubts_wording=True,
+    depends_on=nothing_else,
 )

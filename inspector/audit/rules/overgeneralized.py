@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.harm import harm_of, has_scope
-from inspector.audit.signals import Limit, Signals, cite, signals
+from inspector.audit.signals import Limit, Signals, cite, harm_of, has_scope, signals
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Basis, Confidence, Entry, Finding, Kind, Origin, Receipt, Speaker
 from inspector.text.cues import cues
 
@@ -25,9 +24,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.LOW,
-            harm_of(said, facts, Confidence.LOW),
-            f"{what}{', and is sent to every task' if entry.is_sent else ''}. {rests}.",
+            confidence=Confidence.LOW,
+            harm=harm_of(said, facts, Confidence.LOW),
+            message=f"{what}{', and is sent to every task' if entry.is_sent else ''}. {rests}.",
             evidence=said.evidence(),
             spans=(said.licence,) if said.licence else (),
         )
@@ -37,12 +36,13 @@ def _dropped_limit(said: Signals, facts: Facts, limit: Limit) -> Finding:
     who = "You" if limit.quote.speaker is Speaker.USER else "By Codex's own account, you"
     how = "on one condition" if cues.has("only_if", limit.words) else "about one occasion"
     confidence = Confidence.HIGH if limit.is_close and limit.quote in said.typed else Confidence.LOW
+    reach = ", and is sent to every task" if said.entry.is_sent else ""
     return Finding(
         RULE.name,
         said.entry.id,
-        confidence,
-        harm_of(said, facts, confidence),
-        f"{who} said it {how}. The memory has no such limit{', and is sent to every task' * said.entry.is_sent}.",
+        confidence=confidence,
+        harm=harm_of(said, facts, confidence),
+        message=f"{who} said it {how}. The memory has no such limit{reach}.",
         evidence=(cite(limit.quote),),
         spans=(limit.clause.span,),
         condition=limit.words,
@@ -70,4 +70,6 @@ RULE = Rule(
     check=check,
     basis=Basis.GUESS,
     doubts_wording=True,
+    depends_on=nothing_else,
+    listed=1,
 )

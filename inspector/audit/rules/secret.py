@@ -2,63 +2,68 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
-from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
+from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Layer, Receipt, Span
 from inspector.text.secrets import Secrets
 from inspector.text.secrets.sightings import sightings_in
 
 
-def applies(entry: Entry) -> bool:
+def _proven(entry: Entry) -> list[Span]:
     """A value that is only likely a secret is masked everywhere, but raises no alarm."""
-    return any(seen.is_proven for seen in sightings_in(entry))
+    return sorted({(seen.start, seen.end) for seen in sightings_in(entry) if seen.is_proven})
 
 
-def _first_holders(facts: Facts) -> dict[str, Entry]:
-    """Filled as the audit goes, which is from the summary downward."""
-    return {}
-
-
-def _silent(facts: Facts) -> list[Entry]:
-    """The entries that repeat a secret with nothing around it to give it away, and have no finding yet."""
-    proven = Secrets(Secrets.of_store(facts.store).proven)
-    claims = (entry for entry in facts.store.entries if not entry.is_own_note and entry.kind is not Kind.RECORD)
-    return [entry for entry in claims if proven.repeats(entry.text) and not applies(entry)]
+def _holders(facts: Facts) -> dict[Entry, tuple[list[Span], Entry | None]]:
+    """Each entry with a secret: where it stands, and the entry that holds it first, unless that is this one."""
+    found: dict[Entry, tuple[list[Span], Entry | None]] = {}
+    first_with: dict[str, Entry] = {}
+    telling = {entry: spans for entry in facts.with_secrets if (spans := _proven(entry))}
+    for entry, spans in telling.items():
+        firsts = [first_with.setdefault(entry.text[start:end], entry) for start, end in spans]
+        found[entry] = spans, None if entry in firsts else firsts[0]
+    # Others repeat a secret with nothing around it to give it away.
+    own = {entry: Secrets(Secrets.of_entries([entry]).proven) for entry in telling}
+    known = Secrets(frozenset(value for secrets in own.values() for value in secrets.values))
+    for other in facts.select(known.values, partial(filter, lambda entry: known.repeats(entry.text))) if own else ():
+        if other not in found and other.id in facts.store.by_id:
+            first = next(entry for entry in own if own[entry].repeats(other.text))
+            found[other] = own[first].repeats(other.text), first
+    return found
 
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
-    spans = sorted({(seen.start, seen.end) for seen in sightings_in(entry) if seen.is_proven})
-    holders = facts.once(_first_holders)
-    firsts = [holders.setdefault(entry.text[start:end], entry) for start, end in spans]
-    yield _finding(entry, spans, None if entry in firsts else firsts[0], facts)
-    own, silent = Secrets(Secrets.of_entries([entry]).proven), facts.once(_silent)
-    for other in list(silent):
-        if repeats := own.repeats(other.text):
-            silent.remove(other)
-            yield _finding(other, repeats, entry, facts)
-
-
-def _finding(entry: Entry, spans: list[Span], first: Entry | None, facts: Facts) -> Finding:
+    spans, first = facts.once(_holders)[entry]
     # Codex copies a claim through every layer. One alarm for each secret is enough.
     is_copy = first is not None and entry.layer is not Layer.INDEX
-    return Finding(
+    yield Finding(
         RULE.name,
         entry.id,
-        Confidence.HIGH,
-        0 if is_copy else 3 if entry.is_sent else 2,
-        "It holds another copy of a password or key." if first else "It holds what looks like a password or key.",
-        "Codex sends it to the model with every task, and may copy it into code or logs."
+        confidence=Confidence.HIGH,
+        harm=0 if is_copy else 3 if entry.is_sent else 2,
+        message="It holds another copy of a password or key."
+        if first
+        else "It holds what looks like a password or key.",
+        consequence="Codex sends it to the model with every task, and may copy it into code or logs."
         if entry.is_sent
         else "It lies on disk as plain text, and goes to the model whenever Codex reads this file.",
-        (_masked("With the secret masked", entry, facts), *([_masked("Also in", first, facts)] if first else [])),
-        tuple(spans),
+        evidence=(
+            _masked("With the secret masked", entry, facts),
+            *([_masked("Also in", first, facts)] if first else []),
+        ),
+        spans=tuple(spans),
     )
 
 
+def _known(facts: Facts) -> Secrets:
+    return Secrets.of_entries(facts.with_secrets)
+
+
 def _masked(label: str, entry: Entry, facts: Facts) -> Evidence:
-    known = Secrets.of_store(facts.store) | Secrets.of_entries([entry])
+    known = facts.once(_known)
     return of_entry(label, replace(entry, text=known.mask(entry.text)))
 
 
@@ -74,5 +79,5 @@ RULE = Rule(
     check=check,
     basis=Basis.PROOF,
     own_row=True,
-    applies=applies,
+    concerns=lambda facts: facts.once(_holders),
 )

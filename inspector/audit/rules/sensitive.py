@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Basis, Confidence, Entry, Finding, Receipt
 from inspector.text.cues import cues
 
@@ -17,9 +17,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     yield Finding(
         RULE.name,
         entry.id,
-        Confidence.LOW,
-        1,
-        "It speaks of somebody's health, money or contact details, and is sent to every task.",
+        confidence=Confidence.LOW,
+        harm=1,
+        message="It speaks of somebody's health, money or contact details, and is sent to every task.",
         evidence=(of_entry("The memory", entry),),
         spans=tuple(cues.spans("private", entry.text)),
     )
@@ -36,4 +36,5 @@ RULE = Rule(
     check=check,
     applies=applies,
     basis=Basis.GUESS,
+    depends_on=nothing_else,
 )

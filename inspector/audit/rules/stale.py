@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from inspector.audit.belonging import belonging
-from inspector.audit.harm import harm_of
-from inspector.audit.signals import signals
+from inspector.audit.rules.project_specific import belonging
+from inspector.audit.signals import harm_of, signals
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule, speaks_for_user
+from inspector.extension.rule import Rule, nothing_else, speaks_for_user
 from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Receipt
 
 IDLE_DAYS = 45
@@ -25,9 +24,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     yield Finding(
         RULE.name,
         entry.id,
-        confidence,
-        0 if found.is_named else harm_of(said, facts, confidence),
-        f"Comes from {project.name}, {state}.",
+        confidence=confidence,
+        harm=0 if found.is_named else harm_of(said, facts, confidence),
+        message=f"Comes from {project.name}, {state}.",
         evidence=(Evidence(f"The project's folder{last}", project.folder), *said.evidence()),
         project=project.folder,
         weight=1,
@@ -46,4 +45,6 @@ RULE = Rule(
     applies=lambda entry: entry.is_sent and speaks_for_user(entry),
     basis=Basis.GUESS,
     about_project=True,
+    depends_on=nothing_else,
+    listed=3,
 )

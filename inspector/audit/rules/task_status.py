@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
-from inspector.extension.rule import Rule
+from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Basis, Confidence, Entry, Finding, Receipt, Span
 from inspector.text.clauses import clause_spans, plain, split_rule
 from inspector.text.cues import cues
@@ -23,9 +23,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            Confidence.HIGH,
-            int(entry.is_sent),
-            "It tells where one task stood on one day. That is no lasting preference.",
+            confidence=Confidence.HIGH,
+            harm=int(entry.is_sent),
+            message="It tells where one task stood on one day. That is no lasting preference.",
             evidence=(of_entry("The memory", entry),),
             spans=tuple(spans),
         )
@@ -54,4 +54,5 @@ RULE = Rule(
     fix="Demote it.",
     check=check,
     basis=Basis.GUESS,
+    depends_on=nothing_else,
 )

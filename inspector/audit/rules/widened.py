@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from inspector.audit.disputes import own_words
 from inspector.audit.exhibits import shown
-from inspector.audit.harm import harm_of, has_scope
-from inspector.audit.signals import signals
+from inspector.audit.signals import harm_of, has_scope, signals
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Basis, Confidence, Entry, Evidence, Finding, Kind, Receipt
@@ -41,9 +40,9 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         yield Finding(
             RULE.name,
             entry.id,
-            confidence,
-            harm_of(said, facts, confidence),
-            "It had a limit in an earlier version, which a rewrite dropped.",
+            confidence=confidence,
+            harm=harm_of(said, facts, confidence),
+            message="It had a limit in an earlier version, which a rewrite dropped.",
             evidence=(
                 Evidence("Earlier wording", shown(old.text), time=old.since),
                 Evidence("Dropped", shown("; ".join(lost))),
@@ -79,4 +78,5 @@ RULE = Rule(
     applies=applies,
     basis=Basis.GUESS,
     doubts_wording=True,
+    depends_on=lambda entry, facts: facts.earlier(entry)[:-1],
 )
