@@ -56,7 +56,7 @@ class Context:
 
     @cached_property
     def store(self) -> Store:
-        from inspector.codex.store_cache import load_store
+        from inspector.codex.store import load_store
 
         _ = self.stamps
         self.store = store = load_store(self.home, self.cache)

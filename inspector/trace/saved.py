@@ -1,7 +1,7 @@
 """Keeps receipts from one run to the next, so that a change to one entry re-traces only what depends on it.
 
 A receipt depends on its entry, on the *ground* and on the conversations that were read. Outside MEMORY.md it also
-depends on that file's bullets, through which the entry is linked.
+depends on the bullets of that file through which it was linked, and a new bullet there may link it anew.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from functools import cache
 from hashlib import blake2b
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.bundled import resource
 from inspector.codex.home import Home
@@ -70,11 +70,16 @@ class Threads:
         return conversations.stamp(self.ids) == self.stamp
 
 
+class _Traced(NamedTuple):
+    receipt: Receipt
+    rests_on: frozenset[str]  # ids of other entries
+
+
 @dataclass(frozen=True)
 class _Saved:
     threads: Threads
-    bullets: frozenset[object]
-    receipts: dict[object, Receipt]
+    bullets: list[object]
+    receipts: dict[object, _Traced]
 
 
 class SavedReceipts:
@@ -84,7 +89,7 @@ class SavedReceipts:
         self._store, self._conversations, self._tracer = store, conversations, tracer
         self._path = folder / f"receipts-{home.layout}.bin"
         self.ground = digest(code_stamp(), ground_of(home, store))
-        self._bullets = frozenset(map(content, store.by_file.get(HANDBOOK_FILE, ())))
+        self._bullets = list[object](map(content, store.by_file.get(HANDBOOK_FILE, ())))
         self._is_saved = True
         self._receipts = self._load()
 
@@ -93,9 +98,10 @@ class SavedReceipts:
 
     def of(self, entry: Entry) -> Receipt:
         if not self.has(entry):
-            self._receipts[content(entry)] = self._tracer().trace(entry)
+            tracer = self._tracer()
+            self._receipts[content(entry)] = _Traced(tracer.trace(entry), tracer.bullets_read(entry))
             self._is_saved = False
-        return self._receipts[content(entry)]
+        return self._receipts[content(entry)].receipt
 
     def save(self) -> None:
         if not self._is_saved:
@@ -103,15 +109,19 @@ class SavedReceipts:
             save_cached(self._path, saved, self.ground)
             self._is_saved = True
 
-    def _load(self) -> dict[object, Receipt]:
+    def _load(self) -> dict[object, _Traced]:
         saved: _Saved | None = load_cached(self._path, self.ground)
         if saved is None or not saved.threads.are_unchanged(self._conversations):
             drop_cached(self._path)  # it may quote what the user has deleted
             return {}
         self._conversations.asked.update(saved.threads.ids)
+        present, by_id = set(self._bullets), self._store.by_id
+        has_new_bullet = [bullet for bullet in saved.bullets if bullet in present] != self._bullets
         valid = {}
-        for key, receipt in saved.receipts.items():
-            entry = self._store.by_id.get(receipt.entry)
-            if entry and content(entry) == key and (entry.file == HANDBOOK_FILE or saved.bullets == self._bullets):
-                valid[key] = receipt
+        for key, traced in saved.receipts.items():
+            entry = by_id.get(traced.receipt.entry)
+            is_linked_alike = entry and (entry.file == HANDBOOK_FILE or not has_new_bullet)
+            if is_linked_alike and content(entry) == key and traced.rests_on <= by_id.keys():
+                valid[key] = traced
+        self._is_saved = len(valid) == len(saved.receipts)
         return valid
