@@ -138,9 +138,10 @@ class _Outline:
         self._topics_level = 0
 
     def is_codex_own(self, block: Block) -> bool:
-        kind = heading_kind(block.text)
         if block.type != "heading":
-            return kind is not None or (self._file == SUMMARY_FILE and block.text == "v1")
+            is_label = ": " not in block.text and heading_kind(block.text) is not None
+            return is_label or (self._file == SUMMARY_FILE and block.text == "v1")
+        kind = heading_kind(block.text)
         if 0 < self._topics_level < block.level:
             return True
         self._topics_level = block.level if kind is Kind.TOPIC else 0

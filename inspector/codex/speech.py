@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
+
+import orjson
 
 from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.text.unicode import well_formed
@@ -230,8 +231,8 @@ def _command(call: dict[str, Any]) -> str:
 
 def _decoded(text: str) -> object:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        return orjson.loads(text)
+    except ValueError:
         return None
 
 

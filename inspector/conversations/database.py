@@ -112,7 +112,7 @@ class Database:
     def add_turns(self, file_id: int, rows: Iterable[Row]) -> None:
         """Injected text that comes with every thread, such as AGENTS.md and the memory, is stored once."""
         turns, searched, shared = [], [], []
-        for position, speaker, channel, text, *place, cited, layout in rows:
+        for position, speaker, channel, text, partial, *place, cited, layout in rows:
             turn_id, voice, digest = id_range(file_id)[0] + position, VOICE[speaker, channel], None
             if voice in SEARCHED:
                 searched.append((turn_id,))
@@ -120,7 +120,7 @@ class Database:
                 digest = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
                 shared.append((digest, text))
             citation = json.dumps([cited.spans, cited.thread_ids]) if cited else None
-            turns.append((turn_id, voice, *place, citation, layout, digest, None if digest else text))
+            turns.append((turn_id, voice, int(partial), *place, citation, layout, digest, None if digest else text))
         self.connection.executemany(
             "INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", turns
         )

@@ -50,9 +50,8 @@ def is_assent(text: str) -> bool:
 
 def squeeze(text: str) -> str:
     """Only the letters and digits, in lower case."""
-    if text.isascii():
-        return text.encode().lower().translate(None, _ASCII_MARKS).decode()
-    return _NOT_LETTERS.sub("", lowered(text))
+    bare = lowered(text).encode(errors="replace").translate(None, _ASCII_MARKS).decode()
+    return bare if bare.isascii() else _NOT_LETTERS.sub("", bare)
 
 
 @lru_cache(maxsize=1024)
