@@ -78,8 +78,7 @@ class Rollouts:
             "ORDER BY offset, id",
             *(id_range(file.id)[0], positions.start, positions.stop),
         ).fetchall()
-        # If JSON writes the words as they are, a line can be ruled out without parsing it.
-        plain = [word.encode() for word in words] if all(word.isascii() and word.isalnum() for word in words) else []
+        plain = _as_in_json(words)
         with suppress(OSError), open_rollout(self.files.paths[file.key]) as rollout:
             at, line = -1, b""
             for position, offset, length, part in places:
@@ -161,6 +160,16 @@ class Rollouts:
             connection.execute("DELETE FROM files WHERE id = ?", (cached.id,))
             if cached.reading.turns:
                 self.database.set_fact("dropped", "yes")
+
+
+def _as_in_json(words: Sequence[str]) -> set[bytes]:
+    """How lower-case words can stand in a line whose ASCII is lowered, so that it is ruled out without being parsed.
+
+    Empty if a word has a letter outside ASCII that could be a capital, or a sign that JSON may escape.
+    """
+    if not all(letter.isalnum() if letter.isascii() else letter == letter.upper() for letter in "".join(words)):
+        return set()
+    return {form.encode() for word in words for form in (word, json.dumps(word)[1:-1])}
 
 
 def _continues(cached: Cached, file: BufferedReader, size: int, inode: int) -> bool:

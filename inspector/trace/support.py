@@ -206,7 +206,7 @@ class Inquiry:
             threads = self.transcripts.values()
             found = [match for thread in threads if (match := thread.find_typed(quotation))]
             if not found:
-                first = first_said(thread.find_untyped(quotation, self._weights) for thread in threads)
+                first = first_said(thread.find_untyped(quotation) for thread in threads)
                 found = [first] if first else []
             if is_own and not found and needles(quotation) and self._was_searched(quotation, []):
                 self.missing.append(quotation)

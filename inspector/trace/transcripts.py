@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from heapq import merge
+from heapq import merge, nlargest
 from itertools import dropwhile, takewhile
 from operator import itemgetter
 
@@ -21,6 +21,7 @@ from inspector.text.tokens import LONGEST_TEXT, lowered, spellings, stem, tokens
 
 _PASTED = re.compile(r"^[ \t]{0,3}>.*|```(?:[^`]|`(?!``))*+(?:```)?", re.MULTILINE)
 _READS_MEMORY = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary|rollout_summaries")
+_WORD = re.compile(r"[a-z]+|[^\W_a-z]{1,4}")
 _SHORT_TURN = 300  # characters that are read as one thought
 _EXCERPT = 400  # characters of a turn that a quote shows
 _MOST_PLACES = 20  # in one turn, for each key
@@ -141,12 +142,12 @@ class Transcript:
                 return min(matches, key=lambda match: (match.pasted, match.turn.withdrawn))
         return None
 
-    def find_untyped(self, quotation: str, weights: Weights) -> Match | None:
+    def find_untyped(self, quotation: str) -> Match | None:
         """The first place where someone else wrote a quotation."""
         if not needles(quotation):
             return None
-        keys = _key_words(longest_piece(quotation), frozenset(), weights)[:3]
-        likely = (turn for turn in self._others(keys[:1]) if all(map(turn.text.lower().__contains__, keys)))
+        keys = nlargest(3, _WORD.findall(lowered(longest_piece(quotation))), key=len)
+        likely = (turn for turn in self._others(keys[:1]) if all(map(lowered(turn.text).__contains__, keys)))
         return next(_find(quotation, ((turn, squeeze(turn.text)) for turn in likely), fuzzy=False), None)
 
     def untyped_matches(self, text: str, weights: Weights, least: Callable[[Turn], float]) -> Iterator[Match]:

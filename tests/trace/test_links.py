@@ -1,4 +1,5 @@
 from inspector.model import Origin
+from inspector.trace.tracer import Tracer
 from tests.homes import assistant, find, user
 
 
@@ -84,3 +85,22 @@ def test_a_bullet_that_matches_nothing_has_no_source(home):
     receipt = workspace.why(find(workspace, "seedlings").id)
 
     assert (receipt.origin, receipt.sources, receipt.weak) == (Origin.UNAVAILABLE, (), True)
+
+
+def test_removing_other_claims_moves_no_receipt(home):
+    charts, dates = two_threads(home)
+    home.group("Charts", charts, 'when plotting, the user said "put the legend under the chart" -> legend below')
+    home.group("Names", dates, "use ISO dates in file names")
+    home.summary("Place chart legends below the plot.", "Give every chart a title, and date it.")
+    workspace = home.open()
+    legend = find(workspace, "legends").id
+    before = workspace.why(legend)
+
+    for name, words in (("memory_summary.md", "a title"), ("MEMORY.md", "use ISO dates")):
+        path = workspace.store.root / name
+        lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+        assert any(words in line for line in lines)
+        path.write_text("".join(line for line in lines if words not in line), encoding="utf-8")
+    workspace.reload()
+
+    assert Tracer(workspace.store, workspace.conversations).trace(workspace.entry(legend)) == before
