@@ -56,13 +56,17 @@ def commands_page() -> Iterator[str]:
     yield "# Commands"
     yield prose(root)
     yield bullets(options(top, skip={"help"}))
-    yield "These mean the same for each command that lists them:"
+    yield "Several commands share these:"
     yield bullets(shared)
     yield CONVENTIONS
     for title, contexts in sections.items():
         yield f"## {title}"
+        taken = [[record for record in options(each) if record in shared] for each in contexts if is_leaf(each)]
+        by_all = [record for record in shared if all(record in each for each in taken)]
+        yield f"All take `{' '.join(flag for flag, _ in by_all)}`." if by_all else ""
         for context in contexts:
-            yield f"**`{synopsis(context, shared)}`** {prose(context.command)}"
+            listed = [record for record in shared if record not in by_all]
+            yield f"**`{synopsis(context, listed)}`** {prose(context.command)}"
             yield bullets([record for record in options(context) if record not in shared])
     yield "## Settings"
     settings = known_settings([], our_plugins())
@@ -76,6 +80,10 @@ def visible(commands: dict[str, click.Command], parent: click.Context) -> Iterat
             context = click.Context(command, parent, name)
             yield context
             yield from visible(getattr(command, "commands", {}), context)
+
+
+def is_leaf(context: click.Context) -> bool:
+    return not isinstance(context.command, click.Group)
 
 
 def synopsis(context: click.Context, shared: list[tuple[str, str]]) -> str:

@@ -91,8 +91,7 @@ def _program(typed: str) -> str:
 def settings(call: Call, key: str | None, value: str | None, reset: bool) -> None:
     """Show or change the settings.
 
-    They hold for every home, and the window uses them too. For example, `settings rules.disabled stale,duplicate`
-    switches two rules off.
+    They hold for every home, and the window uses them too.
     """
     workspace = workspace_anywhere(call)
     known = known_settings([rule.name for rule in workspace.rules()], [*workspace.plugins.loaded.values()])

@@ -45,8 +45,7 @@ _quick_option = click.option("--quick", is_flag=True, help="Count only over the 
 def history(call: Call, entry_id: str | None, diff: tuple[int, int] | None, number: int | None, file: str) -> None:
     """Show how the memory, or one entry, came to be.
 
-    Saves the present version, and recovers older ones from conversations and git. ID may be the id that an entry
-    had in any version.
+    Saves the present version, and recovers older ones from conversations and git. ID may be from any version.
     """
     if sum(choice is not None for choice in (entry_id, diff, number)) > 1:
         raise click.UsageError("Give only one of ID, --diff and --show.")
@@ -102,7 +101,8 @@ def _lineage_lines(lineage: Lineage) -> Lines:
 def _diff_lines(diff: Diff) -> Lines:
     old, new = (f"{each.number} ({day(each.time)})" for each in (diff.old, diff.new))
     counts = f"{count(len(diff.differences), 'change')}, {count(diff.unchanged, 'entry', 'entries')} unchanged"
-    yield from (text(f"From version {old} to {new}: {counts}", "bold"), *diff.notices)
+    yield text(f"From version {old} to {new}: {counts}", "bold")
+    yield from diff.notices
     place = None
     for each in diff.differences:
         if place != (place := terminal.symbols(dotted(each.file, each.section))):
@@ -247,7 +247,7 @@ def _strength_lines(found: Sequence[Strength], texts: Mapping[str, str], counted
 def health(call: Call, thread: str | None, recent: int | None) -> None:
     """Find out why Codex did not remember something.
 
-    Checks the settings, the store, the summary and Codex's background jobs, and says what to do about each problem.
+    Checks the settings, the store, the summary and Codex's background jobs, and says what to do.
     """
     if thread is not None and recent:
         raise click.UsageError("Give --thread or --recent, not both.")

@@ -63,8 +63,8 @@ def audit(
 ) -> None:
     """Show which memories could hurt, and export the report.
 
-    Each claim stands beside the words that it came from, the most harmful first. Until `judge --all` has reviewed
-    the store, only what can be proved is said to hurt. Nothing in the Codex home is changed.
+    Until `judge --all` has reviewed the store, only what can be proved is said to hurt. Nothing in the Codex home is
+    changed.
     """
     workspace = call.workspace
     if share and show_secrets:
@@ -164,7 +164,7 @@ def list_entries(
     """List the memories, with their ids.
 
     With no filter it shows the summary, which Codex sends to every task, the notes, and whatever you marked. With
-    --json it lists every entry. Any unique start of an id is accepted wherever an id is asked for.
+    --json it lists every entry. Any unique start of an id will do.
     """
     workspace, book = call.workspace, call.workspace.marks
     marks, gone, problems = book.current(), book.gone(), workspace.store.problems

@@ -61,7 +61,8 @@ def _plan_lines(plan: Plan) -> Lines:
         if twin in plan.left and twin.offer:
             yield indent(text(twin.offer[:600], "dim"), 4)
     if remarks := [*plan.still_stands, *plan.warnings]:
-        yield from ("", *(text(remark, "yellow") for remark in remarks))
+        yield ""
+        yield from (text(remark, "yellow") for remark in remarks)
     if plan.effects:
         yield from ("", *plan.effects)
 

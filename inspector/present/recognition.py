@@ -1,3 +1,0 @@
-from inspector.present.export import is_replaceable
-
-__all__ = ["is_replaceable"]
