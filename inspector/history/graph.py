@@ -219,13 +219,12 @@ def _behind_cut(old: Sequence[Entry], copy: Copy, same: Mapping[int, int]) -> se
 
 
 class Graphs:
-    """The graphs as of now: it starts by saving the present version."""
+    """The graph of each file, kept in the cache and brought up to date with the saved versions."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self.folder = context.cache / "lineage"
-        self.timeline = Timeline(context)
-        self.timeline.record()
+        self.timeline = Timeline.up_to_now(context)
         self._loaded: dict[str, Graph] = {}
 
     def of(self, file: str, progress: Progress | None = None) -> Graph:

@@ -109,8 +109,7 @@ class History:
 
         The line starts at the user's own last rewording, if there is one. Only saved versions are read.
         """
-        timeline = self._up_to_date()
-        if timeline is None or len(timeline.revisions(SUMMARY_FILE)) < 2:
+        if len(Timeline.up_to_now(self._context).revisions(SUMMARY_FILE)) < 2:
             return {}
         from inspector.history.lineage import earlier_wordings
 
@@ -118,9 +117,7 @@ class History:
 
     def unseen(self) -> dict[str, Change]:
         """The entries that Codex added or changed since `mark_seen`, by id. Nothing is new before the first look."""
-        timeline = self._up_to_date()
-        if timeline is None:
-            return {}
+        timeline = Timeline.up_to_now(self._context)
         looked = timeline.saved.last_look()
         if looked is None or all(seen.time <= looked for seen in filter(None, map(timeline.saved.latest, FILES))):
             return {}
@@ -130,8 +127,7 @@ class History:
 
     def mark_seen(self) -> None:
         """The user has looked at the store as it is now."""
-        timeline = Timeline(self._context)
-        timeline.record()
+        timeline = Timeline.up_to_now(self._context)
         times = [seen.time for seen in map(timeline.saved.latest, FILES) if seen]
         timeline.saved.set_last_look(max([datetime.now(UTC), *times]))
 
@@ -144,15 +140,6 @@ class History:
         erased = graphs.timeline.saved.purge(claims)
         shutil.rmtree(graphs.folder, ignore_errors=True)
         return erased
-
-    def _up_to_date(self) -> Timeline | None:
-        """None if the present version cannot be saved, as on a full disk. The audit reports that, and goes on."""
-        timeline = Timeline(self._context)
-        try:
-            timeline.record()
-        except InspectorError:
-            return None
-        return timeline
 
     def _graphs(self) -> Graphs:
         from inspector.history.graph import Graphs

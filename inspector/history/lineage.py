@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -159,10 +158,7 @@ class Follower:
             return {decision.entry: decision.text}
         if entry := self._context.store.by_id.get(decision.entry):
             return {entry.id: entry.text}
-        found = None
-        if decision.file in FILES:
-            with suppress(InspectorError):  # on a full disk the present version cannot be saved
-                found = self._along_lineage(decision, decision.file)
+        found = self._along_lineage(decision, decision.file) if decision.file in FILES else None
         return {entry.id: entry.text for entry in (self._directly(decision, decision.file) if found is None else found)}
 
     @cached_property
@@ -176,8 +172,9 @@ class Follower:
             return None
         by_id = self._context.store.by_id
         heirs = [node.entry for node in graph.descendants(start) if node.ended is None]
-        same_text = [] if heirs else self._holding(decision.text, file)
-        return [by_id[heir.id] for heir in heirs if heir.id in by_id] or same_text[:1]
+        if not heirs:
+            return self._holding(decision.text, file)[:1]
+        return [by_id[heir.id] for heir in heirs if heir.id in by_id] or None  # a full disk saved no present version
 
     def _directly(self, decision: Decision, file: str) -> list[Entry]:
         """For a file with no versions: the same words there, or else the closest."""

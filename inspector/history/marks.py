@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from inspector.model import MARK_ACTIONS, Action, Decision, Entry, InspectorError, Marks
+from inspector.model import MARK_ACTIONS, Action, Decision, Detail, Entry, InspectorError, Marks
 
 if TYPE_CHECKING:
     from inspector.context import Context
@@ -66,10 +65,7 @@ class MarkBook:
         """The notes and flags whose entry has left the store with no successor, oldest first."""
         return self._place()[1]
 
-    def _record(self, action: Action, entry: Entry, detail: Mapping[str, Any] | None = None) -> Decision:
-        from inspector.history.timeline import Timeline
-
-        Timeline(self._context).record()  # the version from which the mark will be followed
+    def _record(self, action: Action, entry: Entry, detail: Detail | None = None) -> Decision:
         store = self._context.store
         return self._context.ledger.record(action, entry, store.layout if entry.id in store.by_id else None, detail)
 

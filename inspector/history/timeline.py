@@ -97,6 +97,11 @@ class Timeline:
         self.saved = Versions(context.ledger, context.home.layout)
         self._revisions: dict[str, list[Sighting]] = {}
 
+    @classmethod
+    def up_to_now(cls, context: Context) -> Timeline:
+        _ = context.store  # loading it saves the present version
+        return cls(context)
+
     def record(self) -> bool:
         """Save the files that differ from their last sighting, or that we have not yet seen ourselves."""
         latest = {file: self.saved.latest(file) for file in FILES}

@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from inspector.history.linking import text_key
-from inspector.history.timeline import Timeline, from_rollout, read_copy
+from inspector.history.timeline import FILES, Timeline, from_rollout, read_copy
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Entry, Store
 from inspector.model.conversation import MemoryBlock
 from inspector.model.usage import Period, PushBack, Use
+from inspector.model.weights import Weights
 from inspector.text.blocks import scan
 from inspector.text.tokens import tokens
 from inspector.usage.pushback import is_against
@@ -122,10 +123,14 @@ class Tally:
             if subject and subject.isdisjoint(words):
                 continue
             for thread_id, turn in turns:
-                if objects_to(turn, trail.wordings, marks, self._cited_in(thread_id, turn.answers), self._context):
+                if objects_to(turn, trail.wordings, marks, self._cited_in(thread_id, turn.answers), self._weights):
                     cwd = self.survey.threads[thread_id].cwd
                     found.append(PushBack(thread_id, turn.turn, turn.time, cwd, turn.text))
         return sorted(found, key=_when, reverse=True)
+
+    @cached_property
+    def _weights(self) -> Weights:
+        return claim_weights(self._context.store)
 
     @cached_property
     def _objectings(self) -> dict[frozenset[str], list[tuple[str, Objecting]]]:
@@ -192,12 +197,17 @@ class Tally:
         return Use(thread_id, turn, time, thread.cwd if thread else None, thread.title if thread else "")
 
 
+def claim_weights(store: Store) -> Weights:
+    """How rare each token is in the summary and MEMORY.md."""
+    return Weights(tokens(entry.text) for file in FILES for entry in store.by_file.get(file, ()))
+
+
 def objects_to(
-    turn: Objecting, wordings: Sequence[str], marks: frozenset[int], just_cited: frozenset[int], context: Context
+    turn: Objecting, wordings: Sequence[str], marks: frozenset[int], just_cited: frozenset[int], weights: Weights
 ) -> bool:
     for objection in turn.objections:
         if objection.subject:
-            if any(is_against(objection, wording, context.tracer.weights) for wording in wordings):
+            if any(is_against(objection, wording, weights) for wording in wordings):
                 return True
         elif len(just_cited) <= _FEW_CITED and not marks.isdisjoint(just_cited):
             return True

@@ -11,7 +11,7 @@ from inspector.history.timeline import FILES, from_rollout, read_copy
 from inspector.model import SUMMARY_FILE, Channel, Entry, Layer, Thread, Turn
 from inspector.model.memory import POINTERS
 from inspector.model.usage import InPlay, MemoryInPlay, PushBack
-from inspector.usage.exposure import Citations, objects_to
+from inspector.usage.exposure import Citations, claim_weights, objects_to
 from inspector.usage.survey import line_mark, signs_in
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def in_play(context: Context, graphs: Graphs, thread: Thread) -> InPlay:
     opened = frozenset().union(*(each.lines for each in signs.openings))
     cited = frozenset().union(*cited_at.values())
     sent = {text_key(entry.text): entry for copy in copies for entry in copy.entries}
+    weights = claim_weights(context.store)
     memories: dict[str, MemoryInPlay] = {}
     for entry in (*sent.values(), *(_known_entries(context, graphs) if opened or cited else ())):
         key, mark = text_key(entry.text), line_mark(entry.text)
@@ -34,7 +35,7 @@ def in_play(context: Context, graphs: Graphs, thread: Thread) -> InPlay:
             objections = tuple(
                 PushBack(thread.id, turn.turn, turn.time, thread.cwd, turn.text)
                 for turn in signs.objectings
-                if objects_to(turn, [entry.text], frozenset([mark]), cited_at.get(turn.answers, frozenset()), context)
+                if objects_to(turn, [entry.text], frozenset([mark]), cited_at.get(turn.answers, frozenset()), weights)
             )
             today = _today(context, graphs, entry)
             memories[key] = MemoryInPlay(

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from datetime import datetime
 from math import log2
 
-from inspector.model import Entry, Kind, Origin
+from inspector.model import Entry, Kind, Origin, Receipt, Speaker
 from inspector.model.usage import Strength, Suggestion, Use
+from inspector.text.cues import cues
 from inspector.text.wording import count
-from inspector.usage.footing import Footing
 
 MOVE_ABOVE, DEMOTE_BELOW = 0.7, 0.3
 _HALF_LIFE_DAYS = 90
 _UNSUPPORTED_CEILING = 0.6  # a wish that the user never voiced is not one for AGENTS.md, however often it is used
 _PUSH_BACK = 0.6
+_THEIRS = (Origin.USER, Origin.NOTE)
 _FROM_WHOM = {
     Origin.ASSISTANT: "from the agent's words",
     Origin.TOOL: "from a tool's output",
@@ -25,13 +26,14 @@ _FROM_WHOM = {
 
 
 def strength_of(
-    entry: Entry, footing: Footing, opened: Sequence[Use], cited: Sequence[Use], push_backs: int, today: datetime
+    entry: Entry, receipt: Receipt, opened: Sequence[Use], cited: Sequence[Use], push_backs: int, today: datetime
 ) -> Strength:
     """Each point of support or use closes half of the remaining gap to 1."""
     is_wish = entry.kind in (Kind.PREFERENCE, Kind.PROFILE)
-    unsupported = is_wish and footing.origin not in (Origin.USER, Origin.NOTE, Origin.UNAVAILABLE)
-    points = [_support(footing, unsupported)]
-    if footing.is_stressed:
+    unsupported = is_wish and receipt.origin not in (*_THEIRS, Origin.UNAVAILABLE)
+    stressed = _is_stressed(receipt)
+    points = [_support(receipt, unsupported)]
+    if stressed:
         points.append((0.5, "You stressed it"))
     if cited:
         points.append((log2(1 + len(cited)) / 2, f"The agent cited it in {count(len(cited), 'task')}"))
@@ -43,8 +45,8 @@ def strength_of(
     if unsupported and score > _UNSUPPORTED_CEILING:
         score = _UNSUPPORTED_CEILING
         reasons.append(f"No words of yours support it: at most {score:.2f}.")
-    times = [time for time in (footing.last_seen, *(use.time for use in (*opened, *cited))) if time]
-    fading, why = _fading(max(times, default=None), today, *_half_life(footing))
+    times = [time for time in (receipt.last_seen, *(use.time for use in (*opened, *cited))) if time]
+    fading, why = _fading(max(times, default=None), today, *_half_life(entry, receipt, stressed))
     score *= fading * _PUSH_BACK**push_backs
     reasons.append(why)
     if push_backs:
@@ -54,16 +56,16 @@ def strength_of(
     return Strength(entry.id, score, tuple(reasons), suggestion)
 
 
-def _support(footing: Footing, unsupported: bool) -> tuple[float, str]:
-    threads = count(footing.threads, "independent thread")
-    if footing.origin is Origin.NOTE:
-        return max(footing.threads, 1), "It comes from a note"
-    if not footing.threads:
+def _support(receipt: Receipt, unsupported: bool) -> tuple[float, str]:
+    threads = count(receipt.threads, "independent thread")
+    if receipt.origin is Origin.NOTE:
+        return max(receipt.threads, 1), "It comes from a note"
+    if not receipt.threads:
         return 0.5 if unsupported else 0.75, "No source of it is known"
-    if footing.origin is Origin.USER:
-        return footing.threads, f"You said it in {threads}"
-    each = 0.5 if unsupported else 0.75 if footing.origin is Origin.UNAVAILABLE else 1
-    return footing.threads * each, f"It comes from {threads}, {_FROM_WHOM[footing.origin]}"
+    if receipt.origin is Origin.USER:
+        return receipt.threads, f"You said it in {threads}"
+    each = 0.5 if unsupported else 0.75 if receipt.origin is Origin.UNAVAILABLE else 1
+    return receipt.threads * each, f"It comes from {threads}, {_FROM_WHOM[receipt.origin]}"
 
 
 def _fading(last: datetime | None, today: datetime, half_life: int, because: str) -> tuple[float, str]:
@@ -75,12 +77,24 @@ def _fading(last: datetime | None, today: datetime, half_life: int, because: str
     return factor, f"{since}. It halves every {half_life} days{because}: ×{factor:.2f}."
 
 
-def _half_life(footing: Footing) -> tuple[int, str]:
+def _is_stressed(receipt: Receipt) -> bool:
+    """The user asked for it to last, or had to insist on it."""
+    if receipt.origin is Origin.NOTE:
+        return True
+    typed = [quote.text for quote in receipt.quotes if quote.speaker is Speaker.USER and not quote.withdrawn]
+    if receipt.origin is Origin.USER and any(cues.has("lasting", text) for text in typed):
+        return True
+    reports = [report.text for report in receipt.reports[:1] if receipt.origin in (Origin.USER, Origin.UNAVAILABLE)]
+    return any(cues.has(name, text) for name in ("standing", "insisting") for text in reports)
+
+
+def _half_life(entry: Entry, receipt: Receipt, stressed: bool) -> tuple[int, str]:
     """In days, with the reason if it is longer than usual. A safeguard that works leaves no sign of use."""
-    if footing.is_stressed:
+    if stressed:
         return 3 * _HALF_LIFE_DAYS, ", as you stressed it"
-    if footing.is_safeguard:
+    if cues.has("guarding", entry.text) and not cues.has("licence", entry.text):
         return 3 * _HALF_LIFE_DAYS, ", as it guards against damage"
-    if footing.cost_a_failure:
+    told = (report.text for report in receipt.reports[:1])
+    if entry.kind is Kind.FAILURE or any(cues.has("mishap", text) for text in (entry.text, *told)):
         return 2 * _HALF_LIFE_DAYS, ", as it cost a failure"
     return _HALF_LIFE_DAYS, ""

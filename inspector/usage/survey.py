@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from hashlib import blake2b
@@ -181,10 +181,6 @@ class Survey:
     @property
     def counted(self) -> Counted:
         return Counted(len(self.threads), len(self._rollouts))
-
-    def stamps(self, thread_ids: Iterable[str]) -> dict[str, Stamp]:
-        """The state of these threads' rollouts now, whether or not they have been read."""
-        return {each: stamp(self._rollouts[each]) if each in self._rollouts else MISSING for each in thread_ids}
 
     def catch_up(self, most: int | None = None, progress: Progress | None = None) -> None:
         """Read the threads that are new or have grown, newest first. What is read is saved, also on a cancel."""

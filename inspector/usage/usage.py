@@ -12,12 +12,11 @@ from inspector.history.history import History, injected, save_injected
 from inspector.history.lineage import locate
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARY_FILE, Decision, Entry, InspectorError, Kind, Problem, Progress, find_by_id
+from inspector.model import SUMMARY_FILE, Decision, Entry, InspectorError, Kind, Problem, Progress, Receipt, find_by_id
 from inspector.model.conversation import MemoryBlock
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
-from inspector.projects.ownership import is_outside
+from inspector.projects.ownership import confined_to, is_outside
 from inspector.usage.exposure import Tally, Trail, after_reaching, periods
-from inspector.usage.footing import Footing, Footings
 from inspector.usage.in_play import in_play
 from inspector.usage.strength import strength_of
 from inspector.usage.survey import Survey
@@ -41,7 +40,7 @@ class Usage:
     def update(self, progress: Progress | None = None) -> list[Problem]:
         """Back-fill the history, and look through every conversation. It resumes where a cancelled run stopped."""
         problems = History(self._context).backfill(progress)
-        for name in ("_blocks", "_graphs", "_tally", "_survey", "_footings"):
+        for name in ("_blocks", "_graphs", "_tally", "_survey"):
             self.__dict__.pop(name, None)
         self._survey.catch_up(progress=progress)
         return problems
@@ -56,7 +55,8 @@ class Usage:
 
     def exposures(self, entries: Iterable[Entry]) -> dict[str, Exposure]:
         chosen = list(entries)
-        return {each.entry: each for each in map(self._exposure, chosen, self._footings.of(chosen))}
+        receipts = self._context.receipts([entry for entry in chosen if entry.id in self._context.store.by_id])
+        return {entry.id: self._exposure(entry, receipts.get(entry.id)) for entry in chosen}
 
     def effect(self, decision: Decision) -> FixEffect:
         """How often the text that a fix removed or reworded reached a task, before the fix and after it."""
@@ -81,7 +81,8 @@ class Usage:
     def strengths(self, entries: Iterable[Entry] | None = None, progress: Progress | None = None) -> list[Strength]:
         """Strongest first. Without `entries`, of the summary's profile, preferences and tips."""
         chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)
-        found = map(self._strength, chosen, self._footings.of(chosen, progress))
+        receipts = self._context.receipts(chosen, progress)
+        found = (self._strength(entry, receipts[entry.id]) for entry in chosen)
         return sorted(found, key=lambda each: -each.score)
 
     def claims(self, file: str) -> list[Entry]:
@@ -91,10 +92,6 @@ class Usage:
     @cached_property
     def _survey(self) -> Survey:
         return Survey(self._context)
-
-    @cached_property
-    def _footings(self) -> Footings:
-        return Footings(self._context, self._survey)
 
     @cached_property
     def _blocks(self) -> list[MemoryBlock]:
@@ -117,8 +114,8 @@ class Usage:
         active = (thread.updated for thread in self._survey.threads.values())
         return max(filter(None, (*written, *active)), default=datetime.now(UTC))
 
-    def _exposure(self, entry: Entry, footing: Footing) -> Exposure:
-        tally, trail, projects = self._tally, self._trail(entry, footing), footing.projects
+    def _exposure(self, entry: Entry, receipt: Receipt | None) -> Exposure:
+        tally, trail, projects = self._tally, self._trail(entry, receipt), confined_to(entry, receipt)
         sent, opened, cited = tally.sent(trail), tally.opened(trail), tally.cited(trail)
         elsewhere = {folder for folder in {use.project for use in sent} if folder and is_outside(folder, projects)}
         outside = tuple(use for use in sent if use.project in elsewhere)
@@ -128,16 +125,16 @@ class Usage:
         uses = tuple(sent), tuple(opened), tuple(cited)
         return Exposure(entry.id, entry.text, *uses, projects, outside, push_backs, tally.survey.counted, effect)
 
-    def _strength(self, entry: Entry, footing: Footing) -> Strength:
-        tally, trail = self._tally, self._trail(entry, footing)
+    def _strength(self, entry: Entry, receipt: Receipt) -> Strength:
+        tally, trail = self._tally, self._trail(entry, receipt)
         opened, cited, objections = tally.opened(trail), tally.cited(trail), tally.objections(trail)
         push_backs = after_reaching(objections, (*tally.sent(trail), *opened, *cited)) if objections else []
-        return strength_of(entry, footing, opened, cited, len({each.thread_id for each in push_backs}), self._today)
+        return strength_of(entry, receipt, opened, cited, len({each.thread_id for each in push_backs}), self._today)
 
-    def _trail(self, entry: Entry, footing: Footing) -> Trail:
-        chain = [self._context.store.by_id[each] for each in footing.chain]
+    def _trail(self, entry: Entry, receipt: Receipt | None) -> Trail:
+        chain = [self._context.store.by_id[each] for each in receipt.chain] if receipt else []
         below = tuple(wording for each in chain for wording in self._wordings(each.file, each.text))
-        threads = [entry.thread_id, footing.source_thread]
+        threads = [entry.thread_id, *(source.thread_id for source in (receipt.sources[:1] if receipt else ()))]
         return Trail(self._wordings(entry.file, entry.text), entry.is_sent, below, frozenset(filter(None, threads)))
 
     def _wordings(self, file: str, text: str) -> tuple[str, ...]:

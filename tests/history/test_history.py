@@ -204,6 +204,7 @@ def test_an_entry_of_a_file_without_versions_has_one_step(home):
 def test_a_file_caught_missing_in_mid_consolidation_drops_nothing(home):
     workspace = through(home, [TESTS])
     (home.store / "memory_summary.md").unlink()
+    workspace.reload()
     assert workspace.history.versions()[-1].changes == {Change.DROPPED: 2}
     workspace = through(home, ["Commit only after pytest passes."])
     assert [change for change, _ in steps(workspace, "pytest")][1:] in ([Change.REWORDED], [Change.NARROWED])
