@@ -10,7 +10,6 @@ from itertools import chain
 
 from Stemmer import Stemmer as Snowball
 
-from inspector.bundled import resource
 from inspector.text.words import word_lines, word_set
 
 Stemmer = Callable[[str], str]
@@ -105,16 +104,6 @@ def spellings(token: str) -> tuple[str, ...]:
 @cache
 def _spellings_of_senses() -> dict[str, tuple[str, ...]]:
     return {snowball(line[0]): tuple({stem(word)[:5] for word in line}) for line in word_lines("senses")}
-
-
-def is_shop_talk(word: str) -> bool:
-    """Whether a word belongs to any programmer's day, as far as our word lists tell."""
-    return snowball(word) in _shop_talk()
-
-
-@cache
-def _shop_talk() -> frozenset[str]:
-    return frozenset(snowball(word) for path in resource("words").glob("*.txt") for word in word_set(path.stem))
 
 
 def stem(word: str) -> str:

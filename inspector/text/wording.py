@@ -1,46 +1,12 @@
-"""How the window, the command line and the reports write dates, counts, speakers and places."""
+"""How the window, the command line and the reports write dates, counts and places."""
 
 from __future__ import annotations
 
 from datetime import datetime
 
-from inspector.model import SUMMARIES_FOLDER, Channel, Entry, Layer, Origin, Span, Speaker
+from inspector.model import SUMMARIES_FOLDER, Entry, Layer, Span
 
 _AROUND_MATCH = 200
-SPEAKERS = {
-    Speaker.USER: "You",
-    Speaker.ASSISTANT: "Codex",
-    Speaker.TOOL: "A tool",
-    Speaker.INJECTED: "Injected text",
-    Speaker.REPORTED: "Codex’s own account",
-}
-ORIGINS = {
-    Origin.USER: "It goes back to your own words.",
-    Origin.ASSISTANT: "Codex said it first, not you.",
-    Origin.TOOL: "It came from a tool’s output, not from you.",
-    Origin.INJECTED: "It came from text that was injected into the conversation, not from you.",
-    Origin.NOTE: "It came from a note that Codex was asked to keep.",
-    Origin.NOT_FOUND: "Its conversations were searched, and nothing in them supports it.",
-    Origin.UNAVAILABLE: "It could not be checked against a conversation. That does not mean you never said it.",
-}
-_CHANNELS = {
-    Channel.ANSWER: "You, answering a question",
-    Channel.PARENT_AGENT: "The parent agent",
-    Channel.TOOL_CALL: "Tool call",
-    Channel.TOOL_OUTPUT: "Tool output",
-    Channel.AGENTS_MD: "AGENTS.md",
-    Channel.IDE_CONTEXT: "Editor context",
-    Channel.MEMORY: "Injected memory",
-    Channel.SKILL: "A skill",
-    Channel.HOOK: "A hook",
-    Channel.ENVIRONMENT: "Environment",
-    Channel.AUTOMATION: "An automation",
-    Channel.COMPACTION: "Summary of earlier turns",
-}
-
-
-def who(speaker: Speaker, channel: Channel = Channel.MESSAGE) -> str:
-    return _CHANNELS.get(channel) or SPEAKERS[speaker]
 
 
 def day(time: datetime | None) -> str:

@@ -81,7 +81,7 @@ class Inquiry:
 
     @cached_property
     def work_mentions(self) -> list[Mention]:
-        """The same among the lines that tell what the agent did or learned."""
+        """The best line among those that tell what the agent did or learned."""
         return self._mentions(self._entry.text, [], signals=False)[:1]
 
     def _signals_of(self, text: str, hops: list[Entry]) -> list[Mention]:
@@ -91,7 +91,7 @@ class Inquiry:
         return mentions if is_wish else [mention for mention in mentions if mention.cover >= 1.5 * _TOLD]
 
     def _mentions(self, text: str, hops: list[Entry], *, signals: bool) -> list[Mention]:
-        """The best line of each source, and of its remention in raw_memories.md."""
+        """The best line of each source, and of its retelling in raw_memories.md."""
         wanted = [tokens(text), *(tokens(hop.text) for hop in hops)]
         best: dict[tuple[Account, str], Mention] = {}
         for account in self._links.sources:
@@ -106,9 +106,8 @@ class Inquiry:
 
     def _cover(self, wanted: frozenset[str], line: Line) -> float:
         """One shared word is mostly chance."""
-        shared = wanted.intersection(line.tokens)
-        cover = self._weights.total(shared) / self._linker.weight_of(wanted) if shared else 0.0
-        return cover / 2 if len(wanted) > 1 and len(shared) == 1 else cover
+        cover = self._linker.line_cover(wanted, line)
+        return cover / 2 if cover and len(wanted) > 1 and len(wanted.intersection(line.tokens)) == 1 else cover
 
     def _support(self, span: Span, *, is_main: bool) -> Support:
         entry, clause = self._entry, self._entry.text[slice(*span)]
@@ -245,7 +244,7 @@ class Inquiry:
 
         def needed(turn: Turn, is_retold: bool) -> float:
             if requested and anchors:
-                return 0.9  # or remention it
+                return 0.9  # or retelling it
             is_loose = turn.speaker is Speaker.TOOL or self._entry.kind is not Kind.PREFERENCE
             return (_SURELY if is_loose else _UNTYPED) * (0.7 if is_retold else 1)
 

@@ -109,6 +109,16 @@ def test_partial_turns_are_searched_with_their_whole_text(home):
     assert found("call_id") == found() == []
 
 
+@pytest.mark.parametrize("escaped", [False, True])
+def test_tool_output_is_searched_in_any_script_however_json_spells_it(home, escaped):
+    records = (meta(A), user("go"), tool("ls", "令牌 Ошибка"), tool("ls", "nothing"))
+    parsed = map(json.loads, lines(*records).splitlines())
+    write(home, A, "".join(json.dumps(record, ensure_ascii=escaped) + "\n" for record in parsed).encode())
+    cache = conversations(home)
+    for word in ("令牌", "ошибка"):
+        assert [turn.text for turn in cache.search_partial(A, [word])] == ["令牌 Ошибка"]
+
+
 def test_text_that_every_thread_gets_is_stored_once(home):
     rules = "# AGENTS.md instructions\n" + "Indent with four spaces. " * 2000
     ids = [home.thread(injected(rules), user("hi")) for _ in range(40)]

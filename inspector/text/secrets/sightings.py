@@ -25,7 +25,6 @@ class Found(NamedTuple):
     is_proven: bool
 
 
-@lru_cache(maxsize=32_768)  # the rule and the filter both read every entry
 def sightings(text: str, *, is_labelled: bool = False) -> list[Found]:
     """`is_labelled` says that the text stands under a heading or lead-in such as "Passwords"."""
     lowered = text.lower()
