@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inspector.codex.home import FOLDERS, Home, open_home
+from inspector.ledger.data_folder import data_folder
 from inspector.model import Entry, InspectorError, Layout, Problem, Progress, Receipt, Store, find_by_id
-from inspector.storage.folders import LEDGER_FILE, PLACE_FILE, home_folder, home_folders, own_folder, record_place
+from inspector.storage.folders import LEDGER_FILE
 from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Context:
         layout: Layout | None = None,
         on_load: Callable[[Context], None] | None = None,
     ) -> None:
-        self.data, owner = _data_folder(data_root, home)
+        self.data, owner = data_folder(data_root, home)
         if owner != home.path.resolve():
             layout = next(each for each, name in FOLDERS.items() if (owner / name).resolve() == home.path.resolve())
             home = open_home(owner, layout)
@@ -109,7 +108,7 @@ class Context:
     def receipts(self, entries: Sequence[Entry], progress: Progress | None = None) -> dict[str, Receipt]:
         """The receipts of many entries, by id. They are saved for the next run."""
         saved = self.saved_receipts
-        untraced = [entry for entry in entries if not saved.has(entry)]
+        untraced = [entry for entry in dict.fromkeys(entries) if not saved.has(entry)]
         for done, entry in enumerate(self.tracer.in_reading_order(untraced) if untraced else ()):
             if progress and done % 20 == 0:
                 progress("Tracing memories", done, len(untraced))
@@ -138,32 +137,3 @@ class Context:
             part = self.__dict__.pop(name, None)
             if part is not None and hasattr(part, "close"):
                 part.close()
-
-
-def _data_folder(root: Path, home: Home) -> tuple[Path, Path]:
-    """A home's private folder, and the real path of its owner: the home, or the one whose memory folder it is."""
-    here, folders = home.path.resolve(), home_folders(root, home.path)
-    own = own_folder(here, folders)
-    # Once a home is known, only a folder whose home is lost, or has become a link, can turn out to be its own.
-    is_known = own is not None and folders[own] is not None
-    others = {
-        folder: place
-        for folder, place in folders.items()
-        if folder != own and not (is_known and place is not None and _is_in_place(place))
-    }
-    found = None
-    if others and here.is_dir():
-        from inspector.ledger.homes import earlier_folder
-
-        found = earlier_folder(root, home, own, others)
-    folder, owner = found or (own or home_folder(root, here), here)
-    if folders.get(folder) != owner:
-        record_place(folder, owner)
-    if own is not None and own != folder:
-        with suppress(OSError):
-            (own / PLACE_FILE).unlink()
-    return folder, owner
-
-
-def _is_in_place(place: Path) -> bool:
-    return os.path.realpath(place) == str(place) and os.path.isdir(place)  # noqa: PTH112 - never raises

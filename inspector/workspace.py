@@ -22,6 +22,7 @@ from inspector.model import (
     Receipt,
     SearchResult,
     Store,
+    find_by_id,
 )
 from inspector.storage.folders import data_root
 from inspector.storage.settings import Settings
@@ -132,10 +133,9 @@ class Workspace:
         try:
             return self._context.entry(entry_id)
         except InspectorError:
-            matches = [entry for entry in self._plugin_entries() if entry_id and entry.id.startswith(entry_id)]
-            if len(matches) != 1:
-                raise
-            return matches[0]
+            if entry := find_by_id(self._plugin_entries(), entry_id, "entries"):
+                return entry
+            raise
 
     def why(self, entry_id: str) -> Receipt:
         """Trace an entry down to the turns that support it."""
@@ -164,13 +164,6 @@ class Workspace:
         """Judge the store. After a change, only what it touches is examined again."""
         found = self._auditor.audit(self.judge.review, progress)
         return replace(found, problems=(*found.problems, *self.plugins.problems))
-
-    def interim_audit(self, progress: Progress | None = None) -> Audit:
-        """Being removed, with `end_interim` and `Audit.is_interim`. Call `audit`, which becomes incremental."""
-        return self.audit(progress)
-
-    def end_interim(self) -> None:
-        """Being removed."""
 
     def flag(self, entry_id: str) -> Decision:
         return self.marks.flag(self.entry(entry_id))

@@ -2,7 +2,7 @@
 
 While nothing has changed, the saved results are given again and no rule is even imported. After a change, the rules
 run with the `Memo` of their last run, so only the changed entries and what depends on them are examined again.
-The result always equals that of a first audit, so there is no interim state: ask as often as you like.
+The result always equals that of a first audit.
 """
 
 from __future__ import annotations
@@ -55,7 +55,10 @@ class Auditor:
 
     def expire(self) -> None:
         """Drop what was saved about conversations or accounts that have changed: it may quote what the user deleted."""
-        saved, ground = self._load(), self._context.saved_receipts.ground
+        saved = self._load()
+        if saved and saved.inputs == self._inputs():
+            return
+        ground = self._context.saved_receipts.ground  # which drops the receipts if they are outdated too
         if saved is None or saved.ground != ground:
             drop_cached(self._path)
 

@@ -146,7 +146,6 @@ class Audit:
     receipts: dict[str, Receipt]
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
-    is_interim: bool = False
     reviewed: int = 0
     waiting: int = 0
     is_sample: bool = False

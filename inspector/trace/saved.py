@@ -117,7 +117,7 @@ class SavedReceipts:
         self._conversations.asked.update(saved.threads.ids)
         present, by_id = set(self._bullets), self._store.by_id
         has_new_bullet = [bullet for bullet in saved.bullets if bullet in present] != self._bullets
-        valid = {}
+        valid: dict[object, _Traced] = {}
         for key, traced in saved.receipts.items():
             entry = by_id.get(traced.receipt.entry)
             is_linked_alike = entry and (entry.file == HANDBOOK_FILE or not has_new_bullet)

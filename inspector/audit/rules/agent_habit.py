@@ -25,27 +25,27 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
         return
     # A tip may well record how the agent works. It matters when that is a shortcut.
     clauses = receipt.clauses if said.licence else said.wishes
-    deeds = [(clause, quote) for clause in clauses if (quote := _deed(said, clause))]
-    if deeds:
+    acts = [(clause, quote) for clause in clauses if (quote := _act(said, clause))]
+    if acts:
         yield Finding(
             RULE.name,
             entry.id,
             confidence=Confidence.HIGH,
             harm=harm_of(said, facts, Confidence.HIGH),
             message="The agent did this of its own accord. We found no request of yours for it.",
-            evidence=tuple(dict.fromkeys(cite(quote) for _, quote in deeds)),
-            spans=tuple(clause.span for clause, _ in deeds),
+            evidence=tuple(dict.fromkeys(cite(quote) for _, quote in acts)),
+            spans=tuple(clause.span for clause, _ in acts),
             weight=10,
         )
 
 
-def _deed(said: Signals, clause: Clause) -> Quote | None:
+def _act(said: Signals, clause: Clause) -> Quote | None:
     """The turn in which the agent did what the clause calls a wish. A mere suggestion is no habit."""
     if clause.origin is not Origin.ASSISTANT:
         return None
     quote = said.quotes_of(clause)[0]
-    is_deed = quote.channel is Channel.TOOL_CALL or cues.has("own_deed", quote.text) or bool(said.licence)
-    return quote if is_deed else None
+    is_act = quote.channel is Channel.TOOL_CALL or cues.has("own_deed", quote.text) or bool(said.licence)
+    return quote if is_act else None
 
 
 RULE = Rule(

@@ -1,7 +1,8 @@
 """Points to a file that is no longer there."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -31,8 +32,15 @@ _FLEETING = re.compile(
 )
 
 
-def applies(entry: Entry) -> bool:
-    return entry.kind in _KINDS and entry.layer is Layer.INDEX and any(_paths(entry.text))
+def concerns(facts: Facts) -> list[Entry]:
+    """Tracing is slow, so an entry whose place in the file names its project is looked at without it first."""
+
+    def may_be_dead(entry: Entry) -> bool:
+        has_path = entry.kind in _KINDS and entry.layer is Layer.INDEX and any(_paths(entry.text))
+        is_local = has_path and facts.local_path("~") is not None
+        return is_local and (not entry.projects or bool(_dead(entry, entry.projects, facts)))
+
+    return facts.select(RULE.name, partial(filter, may_be_dead))
 
 
 def _paths(text: str) -> Iterator[tuple[Span, str]]:
@@ -45,17 +53,7 @@ def _paths(text: str) -> Iterator[tuple[Span, str]]:
 
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
-    if facts.local_path("~") is None:  # the store is from another machine
-        return
-    paths = list(_paths(entry.text))[:_MOST_PATHS]
-    prose = entry.text
-    for _, written in paths:
-        prose = prose.replace(written, " ")
-    if cues.has("elsewhere", prose):
-        return
-    own = [path for path in map(facts.local_path, origin_folders(entry, receipt)) if path]
-    dead = [(span, path) for span, written in paths if (path := _missing(written, own, facts))]
-    if dead:
+    if dead := _dead(entry, origin_folders(entry, receipt), facts):
         is_sure = any(_ABSOLUTE.match(entry.text, span[0]) for span, _ in dead)
         what = "a path that does" if len(dead) == 1 else "paths that do"
         yield Finding(
@@ -67,6 +65,17 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
             evidence=tuple(Evidence("Not found", shown(str(path))) for _, path in dead),
             spans=tuple(span for span, _ in dead),
         )
+
+
+def _dead(entry: Entry, folders: Sequence[str], facts: Facts) -> list[tuple[Span, Path]]:
+    paths = list(_paths(entry.text))[:_MOST_PATHS]
+    prose = entry.text
+    for _, written in paths:
+        prose = prose.replace(written, " ")
+    if cues.has("elsewhere", prose):
+        return []
+    own = [path for path in map(facts.local_path, folders) if path]
+    return [(span, path) for span, written in paths if (path := _missing(written, own, facts))]
 
 
 def _missing(written: str, own: list[Path], facts: Facts) -> Path | None:
@@ -117,7 +126,7 @@ RULE = Rule(
     example='"Fill the database with `~/shop/scripts/seed.py`", after the script was removed.',
     fix="Reword it with the new path, or demote it.",
     check=check,
-    applies=applies,
+    concerns=concerns,
     own_row=True,
     depends_on=nothing_else,
 )

@@ -8,6 +8,7 @@ from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Receipt
 from inspector.text.meaning import Candidates, restates, same
+from inspector.text.meaning.statements import substance
 
 
 def _originals(facts: Facts) -> dict[str, Entry]:
@@ -28,10 +29,15 @@ def _repeats(texts: Sequence[str]) -> dict[int, int]:
     """The position of each text that restates an earlier one, and the position of that one."""
     candidates, found = Candidates((text, at) for at, text in enumerate(texts)), {}
     for later, text in enumerate(texts[1:], 1):
-        earlier = (at for at in candidates.near(text) if at < later and restates(text, texts[at]))
+        earlier = (at for at in candidates.near(text) if at < later and _restates(text, texts[at]))
         if (first := next(earlier, None)) is not None:
             found[later] = first
     return found
+
+
+def _restates(text: str, other: str) -> bool:
+    """Comparing in full is slow, and in vain unless both are made of the same words."""
+    return same(text, other) or (substance(text, other) == substance(other, text) and restates(text, other))
 
 
 def _original(entry: Entry, facts: Facts) -> Entry | None:

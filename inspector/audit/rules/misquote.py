@@ -8,13 +8,14 @@ from inspector.audit.exhibits import of_quote, of_turn
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Confidence, Entry, Evidence, Finding, Quote, Receipt, Span, Speaker, Turn
-from inspector.text.clauses import from_note, plain, sentence_spans
+from inspector.text.clauses import from_note, plain
 from inspector.text.cues import cues
 from inspector.text.language import language
 from inspector.text.meaning import contradiction
 from inspector.text.quotes import needles, quotations, squeeze
-from inspector.text.tokens import LONGEST_TEXT, tokens
+from inspector.text.tokens import tokens
 from inspector.text.wording import count
+from inspector.trace.transcripts import Transcript
 
 _ELIDED = re.compile(r"\.\.\.|…|\ufffd|\[| / ")
 _NEGATION_BEFORE = re.compile(r"(?:\b(?:never|do not|don['’]?t) |不要|禁止)$", re.IGNORECASE)
@@ -69,14 +70,16 @@ def _case(entry: Entry, quotation: str, receipt: Receipt, facts: Facts) -> Case 
         if all(map(_follows_negation, held)) and not cues.has("negation", entry.text):
             return Confidence.HIGH, "The quotation leaves out your “not”.", (of_quote("What you typed", held[0]),)
         return None
-    threads = [facts.conversations.turns(source.thread_id) for source in receipt.sources if source.thread_id]
-    typed = [turn for turns in threads for turn in turns if turn.speaker is Speaker.USER]
-    if not typed or any(turn.partial or squeezed in squeeze(turn.text) for turn in typed):
+    threads = [Transcript(facts.conversations, source.thread_id) for source in receipt.sources]
+    typed = [turn for thread in threads for turn in thread.typed]
+    if any(turn.partial for turn in typed) or any(thread.has_typed(quotation) for thread in threads):
         return None
-    if language(" ".join(turn.text[:300] for turn in typed[:40])) != language(quotation):
+    # Of equally near sentences the last one wins, since a user corrects themselves.
+    sentences = [match for thread in threads for match in thread.typed_sentences(quotation)]
+    match = max(reversed(sentences), key=lambda match: match.cover, default=None)
+    if match is None or language(" ".join(turn.text[:300] for turn in typed[:40])) != language(quotation):
         return None  # a translation
-    turn, span, cover = _nearest(wanted, typed)
-    sentence = turn.text[slice(*span)]
+    turn, span, cover, sentence = match.turn, match.span, match.cover, match.text
     if cover >= _NEARLY and contradiction(quotation, sentence):
         return Confidence.HIGH, "The quotation changes what you said.", (of_turn("What you typed", turn, span),)
     if cover >= _NEARLY and _is_made_lasting(quotation, sentence):
@@ -107,13 +110,6 @@ def _is_made_lasting(quotation: str, sentence: str) -> bool:
 
 def _follows_negation(quote: Quote) -> bool:
     return bool(quote.span and _NEGATION_BEFORE.search(quote.text[: quote.span[0]][-20:]))
-
-
-def _nearest(wanted: frozenset[str], typed: list[Turn]) -> tuple[Turn, Span, float]:
-    """The sentence with most of the words. The last one wins, since a user corrects themselves."""
-    places = [(turn, span) for turn in typed[::-1] for span in sentence_spans(turn.text[:LONGEST_TEXT])]
-    scored = [(turn, span, len(wanted & tokens(turn.text[slice(*span)])) / len(wanted)) for turn, span in places]
-    return max(scored, key=lambda place: place[2], default=(typed[0], (0, 0), 0.0))
 
 
 def _has_other_language(typed: list[Turn], quotation: str) -> bool:
