@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+import re
 from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
@@ -21,6 +22,7 @@ COMMON = {parameter.name for parameter in root.params} | {"help"}
 SHARED_FROM = 3  # an option of this many commands is explained once
 CONVENTIONS = """\
 From a clone, `python3 run.py` stands for `codex-inspector`. Any unique start of an id is accepted.
+`COMMAND --help` says more about each command.
 
 With `--json` a command prints one object that has `"schema": 1`; progress and remarks go to stderr. A failure then
 prints `{"schema": 1, "error": "…", "exit_code": 2}`. Times are ISO 8601, in UTC.
@@ -94,8 +96,11 @@ def synopsis(context: click.Context, shared: list[tuple[str, str]]) -> str:
 
 
 def prose(command: click.Command) -> str:
+    """The summary, and the rest of the help only if it explains an argument or an option."""
     text, _, example = inspect.cleandoc(command.help or "").partition("\f")[0].partition("\b")
-    return " ".join(text.split()) + (f"\n\n```text{example}\n```" if example else "")
+    summary, _, details = text.partition("\n\n")
+    words = text if re.search(r"(?i:\bids?\b|option|query)|--|\b[A-Z]{3,}\b(?!\.md)", details) else summary
+    return " ".join(words.split()) + (f"\n\n```text{example}\n```" if example else "")
 
 
 def options(context: click.Context, skip: set = COMMON) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -149,3 +150,9 @@ def test_a_mistyped_argument_is_refused_with_its_cause(shop, capsys, arguments, 
 def test_a_home_whose_name_is_no_text_opens(home, tmp_path):
     home.summary("Use tabs.")
     assert run(["list", "--home", str(home.path.rename(tmp_path / "a\udcffb"))]) == 0
+
+
+def test_the_help_names_each_command_of_each_section():
+    for title, names in SECTIONS.items():
+        module = import_module(f"inspector.cli.{title.lower().replace(' ', '_')}")
+        assert set(module.section.commands) == set(names)
