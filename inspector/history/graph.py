@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from inspector.context import Context
 
 _REWRITES = (Action.REWORD, Action.RESTRICT)
-_FORMAT = 8  # raise it when the graph, or the way that links are found, changes
+_FORMAT = 9  # raise it when the graph, or the way that links are found, changes
 
 
 class Edit(NamedTuple):

@@ -21,7 +21,7 @@ def as_terms(held: Iterable[str]) -> frozenset[str]:
 
 
 def families(held: Iterable[str]) -> frozenset[str]:
-    """For each token that has one, its family: words that Codex swaps for one another, though they are no synonyms."""
+    """For each term that has one, its family: words that Codex swaps for one another, though they are no synonyms."""
     return frozenset(filter(None, map(_family_of().get, held)))
 
 
@@ -52,7 +52,7 @@ def _kin() -> dict[str, str]:
 
 @cache
 def _family_of() -> dict[str, str]:
-    return {token: line[0] for line in reversed(word_lines("kindred")) for word in line for token in tokens(word)}
+    return {term: line[0] for line in reversed(word_lines("kindred")) for word in line for term in terms(word)}
 
 
 @cache
