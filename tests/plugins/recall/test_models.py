@@ -122,7 +122,9 @@ def test_a_passage_longer_than_the_server_takes_is_embedded_in_parts(bare, endpo
 
 def test_the_end_of_a_text_counts_with_a_server_that_cuts_it_in_silence(endpoint):
     endpoint.read_up_to, start = 600, "The kiln cools slowly. " * 40
-    cat, bill, alone = list(Endpoint(endpoint.url, "counts").embed([start + CAT * 9, start + "Pay the bill. " * 9, CAT]))
+    cat, bill, alone = list(
+        Endpoint(endpoint.url, "counts").embed([start + CAT * 9, start + "Pay the bill. " * 9, CAT])
+    )
     assert cat.vector @ alone.vector > bill.vector @ alone.vector + 0.1
 
 
@@ -145,7 +147,7 @@ def test_a_server_that_refuses_everything_is_not_asked_for_long(endpoint):
     endpoint.reply = 500, "out of memory"
 
     with pytest.raises(InspectorError, match="500: out of memory"):
-        Endpoint(endpoint.url, "counts").embed(["word " * 1000] * 32)
+        list(Endpoint(endpoint.url, "counts").embed(["word " * 1000] * 32))
     assert len(endpoint.requests) < 15
 
 

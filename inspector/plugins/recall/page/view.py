@@ -111,9 +111,7 @@ class RecallPage(Page):
         self._show_threshold()
         if overview.fetch:
             advice = f"{overview.fetch} It runs on this machine, and the default one takes 24 MB."
-            self.state.show_empty(
-                "Recall needs a model", advice, ("Fetch the model", self._fetch), icon="recall"
-            )
+            self.state.show_empty("Recall needs a model", advice, ("Fetch the model", self._fetch), icon="recall")
         elif not overview.total:
             advice = "Add one with A. Under More you can import a Markdown file, JSON lines or Codex's own memory."
             self.state.show_empty("No passages yet", advice, icon="recall")
