@@ -7,13 +7,24 @@ from collections.abc import Set
 from pathlib import Path
 
 from inspector.model import InspectorError
-from inspector.plugins.curated import markdown, templates
+from inspector.plugins.curated import markdown
 from inspector.plugins.curated.checks import Fault
 from inspector.plugins.curated.files import Files, spelled
 from inspector.plugins.curated.inbox import Candidate
-from inspector.plugins.curated.lessons import Lesson, Promotions, Stamp, lessons_in, read_lessons
+from inspector.plugins.curated.lessons import Lesson, Promotions, Signature, lessons_in, read_lessons
 from inspector.plugins.curated.records import OUR_STATUS, Field, Record, read_records
-from inspector.plugins.curated.roots import ARCHIVE, INDEX, Root, Roots, is_topic
+from inspector.plugins.curated.roots import (
+    ARCHIVE,
+    ARCHIVE_START,
+    INDEX,
+    Root,
+    Roots,
+    first_topics,
+    is_topic,
+    new_inbox,
+    new_index,
+    new_topic,
+)
 
 _INDEX_LINE = re.compile(rb"^- `[^`\n]{1,200}\.md`: .{0,1600} \((.{1,200})\)\r?(?:\n|\Z)", re.MULTILINE)
 _STAYING = ("secret", "rejected", "withdrawn")
@@ -24,38 +35,38 @@ class Refused(InspectorError):
 
 
 class Curator:
-    def __init__(self, roots: Roots, root: Root, stamp: Stamp) -> None:
+    def __init__(self, roots: Roots, root: Root, signature: Signature) -> None:
         self._roots, self._files, self._root = roots, roots.files, root
         self._secrets = roots.secrets(root)
-        self._stamp = stamp.because(self._secrets.mask(stamp.why))
+        self._signature = signature.because(self._secrets.mask(signature.why))
 
     def promote(self, candidate: Candidate, topic: str | None = None, replaces: Lesson | None = None) -> Path:
         """Move a candidate to a topic file, and list it in the index."""
         _refuse(candidate, "promoted", [fault for fault in candidate.faults if fault.blocks])
         path, log = self._topic(topic), Promotions(self._files, self._root)
-        stamp = self._stamp.or_because(
+        signature = self._signature.or_because(
             "Accepted in spite of warnings." if candidate.faults else "A lesson with evidence."
         )
         if self._is_taken(candidate.id, replaces):
             raise Refused(
                 f"A lesson already has the id {candidate.id}. Replace that lesson, or give this candidate another ID."
             )
-        log.start(stamp)
+        log.start(signature)
         if replaces:
-            successor = self._stamp.because(f"Replaced by {candidate.id}. {self._stamp.why}")
+            successor = self._signature.because(f"Replaced by {candidate.id}. {self._signature.why}")
             Curator(self._roots, self._root, successor).retire(replaces, "superseded")
-        section = self._written(candidate.record) + _line("Promoted", str(stamp))
+        section = self._written(candidate.record) + _line("Promoted", str(signature))
         if len(lessons_in(path, section, self._root)) != 1:
             raise Refused(f"{candidate.id} would not be read back as one lesson. Indent what stands under its labels.")
         self._take(candidate.record)
-        append(self._files, self._root, path, section, templates.topic(path.name))
-        log.record("promoted", lessons_in(path, section, self._root), stamp)
+        append(self._files, self._root, path, section, new_topic(path.name))
+        log.record("promoted", lessons_in(path, section, self._root), signature)
         self._list_in_index(path, candidate)
         return path
 
     def archive(self, candidate: Candidate) -> None:
-        stamp = self._stamp.or_because(candidate.objections or "Not worth keeping as a lesson.")
-        self._add_to_archive(self._take(candidate.record), "from the inbox", stamp)
+        signature = self._signature.or_because(candidate.objections or "Not worth keeping as a lesson.")
+        self._add_to_archive(self._take(candidate.record), "from the inbox", signature)
 
     def mark(self, candidate: Candidate, action: str) -> None:
         """Keep a candidate in the inbox, with the status for `leave`, `stale` or `conflict`."""
@@ -66,7 +77,7 @@ class Curator:
             "conflict": conflict.message if conflict else "It contradicts something that is known.",
         }
         status = "left" if action == "leave" else action
-        self._add_status(candidate.record, f"{status} {self._stamp.or_because(reasons[action])}")
+        self._add_status(candidate.record, f"{status} {self._signature.or_because(reasons[action])}")
 
     def forward(self, candidate: Candidate, to: str | None = None) -> Root:
         """Append a marked copy to another inbox. The original stays, for this root may want the lesson too."""
@@ -77,13 +88,13 @@ class Curator:
         is_sent = any(status.startswith(f"forwarded to {target.name} on ") for status in record.all("status"))
         if is_sent or any((each.id, each.lesson) == (record.id, record.lesson) for each in present):
             raise Refused(f"{candidate.id} has already been forwarded to {target.name}.")
-        stamp = self._stamp.or_because(
+        signature = self._signature.or_because(
             f"Its scope is {candidate.shown('scope')}." if to is None else "It applies there."
         )
-        origin = f"from {self._root.name} (`{spelled(self._root.inbox)}`) {stamp}"
+        origin = f"from {self._root.name} (`{spelled(self._root.inbox)}`) {signature}"
         copy = self._written(record, marks=False) + _line("Forwarded", origin)
-        append(self._files, target, target.inbox, copy, templates.inbox())
-        self._add_status(record, f"forwarded to {target.name} {stamp}")
+        append(self._files, target, target.inbox, copy, new_inbox())
+        self._add_status(record, f"forwarded to {target.name} {signature}")
         return target
 
     def _target(self, candidate: Candidate, to: str | None) -> Root:
@@ -111,8 +122,8 @@ class Curator:
         if self._secrets.find(self._files.read(lesson.path)[lesson.start : lesson.end].decode("utf-8", "replace")):
             raise InspectorError(f"{lesson.id} holds a secret, so it cannot be accepted.")
         log = Promotions(self._files, self._root)
-        log.start(self._stamp)
-        log.record("accepted", [lesson], self._stamp.or_because("Reviewed where it stands."))
+        log.start(self._signature)
+        log.record("accepted", [lesson], self._signature.or_because("Reviewed where it stands."))
 
     def retire(self, lesson: Lesson, state: str) -> None:
         """Move a lesson to the archive, where Codex does not read it."""
@@ -122,17 +133,19 @@ class Curator:
             following = markdown.lines(data[lesson.end :])[:1]
             if lesson.text.rstrip("*_").endswith((":", "：")) and following and following[0].kind != "heading":
                 raise Refused(f"{lesson.id} introduces the lines below it, whose meaning depends on it.")
-            heading = f"### {self._stamp.time:%Y-%m-%d} - {lesson.title}".rstrip(" -")
+            heading = f"### {self._signature.time:%Y-%m-%d} - {lesson.title}".rstrip(" -")
             text = f"{heading}\n- ID: {lesson.id}\n".encode() + markdown.nested("Lesson", text)
         self._write(lesson.path, markdown.removed(data, lesson.start, lesson.end))
-        stamp = self._stamp.or_because("No longer true." if state == "stale" else "Not worth keeping as a lesson.")
-        self._add_to_archive(text, f"as {state}, from {lesson.path.name}", stamp)
+        signature = self._signature.or_because(
+            "No longer true." if state == "stale" else "Not worth keeping as a lesson."
+        )
+        self._add_to_archive(text, f"as {state}, from {lesson.path.name}", signature)
         index = self._root.file(INDEX)
         if (shorter := unlisted(self._files.read(index), {lesson.id})) != self._files.read(index):
             self._write(index, shorter)
 
     def _topic(self, name: str | None) -> Path:
-        name = name or templates.first_topics(self._root)[0]
+        name = name or first_topics(self._root)[0]
         relative = Path(name if Path(name).suffix else f"{name}.md")
         if not is_topic(relative) or re.search(r"[\x00-\x1f`]", name) or len(name) > 120:
             raise InspectorError(
@@ -151,7 +164,7 @@ class Curator:
         edges = [*(each.start for each in record.fields), record.end]
         head = data[record.start : edges[0]]
         if not head:
-            head = f"### {record.day or self._stamp.time:%Y-%m-%d}\n".encode()
+            head = f"### {record.day or self._signature.time:%Y-%m-%d}\n".encode()
         parts = [
             (each.key, data[start:end])
             for each, start, end in zip(record.fields, edges, edges[1:], strict=False)
@@ -171,15 +184,15 @@ class Curator:
         self._write(self._root.inbox, markdown.removed(data, record.start, record.end + len(record.tail)))
         return text
 
-    def _add_to_archive(self, text: bytes, origin: str, stamp: Stamp) -> None:
+    def _add_to_archive(self, text: bytes, origin: str, signature: Signature) -> None:
         """The archive keeps everything but a secret."""
         masked = self._secrets.mask(text.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
         append(
             self._files,
             self._root,
             self._root.file(ARCHIVE),
-            masked + _line("Archived", f"{origin}, {stamp}"),
-            templates.ARCHIVE_START,
+            masked + _line("Archived", f"{origin}, {signature}"),
+            ARCHIVE_START,
         )
 
     def _add_status(self, record: Record, status: str) -> None:
@@ -205,7 +218,7 @@ class Curator:
 
     def _list_in_index(self, topic: Path, candidate: Candidate) -> None:
         index = self._root.file(INDEX)
-        data = self._files.read(index, templates.index(self._root))
+        data = self._files.read(index, new_index(self._root))
         is_short = len(candidate.title) <= 400 and not candidate.record.remarks
         title = candidate.title if is_short else "A lesson to read in full"
         line = f"- `{topic.relative_to(self._root.folder).as_posix()}`: {title} ({candidate.id})\n"

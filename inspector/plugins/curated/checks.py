@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from inspector.history.comebacks import comebacks
 from inspector.model import Action, Entry, Kind, Layer
 from inspector.model.decision import done
-from inspector.plugins.curated.markdown import one_line
+from inspector.plugins.curated.markdown import unwrapped
 from inspector.plugins.curated.records import Record
 from inspector.plugins.curated.roots import Root
 from inspector.text.clauses import plain
@@ -155,7 +155,7 @@ def written_verdicts(record: Record) -> Iterator[Fault]:
     remarks = [*record.remarks, *(each for each in record.written_statuses if not cues.has("candidate_open", each))]
     if said := _rejection(record, remarks):
         message = "It is marked as rejected or private. To promote it, take that mark out of the inbox."
-        yield Fault("rejected", message, quote=one_line(said))
+        yield Fault("rejected", message, quote=unwrapped(said))
     # Within a lesson, "(deprecated)" may as well describe a tool, so there it does not block.
     elif remarks or _has_verdict(record.lesson) or _STRUCK.search(record.lesson):
         message = "More is written with it, which may be a condition or a verdict."
@@ -198,7 +198,7 @@ def earlier_refusals(record: Record, refused: Iterable[Record]) -> Iterator[Faul
             return
 
 
-class Fixed:
+class Withdrawals:
     """The claims that the user took out of Codex's memory. They must not return as lessons."""
 
     def __init__(self, workspace: Workspace) -> None:

@@ -12,8 +12,8 @@ from typing import Any
 from inspector.model import InspectorError, Origin, find_by_id
 from inspector.plugins.curated.checks import (
     Fault,
-    Fixed,
     Known,
+    Withdrawals,
     earlier_refusals,
     faults_against,
     faults_of,
@@ -104,7 +104,7 @@ def review(roots: Roots, root: Root, only: str | None = None, *, receipts: bool 
     data = roots.files.read(root.inbox)
     if not (records := read_candidates(data)):
         return []
-    secrets, fixed = roots.secrets(root), Fixed(roots.workspace)
+    secrets, withdrawals = roots.secrets(root), Withdrawals(roots.workspace)
     own = [(each, [*faults_of(each, data, secrets), *written_verdicts(each)]) for each in records]
     # A second try that brings the evidence is no duplicate of the first.
     earlier = [(each.start, Known(each.id, each.lesson)) for each, faults in own if not any(f.blocks for f in faults)]
@@ -118,7 +118,7 @@ def review(roots: Roots, root: Root, only: str | None = None, *, receipts: bool 
             continue
         near = [(start, other) for start, other in known.near(record.lesson) if start != record.start]
         faults += faults_against(record.lesson, (other for start, other in near if start < record.start))
-        faults += fixed.faults(record, root)
+        faults += withdrawals.faults(record, root)
         faults += earlier_refusals(record, turned_down.near(record.lesson))
         is_traceable = receipts and not any(fault.name == "no-evidence" for fault in faults)
         thread_id = named_thread(record, thread_ids) if is_traceable else None

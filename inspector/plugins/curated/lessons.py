@@ -14,7 +14,7 @@ from pathlib import Path
 
 from inspector.model import Entry, InspectorError, Kind, Layer, Problem
 from inspector.plugins.curated.files import Files
-from inspector.plugins.curated.markdown import Line, inserted, lines, one_line
+from inspector.plugins.curated.markdown import Line, inserted, lines, unwrapped
 from inspector.plugins.curated.records import Record, new_id, records_in
 from inspector.plugins.curated.roots import INDEX, PROMOTIONS, Root, Roots
 from inspector.plugins.curated.unpromoted import ACCEPTED, CHANGED, UNPROMOTED
@@ -105,7 +105,7 @@ def lessons_in(path: Path, data: bytes, root: Root) -> list[Lesson]:
             each.start,
             each.end,
             each.title,
-            one_line(" ".join([each.lesson, *each.remarks])),
+            unwrapped(" ".join([each.lesson, *each.remarks])),
             _print(data, each.start, each.end),
             each,
             () if each.all("promoted") else _item_prints(data[each.start : each.end]),
@@ -114,7 +114,7 @@ def lessons_in(path: Path, data: bytes, root: Root) -> list[Lesson]:
     ]
     is_index = path == root.file(INDEX)
     for heading, item in _items(found, records):
-        text, start, end = one_line(" ".join(line.text for line in item)), item[0].start, item[-1].end
+        text, start, end = unwrapped(" ".join(line.text for line in item)), item[0].start, item[-1].end
         if len(text) > 3 and not _PLACEHOLDER.match(text[:80]) and not (is_index and _POINTER.search(text)):
             identity = new_id(None, text, path.name)
             lessons.append(Lesson(identity, path, item[0].number, start, end, heading, text, _print(data, start, end)))
@@ -171,14 +171,22 @@ class Promotions:
             return ACCEPTED
         return CHANGED if lesson.id in self._ids else UNPROMOTED
 
-    def start(self, stamp: Stamp) -> None:
+    def start(self, signature: Signature) -> None:
         """Begin the log, if there is none, by taking on what the root already holds."""
         if not self._has_begun:
-            self.record(_BEGINNING, read_lessons(self._files, self._root), stamp.because("Here before the log began."))
+            self.record(
+                _BEGINNING, read_lessons(self._files, self._root), signature.because("Here before the log began.")
+            )
 
-    def record(self, action: str, lessons: Sequence[Lesson], stamp: Stamp) -> None:
+    def record(self, action: str, lessons: Sequence[Lesson], signature: Signature) -> None:
         known = {lesson.fingerprint: lesson.id for lesson in lessons}
-        fields = {"format": FORMAT, "action": action, "time": stamp.time.isoformat(), "by": stamp.by, "why": stamp.why}
+        fields = {
+            "format": FORMAT,
+            "action": action,
+            "time": signature.time.isoformat(),
+            "by": signature.by,
+            "why": signature.why,
+        }
         data = self._files.read(self.path)
         line = json.dumps({**fields, "lessons": known})
         self._files.write(self.path, inserted(data, len(data), f"{line}\n"), self._root.folder)
@@ -196,20 +204,20 @@ class Promotions:
 
 
 @dataclass(frozen=True, slots=True)
-class Stamp:
+class Signature:
     by: str
     time: datetime
     why: str
 
     @classmethod
-    def now(cls, by: str | None = None, why: str | None = None) -> Stamp:
+    def now(cls, by: str | None = None, why: str | None = None) -> Signature:
         time = datetime.now(UTC).replace(microsecond=0)
         return cls(_safe(by or "") or _login(), time, _safe(why or ""))
 
-    def because(self, why: str) -> Stamp:
+    def because(self, why: str) -> Signature:
         return replace(self, why=_safe(why))
 
-    def or_because(self, why: str) -> Stamp:
+    def or_because(self, why: str) -> Signature:
         """With our own reason, where the reviewer gave none."""
         return self if self.why else self.because(why)
 
@@ -222,7 +230,7 @@ class Stamp:
 
 
 def _safe(text: str) -> str:
-    return mask_secrets(one_line(text))
+    return mask_secrets(unwrapped(text))
 
 
 def _login() -> str:

@@ -83,7 +83,7 @@ def bare(text: str) -> str:
     return text.strip(" \t`*\"'“”").removeprefix("__").removesuffix("__")
 
 
-def one_line(text: str) -> str:
+def unwrapped(text: str) -> str:
     return " ".join(text.split())
 
 

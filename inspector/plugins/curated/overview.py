@@ -1,4 +1,4 @@
-"""How each root is doing: whether its project is alive, and how much of its inbox is junk."""
+"""How each root is doing: whether its project is alive, how much of its inbox is junk, and what the page shows."""
 
 from __future__ import annotations
 
@@ -8,14 +8,19 @@ from datetime import UTC, date, datetime, timedelta
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.checks import TITLES, faults_of
-from inspector.plugins.curated.inbox import review
-from inspector.plugins.curated.lessons import read_lessons
+from inspector.plugins.curated.files import GLOBAL
+from inspector.plugins.curated.inbox import Candidate, review
+from inspector.plugins.curated.lessons import Reviewed, read_lessons, reviewed_lessons
 from inspector.plugins.curated.records import Record, read_records
-from inspector.plugins.curated.roots import ARCHIVE, Root, Roots
+from inspector.plugins.curated.roots import ARCHIVE, Root, Roots, first_topics
 from inspector.projects.ownership import is_outside
+from inspector.text.paths import same_project
 from inspector.text.secrets import Secrets
+from inspector.workspace import Workspace
 
 IDLE_DAYS = 45
+
+_WEEKS = 6
 
 
 @dataclass(frozen=True)
@@ -149,3 +154,47 @@ def _archived_fault(record: Record, archive: bytes) -> str | None:
         return None
     named = (name for name in ("secret", "duplicate") if name in record.get("archived"))
     return next(named, None) or next((fault.name for fault in faults_of(record, archive, Secrets())), None)
+
+
+@dataclass
+class RootView:
+    """One root, with all that the page shows of it."""
+
+    listing: Listing
+    weekly: Weekly
+    candidates: list[Candidate] = field(default_factory=list)
+    lessons: list[Reviewed] = field(default_factory=list)
+    topics: list[str] = field(default_factory=list)
+    problem: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.listing.project
+
+    @property
+    def place(self) -> str:
+        return self.listing.folder
+
+
+def views(workspace: Workspace) -> list[RootView]:
+    roots, found = Roots(workspace), []
+    for root, listing in zip(roots.all(), listings(roots), strict=True):
+        view = RootView(listing, weekly(roots, root, _WEEKS))
+        try:
+            present = [path.relative_to(root.folder).as_posix() for path in root.topics()]
+            view.topics = list(dict.fromkeys([*first_topics(root), *present]))
+            view.candidates = review(roots, root)
+            view.lessons = reviewed_lessons(roots, root)
+        except InspectorError as error:
+            view.problem = str(error)
+        found.append(view)
+    return found
+
+
+def inboxes(workspace: Workspace, project: str | None) -> list[tuple[str, str, str]]:
+    """The place, name and path of each inbox that a memory can be sent to. That of `project` comes first."""
+    roots = Roots(workspace)
+    usable = [root for root in roots.all() if root.project and root.folder.is_dir()]
+    is_own = {root.key: bool(project and same_project(project, root.key)) for root in usable}
+    ordered = sorted([roots.at(GLOBAL), *usable], key=lambda root: not is_own.get(root.key))
+    return [(root.key, root.name, str(root.inbox)) for root in ordered]

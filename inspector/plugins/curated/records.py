@@ -11,7 +11,7 @@ from datetime import date
 from hashlib import blake2b
 
 from inspector.model.memory import RESTRICTED
-from inspector.plugins.curated.markdown import Line, bare, labelled, lines, one_line
+from inspector.plugins.curated.markdown import Line, bare, labelled, lines, unwrapped
 from inspector.text.secrets import mask_secrets
 
 _LABELS = {
@@ -76,7 +76,7 @@ class Record:
         return ["\n".join(each.parts).strip() for each in self.fields if each.key == key]
 
     def get(self, key: str) -> str:
-        return one_line(" ".join(self.all(key)))
+        return unwrapped(" ".join(self.all(key)))
 
     def shifted(self, by: int) -> Record:
         """The same record, after the text before it grew or shrank."""
@@ -85,7 +85,7 @@ class Record:
 
     @property
     def lesson(self) -> str:
-        return self.get("lesson") or one_line(self.prose)
+        return self.get("lesson") or unwrapped(self.prose)
 
     @property
     def claim(self) -> str:
@@ -232,7 +232,7 @@ class _Section:
             self._keep_loose()
 
     def _read_title(self, text: str) -> None:
-        record, title = self.records[0], one_line(text).lstrip("# ")
+        record, title = self.records[0], unwrapped(text).lstrip("# ")
         if found := _DATE.match(title.lstrip("*_")):
             title = title.lstrip("*_")[found.end() :].lstrip(" \t-–—−－:：|·").rstrip("*")
             with suppress(ValueError):

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from inspector.model import Entry, InspectorError, Origin, Quote, Receipt, Speaker, find_by_id
 from inspector.model.memory import RESTRICTED
 from inspector.model.plan import Plan
-from inspector.plugins.curated import markdown, templates
+from inspector.plugins.curated import markdown
 from inspector.plugins.curated.actions import Curator, append
-from inspector.plugins.curated.checks import Fixed
+from inspector.plugins.curated.checks import Withdrawals
 from inspector.plugins.curated.files import GLOBAL
 from inspector.plugins.curated.inbox import candidate
-from inspector.plugins.curated.lessons import Lesson, Stamp, read_lessons
+from inspector.plugins.curated.lessons import Lesson, Signature, read_lessons
 from inspector.plugins.curated.records import SENT, read_records
-from inspector.plugins.curated.roots import Root, Roots
+from inspector.plugins.curated.roots import Root, Roots, new_inbox
 from inspector.plugins.curated.unpromoted import is_curated
 from inspector.projects.ownership import any_among
 from inspector.text.clauses import untagged
@@ -52,7 +52,7 @@ class Order:
 def plan_order(workspace: Workspace, order: Order) -> Plan:
     roots = Roots(workspace)
     root = roots.existing(order.place)
-    curator = Curator(roots, root, Stamp.now(order.by, order.why))
+    curator = Curator(roots, root, Signature.now(order.by, order.why))
     if lesson := _lesson_meant(roots, root, order):
         return roots.files.plan(workspace, _act_on_lesson(curator, lesson, order.action))
     found, warnings = candidate(roots, root, order.id), list[str]()
@@ -137,7 +137,7 @@ def _lesson(roots: Roots, root: Root, identity: str) -> Lesson:
 
 def plan_send(workspace: Workspace, entry_id: str, place: str) -> Plan:
     """The memory itself stays as it is."""
-    roots, stamp = Roots(workspace), Stamp.now()
+    roots, signature = Roots(workspace), Signature.now()
     entry, root = workspace.entry(entry_id), roots.existing(place)
     if is_curated(entry):
         raise InspectorError("This is a curated lesson already, and not one of Codex's own memories.")
@@ -148,18 +148,18 @@ def plan_send(workspace: Workspace, entry_id: str, place: str) -> Plan:
     thread = next(filter(None, [*(q.thread_id for q in quotes), *(s.thread_id for s in receipt.sources)]), None)
     is_sure = receipt.origin is Origin.USER and not any(clause.unsupported for clause in receipt.clauses)
     fields = {
-        "ID": f"mem-{stamp.time:%Y%m%d}-{entry.id}",
-        "Source": f"{source} in {entry.file}{f', from thread {thread}' if thread else ''}; sent {stamp}",
+        "ID": f"mem-{signature.time:%Y%m%d}-{entry.id}",
+        "Source": f"{source} in {entry.file}{f', from thread {thread}' if thread else ''}; sent {signature}",
         "Evidence": " ".join(_told(quote, secrets) for quote in quotes) or "none",
         "Lesson": secrets.mask(_as_lesson(entry, root)),
         "Scope": "global" if root.is_global else "project",
         "Confidence": "medium" if is_sure else "low",
     }
-    section = f"### {stamp.time:%Y-%m-%d}\n".encode() + b"".join(map(_field, fields, fields.values()))
+    section = f"### {signature.time:%Y-%m-%d}\n".encode() + b"".join(map(_field, fields, fields.values()))
     (record,) = read_records(section)
-    if withdrawn := next((fault for fault in Fixed(workspace).faults(record, root) if fault.blocks), None):
+    if withdrawn := next((fault for fault in Withdrawals(workspace).faults(record, root) if fault.blocks), None):
         raise InspectorError(f"This memory cannot be sent. {withdrawn.message}")
-    append(roots.files, root, root.inbox, section, templates.inbox())
+    append(roots.files, root, root.inbox, section, new_inbox())
     warnings = (
         [] if quotes else ["Its receipt holds no quote, so the candidate has no evidence and cannot be promoted."]
     )
@@ -190,5 +190,5 @@ def _best_quotes(receipt: Receipt) -> list[Quote]:
 
 
 def _told(quote: Quote, secrets: Secrets) -> str:
-    words = markdown.one_line(secrets.mask(quote.text)).replace("“", '"').replace("”", '"')[:500]
+    words = markdown.unwrapped(secrets.mask(quote.text)).replace("“", '"').replace("”", '"')[:500]
     return f"{_SAID[quote.speaker]}{f' on {quote.time:%Y-%m-%d}' if quote.time else ''}: “{words}”"

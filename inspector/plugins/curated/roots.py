@@ -1,4 +1,4 @@
-"""Roots, the files in them, and what the registry says about each."""
+"""Roots: the files in each, what a new one starts as, and what the registry says about it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 
 from inspector.model import InspectorError
 from inspector.plugins.curated.files import GLOBAL, PROJECT_ROOT, Files, global_folder, real, refuse_store
@@ -27,6 +28,16 @@ _OTHER_NAMES = {
     PROMPT: r"curator(?:_prompt)?\.md",
 }
 _ACTIVE = re.compile(r"\W*(?:active|enabled|running|on|live|scheduled)\b", re.IGNORECASE)
+
+ARCHIVE_START = (
+    b"# Archive\n\nRejected and superseded entries, with who archived them, when and why. Do not rely on them.\n"
+)
+REGISTRY_START = b"# Registry\n\nEach root, its curator, and the inboxes that it may forward to.\n"
+TOPICS = {
+    "project.md": ("Project lessons", "Lessons that hold for anyone who works on this project."),
+    "local-gotchas.md": ("Local gotchas", "Lessons about this machine, its tools and its environment."),
+    "general.md": ("General lessons", "Lessons that hold in every project."),
+}
 
 
 @dataclass(frozen=True)
@@ -211,3 +222,31 @@ def _root_at(path: Path, name: str, row: Row | None) -> Root:
     usual = path.joinpath(*PROJECT_ROOT)
     is_root = row is not None and not os.path.isdir(usual) and os.path.isfile(path / INBOX)  # noqa: PTH112, PTH113
     return Root(name or path.name, path if is_root else usual, path, row)
+
+
+def first_topics(root: Root) -> list[str]:
+    """The topic files that a root starts with. A promotion goes to the first, unless it names another."""
+    return ["general.md"] if root.is_global else ["project.md", "local-gotchas.md"]
+
+
+def template(file: str, **values: str) -> str:
+    return Template((Path(__file__).parent / "texts" / file).read_text(encoding="utf-8")).substitute(values)
+
+
+def new_index(root: Root) -> bytes:
+    pointers = {name: TOPICS[name][1] for name in first_topics(root)}
+    pointers[INBOX] = "Candidates that wait for review. Do not rely on them."
+    pointers[ARCHIVE] = "Rejected and superseded entries. Do not rely on them."
+    if root.is_global:
+        pointers[REGISTRY] = "The projects that keep curated memory."
+    listed = "".join(f"- [{name}]({name}): {purpose}\n" for name, purpose in pointers.items())
+    return f"# Memory index\n\nAn index only. The lessons are in the files that it names.\n\n{listed}".encode()
+
+
+def new_topic(name: str) -> bytes:
+    title, purpose = TOPICS.get(name, (Path(name).stem.replace("-", " ").capitalize(), "Lessons on this topic."))
+    return f"# {title}\n\n{purpose} Only the curator edits this file.\n".encode("utf-8", "replace")
+
+
+def new_inbox() -> bytes:
+    return template("inbox.md").encode()

@@ -12,7 +12,7 @@ from inspector.model import InspectorError
 from inspector.model.plan import Plan
 from inspector.plugins.curated.actions import Curator, Refused
 from inspector.plugins.curated.inbox import Candidate, review
-from inspector.plugins.curated.lessons import Stamp
+from inspector.plugins.curated.lessons import Signature
 from inspector.plugins.curated.roots import Root, Roots
 from inspector.text.cues import cues
 from inspector.text.meaning import same
@@ -23,7 +23,7 @@ _FOR_A_PERSON = ("secret", "rejected", "withdrawn", "turned-down", "remark")
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class Outcome:
     """`action` is the name of the command that a person would have used."""
 
     root: str
@@ -38,34 +38,38 @@ class Round:
     """`skipped` says, for each root that was passed over, why."""
 
     plan: Plan
-    steps: list[Step]
+    steps: list[Outcome]
     skipped: dict[str, str]
 
 
 def plan_round(workspace: Workspace, place: str | None, dry: bool = False, trial: Path | None = None) -> Round:
     """For one root, or for all that are due. A `dry` one ignores a pause, and may take its candidates from `trial`."""
-    roots, stamp = Roots(workspace), Stamp.now("curator")
+    roots, signature = Roots(workspace), Signature.now("curator")
     chosen = roots.all() if place is None else [roots.existing(place)]
-    steps, skipped = list[Step](), {}
+    steps, skipped = list[Outcome](), {}
     for root in chosen:
         if not root.is_active and not dry:
             skipped[root.name] = "paused"
         elif not root.folder.is_dir():
             skipped[root.name] = "gone"
-        elif place is None and not dry and not _is_due(root, stamp.time.date()):
+        elif place is None and not dry and not _is_due(root, signature.time.date()):
             skipped[root.name] = "not due"
         else:
             if trial:
                 if not roots.files.exists(trial):
                     raise InspectorError(f"{trial} does not exist.")
                 roots.files.pretend(root.inbox, roots.files.read(trial))
-            steps += _curate(roots, root, stamp)
+            steps += _curate(roots, root, signature)
             if not dry:
-                roots.set_value(root, "last_run", stamp.when)
+                roots.set_value(root, "last_run", signature.when)
     names = ", ".join(root.name for root in chosen if root.name not in skipped)
     return Round(
         roots.files.plan(workspace, f"Run the curator of {names}" if names else "Run no curator"), steps, skipped
     )
+
+
+def plan_run(workspace: Workspace, place: str) -> Plan:
+    return plan_round(workspace, place).plan
 
 
 def _is_due(root: Root, today: date) -> bool:
@@ -79,7 +83,7 @@ def _is_due(root: Root, today: date) -> bool:
     return True
 
 
-def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
+def _curate(roots: Roots, root: Root, signature: Signature) -> list[Outcome]:
     """From the top down, so that each edit moves all the remaining candidates by the same amount."""
     steps, size = [], len(roots.files.read(root.inbox))
     for found in review(roots, root):
@@ -88,11 +92,11 @@ def _curate(roots: Roots, root: Root, stamp: Stamp) -> list[Step]:
         candidate = replace(found, record=found.record.shifted(len(roots.files.read(root.inbox)) - size))
         action, why = _verdict(candidate, root)
         try:
-            _act(Curator(roots, root, stamp.because(why)), candidate, action)
+            _act(Curator(roots, root, signature.because(why)), candidate, action)
         except Refused as refusal:
             action, why = "leave", str(refusal)
-            Curator(roots, root, stamp.because(why)).mark(candidate, action)
-        steps.append(Step(root.name, candidate.id, candidate.title, action, why))
+            Curator(roots, root, signature.because(why)).mark(candidate, action)
+        steps.append(Outcome(root.name, candidate.id, candidate.title, action, why))
     return steps
 
 

@@ -11,11 +11,24 @@ from pathlib import Path
 from inspector.extension.launch import app_arguments, shell_line
 from inspector.model import InspectorError
 from inspector.model.plan import Plan
-from inspector.plugins.curated import markdown, templates
+from inspector.plugins.curated import markdown
 from inspector.plugins.curated.files import GLOBAL, Files, has_usual_data, spelled
-from inspector.plugins.curated.lessons import Promotions, Stamp
+from inspector.plugins.curated.lessons import Promotions, Signature
 from inspector.plugins.curated.registry import with_row
-from inspector.plugins.curated.roots import ARCHIVE, INDEX, PROMPT, Root, Roots
+from inspector.plugins.curated.roots import (
+    ARCHIVE,
+    ARCHIVE_START,
+    INDEX,
+    PROMPT,
+    REGISTRY_START,
+    Root,
+    Roots,
+    first_topics,
+    new_inbox,
+    new_index,
+    new_topic,
+    template,
+)
 from inspector.workspace import Workspace
 
 SKILL = "curated-memory"
@@ -52,30 +65,30 @@ def plan_skill(workspace: Workspace, remove: bool = False) -> Plan:
     seal = _SEAL.search(present[-200:])
     if present and not (seal and seal[1] == _digest(present[: present.rindex(b"<!-- curated-memory ")])):
         raise InspectorError(f"{path} holds text of your own, so it is left alone. Delete it yourself first.")
-    text = templates.text("SKILL.md", program=_program(workspace)).encode("utf-8", "replace")
+    text = template("SKILL.md", program=_program(workspace)).encode("utf-8", "replace")
     files.write(path, None if remove else text + b"\n<!-- curated-memory " + _digest(text) + b" -->\n")
     return files.plan(workspace, f"{'Remove' if remove else 'Install'} the Codex skill {SKILL}")
 
 
 def _create(roots: Roots, root: Root) -> None:
     files = roots.files
-    prompt = templates.text(
+    prompt = template(
         "curator-prompt.md",
         name=root.name,
         folder=spelled(root.folder),
         program=_program(roots.workspace),
         place=shell_line([root.key]),
-        topic=templates.first_topics(root)[0],
+        topic=first_topics(root)[0],
     )
     has_own_topics = root.is_global and bool(root.topics())
     wanted = {
-        root.file(INDEX): templates.index(root),
-        root.inbox: templates.inbox(),
-        **{root.file(name): templates.topic(name) for name in templates.first_topics(root) if not has_own_topics},
-        root.file(ARCHIVE): templates.ARCHIVE_START,
+        root.file(INDEX): new_index(root),
+        root.inbox: new_inbox(),
+        **{root.file(name): new_topic(name) for name in first_topics(root) if not has_own_topics},
+        root.file(ARCHIVE): ARCHIVE_START,
         root.file(PROMPT): prompt.encode("utf-8", "replace"),
     }
-    Promotions(files, root).start(Stamp.now())
+    Promotions(files, root).start(Signature.now())
     for path, data in wanted.items():
         if not files.exists(path):
             files.write(path, data, root.folder)
@@ -85,7 +98,7 @@ def _register(roots: Roots, root: Root) -> None:
     if root.row is not None:
         return
     taken = {GLOBAL, *(each.name.casefold() for each in roots.all())}
-    plain = markdown.one_line(re.sub(r"[`<>*,;]", " ", root.name)) or "project"
+    plain = markdown.unwrapped(re.sub(r"[`<>*,;]", " ", root.name)) or "project"
     names = (plain if number == 1 else f"{plain}-{number}" for number in range(1, len(taken) + 2))
     values = {
         "project": GLOBAL if root.is_global else next(name for name in names if name.casefold() not in taken),
@@ -97,7 +110,7 @@ def _register(roots: Roots, root: Root) -> None:
         "last_run": "never",
         "targets": "none" if root.is_global else GLOBAL,
     }
-    data = roots.files.read(roots.registry, templates.REGISTRY_START)
+    data = roots.files.read(roots.registry, REGISTRY_START)
     roots.files.write(roots.registry, with_row(data, values))
     if roots.at(root.key).row is None:
         raise InspectorError(f"{root.folder} cannot be written in the registry. Give the folder a plainer name.")
@@ -111,7 +124,7 @@ def _route(roots: Roots, root: Root, project: Path) -> list[str]:
     def near(target: Path) -> str:
         return target.relative_to(project).as_posix() if target.is_relative_to(project) else spelled(target)
 
-    body = templates.text(
+    body = template(
         "agents-block.md",
         index=near(root.file(INDEX)),
         inbox=near(root.inbox),

@@ -15,11 +15,11 @@ from inspector.plugins.recall.decisions import Decisions
 from inspector.plugins.recall.options import ModelMissing, Options, fetch, hub_folder
 from inspector.plugins.recall.passages import (
     Link,
+    LinkKind,
     Mark,
     Merge,
     Move,
     Passage,
-    Relation,
     Said,
     Tier,
     Writer,
@@ -28,7 +28,7 @@ from inspector.plugins.recall.passages import (
     plain_lines,
 )
 from inspector.plugins.recall.privacy import Privacy
-from inspector.plugins.recall.search.answer import Answer, Match, Query, select
+from inspector.plugins.recall.search.answer import Answer, Query, Result, select
 from inspector.plugins.recall.store import PassageStore, refuse_replaced, unknown
 from inspector.workspace import Workspace
 
@@ -130,16 +130,20 @@ class Recall:
 
     def withdrawn(self, ids: Set[str]) -> set[str]:
         """Those of these passages that default recall now leaves out."""
-        return {each.id for each in self._judged(list(self.store.by_id(ids).values())) if not each.is_active}
+        return {each.id for each in self._with_demotions(list(self.store.by_id(ids).values())) if not each.is_active}
 
-    def _judged(self, passages: Sequence[Passage]) -> list[Passage]:
+    def _with_demotions(self, passages: Sequence[Passage]) -> list[Passage]:
         demoted = Decisions(self.workspace).rule_out(passages) if passages else set()
         return [replace(each, demoted=True) if each.id in demoted else each for each in passages]
 
     def _visible(self, passages: Sequence[Passage]) -> list[Passage]:
-        return [each for each in self._judged(passages) if not self.for_codex or (each.is_active and not each.private)]
+        return [
+            each
+            for each in self._with_demotions(passages)
+            if not self.for_codex or (each.is_active and not each.private)
+        ]
 
-    def rank(self, query: Query) -> list[Match]:
+    def rank(self, query: Query) -> list[Result]:
         """The candidates, best first. Nothing is recorded."""
         options = self._options_for(query)
         if not self.store.count():
@@ -200,12 +204,12 @@ class Recall:
         with self.transaction():
             self.store.insert([passage])
             olds = [*replaced, *_imported_copies(replaced, [each for each in stored if each.id not in built_on])]
-            self.store.link(passage.id, Relation.REPLACES, olds, passage.added)
-            self.store.link(passage.id, Relation.BUILDS_ON, list(built_on), passage.added)
+            self.store.link(passage.id, LinkKind.REPLACES, olds, passage.added)
+            self.store.link(passage.id, LinkKind.BUILDS_ON, list(built_on), passage.added)
             self._spread_privacy(passage)
             if scope is not None:
                 self.store.mark(Mark.PARTICIPATING, scope, drawn_on, "remember")
-        return self._judged([passage])[0]
+        return self._with_demotions([passage])[0]
 
     def import_from(self, file: Path | None, *, private: bool = False, importance: int | None = None) -> Update:
         """Make the store say what a file, or else Codex's own memory, says now. All of it is changed, or none."""
@@ -221,9 +225,8 @@ class Recall:
         if not (update.added or update.changed):
             return update
         indexed = {each.id: (each.searched, each.time) for each in stored}
-        if due := [
-            each for each in (*update.added, *update.changed) if indexed.get(each.id) != (each.searched, each.time)
-        ]:
+        touched = (*update.added, *update.changed)
+        if due := [each for each in touched if indexed.get(each.id) != (each.searched, each.time)]:
             self.engine.prepare(due)
         with self.transaction():
             if (current := self.store.all()) != stored:  # another process wrote meanwhile
@@ -249,7 +252,7 @@ class Recall:
             refuse_replaced(kept)
             if kept.id in merged or kept.tier is Tier.ARCHIVED:
                 raise InspectorError(f"{kept.id} cannot be kept: it is archived, or is itself among the duplicates.")
-            self.store.link(kept.id, Relation.MERGES, list(merged), now())
+            self.store.link(kept.id, LinkKind.MERGES, list(merged), now())
         return kept
 
     def tidy(self, moves: Sequence[Move], merges: Sequence[Merge] = ()) -> None:
@@ -279,7 +282,7 @@ class Recall:
             if successor := self.find(latest.new).replaced_by:
                 raise InspectorError(f"{latest.new} was itself replaced by {successor}. Undo that one first.")
             self.store.unlink(latest.new, latest.time)
-            if not keep and latest.relation is not Relation.MERGES:
+            if not keep and latest.relation is not LinkKind.MERGES:
                 self.store.update(latest.new, tier=Tier.ARCHIVED)
         return [link for link in self.store.links() if (link.new, link.time) == (latest.new, latest.time)]
 
@@ -305,7 +308,7 @@ class Recall:
                 self.store.update(passage.id, tier=Tier.ARCHIVED)
             elif archived is not None and (passage.tier is Tier.ARCHIVED or passage.outdated):
                 self.store.update(passage.id, tier=Tier.WORKING, outdated=False, strength=None, touched=at)
-        return self._judged([self.store.find(passage.id)])[0]
+        return self._with_demotions([self.store.find(passage.id)])[0]
 
     def _spread_privacy(self, passage: Passage) -> None:
         if passage.private:

@@ -40,7 +40,7 @@ class Tier(StrEnum):
     ARCHIVED = "archived"
 
 
-class Relation(StrEnum):
+class LinkKind(StrEnum):
     REPLACES = "replaces"
     BUILDS_ON = "builds-on"
     MERGES = "merges"  # like `replaces`, between two passages that were both stored already
@@ -186,7 +186,7 @@ def check_importance(importance: object) -> None:
 @dataclass(frozen=True, slots=True)
 class Link:
     new: str
-    relation: Relation
+    relation: LinkKind
     old: str
     time: datetime
     undone: datetime | None = None

@@ -14,9 +14,9 @@ from inspector.plugins.recall.passages import (
     Cited,
     Delivery,
     Link,
+    LinkKind,
     Mark,
     Passage,
-    Relation,
     Said,
     Tier,
     Writer,
@@ -103,7 +103,7 @@ class PassageStore:
     def links(self) -> list[Link]:
         """Oldest first, undone ones included."""
         return [
-            Link(new, Relation(relation), old, datetime.fromisoformat(time), parse_moment(undone))
+            Link(new, LinkKind(relation), old, datetime.fromisoformat(time), parse_moment(undone))
             for new, relation, old, time, undone in self.database.rows("SELECT * FROM links ORDER BY rowid")
         ]
 
@@ -153,11 +153,11 @@ class PassageStore:
         with self.database.transaction() as db:
             db.execute(f"UPDATE passages SET {assignments} WHERE id = ?", (*values, passage_id))
 
-    def link(self, new: str, relation: Relation, olds: Sequence[str], time: datetime) -> None:
+    def link(self, new: str, relation: LinkKind, olds: Sequence[str], time: datetime) -> None:
         """Links that share `new` and `time` are one change of mind, and are undone together."""
         with self.database.transaction() as db:
             for old in olds:
-                if relation is not Relation.BUILDS_ON:
+                if relation is not LinkKind.BUILDS_ON:
                     refuse_replaced(self.find(old))  # inside the transaction: another thread may have been quicker
                 db.execute("INSERT INTO links VALUES (?, ?, ?, ?, NULL)", (new, relation, old, time.isoformat()))
 
@@ -245,4 +245,4 @@ def _row(passage: Passage) -> list[object]:
 def _passage(row: Sequence[Any]) -> Passage:
     *values, replaced_by, relation = row
     fields = {column: read(value) for (column, read), value in zip(_READERS.items(), values, strict=True)}
-    return Passage(**fields, replaced_by=replaced_by, merged=relation == Relation.MERGES)
+    return Passage(**fields, replaced_by=replaced_by, merged=relation == LinkKind.MERGES)

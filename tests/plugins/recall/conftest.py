@@ -101,13 +101,13 @@ class RecallCommands:
 
     def sent(self, prompt):
         """All that Codex can get: from the hook, from the tools, and by running our commands in its shell."""
-        from inspector.plugins.recall.codex.tools import TOOLS, Call
+        from inspector.plugins.recall.codex.tools import TOOLS, ToolCall
         from inspector.plugins.recall.memory import Recall
 
         texts = [self.hook(prompt)]
         with Workspace(self.home) as workspace, Recall(workspace, for_codex=True) as recall:
             for name, given in [("recall", {"query": prompt, "limit": 20}), ("review", {"draft": prompt})]:
-                texts.append(TOOLS[name].run(Call(recall, None, given)).text)
+                texts.append(TOOLS[name].run(ToolCall(recall, None, given)).text)
         commands = [("query", prompt, "--all", "--limit", 20), ("list", "--all"), ("topics",), ("graph",)]
         commands += [("show", each["id"]) for each in self("list", "--all")["passages"]]
         with pytest.MonkeyPatch.context() as patch:

@@ -1,1 +1,1 @@
-"""The Curated page. `jobs` runs in the worker, so neither it nor this file imports Qt."""
+"""The Curated page of the window."""

@@ -36,11 +36,9 @@ from inspector.gui.kit import (
     vbox,
 )
 from inspector.plugins.curated.lessons import Reviewed
-from inspector.plugins.curated.overview import Tally
-from inspector.plugins.curated.page import jobs
-from inspector.plugins.curated.page.jobs import RootView
+from inspector.plugins.curated.overview import RootView, Tally
 from inspector.plugins.curated.requests import Order, plan_order, plan_status, plan_targets
-from inspector.plugins.curated.rounds import plan_round
+from inspector.plugins.curated.rounds import plan_round, plan_run
 from inspector.plugins.curated.setup import plan_init
 
 
@@ -67,7 +65,7 @@ class Board(QWidget):
         raise NotImplementedError
 
 
-def labelled(label: str, text: str, *, mono: bool = False) -> list[Item]:
+def captioned(label: str, text: str, *, mono: bool = False) -> list[Item]:
     """A small label over some text, or nothing if there is no text."""
     body = HighlightedText(text, mono=mono)
     body.setAccessibleName(label)
@@ -110,8 +108,8 @@ class LessonsBoard(Board):
         self.detail.fill(
             HighlightedText(found.text, scale=1.15),
             *alarm,
-            *(item for label, text in told for item in labelled(label, text)),
-            *labelled("File", f"{found.lesson.path}, line {found.lesson.line}"),
+            *(item for label, text in told for item in captioned(label, text)),
+            *captioned("File", f"{found.lesson.path}, line {found.lesson.line}"),
         )
 
     def act(self, action: str) -> None:
@@ -172,11 +170,11 @@ class RegistryBoard(Board):
             Label(listing.project, "heading"),
             *([Card(title, HighlightedText(listing.remark), tone=Tone.WARNING)] if title else []),
             Flow(switch, Button("Dry run", self.try_out), run, Button("Forwarding…", self.choose_target)),
-            *labelled("Curator", dotted(listing.status, listing.cadence, listing.curator)),
-            *labelled("Last run", listing.last_run),
-            *labelled("May forward to", ", ".join(listing.targets) or "No other root"),
-            *labelled("Root", listing.root),
-            *labelled("Inbox", listing.inbox),
+            *captioned("Curator", dotted(listing.status, listing.cadence, listing.curator)),
+            *captioned("Last run", listing.last_run),
+            *captioned("May forward to", ", ".join(listing.targets) or "No other root"),
+            *captioned("Root", listing.root),
+            *captioned("Inbox", listing.inbox),
         )
 
     def switch(self) -> None:
@@ -185,7 +183,7 @@ class RegistryBoard(Board):
 
     def run(self) -> None:
         if self.chosen:
-            self.host.preview(jobs.plan_run, self.chosen.place)
+            self.host.preview(plan_run, self.chosen.place)
 
     @flow
     async def try_out(self) -> None:

@@ -25,8 +25,8 @@ from inspector.gui.kit import (
 )
 from inspector.plugins.curated.checks import TITLES, Fault
 from inspector.plugins.curated.inbox import Candidate
-from inspector.plugins.curated.page.boards import Board, labelled
-from inspector.plugins.curated.page.jobs import RootView
+from inspector.plugins.curated.overview import RootView
+from inspector.plugins.curated.page.boards import Board, captioned
 from inspector.plugins.curated.requests import Order, plan_order
 
 _NEW_TOPIC = ""
@@ -79,14 +79,14 @@ class InboxBoard(Board):
             lesson,
             *map(_fault_card, candidate.faults),
             *([] if candidate.faults else [Label("No check objects to it.", "muted")]),
-            *labelled("Your reason, for the next action", self._reasons.get(row.key, "")),
-            *labelled("Forwarded", candidate.shown("forwarded")),
-            *labelled("Status", candidate.secrets.mask("\n".join(record.all("status")))),
+            *captioned("Your reason, for the next action", self._reasons.get(row.key, "")),
+            *captioned("Forwarded", candidate.shown("forwarded")),
+            *captioned("Status", candidate.secrets.mask("\n".join(record.all("status")))),
             Label(one_line(f"ID: {candidate.id}"), "small"),
         )
         self._proof.fill(
-            *(labelled("As written", candidate.shown("evidence")) or [Label("None was given.", "muted")]),
-            *labelled("Source", candidate.shown("source")),
+            *(captioned("As written", candidate.shown("evidence")) or [Label("None was given.", "muted")]),
+            *captioned("Source", candidate.shown("source")),
             *self._receipt(candidate),
         )
 

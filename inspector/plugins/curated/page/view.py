@@ -22,7 +22,7 @@ from inspector.gui.kit import (
     flow,
     vbox,
 )
-from inspector.plugins.curated.page import jobs
+from inspector.plugins.curated import overview
 from inspector.plugins.curated.page.boards import Board, LessonsBoard, RegistryBoard, WeeklyBoard, add_project
 from inspector.plugins.curated.page.inbox import InboxBoard
 from inspector.plugins.curated.requests import plan_send
@@ -59,7 +59,7 @@ class CuratedPage(Page):
         self._tabs.currentChanged.connect(self._switched)
 
     def refresh(self) -> None:
-        self.host.run(jobs.views, done=self._show, failed=self._state.show_error, key="curated")
+        self.host.run(overview.views, done=self._show, failed=self._state.show_error, key="curated")
 
     def reveal(self, target: str) -> None:
         """Show the lesson that has this entry id."""
@@ -78,7 +78,7 @@ class CuratedPage(Page):
             self.setFocus()
         self.commands_changed.emit()
 
-    def _show(self, views: list[jobs.RootView]) -> None:
+    def _show(self, views: list[overview.RootView]) -> None:
         for board in self._boards.values():
             board.show_roots(views)
         counts = {
@@ -132,7 +132,7 @@ def _act(action: str, on_lesson: str = "") -> Callable[[CuratedPage], None]:
 
 @flow
 async def _send(host: Host, selection: Selection) -> None:
-    rows = [Row(*each) for each in await host.run(jobs.inboxes, selection.project, failed=host.show_error)]
+    rows = [Row(*each) for each in await host.run(overview.inboxes, selection.project, failed=host.show_error)]
     advice = "It becomes a candidate, with its receipt as the evidence. The memory itself stays."
     place = await ChoiceDialog(host.window, "Send to an inbox", advice, rows).ask()
     host.preview(plan_send, selection.entry.id, place, applied=selection.advance)

@@ -19,7 +19,7 @@ from mcp.server.stdio import stdio_server
 
 from inspector import __version__
 from inspector.model import InspectorError
-from inspector.plugins.recall.codex.tools import INSTRUCTIONS, TOOLS, Call, Reply
+from inspector.plugins.recall.codex.tools import INSTRUCTIONS, TOOLS, Reply, ToolCall
 from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import Mark
 
@@ -113,7 +113,7 @@ class RecallServer:
         except jsonschema.ValidationError as error:
             raise InspectorError(f"Bad arguments at {error.json_path}: {error.message[:200]}") from error
         self._recall.workspace.reload()
-        return TOOLS[name].run(Call(self._recall, thread, given, in_flight))
+        return TOOLS[name].run(ToolCall(self._recall, thread, given, in_flight))
 
     async def _send(self, line: str) -> None:
         message = json.loads(line)

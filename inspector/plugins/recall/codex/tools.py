@@ -11,7 +11,7 @@ from inspector.model import InspectorError
 from inspector.plugins.recall.codex.evidence import formation_evidence
 from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Passage, Writer, new_passage
-from inspector.plugins.recall.search.answer import Answer, Match, Query
+from inspector.plugins.recall.search.answer import Answer, Query, Result
 from inspector.plugins.recall.search.index import terms
 
 INSTRUCTIONS = (
@@ -28,7 +28,7 @@ _KEY_WORDS = 6
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     """`thread` comes from the call's metadata. `in_flight` holds what an earlier reply is about to deliver there."""
 
     recall: Recall
@@ -52,7 +52,7 @@ class Tool:
 
     description: str
     parameters: dict[str, dict[str, Any]]
-    run: Callable[[Call], Reply]
+    run: Callable[[ToolCall], Reply]
     writes: bool = False
 
     @property
@@ -61,7 +61,7 @@ class Tool:
         return {"type": "object", "properties": self.parameters, "required": required, "additionalProperties": False}
 
 
-def _recall(call: Call) -> Reply:
+def _recall(call: ToolCall) -> Reply:
     given = dict(call.arguments)
     query = Query(given.pop("query"), scope=call.thread, moment="deepening", skip=call.in_flight, **given)
     answer = fitted(call.recall.ask(query))
@@ -72,7 +72,7 @@ def _recall(call: Call) -> Reply:
     return Reply("\n".join(lines), tuple(answer.ids), query.moment)
 
 
-def _review(call: Call) -> Reply:
+def _review(call: ToolCall) -> Reply:
     recall, query = call.recall, Query(call.arguments["draft"])
     answer = fitted(recall.ask(replace(query, scope=call.thread, moment="review", skip=call.in_flight)))
     lines = _found(answer)
@@ -86,7 +86,7 @@ def _review(call: Call) -> Reply:
     return Reply("\n".join(lines), tuple(answer.ids), "review")
 
 
-def _remember(call: Call) -> Reply:
+def _remember(call: ToolCall) -> Reply:
     given, thread = call.arguments, call.thread
     if not thread:
         raise InspectorError("The call names no thread in its metadata, so nothing was stored.")
@@ -173,7 +173,7 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("</", "<\\/")
 
 
-def listed(matches: Iterable[Match]) -> list[str]:
+def listed(matches: Iterable[Result]) -> list[str]:
     return [f"- {label(match.passage)}, score {match.score:.2f}: {quoted(match.passage.whole)}" for match in matches]
 
 

@@ -14,7 +14,7 @@ from inspector.extension.commands import FREE_TEXT
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.commands.group import Call, command, in_brief, opened, show_passages
 from inspector.plugins.recall.passages import Mark, Merge, Move, Topic, now
-from inspector.plugins.recall.search.answer import Answer, Match, Query
+from inspector.plugins.recall.search.answer import Answer, Query, Result
 from inspector.text.unicode import well_formed
 
 _SHOWN = 20
@@ -59,7 +59,7 @@ def _show_answer(answer: Answer) -> None:
             _show_match(match)
 
 
-def _show_match(match: Match) -> None:
+def _show_match(match: Result) -> None:
     passage = match.passage
     about = f"  {passage.id}  {passage.time:%Y-%m-%d}  {passage.standing}"
     terminal.show(

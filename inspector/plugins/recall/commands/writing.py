@@ -14,7 +14,7 @@ from inspector.model import InspectorError
 from inspector.plugins.recall.codex.setup import plan_install, plan_uninstall
 from inspector.plugins.recall.commands.group import Call, command, opened, show_passages
 from inspector.plugins.recall.options import Options
-from inspector.plugins.recall.passages import USUAL_IMPORTANCE, Relation, new_passage
+from inspector.plugins.recall.passages import USUAL_IMPORTANCE, LinkKind, new_passage
 from inspector.text.paths import user_path
 
 _IMPORTANCE = click.IntRange(1, 10)
@@ -135,7 +135,7 @@ def undo(call: Call, passage_id: str | None, keep: bool) -> None:
     """
     with opened(call) as recall:
         links = recall.undo(passage_id, keep=keep)
-    archived = [] if keep or links[0].relation is Relation.MERGES else [links[0].new]
+    archived = [] if keep or links[0].relation is LinkKind.MERGES else [links[0].new]
     lines = [f"Undone: {link.new} {link.relation} {link.old}." for link in links]
     lines += [f"{each} is archived. `recall set {each} --active` brings it back." for each in archived]
     call.emit({"undone": [link.fields() for link in links], "archived": archived}, lambda: terminal.show(*lines))

@@ -1,4 +1,4 @@
-"""Passages as rows, and one passage in detail. A row's `data` is its passage, or its Match in an answer."""
+"""Passages as rows, and one passage in detail. A row's `data` is its passage, or its Result in an answer."""
 
 from __future__ import annotations
 
@@ -25,8 +25,8 @@ from inspector.gui.kit import (
 from inspector.model import Speaker
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.page.jobs import Detail, ThreadLedger
-from inspector.plugins.recall.passages import Passage, Relation, Tier, Topic, Writer, now, parse_moment
-from inspector.plugins.recall.search.answer import Answer, Match
+from inspector.plugins.recall.passages import LinkKind, Passage, Tier, Topic, Writer, now, parse_moment
+from inspector.plugins.recall.search.answer import Answer, Result
 
 _WRITERS = {
     Writer.USER: "Added by you",
@@ -36,9 +36,9 @@ _WRITERS = {
 }
 # As the newer passage, and as the older.
 _RELATIONS = {
-    Relation.REPLACES: ("Replaces", "Replaced by"),
-    Relation.BUILDS_ON: ("Builds on", "Built on by"),
-    Relation.MERGES: ("Stands for", "Merged into"),
+    LinkKind.REPLACES: ("Replaces", "Replaced by"),
+    LinkKind.BUILDS_ON: ("Builds on", "Built on by"),
+    LinkKind.MERGES: ("Stands for", "Merged into"),
 }
 _TONES = {**dict.fromkeys(("replaced", "outdated", "archived", "demoted"), Tone.WARNING), "long-term": Tone.GOOD}
 
@@ -52,7 +52,7 @@ def passage_row(passage: Passage, group: str = "") -> Row:
 
 
 def answer_rows(answer: Answer) -> list[Row]:
-    def group(key: str, title: str, matches: Sequence[Match]) -> Row:
+    def group(key: str, title: str, matches: Sequence[Result]) -> Row:
         rows = tuple(passage_row(each.passage)._replace(badge=f"{each.score:.2f}", data=each) for each in matches)
         return Row(key, title, badge=str(len(rows)), children=rows)
 
@@ -91,7 +91,7 @@ def ledger_rows(ledgers: Sequence[ThreadLedger]) -> list[Row]:
     ]
 
 
-def detail_items(detail: Detail, match: Match | None, open_passage: Opener, open_thread: Opener) -> Iterator[Item]:
+def detail_items(detail: Detail, match: Result | None, open_passage: Opener, open_thread: Opener) -> Iterator[Item]:
     passage = detail.passage
     if passage.projects:
         yield Label(f"Only in {' and '.join(passage.projects)}", "muted")

@@ -34,7 +34,7 @@ from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.page import jobs
 from inspector.plugins.recall.page.items import answer_rows, detail_items, ledger_rows, passage_row, topic_rows
 from inspector.plugins.recall.passages import Passage, Topic
-from inspector.plugins.recall.search.answer import Answer, Match, Query
+from inspector.plugins.recall.search.answer import Answer, Query, Result
 
 T = TypeVar("T")
 
@@ -214,7 +214,7 @@ class RecallPage(Page):
         self.shown = None
         self.commands_changed.emit()
         held = row and row.data
-        self._load(held.passage.id if isinstance(held, Match) else held.id if held else None)
+        self._load(held.passage.id if isinstance(held, Result) else held.id if held else None)
 
     def _open(self, passage_id: str) -> None:
         if not self.rows.select(passage_id):
@@ -229,6 +229,6 @@ class RecallPage(Page):
         if detail is None:
             self.detail.fill(Label("Choose a passage to see its lineage and evidence.", "muted"))
         else:
-            match = row.data if row and row.key == detail.passage.id and isinstance(row.data, Match) else None
+            match = row.data if row and row.key == detail.passage.id and isinstance(row.data, Result) else None
             self.detail.fill(*detail_items(detail, match, self._open, self.host.go_to_turn))
         self.commands_changed.emit()

@@ -68,7 +68,7 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Result:
     """`parts` add up to `score`."""
 
     passage: Passage
@@ -89,8 +89,8 @@ class Match:
 class Answer:
     """`shadow` holds the near misses. `over_budget` counts the candidates that were good enough but did not fit."""
 
-    results: list[Match]
-    shadow: list[Match]
+    results: list[Result]
+    shadow: list[Result]
     over_budget: int = 0
 
     @property
@@ -98,7 +98,7 @@ class Answer:
         return [match.passage.id for match in self.results]
 
 
-def select(ranked: Sequence[Match], threshold: float, budget: int, limit: int | None = None) -> Answer:
+def select(ranked: Sequence[Result], threshold: float, budget: int, limit: int | None = None) -> Answer:
     """Everything at or above `threshold` that fits in `budget` characters, or else just the best `limit`."""
     results, rest = ([], []) if limit is None else (list(ranked[:limit]), list(ranked[limit:]))
     over_budget = 0

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import permutations
 from typing import Any, Protocol
 
@@ -138,14 +137,14 @@ class LocalModel:
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def embed(self, texts: Sequence[str]) -> Generator[Embedding]:
-        """The threads work ahead while the caller saves. A text that was read lately is not read again.
+        """The threads work ahead while the caller saves.
 
         The model gets one text at a time: a quantised model's vectors would depend on the rest of a batch.
         """
-        embed, begun = lru_cache(_AHEAD)(self._embed), deque[Future[Embedding]]()
+        begun = deque[Future[Embedding]]()
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
             for text in texts:
-                begun.append(pool.submit(embed, text))
+                begun.append(pool.submit(self._embed, text))
                 if len(begun) > _AHEAD:
                     yield begun.popleft().result()
             yield from (each.result() for each in begun)

@@ -15,7 +15,7 @@ from inspector.model import InspectorError, Progress
 from inspector.plugins.recall import ageing
 from inspector.plugins.recall.options import Options, locate
 from inspector.plugins.recall.passages import Passage, now
-from inspector.plugins.recall.search.answer import Match, Query
+from inspector.plugins.recall.search.answer import Query, Result
 from inspector.plugins.recall.search.corpus import Corpus
 from inspector.plugins.recall.search.embedder import PROBES, Embedder, Floats, LocalModel, Profile
 from inspector.plugins.recall.search.fusion import Participants, score
@@ -46,25 +46,25 @@ class Engine:
         self.reranked = False  # whether the last query got past the gate
         self._store, self._index = store, Index(cache)
         self._probe: Floats | None = None
-        self._held: tuple[object, Corpus] | None = None
+        self._loaded: tuple[object, Corpus] | None = None
 
     def close(self) -> None:
         self._index.close()
-        self._held = None
+        self._loaded = None
 
     def prepare(self, passages: Sequence[Passage]) -> None:
         """Save the vectors of passages that are about to be stored."""
-        self._mending(lambda: self._embed(self._profile(), passages))
+        self._with_index(lambda: self._embed(self._profile(), passages))
 
     def with_corpus(self, work: Callable[[Corpus], T], patience: int | None = None) -> T:
         """Run `work` on an up-to-date corpus. With `patience`, at most that many missing vectors are made first."""
-        return self._mending(lambda: work(self._corpus(patience)))
+        return self._with_index(lambda: work(self._corpus(patience)))
 
-    def rank(self, query: Query, hidden: Set[str], options: Options) -> list[Match]:
+    def rank(self, query: Query, hidden: Set[str], options: Options) -> list[Result]:
         """The candidates, best first. A `hidden` passage adds to no score."""
         return self.with_corpus(lambda corpus: self._matches(corpus, query, hidden, options), query.patience)
 
-    def _matches(self, corpus: Corpus, query: Query, hidden: Set[str], options: Options) -> list[Match]:
+    def _matches(self, corpus: Corpus, query: Query, hidden: Set[str], options: Options) -> list[Result]:
         active = ~corpus.mask(hidden)
         fewest, most = max(_POOL, query.limit or 0), 0 if query.limit else options.budget // _SHORT_PASSAGE
         among = Participants(active, active & ~corpus.mask(query.skip), fewest, most, options.threshold)
@@ -82,17 +82,17 @@ class Engine:
             parts = {name: weights[best] * float(values[at]) / crowding for name, values in angles[best].parts.items()}
             relevance = sum(parts.values())
             parts |= {name: relevance * share for name, share in ageing.tilts(passage, at_time).items()}
-            matches.append(Match(passage, sum(parts.values()), parts))
+            matches.append(Result(passage, sum(parts.values()), parts))
         return sorted(matches, key=lambda match: -match.score)
 
-    def _mending(self, work: Callable[[], T]) -> T:
+    def _with_index(self, work: Callable[[], T]) -> T:
         """A damaged index is thrown away and built again. A busy or unwritable one is not damaged."""
         try:
             try:
                 self._index.open()
                 return work()
             except sqlite3.DatabaseError as error:
-                if _is_passing(error):
+                if _is_temporary(error):
                     raise
             self._index.discard()
             self._index.open()
@@ -124,10 +124,10 @@ class Engine:
 
     def _current(self, profile: Profile) -> Corpus:
         stamp = (self._store.count(), self._index.stamp())
-        if self._held is None or self._held[0] != stamp:
-            self._held = None  # so that two are never in memory at once
-            self._held = stamp, Corpus(self._store.outline(), self._index, profile)
-        return self._held[1]
+        if self._loaded is None or self._loaded[0] != stamp:
+            self._loaded = None  # so that two are never in memory at once
+            self._loaded = stamp, Corpus(self._store.outline(), self._index, profile)
+        return self._loaded[1]
 
     def _embed(self, profile: Profile, passages: Sequence[Passage]) -> None:
         """A passage that must not leave this machine is indexed by its words alone."""
@@ -142,6 +142,6 @@ class Engine:
             self._index.add(profile, [(passage, None) for passage in withheld])
 
 
-def _is_passing(error: sqlite3.DatabaseError) -> bool:
-    passing = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR")
-    return any(name in getattr(error, "sqlite_errorname", "") for name in passing)
+def _is_temporary(error: sqlite3.DatabaseError) -> bool:
+    temporary = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR")
+    return any(name in getattr(error, "sqlite_errorname", "") for name in temporary)
