@@ -235,7 +235,7 @@ class Recall:
             self.store.save(update.changed)
         return update
 
-    def delete(self, prefixes: Sequence[str]) -> list[Passage]:
+    def delete(self, prefixes: Sequence[str]) -> None:
         """Erase passages from the store and the index, for good. No import brings their words back."""
         from inspector.plugins.recall.search.index import Index
 
@@ -243,7 +243,6 @@ class Recall:
         with self.transaction():
             self.store.delete(passages)
             Index(self.workspace.data / "cache").keep_only(self.store.all())
-        return passages
 
     def merge(self, keeper: str, others: Sequence[str]) -> Passage:
         """Let one stored passage stand for its duplicates."""

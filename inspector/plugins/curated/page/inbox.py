@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from functools import partial
-
 from inspector.gui.kit import (
     Badge,
     Card,
@@ -18,9 +15,10 @@ from inspector.gui.kit import (
     Panel,
     QuoteCard,
     Row,
+    TextDialog,
     Tone,
-    ask_text,
     dotted,
+    flow,
     one_line,
 )
 from inspector.plugins.curated.checks import TITLES, Fault
@@ -90,45 +88,45 @@ class InboxBoard(Board):
             *self._receipt(candidate),
         )
 
-    def act(self, action: str) -> None:
-        if order := self._order(action):
-            self._preview(order)
+    def act(self, action: str, **options: str | None) -> None:
+        if self.chosen:
+            self._carry_out(*self.chosen, action, **options)
 
-    def promote_to(self) -> None:
-        if (order := self._order("promote")) and self.chosen:
-            rows = [*(Row(name, name) for name in self.chosen[0].topics), Row(_NEW_TOPIC, "A new file…")]
-            advice = "The index will list the lesson."
-            ChoiceDialog(self, "Promote to a topic file", advice, rows, partial(self._to, order)).open()
-
-    def supersede(self) -> None:
-        """Promote it in the place of the lesson that it repeats or contradicts."""
-        if order := self._order("promote"):
-            self._preview(replace(order, replaces=self.rival))
+    @flow
+    async def promote_to(self) -> None:
+        if chosen := self.chosen:
+            rows = [*(Row(name, name) for name in chosen[0].topics), Row(_NEW_TOPIC, "A new file…")]
+            topic = await ChoiceDialog(self, "Promote to a topic file", "The index will list the lesson.", rows).ask()
+            if topic == _NEW_TOPIC:
+                topic = await TextDialog(self, "Name the topic file", "Preview", "").ask()
+            self._carry_out(*chosen, "promote", to=topic)
 
     @property
     def rival(self) -> str | None:
+        """The lesson that the chosen candidate repeats or contradicts."""
         if self.chosen is None:
             return None
         view, candidate = self.chosen
         own = {each.lesson.id for each in view.lessons}
         return next((fault.other for fault in candidate.faults if fault.other in own), None)
 
-    def forward(self) -> None:
-        if (order := self._order("forward")) and self.chosen:
-            view, candidate = self.chosen
-            if candidate.record.target in view.listing.targets:
-                self._preview(order)
-            else:
+    @flow
+    async def forward(self) -> None:
+        if self.chosen:
+            (view, candidate), to = self.chosen, None
+            if candidate.record.target not in view.listing.targets:
                 rows = [Row(name, name) for name in view.listing.targets]
                 advice = f"The inboxes that {view.name} may forward to. Allow more under Registry."
-                ChoiceDialog(self, "Forward a copy", advice, rows, partial(self._to, order)).open()
+                to = await ChoiceDialog(self, "Forward a copy", advice, rows).ask()
+            self._carry_out(view, candidate, "forward", to=to)
 
-    def ask_reason(self) -> None:
+    @flow
+    async def ask_reason(self) -> None:
         if row := self.rows.current():
             about = Label("It is recorded with what you do next to this candidate.", "muted")
-            ask_text(
-                self, "Give a reason", partial(self._keep_reason, row.key), about, text=self._reasons.get(row.key, "")
-            )
+            dialog = TextDialog(self, "Give a reason", "Save", self._reasons.get(row.key, ""), about)
+            self._reasons[row.key] = await dialog.ask()
+            self.show_row(self.rows.current())
 
     @property
     def turn(self) -> tuple[str, int | None] | None:
@@ -139,35 +137,20 @@ class InboxBoard(Board):
         if self.turn:
             self.host.go_to_turn(*self.turn)
 
+    @flow
+    async def _carry_out(self, view: RootView, candidate: Candidate, action: str, **options: str | None) -> None:
+        key = _key(view.place, candidate.id)
+        order = Order(action, view.place, candidate.id, why=self._reasons.get(key), **options)
+        await self.host.preview(plan_order, order)
+        self._reasons.pop(key, None)
+        self.rows.advance()
+
     def _receipt(self, candidate: Candidate) -> list[Item]:
         proof = candidate.proof
         if proof is None:
             return [] if candidate.record.thread_id else [Label("It names no thread to check against.", "muted")]
         quotes = (QuoteCard(quote, self.host.go_to_turn) for quote in proof.quotes)
         return [Label("Receipt", "section"), Label(proof.verdict), *quotes]
-
-    def _order(self, action: str) -> Order | None:
-        if self.chosen is None:
-            return None
-        view, candidate = self.chosen
-        return Order(action, view.place, candidate.id, why=self._reasons.get(_key(view.place, candidate.id)))
-
-    def _to(self, order: Order, to: str) -> None:
-        if to == _NEW_TOPIC:
-            ask_text(self, "Name the topic file", partial(self._to, order), ok="Preview")
-        else:
-            self._preview(replace(order, to=to))
-
-    def _preview(self, order: Order) -> None:
-        self.host.preview(plan_order, order, applied=partial(self._finish, order))
-
-    def _finish(self, order: Order) -> None:
-        self._reasons.pop(_key(order.place, order.id), None)
-        self.rows.advance()
-
-    def _keep_reason(self, key: str, reason: str) -> None:
-        self._reasons[key] = reason
-        self.show_row(self.rows.current())
 
 
 def _key(place: str, identity: str) -> str:

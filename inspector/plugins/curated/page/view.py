@@ -156,7 +156,7 @@ _COMMANDS = (
     _in_menu(
         "Promote in place of the older lesson…",
         "R",
-        lambda page: page.inbox.supersede(),
+        lambda page: page.inbox.act("promote", replaces=page.inbox.rival),
         lambda page: _is_sound(page) and page.inbox.rival is not None,
     ),
     _in_menu(
