@@ -24,6 +24,8 @@ from inspector.gui.worker import Step
 _NAME = "Memory Inspector"
 _NARROWEST, _WIDEST = 180, 240
 _AROUND_TITLE = 66  # the icon and the margins
+_MESSAGE_MS = 8000
+_MOST_NOTICES = 100
 
 
 class SideButton(QAbstractButton):
@@ -101,10 +103,6 @@ class Sidebar(QFrame):
     def mark(self, name: str) -> None:
         for each, button in self.buttons.items():
             button.setChecked(each == name)
-
-
-_MESSAGE_MS = 8000
-_MOST_NOTICES = 100
 
 
 class Notice(NamedTuple):

@@ -30,6 +30,8 @@ from inspector.storage.folders import WINDOW_FILE, private_folder
 
 PLUGIN_ORDER = 100
 _OURS = (REVIEW, MEMORY, CONVERSATIONS, HISTORY, DECISIONS, HEALTH, SEES)
+_FORMAT = 1
+_MOST_HOMES = 8
 
 
 def find_pages() -> tuple[list[PageSpec], list[Problem]]:
@@ -59,10 +61,6 @@ def message_page(title: str, advice: str, host: Host) -> Page:
     state.show_empty(title, advice, icon="plugin")
     page.setLayout(vbox(state))
     return page
-
-
-_FORMAT = 1
-_MOST_HOMES = 8
 
 
 class SavedLayout:

@@ -39,6 +39,14 @@ _ERASE_ALL = (
     "keep here, and the means to undo your fixes. Fixes already made stay in Codex’s memory. It cannot be undone. "
     "The window then closes."
 )
+Line = tuple[str, str, str]  # the key, the action, and what it does
+_IN_LISTS: list[Line] = [
+    ("Down", "Next row", "With Shift, select several."),
+    ("Right", "Unfold", "Left folds the group again."),
+    ("Return", "Open", "Go to the entry or turn, or unfold it."),
+    ("Tab", "Next pane", "Reaches every link and button."),
+    ("Ctrl+C", "Copy", "Copy the text of the selected rows."),
+]
 
 
 def window_commands(specs: Iterable[PageSpec]) -> dict[str, list[Command]]:
@@ -143,17 +151,6 @@ def _about(window: MainWindow) -> None:
         f"\n\nYour decisions, notes and settings are kept in {window.host.data_root}."
     )
     show_message(window, "Codex Memory Inspector", text)
-
-
-Line = tuple[str, str, str]  # the key, the action, and what it does
-
-_IN_LISTS: list[Line] = [
-    ("Down", "Next row", "With Shift, select several."),
-    ("Right", "Unfold", "Left folds the group again."),
-    ("Return", "Open", "Go to the entry or turn, or unfold it."),
-    ("Tab", "Next pane", "Reaches every link and button."),
-    ("Ctrl+C", "Copy", "Copy the text of the selected rows."),
-]
 
 
 def shortcut_sheet(specs: Sequence[PageSpec]) -> dict[str, list[Line]]:

@@ -88,7 +88,7 @@ def styled(text: str) -> tuple[str, tuple[tuple[Span, Style], ...]]:
             elif token.nesting < 0:
                 styles.append(((opened.pop(), start), _PAIRS[token.tag]))
             else:
-                plain += token.content.removesuffix("\n") if token.type == "fence" else token.content
+                plain += f"{token.info}\n{token.content}".strip("\n") if token.type == "fence" else token.content
                 if token.type in ("code_inline", "fence"):
                     styles.append(((start, len(plain)), Style.CODE))
     return plain, tuple(styles[:_MOST_STYLES])

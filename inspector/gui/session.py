@@ -26,6 +26,12 @@ _DEMO = "This is the demo: invented memories, in a private copy. Try any fix. No
 _SETTLE_MS = 300
 _FIRST_CONVERSATION_MS = 1500
 _BUSY_CODEX_MS = 30_000  # Codex appends to rollouts all the time while it works
+_NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "v9fs", "drvfs", "afp", "webdav", "davfs", "fuse.sshfs", "fuse.rclone")
+_STORES = tuple(FOLDERS.values())
+_SESSIONS = ("sessions", "archived_sessions")
+_NEWEST = (2, 2, 14)  # how many folders of years, months and days are watched
+_QUIET_MS = 300
+_POLL_MS = 3000
 
 
 class Session(QObject):
@@ -162,14 +168,6 @@ class Session(QObject):
         with suppress(InspectorError):  # settings that cannot be read agree to nothing, and the audit reports them
             return self.host.settings.get(AUTOMATIC) is True
         return False
-
-
-_NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "v9fs", "drvfs", "afp", "webdav", "davfs", "fuse.sshfs", "fuse.rclone")
-_STORES = tuple(FOLDERS.values())
-_SESSIONS = ("sessions", "archived_sessions")
-_NEWEST = (2, 2, 14)  # how many folders of years, months and days are watched
-_QUIET_MS = 300
-_POLL_MS = 3000
 
 
 def needs_polling(folder: Path) -> bool:

@@ -181,8 +181,8 @@ def test_a_selection_counts_characters_not_utf16_units(qtbot):
 def test_markdown_gives_styles_but_no_links():
     assert styled("run `ls` **now** [a](b)") == ("run ls now [a](b)", (((4, 6), Style.CODE), ((7, 10), Style.STRONG)))
     assert styled("Run:\n\n```sh\nls *a*\n```\nthen\n  - go") == (
-        "Run:\n\nls *a*\nthen\n  - go",
-        (((6, 12), Style.CODE),),
+        "Run:\n\nsh\nls *a*\nthen\n  - go",
+        (((6, 15), Style.CODE),),
     )
 
 

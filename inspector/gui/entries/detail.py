@@ -30,6 +30,18 @@ from inspector.text.paths import project_name
 from inspector.text.wording import clip, count, day, dotted, one_line, place
 
 _HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
+_MOST_QUOTES = 4
+_TONES = {Origin.USER: Tone.ACCENT, Origin.NOTE: Tone.ACCENT, Origin.UNAVAILABLE: Tone.NEUTRAL}
+_USES = {
+    "sent": ("Sent", "Tasks whose prompt held it."),
+    "opened": ("Opened", "Tasks in which the agent read it from a file."),
+    "cited": ("Cited", "Tasks in which the agent said that it used it. That is its own report, not proof."),
+    "outside": ("Sent outside its project", "Tasks in other folders whose prompt held it."),
+}
+_SUGGESTIONS = {
+    Suggestion.MOVE: "Well established. If it is right, consider moving it to AGENTS.md.",
+    Suggestion.DEMOTE: "Faded. Consider demoting it.",
+}
 
 
 def badges(detail: EntryDetail) -> Item:
@@ -100,10 +112,6 @@ def _note(host: Host, mark: Decision) -> Item:
     return Card(hbox(caption, remove, grow=caption), HighlightedText(mark.detail.get("note", "")), gap=2)
 
 
-_MOST_QUOTES = 4
-_TONES = {Origin.USER: Tone.ACCENT, Origin.NOTE: Tone.ACCENT, Origin.UNAVAILABLE: Tone.NEUTRAL}
-
-
 def receipt_items(host: Host, detail: EntryDetail) -> list[Item]:
     receipt = detail.receipt
     if receipt is None:
@@ -161,18 +169,6 @@ def first_turn(receipt: Receipt) -> tuple[str, int | None] | None:
     turns = ((quote.thread_id, quote.turn) for quote in receipt.quotes if quote.thread_id and quote.turn is not None)
     threads = ((source.thread_id, None) for source in receipt.sources if source.thread_id and source.has_conversation)
     return next(turns, None) or next(threads, None)
-
-
-_USES = {
-    "sent": ("Sent", "Tasks whose prompt held it."),
-    "opened": ("Opened", "Tasks in which the agent read it from a file."),
-    "cited": ("Cited", "Tasks in which the agent said that it used it. That is its own report, not proof."),
-    "outside": ("Sent outside its project", "Tasks in other folders whose prompt held it."),
-}
-_SUGGESTIONS = {
-    Suggestion.MOVE: "Well established. If it is right, consider moving it to AGENTS.md.",
-    Suggestion.DEMOTE: "Faded. Consider demoting it.",
-}
 
 
 def reach_view(host: Host, reach: Reach) -> QWidget:

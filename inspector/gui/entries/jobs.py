@@ -23,6 +23,7 @@ CAME_BACK = "came-back"
 HARM_TONES = (Tone.NEUTRAL, Tone.NEUTRAL, Tone.WARNING, Tone.DANGER)
 _MOST_LINKS = 8
 _MOST_USES = 5
+_MOST_CHOICES = 200
 
 
 class EntryDetail(NamedTuple):
@@ -178,9 +179,6 @@ def _batch(made: Iterable[Decision]) -> str:
 
 def _subject(first: Decision, number: int) -> str:
     return f"“{one_line(first.text, 60).rstrip('.')}”" if number == 1 else count(number, "entry", "entries")
-
-
-_MOST_CHOICES = 200
 
 
 def project_choices(workspace: Workspace, entry: Entry, likeliest: str | None) -> list[Row]:

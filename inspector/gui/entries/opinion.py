@@ -19,7 +19,7 @@ from inspector.gui.rows import Tone
 from inspector.gui.worker import Mode, facade, report_progress
 from inspector.model import InspectorError, Quote
 from inspector.model.verdict import Opinion, OpinionPlan, Soundness
-from inspector.text.wording import clip, day
+from inspector.text.wording import clip, day, dotted
 
 _CODEX, _COMMAND, _JOB = "codex", "command", "opinion"
 _TONES = {Soundness.FAULTY: Tone.WARNING, Soundness.SOUND: Tone.GOOD, Soundness.UNSURE: Tone.NEUTRAL}
@@ -134,7 +134,7 @@ class OpinionDialog(Dialog):
 def _cards(opinion: Opinion, memory: str) -> list[Item]:
     verdict = Label(opinion.verdict.sentence, "strong"), HighlightedText(opinion.reason)
     items: list[Item] = [
-        Label(f"{day(opinion.time)} · {opinion.label}", "muted"),
+        Label(dotted(day(opinion.time), opinion.label), "muted"),
         text_card("The memory", clip(memory, 700)),
         Card(*verdict, tone=_TONES[opinion.verdict]),
     ]

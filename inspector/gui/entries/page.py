@@ -182,14 +182,8 @@ class EntryPage(Page):
 
 
 def as_command(command: EntryCommand) -> Command:
-    return Command(
-        command.text,
-        command.key,
-        lambda page: page.perform(command),
-        command.tip,
-        lambda page: page.allows(command),
-        command.button,
-    )
+    run, enabled = partial(EntryPage.perform, command=command), partial(EntryPage.allows, command=command)
+    return Command(command.text, command.key, run, command.tip, enabled, command.button)
 
 
 def _any(page: EntryPage) -> bool:

@@ -39,7 +39,7 @@ read from top to bottom in a `flow`:
         await host.run(facade.fixes.purge, decision_id, mode=Mode.WRITE)
         host.tell("Purged.")
 
-A test drives the real window and the real worker. Outside tests/gui/, import the fixture from `tests.gui.driver`:
+`Tabs` shows several pages as one. A test drives the real window and worker, with the fixture of `tests.gui.driver`:
 
     def test_a_tip_opens_in_memory(open_window, home):
         home.summary(tips=["Run the linter first."])

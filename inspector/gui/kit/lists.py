@@ -26,6 +26,8 @@ from inspector.gui.rows import Data, Row, Styling
 from inspector.text.wording import dotted
 
 _TOP = QModelIndex()
+_Select = QItemSelectionModel.SelectionFlag
+_RESIZE_DELAY_MS = 40
 
 
 class RowModel(QAbstractListModel):
@@ -106,9 +108,6 @@ class RowModel(QAbstractListModel):
             yield row, depth
             if row.children and not self.is_folded(row):
                 yield from self._flatten(row.children, depth + 1)
-
-
-_Select = QItemSelectionModel.SelectionFlag
 
 
 class RowList(QTableView, Generic[Data]):
@@ -289,9 +288,6 @@ class RowList(QTableView, Generic[Data]):
         bar = self.verticalScrollBar()
         if value and value >= bar.maximum() - 2 * bar.pageStep():
             self.near_end.emit()
-
-
-_RESIZE_DELAY_MS = 40
 
 
 class Reader(RowList[Styling]):

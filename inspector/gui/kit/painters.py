@@ -24,6 +24,10 @@ MARK = 16
 _LONGEST_TITLE = 300
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_SIDE = 12
+_PAD = 7
+_NEST = 16
+_ABOVE_HEADING = 14
 
 
 class RowPainter(QStyledItemDelegate):
@@ -100,12 +104,6 @@ def format_range(text: str, span: Span, look: QTextCharFormat) -> QTextLayout.Fo
     part.start, part.length = utf16_length(text[: span[0]]), utf16_length(text[span[0] : span[1]])
     part.format = look
     return part
-
-
-_SIDE = 12
-_PAD = 7
-_NEST = 16
-_ABOVE_HEADING = 14
 
 
 class PassagePainter(RowPainter):

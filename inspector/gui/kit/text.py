@@ -29,6 +29,11 @@ from inspector.text.wording import clip, count, excerpt
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
+_MOST_LINES = 600
+_LONGEST_LINE = 1500
+_CONTEXT_LETTERS = 60
+_GAP = "  ⋯"
+_TONES = {"+": Tone.GOOD, "-": Tone.DANGER}
 
 
 def utf16_length(text: str) -> int:
@@ -171,13 +176,6 @@ class QuoteCard(Card):
         self.body.addWidget(HighlightedText(*excerpt(quote.text, quote.span), tone))
         if quote.speaker is Speaker.REPORTED:
             self.body.addWidget(Label("From a summary; not checked against the conversation.", "small"))
-
-
-_MOST_LINES = 600
-_LONGEST_LINE = 1500
-_CONTEXT_LETTERS = 60
-_GAP = "  ⋯"
-_TONES = {"+": Tone.GOOD, "-": Tone.DANGER}
 
 
 class DiffView(QTextEdit):

@@ -38,6 +38,7 @@ _MOST_CLAIMS = 30
 _OTHERS = "Marks and other changes"
 _GROUPS = ("Came back", "Pending", "Holding", _OTHERS, "Undone")
 _GUARD_OFFER = "It can tell the model to disregard a demoted claim that has come back. Press G to install it."
+_GUARD_TIP = "A Codex hook that warns the model off a demoted claim that has come back."
 
 
 class DecisionsPage(Page):
@@ -185,7 +186,6 @@ def _before_and_after(effect: FixEffect, counted: Counted) -> Iterator[Item]:
     yield Card(grid, Label(f"{counted} {CITATION_CAVEAT}", "small"))
 
 
-_GUARD_TIP = "A Codex hook that warns the model off a demoted claim that has come back."
 _COMMANDS = (
     Command("Undo…", "U", DecisionsPage.undo, "Take this decision back.", DecisionsPage.can_undo),
     Command("Apply again…", "A", DecisionsPage.apply_again, "Fix what came back.", DecisionsPage.came_back),

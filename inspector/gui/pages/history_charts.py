@@ -31,6 +31,9 @@ from inspector.text.wording import count, day, dotted
 LEGEND = {Tone.GOOD: "added", Tone.ACCENT: "rewritten", Tone.WARNING: "widened or back", Tone.DANGER: "dropped"}
 _MARGIN, _WIDEST_BAR, _WIDEST_SLOT = 12, 22, 90
 _SHORTEST_SCALE = 4  # entries; a lone change must not look like an upheaval
+_MOST_WORDINGS = 40
+_LANE, _RADIUS, _BEND, _WIDEST_GUTTER = 30, 10, 34, 150
+_NAMES = {Relation.TOOK_OVER: "took over", Relation.CONTRIBUTED: "contributed"}
 
 
 def version_name(version: Version) -> str:
@@ -170,9 +173,6 @@ def _stack(version: Version) -> dict[Tone, int]:
     return stack
 
 
-_MOST_WORDINGS = 40
-
-
 def rows_of(lineage: Lineage) -> list[Wording]:
     """Oldest first, but never above a wording that led to it. Of a long lineage, those nearest to its subject."""
     wordings = sorted(lineage.wordings, key=lambda each: abs(each.key - lineage.subject.key))[:_MOST_WORDINGS]
@@ -209,10 +209,6 @@ def lanes_of(rows: Sequence[Wording], links: Sequence[Link]) -> dict[int, int]:
             taken[lane].append(span)
             lanes.update(dict.fromkeys(chain, lane))
     return lanes
-
-
-_LANE, _RADIUS, _BEND, _WIDEST_GUTTER = 30, 10, 34, 150
-_NAMES = {Relation.TOOK_OVER: "took over", Relation.CONTRIBUTED: "contributed"}
 
 
 class LineageGraph(QWidget):
