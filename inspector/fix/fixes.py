@@ -7,14 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.context import Context
-from inspector.model import Action, Decision, Entry, InspectorError, Span, find_by_id
+from inspector.model import Action, Decision, Entry, InspectorError, find_by_id
 from inspector.model.plan import GuardStatus, Plan, PlanOutdated, Request, Setup, Standing
 from inspector.storage.folders import JOURNAL_FILE
 
 
 class Fixes:
-    """An entry is given as an Entry or by its id. A `span` indexes the text of the one entry given: a clause of its
-    receipt, or any selection. Each part is imported when it is first used."""
+    """Each part is imported when it is first used."""
 
     def __init__(self, context: Context, purge_more: Callable[[Callable[[str], str]], None] | None = None) -> None:
         self._context, self._purge_more = context, purge_more
@@ -22,14 +21,13 @@ class Fixes:
     # Planning a fix to Codex's memory
 
     def plan(self, request: Request) -> Plan:
-        """Preview a demote, reword, restrict, retire, move, replace or forget."""
+        """Preview a demote, reword, restrict, retire, move, replace or forget.
+
+        The twins of a forget are the thread's forks, ticked, and the entries that rest on it, unticked.
+        """
         from inspector.fix.plan.planner import plan
 
         return plan(self._context, request)
-
-    def plan_demote(self, entries: Sequence[Entry | str], span: Span | None = None) -> Plan:
-        """Take claims out of what Codex is sent."""
-        return self.plan(Request(Action.DEMOTE, self._entries(entries), span))
 
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
         """A wording to start from: the review's, or else the entry without the unsupported clauses and with the
@@ -37,49 +35,11 @@ class Fixes:
         from inspector.fix.plan.rewriting import draft
         from inspector.judge import Judge
 
-        (found,) = self._entries([entry])
+        found = self._context.entry(entry) if isinstance(entry, str) else entry
         verdict = Judge(self._context).review().verdicts.get(found.id)
         if verdict and verdict.wording:
             return verdict.wording
         return draft(found, self._context.receipt(found), condition)
-
-    def plan_reword(self, entry: Entry | str, wording: str, span: Span | None = None) -> Plan:
-        """Put `wording` in the place of the entry's text, or of its `span`."""
-        return self.plan(Request(Action.REWORD, self._entries([entry]), span, wording=wording))
-
-    def plan_restrict(self, entries: Sequence[Entry | str], project: str, span: Span | None = None) -> Plan:
-        """Limit claims to the project in the folder `project`."""
-        return self.plan(Request(Action.RESTRICT, self._entries(entries), span, project=project))
-
-    def plan_retire(self, entries: Sequence[Entry | str], project: str) -> Plan:
-        """Demote the claims of a project that is over."""
-        return self.plan(Request(Action.RETIRE, self._entries(entries), project=project))
-
-    def project_folder(self, project: str) -> str:
-        """The folder of the project with this name. A path, or a name that memory does not know, stays as it is."""
-        from inspector.projects.ownership import project_folder
-
-        return project_folder(self._context.store, project)
-
-    def project_entries(self, project: str) -> list[Entry]:
-        """The summary's preferences and tips that came from this project alone, to restrict or retire at once."""
-        from inspector.projects.ownership import project_entries
-
-        return project_entries(self._context.store, self._context.receipt, project)
-
-    def plan_move(self, entries: Sequence[Entry | str], to: Path | str | None, span: Span | None = None) -> Plan:
-        """Add claims to an instructions file and demote them. `to` is that file, a project's folder, or None for
-        the global AGENTS.md."""
-        return self.plan(Request(Action.MOVE, entries, span, to=to))
-
-    def plan_replace(self, older: Entry | str, newer: Entry | str) -> Plan:
-        """Record that `newer` takes over from `older`, and demote `older`."""
-        return self.plan(Request(Action.REPLACE, [older], newer=newer))
-
-    def plan_forget(self, thread: str, codex: str | None = None) -> Plan:
-        """Exclude a thread from memory through the user's own `codex`. Its twins are its forks, ticked, and the
-        entries that rest on it, unticked."""
-        return self.plan(Request(Action.FORGET, thread=thread, codex=codex))
 
     def plan_again(self, decision: str, codex: str | None = None) -> Plan:
         """Apply a fix again to what came back. `decision` is its id, or the id of an entry that came back."""
@@ -201,6 +161,13 @@ class Fixes:
 
         return purge(self._context, self.decision(decision), self._purge_more)
 
-    def _entries(self, entries: Sequence[Entry | str]) -> tuple[Entry, ...]:
-        found = (self._context.entry(entry) if isinstance(entry, str) else entry for entry in entries)
-        return tuple(dict.fromkeys(found))
+    # Short forms of `plan`
+
+    def plan_demote(self, entries: Sequence[Entry | str]) -> Plan:
+        return self.plan(Request(Action.DEMOTE, entries))
+
+    def plan_reword(self, entry: Entry | str, wording: str) -> Plan:
+        return self.plan(Request(Action.REWORD, [entry], wording=wording))
+
+    def plan_replace(self, older: Entry | str, newer: Entry | str) -> Plan:
+        return self.plan(Request(Action.REPLACE, [older], newer=newer))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import chain, zip_longest
 
-from inspector.context import Context
 from inspector.judge.sendable import Sendable, covered, data_line, from_template, gives_orders, place, reach, wording
 from inspector.model import Entry, Evidence, Origin, Quote, Receipt, Speaker, Store, Turn
 from inspector.model.asking import Question, estimate_tokens
@@ -40,11 +39,11 @@ _USUAL_ROOM = _Room(2, 3, 1, 55)
 
 
 class CaseWriter:
-    def __init__(self, context: Context, sendable: Sendable) -> None:
-        self._context, self._sendable = context, sendable
+    def __init__(self, sendable: Sendable) -> None:
+        self._sendable = sendable
 
-    def case(self, entry: Entry) -> Case:
-        receipt, room = self._context.receipt(entry), _ROOM.get(reach(entry), _USUAL_ROOM)
+    def case(self, entry: Entry, receipt: Receipt) -> Case:
+        room = _ROOM.get(reach(entry), _USUAL_ROOM)
         memory = self._sendable.text(wording(entry), _MEMORY_LENGTH)
         quotes = [quote for quote in _clause_by_clause(receipt) if quote.speaker is not Speaker.REPORTED]
         if reach(entry) == "index":  # it tells what was done, and only the user's part in that is in question

@@ -33,13 +33,9 @@ def plan_review(context: Context, recipient: Recipient | None, again: bool, prog
 
 
 def write_cases(context: Context, sendable: Sendable, progress: Progress | None = None) -> dict[str, Case]:
-    entries, writer = covered(context.store), CaseWriter(context, sendable)
-    cases = {}
-    for done, entry in enumerate(context.tracer.in_reading_order(entries)):
-        if progress:
-            progress("Gathering the evidence", done, len(entries))
-        cases[entry.id] = writer.case(entry)
-    return {entry.id: cases[entry.id] for entry in entries}
+    entries, writer = covered(context.store), CaseWriter(sendable)
+    receipts = context.receipts(entries, progress)
+    return {entry.id: writer.case(entry, receipts[entry.id]) for entry in entries}
 
 
 def run_review(context: Context, plan: ReviewPlan, timeout: float | None, progress: Progress | None) -> ReviewResult:

@@ -173,7 +173,7 @@ def test_a_line_drawn_from_the_same_words_of_the_user_is_a_twin_in_any_wording(s
 def test_restrict_names_the_project_and_leaves_that_projects_own_group_alone(orchard, workspace):
     handbook = (orchard.store / "MEMORY.md").read_bytes()
     fixes = workspace.fixes
-    assert [entry.text for entry in fixes.project_entries(fixes.project_folder("orchard"))] == [MONGO]
+    assert fixes.plan(Request(Action.RESTRICT, project="orchard", whole_project=True)).decision.text == MONGO
     fixes.apply(fixes.plan(Request(Action.RESTRICT, [find(workspace, "MongoDB")], project="/srv/orchard")))
     assert orchard.file.read_text() == summary_text([f"Only in the project /srv/orchard: {MONGO}", PYTEST, FRIDAY])
     assert (orchard.store / "MEMORY.md").read_bytes() == handbook
