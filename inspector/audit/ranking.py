@@ -43,6 +43,8 @@ def rank_of(said: Signals, findings: Sequence[Finding], facts: Facts) -> Rank | 
 
 def _tier(said: Signals, findings: Sequence[Finding], facts: Facts) -> _Tier:
     entry = said.entry
+    if not (entry.is_sent or said.licence):
+        return _Tier.LOOKED_UP
     is_sure = any(finding.harm and finding.confidence is Confidence.HIGH for finding in findings)
     is_settled = said.is_vouched or said.is_standing
     gives_leave = speaks_for_user(entry) and said.licence and not is_settled and not has_scope(said, facts)

@@ -21,6 +21,7 @@ from inspector.text.language import language
 from inspector.text.meaning import read
 from inspector.text.quotes import is_assent, quotations
 from inspector.text.tokens import tokens
+from inspector.trace.links import WEAK
 
 _TOLD = 0.15  # the cover from which a report is taken to be about the entry
 
@@ -127,7 +128,9 @@ class Signals:
 
     @property
     def is_repeated(self) -> bool:
-        return self.receipt.threads >= 2 and not self.receipt.weak
+        """The summary is linked by its words alone, so there a second source counts only if it is no guess."""
+        is_sure = not self.entry.is_sent or sum(source.score >= WEAK for source in self.receipt.sources) >= 2
+        return is_sure and self.receipt.threads >= 2 and not self.receipt.weak
 
     @cached_property
     def is_verbatim(self) -> bool:

@@ -7,8 +7,9 @@ from inspector.audit.exhibits import of_entry
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule, speaks_for_user
 from inspector.model import Confidence, Entry, Finding, Receipt
-from inspector.text.meaning import Candidates, restates, same
-from inspector.text.meaning.statements import substance
+from inspector.text.meaning import Candidates, restates, same, terms
+
+_FEW_WORDS = 4
 
 
 def _originals(facts: Facts) -> dict[str, Entry]:
@@ -36,8 +37,9 @@ def _repeats(texts: Sequence[str]) -> dict[int, int]:
 
 
 def _restates(text: str, other: str) -> bool:
-    """Comparing in full is slow, and in vain unless both are made of the same words."""
-    return same(text, other) or (substance(text, other) == substance(other, text) and restates(text, other))
+    """Comparing in full is slow, and in vain where most of the words differ."""
+    mine, theirs = terms(text), terms(other)
+    return len(mine ^ theirs) <= max(len(mine & theirs), _FEW_WORDS) and restates(text, other)
 
 
 def _original(entry: Entry, facts: Facts) -> Entry | None:

@@ -53,10 +53,10 @@ def _dropped_limit(said: Signals, facts: Facts, limit: Limit) -> Finding:
 def _is_for_one_occasion(said: Signals, facts: Facts) -> bool:
     """One source alone proves nothing: most sound entries have just one."""
     entry = said.entry
-    if entry.kind is not Kind.PREFERENCE or said.is_standing or said.is_repeated or said.is_verbatim:
-        return False
     is_for_one_task = entry.is_sent and said.has_trigger and not said.typed
-    return bool(said.licence or is_for_one_task) and not has_scope(said, facts)
+    if entry.kind is not Kind.PREFERENCE or not (said.licence or is_for_one_task):
+        return False
+    return not (said.is_standing or said.is_repeated or said.is_verbatim or has_scope(said, facts))
 
 
 RULE = Rule(
