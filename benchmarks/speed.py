@@ -1,8 +1,8 @@
 """Times whole processes on large homes, beside agentsview, and prints the table of docs/speed.md. Linux only.
 
-    python benchmarks/speed.py FOLDER [--agentsview PROGRAM] [--runs N] [--only PART ...]
+    python benchmarks/speed.py FOLDER [--real HOME] [--small HOME] [--agentsview PROGRAM] [--runs N] [--only PART ...]
 
-The homes are built in FOLDER (3.6 GB) and used again by later runs.
+The generated homes are built in FOLDER (3.6 GB) and used again by later runs. Fixes go to a copy of the real one.
 """
 
 from __future__ import annotations
@@ -26,12 +26,12 @@ from unittest import mock
 from big_home import NEEDLE, build
 
 from inspector import Workspace
-from inspector.gui.entries.jobs import audit_of
-from inspector.gui.pages import review_jobs
-from inspector.gui.worker import reload
-from inspector.storage.collector import collect_rarely
 
-PARTS = ("main", "scale", "extra", "append", "fix", "window")
+PARTS = ("main", "real", "scale", "extra", "append", "commands", "window")
+COMMANDS = (
+    *("audit", "audit -o FILE.html", "list", "why ID", "search test", "index", "judge --all --export DIR"),
+    *("demote ID", "decisions", "history", "history ID", "exposure", "strength --all", "health", "sees"),
+)
 MB = 1e6
 
 
@@ -43,7 +43,8 @@ class Run:
 
 def timed(command: list[str], environment: dict[str, str]) -> Run:
     start = time.perf_counter()
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    process = subprocess.Popen(command, env=environment, **silent)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"This failed: {' '.join(command)}")
@@ -62,9 +63,19 @@ def row(measure: str, result: str, target: str = "", met: bool | None = None) ->
     return f"| {measure} | {result} | {target} | {'' if met is None else 'yes' if met else 'no'} |"
 
 
+def against_idle(measure: str, runs: list[Run], idle: float, most: int) -> str:
+    ratio = seconds(runs) / idle
+    return row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times the idle sync", f"at most {most}", ratio <= most)
+
+
+def preferences(workspace: Workspace) -> list[str]:
+    return [entry.id for entry in workspace.entries() if entry.is_sent and entry.kind == "preference"]
+
+
 class Bench:
-    def __init__(self, folder: Path, scratch: Path, agentsview: str, runs: int) -> None:
-        self.folder, self.scratch, self.agentsview, self.runs = folder, scratch, agentsview, runs
+    def __init__(self, folder: Path, scratch: Path, agentsview: str, options: argparse.Namespace) -> None:
+        self.folder, self.scratch, self.agentsview, self.runs = folder, scratch, agentsview, options.runs
+        self.real_home, self.small = options.real and options.real.resolve(), options.small.resolve()
         self.data, self.peer_data = scratch / "data", scratch / "agentsview"
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
         self.home = build(folder / "scale-1")
@@ -76,7 +87,7 @@ class Bench:
         command = [sys.executable, "-m", "inspector", "--home", str(home), "--data", str(self.data), *arguments]
         return timed(command, self.environment)
 
-    def sync(self, fresh: bool = False) -> Run:
+    def sync(self, home: Path, fresh: bool = False) -> Run:
         """agentsview runs with no network, its telemetry off, and a scratch home folder."""
         if fresh:
             shutil.rmtree(self.peer_data, ignore_errors=True)
@@ -85,21 +96,21 @@ class Bench:
             "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
             "AGENTSVIEW_NO_DAEMON": "1",
             "AGENTSVIEW_DATA_DIR": str(self.peer_data),
-            "CODEX_SESSIONS_DIR": str(self.home / "sessions"),
+            "CODEX_SESSIONS_DIR": str(home / "sessions"),
         }
         return timed(["unshare", "-rn", self.agentsview, "sync"], self.environment | settings)
 
     def main(self) -> Iterator[str]:
         syncs, audits, indexes, idles, repeats, searches = ([] for _ in range(6))
         for _ in range(self.runs):
-            syncs.append(self.sync(fresh=True))
+            syncs.append(self.sync(self.home, fresh=True))
             peer_size = size(self.peer_data)
             audits.append(self.inspector(self.home, "audit", fresh=True))
             indexes.append(self.inspector(self.home, "index", fresh=True))
             our_size = size(self.data)
             self.inspector(self.home, "audit")
             for _ in range(3):
-                idles.append(self.sync())
+                idles.append(self.sync(self.home))
                 repeats.append(self.inspector(self.home, "audit"))
                 searches.append(self.inspector(self.home, "search", NEEDLE))
         sync, idle = seconds(syncs), seconds(idles)
@@ -112,9 +123,38 @@ class Bench:
         yield row(
             "Cache after `index`", f"{our_size / MB:.1f} MB: {share:.1%} of agentsview's", "under 10%", share < 0.1
         )
-        for measure, runs in (("`audit` with nothing changed", repeats), ("One `search`", searches)):
-            ratio = seconds(runs) / idle
-            yield row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times the idle sync", "at most 2", ratio <= 2)
+        yield against_idle("`audit` with nothing changed", repeats, idle, 2)
+        yield against_idle("One `search`", searches, idle, 2)
+
+    def real(self) -> Iterator[str]:
+        if not self.real_home:
+            return
+        syncs, audits, idles, fixed, strengths, exposures = ([] for _ in range(6))
+        for number in range(self.runs):
+            home = self.scratch / f"real-{number}"
+            shutil.copytree(self.real_home / "memories", home / "memories")
+            (home / "sessions").symlink_to(self.real_home / "sessions")
+            syncs.append(self.sync(self.real_home, fresh=True))
+            audits.append(self.inspector(home, "audit", fresh=True))
+            self.inspector(home, "strength", "--all")
+            self.inspector(home, "audit")
+            with Workspace(home, self.data) as workspace:
+                entries = preferences(workspace)
+            for entry in entries[number :: self.runs][:3]:
+                self.inspector(home, "demote", entry, "--yes")
+                fixed.append(self.inspector(home, "audit"))
+                idles.append(self.sync(self.real_home))
+                strengths.append(self.inspector(home, "strength", "--all"))
+                exposures.append(self.inspector(home, "exposure"))
+        sync, idle = seconds(syncs), seconds(idles)
+        yield row("Real home: agentsview's first sync; its idle sync", f"{sync:.1f} s; {idle:.2f} s")
+        ratio = sync / seconds(audits)
+        yield row(
+            "Real home: first `audit`", f"{seconds(audits):.2f} s: {ratio:.1f} times faster", "6 times", ratio >= 6
+        )
+        yield against_idle("Real home: `audit` after one fix", fixed, idle, 3)
+        yield against_idle("Real home: `strength --all`", strengths, idle, 5)
+        yield against_idle("Real home: `exposure`", exposures, idle, 5)
 
     def scale(self) -> Iterator[str]:
         runs, ratio = self.first_audits(build(self.folder / "scale-10", scale=10))
@@ -161,25 +201,26 @@ class Bench:
             0 <= more <= 64,
         )
 
-    def fix(self) -> Iterator[str]:
-        """The window's own jobs around a demotion, in this process, on a copy of the store."""
-        collect_rarely()  # as in the window's worker
-        for scale in (1, 10):
-            source, home = build(self.folder / f"scale-{scale}", scale=scale), self.scratch / f"fixed-{scale}"
-            shutil.copytree(source / "memories", home / "memories")
-            shutil.copytree(source / "sessions", home / "sessions", copy_function=os.link)
-            steps = []
-            with Workspace(home, self.data) as workspace:
-                for claim in audit_of(workspace).claims[: self.runs]:
-                    marks = [time.perf_counter()]
-                    plan = workspace.fixes.plan_demote([workspace.entry(claim.entry.id)])
-                    marks.append(time.perf_counter())
-                    workspace.fixes.apply(plan)
-                    reload(workspace)
-                    review_jobs.review_queue(workspace)
-                    steps.append((marks[1] - marks[0], time.perf_counter() - marks[1]))
-            preview, rest = map(median, zip(*steps, strict=True))
-            yield row(f"A fix at scale {scale}", f"{preview:.1f} s to the preview, {rest:.1f} s to the next queue")
+    def commands(self) -> Iterator[str]:
+        """Each command once it is warm, on a small home, the real one, and a large one from another seed."""
+        given = {"Small": self.small, "Real": self.real_home, "Large": build(self.folder / "untuned", scale=3, seed=7)}
+        columns = {name: self.warm_times(home) for name, home in given.items() if home}
+        yield f"\n| Command | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}"
+        for command in COMMANDS:
+            times = (f"{column[command]:.2f}" if command in column else "" for column in columns.values())
+            yield f"| `{command}` | {' | '.join(times)} |"
+
+    def warm_times(self, home: Path) -> dict[str, float]:
+        self.inspector(home, "index", fresh=True)
+        with Workspace(home, self.data) as workspace:
+            entry = preferences(workspace)[0]
+            threads = [each.thread_id for each in workspace.why(entry).sources if each.has_conversation]
+        values = {"ID": entry, "DIR": str(self.scratch / "questions"), "FILE.html": str(self.scratch / "report.html")}
+        times = {}
+        for command in (command for command in COMMANDS if threads or "THREAD" not in command):
+            words = [threads[0] if word == "THREAD" else values.get(word, word) for word in command.split()]
+            times[command] = seconds([self.inspector(home, *words) for _ in range(self.runs + 1)][1:])
+        return times
 
     def window(self) -> Iterator[str]:
         homes = [str(self.home), str(build(self.folder / "scale-10", scale=10))]
@@ -191,17 +232,19 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--real", type=Path, help="a real v1 home, with its conversations")
+    parser.add_argument("--small", type=Path, default=Path(__file__).parent / "homes" / "coop-es")
     parser.add_argument("--agentsview", default="agentsview", help="from `pip install agentsview==0.46.1`")
     parser.add_argument("--runs", type=int, default=3, help="a figure is the median of this many runs")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     agentsview = shutil.which(options.agentsview)
-    if "main" in options.only and not agentsview:
+    if {"main", "real"} & set(options.only) and not agentsview:
         parser.error("agentsview was not found. Install it with `pip install agentsview==0.46.1`.")
     folder = options.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        bench = Bench(folder, Path(scratch), agentsview or "", options.runs)
+        bench = Bench(folder, Path(scratch), agentsview or "", options)
         print("| Measure | Result | Target | Met |\n|---|---|---|---|")
         for part in options.only:
             for line in getattr(bench, part)():
