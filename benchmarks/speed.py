@@ -63,6 +63,11 @@ def row(measure: str, result: str, target: str = "", met: bool | None = None) ->
     return f"| {measure} | {result} | {target} | {'' if met is None else 'yes' if met else 'no'} |"
 
 
+def against_sync(measure: str, runs: list[Run], sync: float, least: float) -> str:
+    ratio = sync / seconds(runs)
+    return row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times faster", f"{least} times", ratio >= least)
+
+
 def against_idle(measure: str, runs: list[Run], idle: float, most: int) -> str:
     ratio = seconds(runs) / idle
     return row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times the idle sync", f"at most {most}", ratio <= most)
@@ -116,9 +121,8 @@ class Bench:
         sync, idle = seconds(syncs), seconds(idles)
         yield row("agentsview: first sync", f"{sync:.1f} s, leaving {peer_size / MB:.0f} MB")
         yield row("agentsview: sync with nothing new", f"{idle:.2f} s")
-        for measure, runs, target in (("First `audit`", audits, 8), ("First `index`", indexes, 2.5)):
-            ratio = sync / seconds(runs)
-            yield row(measure, f"{seconds(runs):.2f} s: {ratio:.1f} times faster", f"{target} times", ratio >= target)
+        yield against_sync("First `audit`", audits, sync, 8)
+        yield against_sync("First `index`", indexes, sync, 2.5)
         share = our_size / peer_size
         yield row(
             "Cache after `index`", f"{our_size / MB:.1f} MB: {share:.1%} of agentsview's", "under 10%", share < 0.1
@@ -148,10 +152,7 @@ class Bench:
                 exposures.append(self.inspector(home, "exposure"))
         sync, idle = seconds(syncs), seconds(idles)
         yield row("Real home: agentsview's first sync; its idle sync", f"{sync:.1f} s; {idle:.2f} s")
-        ratio = sync / seconds(audits)
-        yield row(
-            "Real home: first `audit`", f"{seconds(audits):.2f} s: {ratio:.1f} times faster", "6 times", ratio >= 6
-        )
+        yield against_sync("Real home: first `audit`", audits, sync, 6)
         yield against_idle("Real home: `audit` after one fix", fixed, idle, 3)
         yield against_idle("Real home: `strength --all`", strengths, idle, 5)
         yield against_idle("Real home: `exposure`", exposures, idle, 5)
