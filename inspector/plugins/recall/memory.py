@@ -216,11 +216,10 @@ class Recall:
         from inspector.plugins.recall.importing.sources import read_codex_memory, read_file
         from inspector.plugins.recall.importing.update import plan_update
 
-        memory = self.workspace.store
-        source = read_codex_memory(memory) if file is None else read_file(file, memory)
+        memory, secrets = self.workspace.store, self.workspace.secrets
+        source = read_codex_memory(memory, secrets) if file is None else read_file(file, memory)
         source = source.with_options(private=private, importance=importance)
-        decisions, secrets = Decisions(self.workspace), self.workspace.secrets
-        stored = self.store.all()
+        decisions, stored = Decisions(self.workspace), self.store.all()
         update = plan_update(source, stored, self.store.deleted(), decisions, secrets)
         if not (update.added or update.changed):
             return update

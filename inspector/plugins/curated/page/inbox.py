@@ -88,9 +88,9 @@ class InboxBoard(Board):
             *self._receipt(candidate),
         )
 
-    def act(self, action: str, **options: str | None) -> None:
+    def act(self, action: str, replaces: str | None = None) -> None:
         if self.chosen:
-            self._carry_out(*self.chosen, action, **options)
+            self._carry_out(*self.chosen, action, replaces=replaces)
 
     @flow
     async def promote_to(self) -> None:
@@ -138,9 +138,11 @@ class InboxBoard(Board):
             self.host.go_to_turn(*self.turn)
 
     @flow
-    async def _carry_out(self, view: RootView, candidate: Candidate, action: str, **options: str | None) -> None:
+    async def _carry_out(
+        self, view: RootView, candidate: Candidate, action: str, to: str | None = None, replaces: str | None = None
+    ) -> None:
         key = _key(view.place, candidate.id)
-        order = Order(action, view.place, candidate.id, why=self._reasons.get(key), **options)
+        order = Order(action, view.place, candidate.id, to, replaces, self._reasons.get(key))
         await self.host.preview(plan_order, order)
         self._reasons.pop(key, None)
         self.rows.advance()

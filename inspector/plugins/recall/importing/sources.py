@@ -68,9 +68,9 @@ class Source:
         )
 
 
-def read_codex_memory(store: Store) -> Source:
+def read_codex_memory(store: Store, secrets: Secrets) -> Source:
     """What the summary, MEMORY.md and the notes state, once for each project. No secret is copied."""
-    secrets, found = Secrets.of_store(store), dict[object, Passage]()
+    found: dict[object, Passage] = {}
     for passage in memory_passages(store):
         if not passage.private and not secrets.repeats(passage.whole):
             found.setdefault((passage.text, passage.lead_ins, passage.projects), passage)
