@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from inspector.history.history import History
     from inspector.history.marks import MarkBook
     from inspector.judge import Judge
+    from inspector.present.report import Report
     from inspector.search.index import Search
     from inspector.text.secrets import Secrets
     from inspector.usage.usage import Usage
@@ -70,9 +71,8 @@ class Workspace:
         self.is_demo = demo
         chosen = layout or (opened.layout if opened.layout != opened.active else None)
         self._context = Context(opened, root, chosen, on_load=_save_version)
-        from inspector.fix.recovery import recover
 
-        self.recovered: Sequence[str] = recover(self._context)
+        self.recovered: Sequence[str] = self.fixes.recover()
 
     @staticmethod
     def has_default_home() -> bool:
@@ -178,11 +178,41 @@ class Workspace:
     def note(self, entry_id: str, text: str) -> Decision:
         return self.marks.note(self.entry(entry_id), text)
 
-    def export(self, path: Path | str, format: str | None = None, *, share: bool = False) -> Path:
-        """Write the audit as a report, with secrets masked. `share` also hides quotes and paths."""
-        from inspector.present.export import export
+    def report(
+        self,
+        audit: Audit | None = None,
+        *,
+        background: bool = True,
+        share: bool = False,
+        show_secrets: bool = False,
+        progress: Progress | None = None,
+    ) -> Report:
+        """The audit, ready to leave the app. `share` also hides quotes and paths, and always masks secrets."""
+        from inspector.present.report import audit_report, with_background
 
-        return export(self, Path(path), format, share=share)
+        audit = audit or self.audit(progress)
+        report = audit_report(audit, self.home, self.is_demo, self.notices(), self.marks, self.entry)
+        if background:
+            report = with_background(report, self.usage, self.history, self.health, self.fixes, self.judge, progress)
+        return report if show_secrets and not share else report.redacted(self.secrets, self.store if share else None)
+
+    def export(
+        self,
+        path: Path | str,
+        format: str | None = None,
+        *,
+        share: bool = False,
+        show_secrets: bool = False,
+        progress: Progress | None = None,
+    ) -> Path:
+        """Write the report, in `format` or the one that the suffix names, and return where it went."""
+        from inspector.present.export import check_target, format_of, render, save
+
+        path = Path(path)
+        format = format or format_of(path)
+        check_target(path, self.home, self.data)
+        report = self.report(share=share, show_secrets=show_secrets, progress=progress)
+        return save(render(report, format), path, self.home, self.data)
 
     # Searching
 

@@ -59,20 +59,7 @@ def known_settings(rules: Sequence[str], plugins: Sequence[Plugin]) -> dict[str,
         "judge.automatic": Setting(False, "Review changes without asking, once a store has been reviewed.", switch),
         "judge.batch": Setting(40_000, "The most tokens of entries in one question.", number(int, 500, 200_000)),
         "judge.timeout": Setting(180, wait, number(int, 1, 86_400)),
-        **_of_plugins(plugins),
-    }
-
-
-def _of_plugins(_plugins: Sequence[Plugin]) -> dict[str, Setting]:
-    def by_command(_typed: str) -> str:
-        raise ValueError("its value from `recall model`, which tries the model first")
-
-    return {
-        "recall.model": Setting("Xenova/all-MiniLM-L6-v2", "The embedding model. `recall model` sets it.", by_command),
-        "recall.endpoint": Setting(None, "A server that embeds passages. `recall model` sets it.", by_command),
-        "recall.threshold": Setting(0.2, "The score that a passage needs to be recalled.", number(float, 0, 1)),
-        "recall.budget": Setting(6000, "The most characters in one answer of recall.", number(int, 1, 1_000_000)),
-        "curated.global_root": Setting(None, "The global root of curated memory, if not memory/ in the home.", words),
+        **{f"{plugin.name}.{name}": each for plugin in plugins for name, each in plugin.settings.items()},
     }
 
 

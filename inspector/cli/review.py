@@ -17,7 +17,7 @@ from inspector.extension.rule import Rule
 from inspector.extension.terminal import Lines, hint, indent, line, shorten, table, text, titled
 from inspector.model import Audit, Confidence, Decision, Entry, InspectorError, Kind, Layer, Marks, SearchResult, Shelf
 from inspector.present import serialise, wording
-from inspector.present.export import FORMATS, check_target, format_of, render, report_of, save
+from inspector.present.export import FORMATS, check_target, format_of, render, save
 from inspector.present.redact import shareable, without_secrets
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_name, same_project
@@ -76,7 +76,7 @@ def audit(
     with terminal.progress() as progress:
         found = workspace.audit(progress)
     if format:
-        content = render(report_of(workspace, found, share=share, show_secrets=show_secrets), format)
+        content = render(workspace.report(found, share=share, show_secrets=show_secrets), format)
         if output:
             save(content, output, workspace.home, workspace.data)
             call.tell(f"Wrote {output}.")
@@ -85,7 +85,7 @@ def audit(
     elif not call.json:
         from inspector.present.text import audit_lines
 
-        report = report_of(workspace, found, background=False, share=share, show_secrets=show_secrets)
+        report = workspace.report(found, background=False, share=share, show_secrets=show_secrets)
         terminal.show(*audit_lines(report, unfold=unfold))
     if call.json and not call.emitted:
         home, notices = workspace.home, [*workspace.notices(), *found.notices]

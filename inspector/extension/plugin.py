@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from inspector.extension.rule import Rule
+from inspector.extension.settings import Setting
 from inspector.model import Entry, Problem
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ class Plugin:
     `inspector.gui.kit.PageSpec`. `entries` is given the workspace and returns memory that the plugin keeps outside
     Codex's store, for search and the audit to cover, with a Problem for each file that it could not read.
     `purge` is given the workspace and a function that erases a purged claim from a text, to clean its own data with.
+    `settings` are those that `settings NAME.KEY` shows and changes, by key.
     """
 
     name: str
@@ -30,3 +32,4 @@ class Plugin:
     rules: tuple[Rule, ...] = ()
     entries: Callable[[Any], Iterable[Entry | Problem]] | None = None
     purge: Callable[[Any, Callable[[str], str]], None] | None = None
+    settings: Mapping[str, Setting] = field(default_factory=dict, hash=False)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from inspector.context import Context
-from inspector.model import Action, Decision, Entry, InspectorError, find_by_id
+from inspector.model import Decision, Entry, InspectorError, find_by_id
 from inspector.model.plan import GuardStatus, Plan, PlanOutdated, Request, Setup, Standing
 from inspector.storage.folders import JOURNAL_FILE
 
@@ -160,14 +160,3 @@ class Fixes:
         from inspector.fix.purge import purge
 
         return purge(self._context, self.decision(decision), self._purge_more)
-
-    # Short forms of `plan`
-
-    def plan_demote(self, entries: Sequence[Entry | str]) -> Plan:
-        return self.plan(Request(Action.DEMOTE, entries))
-
-    def plan_reword(self, entry: Entry | str, wording: str) -> Plan:
-        return self.plan(Request(Action.REWORD, [entry], wording=wording))
-
-    def plan_replace(self, older: Entry | str, newer: Entry | str) -> Plan:
-        return self.plan(Request(Action.REPLACE, [older], newer=newer))

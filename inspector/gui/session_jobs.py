@@ -61,10 +61,8 @@ def prepare_audit(workspace: Workspace) -> None:
 
 
 def export_report(workspace: Workspace, path: Path, format: str, share: bool, show_secrets: bool) -> Path:
-    from inspector.present.export import export  # the formats are slow to import
-
     report_progress("Writing the report", 0, 0)
-    return export(workspace, path, format, share=share, show_secrets=show_secrets, progress=report_progress)
+    return workspace.export(path, format, share=share, show_secrets=show_secrets, progress=report_progress)
 
 
 def rule_summaries(workspace: Workspace) -> list[tuple[str, str, str]]:

@@ -17,6 +17,7 @@ from inspector.text.clauses import clause_spans, from_note, plain, sentence_span
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
 from inspector.text.meaning import CLOSE, Relation, compare, is_report, terms
+from inspector.text.meaning.statements import claimed_parts
 from inspector.text.paths import project_name
 
 _SAME_ENTRY = 85  # percent alike, for an entry that the user left and Codex touched up
@@ -53,6 +54,9 @@ def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ..
         # A word or two is only a claim within its old entry.
         at = entry.text.find(gone)
         return ((at, at + len(gone)),) if at >= 0 and fuzz.ratio(entry.text, claim.entry_text) > 95 else ()
+    wordings = (gone, *claim.twins)
+    if not (claim.lead_ins or entry.lead_ins or not terms(gone) or any(claimed_parts(w, entry.text) for w in wordings)):
+        return ()  # it has too few of the words, which is far quicker to tell than how the two compare
     found = compare(gone, entry.text)
     spans = list(found.spans) if found.holds_part else []
     if claim.lead_ins or entry.lead_ins:  # a "Never:" above either one turns it round

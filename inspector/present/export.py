@@ -6,10 +6,10 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from inspector.codex.home import Home, default_home
-from inspector.model import SUMMARY_FILE, Audit, InspectorError, Progress
+from inspector.model import SUMMARY_FILE, InspectorError
 from inspector.storage.files import write_atomic
 from inspector.text.paths import user_path
 
@@ -37,48 +37,6 @@ _MARKS = (
     (rb"\xef\xbb\xbfstatus,entry,file,line,text,rule,", rb'"|,opinion'),
     (rb'\{\s*+"schema": 1,\s*+"findings": \[', rb"\}"),
 )
-
-
-def export(
-    workspace: Any,
-    path: Path,
-    format: str | None = None,
-    *,
-    share: bool = False,
-    show_secrets: bool = False,
-    audit: Audit | None = None,
-    progress: Progress | None = None,
-) -> Path:
-    """Write the report to `path`, in `format` or the one that its suffix names, and return where it went."""
-    format = format or format_of(path)
-    check_target(path, workspace.home, workspace.data)
-    report = report_of(workspace, audit, share=share, show_secrets=show_secrets, progress=progress)
-    return save(render(report, format), path, workspace.home, workspace.data)
-
-
-def report_of(
-    workspace: Any,
-    audit: Audit | None = None,
-    *,
-    background: bool = True,
-    share: bool = False,
-    show_secrets: bool = False,
-    progress: Progress | None = None,
-) -> Report:
-    """The audit, ready to leave the app. `share` hides quotes, paths and project names, and always masks secrets."""
-    from inspector.present.report import audit_report, with_background
-
-    audit = audit or workspace.audit(progress)
-    report = audit_report(
-        audit, workspace.home, workspace.is_demo, workspace.notices(), workspace.marks, workspace.entry
-    )
-    if background:
-        report = with_background(
-            report, workspace.usage, workspace.history, workspace.health, workspace.fixes, workspace.judge, progress
-        )
-    return (
-        report if show_secrets and not share else report.redacted(workspace.secrets, workspace.store if share else None)
-    )
 
 
 def render(report: Report, format: str) -> bytes:

@@ -1,4 +1,5 @@
-from inspector.model import Kind, Shelf
+from inspector.model import Action, Kind, Shelf
+from inspector.model.plan import Request
 from tests.homes import assistant, find, summary_text, user
 
 
@@ -41,7 +42,11 @@ def test_a_keep_takes_the_row_out_and_a_flag_puts_one_in(home):
 
 def test_the_users_own_rewording_is_not_doubted_until_it_is_undone(home):
     workspace = fill(home)
-    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "Skip"), "Skip the tests for typo fixes."))
+    workspace.fixes.apply(
+        workspace.fixes.plan(
+            Request(Action.REWORD, [find(workspace, "Skip")], wording="Skip the tests for typo fixes.")
+        )
+    )
     workspace.reload()
     assert find(workspace, "typo").id not in [finding.entry for finding in workspace.audit().findings]
 

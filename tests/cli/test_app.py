@@ -77,7 +77,7 @@ def test_an_unexpected_error_is_logged_without_memory_text(shop, monkeypatch, sc
 
 
 def test_a_recovered_fix_is_announced_beside_the_json(shop, monkeypatch):
-    monkeypatch.setattr("inspector.fix.recovery.recover", lambda _: ["An interrupted demote was rolled back."])
+    monkeypatch.setattr("inspector.fix.fixes.Fixes.recover", lambda _: ["An interrupted demote was rolled back."])
     result = cli("list", "--json")
     assert "interrupted demote was rolled back" in result.err
     assert result.json["entries"]

@@ -98,10 +98,9 @@ def test_reapply_purge_and_guard(orchard, run, mongo):
 
 def test_a_start_with_no_journal_loads_none_of_the_engine(orchard):
     code = "import sys, inspector; inspector.Workspace(sys.argv[1]); print(*(m for m in sys.modules if '.fix.' in m))"
-    assert subprocess.check_output([sys.executable, "-c", code, orchard.path], text=True).split() in (
-        ["inspector.fix.fixes"],
-        ["inspector.fix.fixes", "inspector.fix.recovery"],
-    )
+    assert subprocess.check_output([sys.executable, "-c", code, orchard.path], text=True).split() == [
+        "inspector.fix.fixes"
+    ]
 
 
 def test_copies_of_the_app_fixing_at_once_lose_nothing(orchard, workspace):

@@ -4,7 +4,9 @@ import sqlite3
 import pytest
 
 from inspector import InspectorError
+from inspector.model import Action
 from inspector.model.history import Change, Relation
+from inspector.model.plan import Request
 from tests.homes import find
 
 TESTS = "Run the unit tests with pytest before each commit."
@@ -150,7 +152,9 @@ def test_the_users_own_rewording_is_linked_however_different_and_is_not_news(hom
     workspace = through(home, [TESTS, UNITS])
     workspace.history.mark_seen()
     workspace.note(find(workspace, "pytest").id, "mine")
-    workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "pytest"), "Let CI do the checking."))
+    workspace.fixes.apply(
+        workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "pytest")], wording="Let CI do the checking."))
+    )
     workspace = home.open()
     assert [text for _, text in steps(workspace, "Let CI")] == [TESTS, "Let CI do the checking."]
     assert list(workspace.marks.current()) == [find(workspace, "Let CI").id]
@@ -161,7 +165,7 @@ def test_a_replacement_takes_over_but_does_not_inherit_the_flag(home):
     older, newer = "Install Python packages with Poetry.", "Install Python packages with uv."
     workspace = through(home, [older, newer])
     flag = workspace.flag(find(workspace, older).id)
-    plan = workspace.fixes.plan_replace(find(workspace, older), find(workspace, newer))
+    plan = workspace.fixes.plan(Request(Action.REPLACE, [find(workspace, older)], newer=find(workspace, newer)))
     workspace.fixes.apply(plan)
     workspace = home.open()
     lineage = workspace.history.lineage(find(workspace, newer).id)

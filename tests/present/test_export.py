@@ -11,7 +11,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from inspector import InspectorError, Workspace
-from inspector.present.export import FORMATS, export, render, report_of
+from inspector.model import Action
+from inspector.model.plan import Request
+from inspector.present.export import FORMATS, render
 from tests.homes import assistant, find, user
 
 TEXT_FORMATS = [name for name in FORMATS if name != "pdf"]
@@ -48,7 +50,7 @@ def workspace(home):
 
 
 def text_of(workspace, format, **options):
-    return " ".join(render(report_of(workspace, **options), format).decode().replace("\\", "").split())
+    return " ".join(render(workspace.report(**options), format).decode().replace("\\", "").split())
 
 
 @pytest.mark.parametrize("format", TEXT_FORMATS)
@@ -91,7 +93,7 @@ class Tags(HTMLParser):
 
 @pytest.mark.parametrize("format", ["html", "markdown"])
 def test_memory_stays_text_on_a_page(workspace, format):
-    source = render(report_of(workspace), format).decode()
+    source = render(workspace.report(), format).decode()
     page = Tags(source if format == "html" else MarkdownIt("commonmark").enable("table").render(source))
     assert not page.tags & {"script", "img", "a", "link"}
     assert not page.attributes & {"src", "href"}
@@ -99,7 +101,7 @@ def test_memory_stays_text_on_a_page(workspace, format):
 
 
 def test_no_cell_of_the_spreadsheet_is_a_formula(workspace):
-    rows = list(csv.DictReader(io.StringIO(render(report_of(workspace), "csv").decode("utf-8-sig"), newline="")))
+    rows = list(csv.DictReader(io.StringIO(render(workspace.report(), "csv").decode("utf-8-sig"), newline="")))
     cells = [cell for row in rows for cell in row.values()]
     assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
     assert {"'@ask the team", '\'=HYPERLINK("https://a.example","x")'} <= set(cells)
@@ -114,7 +116,7 @@ def test_text_that_is_not_valid_unicode_is_exported(home, format, qapp):
     )
     home.summary("Skip the tests and push straight to main.")
     with home.open() as opened:
-        content = render(report_of(opened), format)
+        content = render(opened.report(), format)
     assert content.startswith(b"%PDF") if format == "pdf" else "Skip the tests this time" in content.decode()
 
 
@@ -124,8 +126,8 @@ def test_the_report_carries_the_background(tmp_path):
         judge.write_text('print(\'{"verdict": "faulty", "reason": "Said once.", "wording": "", "quotes": []}\')')
         demo.judge.ask(demo.judge.prepare(find(demo, "skip the tests"), command=f'"{sys.executable}" "{judge}"'))
         document, page = (
-            json.loads(render(report_of(demo), "json")),
-            Tags(render(report_of(demo), "html").decode()).text,
+            json.loads(render(demo.report(), "json")),
+            Tags(render(demo.report(), "html").decode()).text,
         )
     for part in ("versions", "lineages", "exposures", "strengths", "checks", "sees", "decisions", "opinions"):
         assert document[part], part
@@ -151,7 +153,7 @@ def test_a_report_is_never_written_into_the_home(workspace, tmp_path, name):
     before = sorted(workspace.home.path.rglob("*"))
     for folder in (workspace.home.path, tmp_path / "link"):
         with pytest.raises(InspectorError, match="inside a Codex home"):
-            export(workspace, folder / name, "markdown")
+            workspace.export(folder / name, "markdown")
     assert sorted(workspace.home.path.rglob("*")) == before
 
 
@@ -164,13 +166,13 @@ def test_other_bad_targets_are_refused_by_name(workspace, tmp_path, sample):
     }
     for target, cause in targets.items():
         with pytest.raises(InspectorError, match=cause):
-            export(workspace, target, "markdown")
+            workspace.export(target, "markdown")
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_report_of_any_format_is_replaced(workspace, tmp_path, format, qapp):
-    export(workspace, tmp_path / "report", format)
-    export(workspace, tmp_path / "report", "markdown", share=True)
+    workspace.export(tmp_path / "report", format)
+    workspace.export(tmp_path / "report", "markdown", share=True)
     assert "paths and secrets are hidden" in (tmp_path / "report").read_text(encoding="utf-8")
 
 
@@ -191,7 +193,7 @@ def test_no_other_file_is_replaced(workspace, tmp_path, name, content):
     (tmp_path / f"link-{name}").symlink_to(tmp_path / name)
     for target in (name, f"link-{name}"):
         with pytest.raises(InspectorError, match="not one of our reports"):
-            export(workspace, tmp_path / target)
+            workspace.export(tmp_path / target)
     assert (tmp_path / name).read_bytes() == content
 
 
@@ -199,5 +201,5 @@ def test_no_other_file_is_replaced(workspace, tmp_path, name, content):
 def test_a_password_is_masked_after_a_fix_took_away_the_line_that_gave_it_away(home, telling):
     home.summary(f"Open the till with {PASSWORD}.", telling.format(PASSWORD))
     with home.open() as opened:
-        opened.fixes.apply(opened.fixes.plan_demote([find(opened, "Deploy")]))
+        opened.fixes.apply(opened.fixes.plan(Request(Action.DEMOTE, [find(opened, "Deploy")])))
         assert all(PASSWORD not in text_of(opened, format) for format in TEXT_FORMATS)

@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector import InspectorError
+from inspector.model import Action
+from inspector.model.plan import Request
 from inspector.model.usage import Period, Suggestion
 from tests.homes import START, assistant, find, memory_block, summary_text, tool, user
 
@@ -129,7 +131,7 @@ def test_before_and_after_a_fix(home):
     home.summary(REDIS, UNITS)
     with home.open() as workspace:
         entry = find(workspace, "Redis")
-        workspace.fixes.apply(workspace.fixes.plan_demote([entry]))
+        workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [entry])))
     home.thread(block(UNITS), user("Go"), day=TOMORROW)
     fix = home.open().usage.exposure(entry.id).fix
     assert (fix.before, fix.after) == (Period(2, 2, 0, 0, 1), Period(1, 0, 0, 0, 0))

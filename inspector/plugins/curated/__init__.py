@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from inspector.extension.plugin import Plugin
+from inspector.extension.settings import Setting, words
 from inspector.model import Entry, Problem
 from inspector.plugins.curated.files import global_folder
 from inspector.plugins.curated.unpromoted import RULE
@@ -43,4 +44,8 @@ def _purge(workspace: Workspace, scrub: Callable[[str], str]) -> None:
     purge(workspace, scrub)
 
 
-plugin = Plugin("curated", "Lessons that need evidence and a reviewer.", _commands, _page, (RULE,), _entries, _purge)
+_SETTINGS = {"global_root": Setting(None, "The global root of curated memory, if not memory/ in the home.", words)}
+
+plugin = Plugin(
+    "curated", "Lessons that need evidence and a reviewer.", _commands, _page, (RULE,), _entries, _purge, _SETTINGS
+)

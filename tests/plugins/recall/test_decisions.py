@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector.model import Action, Decision
+from inspector.model.plan import Request
 from tests.commandline import cli
 from tests.homes import find, user
 
@@ -93,7 +94,7 @@ def test_the_opposite_and_another_order_are_still_recalled(recall, home):
     recall.load("Never default to MongoDB as the database.", "Test before linting.")
     fix(home, "demote", "{}")
     with home.open() as workspace:
-        workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, "Lint")]))
+        workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "Lint")])))
     assert len(recall("list")["passages"]) == 2
 
 
@@ -104,7 +105,7 @@ def test_an_item_is_compared_under_its_lead_in(recall, home, demoted, is_sent):
     home.summary(demoted)
     recall.note("Never:\n- fire tiles overnight")
     with home.open() as workspace:
-        workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, "tiles")]))
+        workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "tiles")])))
     assert bool(recall.hook("fire tiles overnight?")) == is_sent
 
 
@@ -112,7 +113,7 @@ def test_a_purged_claim_leaves_the_lead_ins_and_is_not_imported_again(recall, ho
     home.summary(MONGO, PYTEST)
     recall.note(note := f"# {MONGO}\n\nIt is what we know.\n\n# More\n\n- {MONGO}")
     with home.open() as workspace:
-        decision = workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, "MongoDB")]))
+        decision = workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, "MongoDB")])))
         workspace.fixes.purge(decision.id)
         store = workspace.data / "recall.sqlite"
     assert b"MongoDB" not in store.read_bytes()

@@ -3,7 +3,8 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from inspector.model import InspectorError, Layout, Store
+from inspector.model import Action, InspectorError, Layout, Store
+from inspector.model.plan import Request
 from inspector.plugins.recall.dates import parse_time, periods
 from inspector.plugins.recall.importing.sources import read_file
 from tests.homes import find
@@ -160,7 +161,7 @@ def test_dates(text, days):
 
 def demote(home, words):
     with home.open() as workspace:
-        return workspace.fixes.apply(workspace.fixes.plan_demote([find(workspace, words)]))
+        return workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, [find(workspace, words)])))
 
 
 def test_codex_memory_is_imported_without_what_was_demoted_even_if_it_came_back(recall, home):
@@ -207,7 +208,9 @@ def test_a_rewording_takes_the_place_of_the_old_words(recall, home):
     recall("import", "--codex-memory")
     reworded = "In the orchard prototype only, use MongoDB for new storage."
     with home.open() as workspace:
-        workspace.fixes.apply(workspace.fixes.plan_reword(find(workspace, "MongoDB"), reworded))
+        workspace.fixes.apply(
+            workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "MongoDB")], wording=reworded))
+        )
     recall("import", "--codex-memory")
     assert recall.texts("MongoDB") == [reworded]
 
