@@ -147,7 +147,7 @@ class Workspace:
 
     def notices(self) -> list[str]:
         """Which store is active, and anything about the home that keeps memory from working."""
-        from inspector.health.notices import notices
+        from inspector.health.configuration import notices
 
         return notices(self.home)
 
@@ -275,7 +275,7 @@ class Workspace:
 
     def erase(self, *, everything: bool = False) -> None:
         """Delete the cached conversations and indexes of every home, or all of our data. No Codex file is touched."""
-        from inspector.storage.erase import erase
+        from inspector.storage.folders import erase
 
         self.close()
         erase(self.data_root, everything=everything)

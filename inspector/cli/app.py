@@ -16,7 +16,7 @@ from inspector import __version__
 from inspector.cli.discovery import Commands
 from inspector.extension.commands import Invocation, common_options
 from inspector.model import InspectorError
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace

@@ -16,7 +16,7 @@ from inspector.extension.plugin import Plugin
 from inspector.extension.settings import Setting, number, one_of, switch, words
 from inspector.extension.terminal import Lines, hint, table, text
 from inspector.model import InspectorError
-from inspector.model.asking import EFFORTS
+from inspector.model.verdict import EFFORTS
 from inspector.text.paths import user_path
 from inspector.text.wording import count
 

@@ -12,8 +12,7 @@ from inspector.extension import terminal
 from inspector.extension.commands import PATH, yes_option
 from inspector.extension.terminal import Lines, hint, indent, line, text
 from inspector.model import InspectorError
-from inspector.model.asking import Recipient
-from inspector.model.verdict import Opinion, OpinionPlan, ReviewPlan, ReviewResult
+from inspector.model.verdict import Opinion, OpinionPlan, Recipient, ReviewPlan, ReviewResult
 from inspector.present import consent
 from inspector.present.serialise import opinion_json, pick, verdict_json
 from inspector.text.wording import count

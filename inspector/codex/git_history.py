@@ -1,4 +1,4 @@
-"""Reads old copies of files from a store's git repository.
+"""Reads a store's git repository: old copies, and what the last consolidation committed.
 
 A repository's own config can name programs that git then runs, and git may write in it. So git is never shown the
 store: it works in an empty repository of ours that borrows the store's objects.
@@ -13,6 +13,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from hashlib import sha1
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -108,3 +109,36 @@ def _text(path: Path) -> str:
         return decode(read_limited(path)).strip()
     except (OSError, ValueError):
         return ""
+
+
+class Baseline:
+    """Git's index holds the hash of each committed file as plain bytes, so it can be searched without being parsed."""
+
+    def __init__(self, store: Path) -> None:
+        self._store = store
+        # A repository that the user keeps there themselves says nothing about what Codex has read.
+        by_codex = b"codex" in _read(store / ".git" / "logs" / "HEAD")[-400:].lower().partition(b"\t")[0]
+        self._index = _read(store / ".git" / "index") if by_codex else b""
+
+    def holds(self, file: str) -> bool | None:
+        """None if Codex has left no commit."""
+        if not self._index:
+            return None
+        data = _read(self._store / file)
+        return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).digest() in self._index
+
+
+def has_baseline(store: Path) -> bool:
+    return (store / ".git" / "index").is_file()
+
+
+def is_committed(store: Path, file: str) -> bool:
+    """Whether the last commit has a file of this name, whatever it holds by now."""
+    return file.encode() in _read(store / ".git" / "index")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return read_limited(path)
+    except OSError:
+        return b""

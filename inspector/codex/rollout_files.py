@@ -16,7 +16,7 @@ from typing import Any
 from inspector.model import Problem
 from inspector.storage.files import MISSING, cause, open_regular, stamp, walk
 from inspector.storage.limits import MAX_RATIO, MB, max_unpacked
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 ARCHIVE = "archived_sessions"
 _NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([0-9A-Za-z-]+)(?:_([0-9A-Za-z-]+))?\.jsonl(?:\.zst)?")

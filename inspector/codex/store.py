@@ -35,7 +35,7 @@ from inspector.model import (
 )
 from inspector.storage.cache import load_cached, save_cached
 from inspector.storage.files import cause, decode, open_regular, read_limited, stamp, walk
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 _NOT_MEMORY = re.compile(r"(?:.*/)?\._[^/]*|phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
 _FIRST_FILES = (SUMMARY_FILE, HANDBOOK_FILE)

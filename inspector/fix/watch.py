@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from pathlib import Path
 
-from inspector.codex.baseline import is_committed
 from inspector.codex.databases import Job, read_memory_database
+from inspector.codex.git_history import is_committed
 from inspector.codex.snapshots import UnreadableDatabase
 from inspector.context import Context
 from inspector.fix.files import real

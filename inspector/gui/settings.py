@@ -14,7 +14,7 @@ from inspector.gui.kit.theme import THEME_KEY, THEMES, apply_theme
 from inspector.gui.session_jobs import rule_summaries
 from inspector.gui.worker import Mode, facade
 from inspector.model import InspectorError
-from inspector.model.asking import EFFORTS
+from inspector.model.verdict import EFFORTS
 
 _KEYS = (THEME_KEY, "codex.binary", "rules.disabled", "judge.command", "judge.model", "judge.effort", "judge.automatic")
 

@@ -10,8 +10,8 @@ from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
-from inspector.codex.baseline import Baseline
 from inspector.codex.databases import from_seconds
+from inspector.codex.git_history import Baseline
 from inspector.codex.injection import sent_summary
 from inspector.codex.paths import local_path
 from inspector.codex.pipeline import Pipeline

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.history.linking import Pairing, link, link_returns, pair_unchanged, text_key
 from inspector.history.timeline import Copy, Timeline
-from inspector.ledger.versions import Sighting
+from inspector.ledger.versions import SavedVersion
 from inspector.model import Action, Decision, Entry, Progress
 from inspector.model.history import Change, Relation
 from inspector.storage.cache import load_cached, save_cached
@@ -258,7 +258,7 @@ class Graphs:
         return graph
 
 
-def _can_grow(graph: Graph, revisions: list[Sighting], edits: set[Edit]) -> bool:
+def _can_grow(graph: Graph, revisions: list[SavedVersion], edits: set[Edit]) -> bool:
     """Not if back-fill put a revision into its past, or if a fix explains a change that it has already linked."""
     past = revisions[: len(graph.digests)]
     if graph.digests != [seen.digest for seen in past]:

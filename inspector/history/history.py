@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from inspector.codex.git_history import GitUnreadable, repository_of
 from inspector.history.timeline import FILES, Timeline, from_rollout, normalised
-from inspector.ledger.versions import Sighting, Versions, digest_of
+from inspector.ledger.versions import SavedVersion, Versions, digest_of
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, InspectorError, Problem, Progress
 from inspector.model.conversation import MemoryBlock
 from inspector.model.history import Change, Diff, Difference, Lineage, Version, VersionSource, Wording
@@ -190,7 +190,9 @@ def save_injected(context: Context, blocks: list[MemoryBlock]) -> None:
         block = next(run)
         if (block.time, block.thread_id) not in known and block.text:
             text, partial = from_rollout(block.text)
-            seen = Sighting(SUMMARY_FILE, block.time, VersionSource.ROLLOUT, digest_of(text), partial, block.thread_id)
+            seen = SavedVersion(
+                SUMMARY_FILE, block.time, VersionSource.ROLLOUT, digest_of(text), partial, block.thread_id
+            )
             copies.append((seen, text))
     if copies:
         saved.add(copies)
@@ -214,8 +216,8 @@ def _from_git(context: Context, progress: Progress | None) -> list[Problem]:
     return []
 
 
-def _worth_saving(saved: Versions, texts: dict[str, str], time: datetime) -> Iterator[tuple[Sighting, str]]:
+def _worth_saving(saved: Versions, texts: dict[str, str], time: datetime) -> Iterator[tuple[SavedVersion, str]]:
     """A missing file counts only once git has held it: the repository may simply not track it."""
     for file, text in texts.items():
         if text or any(seen.source is VersionSource.GIT and seen.time < time for seen in saved.sightings(file)):
-            yield Sighting(file, time, VersionSource.GIT, digest_of(text)), text
+            yield SavedVersion(file, time, VersionSource.GIT, digest_of(text)), text

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from inspector.codex.entries import parse_entries
-from inspector.ledger.versions import Sighting, Versions, digest_of
+from inspector.ledger.versions import SavedVersion, Versions, digest_of
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Entry, Kind
 from inspector.model.history import VersionSource
 from inspector.storage.files import decode, read_limited
@@ -84,7 +84,7 @@ def _whole_blocks_after(tail: str) -> str:
 class Moment:
     """A version: the sightings that make it one, and the position of each file's revision at that time."""
 
-    sightings: tuple[Sighting, ...]
+    sightings: tuple[SavedVersion, ...]
     changed: tuple[str, ...]
     revisions: dict[str, int]
 
@@ -95,7 +95,7 @@ class Timeline:
     def __init__(self, context: Context) -> None:
         self._context = context
         self.saved = Versions(context.ledger, context.home.layout)
-        self._revisions: dict[str, list[Sighting]] = {}
+        self._revisions: dict[str, list[SavedVersion]] = {}
 
     @classmethod
     def up_to_now(cls, context: Context) -> Timeline:
@@ -113,12 +113,12 @@ class Timeline:
             if text is None or (not text and last is None):
                 continue
             if last is None or not self._is_known(last, text):
-                copies.append((Sighting(file, now, VersionSource.SEEN, digest_of(text)), text))
+                copies.append((SavedVersion(file, now, VersionSource.SEEN, digest_of(text)), text))
         return bool(copies) and self.saved.add(copies) > 0
 
-    def revisions(self, file: str) -> list[Sighting]:
+    def revisions(self, file: str) -> list[SavedVersion]:
         if file not in self._revisions:
-            runs: list[Sighting] = []
+            runs: list[SavedVersion] = []
             for seen in self.saved.sightings(file):
                 refilled = bool(runs) and runs[-1].digest == _NOTHING != seen.digest
                 if refilled and seen.time - runs[-1].time < _LONGEST_CONSOLIDATION:
@@ -132,18 +132,18 @@ class Timeline:
         """The position of the revision in force at `time`, or -1 before the first."""
         return bisect_right(self.revisions(file), time, key=lambda seen: seen.time) - 1
 
-    def copy(self, seen: Sighting) -> Copy:
+    def copy(self, seen: SavedVersion) -> Copy:
         return read_copy(seen.file, self.saved.text(seen.digest), seen.partial)
 
     @cached_property
     def moments(self) -> list[Moment]:
         """Every change of either file, and every version that we saw ourselves, so that back-fill hides none."""
         changes = {seen for file in FILES for seen in self.revisions(file)}
-        ours: set[Sighting] = set()
+        ours: set[SavedVersion] = set()
         for file in FILES:  # two copies of the app may have saved the same text at once
             seen_by_us = (seen for seen in self.saved.sightings(file) if seen.source is VersionSource.SEEN)
             ours.update(next(run) for _, run in groupby(seen_by_us, key=lambda seen: seen.digest))
-        together: dict[tuple[datetime, str], list[Sighting]] = {}
+        together: dict[tuple[datetime, str], list[SavedVersion]] = {}
         for seen in sorted(changes | ours, key=lambda seen: (seen.time, seen.source, FILES.index(seen.file))):
             together.setdefault((seen.time, seen.source), []).append(seen)
         moments = []
@@ -154,7 +154,7 @@ class Timeline:
         return moments
 
     @cached_property
-    def numbers(self) -> dict[Sighting, int]:
+    def numbers(self) -> dict[SavedVersion, int]:
         return {seen: number for number, moment in enumerate(self.moments, 1) for seen in moment.sightings}
 
     def _on_disk(self, file: str) -> str | None:
@@ -166,7 +166,7 @@ class Timeline:
         except OSError:
             return None
 
-    def _is_known(self, last: Sighting, text: str) -> bool:
+    def _is_known(self, last: SavedVersion, text: str) -> bool:
         if last.source is VersionSource.SEEN:
             return last.digest == digest_of(text)
         # Back-fill found later sightings than ours. They are no news if they all show what we saw.
@@ -176,7 +176,7 @@ class Timeline:
             return False
         return all(self._repeats(seen, sightings[ours[-1]]) for seen in sightings[ours[-1] + 1 :])
 
-    def _repeats(self, seen: Sighting, before: Sighting) -> bool:
+    def _repeats(self, seen: SavedVersion, before: SavedVersion) -> bool:
         if seen.digest == before.digest:
             return True
         if not seen.partial or before.partial:

@@ -14,8 +14,7 @@ from inspector.model import Entry, Finding, Progress
 from inspector.model.verdict import Review, ReviewPlan, ReviewResult
 
 if TYPE_CHECKING:
-    from inspector.model.asking import Recipient
-    from inspector.model.verdict import Opinion, OpinionPlan
+    from inspector.model.verdict import Opinion, OpinionPlan, Recipient
 
 
 class Judge:

@@ -12,8 +12,7 @@ from typing import Any
 
 from inspector.judge.cases import ABOUT_WHO_SAID_IT, FAULTS
 from inspector.model import Evidence, Speaker
-from inspector.model.asking import BadAnswer
-from inspector.model.verdict import Advice, Case, Opinion, Verdict
+from inspector.model.verdict import Advice, BadAnswer, Case, Opinion, Verdict
 from inspector.text.secrets import MASK, mask_secrets
 from inspector.text.wording import clip, count
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from inspector.codex import one_shot, process
 from inspector.codex.agents_md import agents_files
-from inspector.codex.binary import find_codex
+from inspector.codex.process import find_codex
 from inspector.codex.providers import chosen_provider, provider_name
 from inspector.context import Context
 from inspector.model import InspectorError, Progress
-from inspector.model.asking import Question, Recipient, estimate_tokens
+from inspector.model.verdict import Question, Recipient, estimate_tokens
 from inspector.storage.files import cause, decode, read_file
 
 _FIRST_SECONDS, _SECONDS_PER_ENTRY = 180, 5

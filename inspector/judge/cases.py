@@ -9,8 +9,7 @@ from itertools import chain, zip_longest
 
 from inspector.judge.sendable import Sendable, covered, data_line, from_template, gives_orders, place, reach, wording
 from inspector.model import Entry, Evidence, Origin, Quote, Receipt, Speaker, Store, Turn
-from inspector.model.asking import Question, estimate_tokens
-from inspector.model.verdict import Advice, Case, Verdict
+from inspector.model.verdict import Advice, Case, Question, Verdict, estimate_tokens
 from inspector.text.paths import project_name
 
 FAULTS = ("overgeneralized", "project-specific", "stale", "inferred", "agent-habit", "task-status", "sensitive")

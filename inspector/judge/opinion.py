@@ -15,8 +15,7 @@ from inspector.judge.sendable import Sendable, from_template, wording
 from inspector.judge.standing import OPINION, packed
 from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import Entry, Evidence, Finding, Progress, Quote, Receipt, Speaker
-from inspector.model.asking import BadAnswer, Question, Recipient
-from inspector.model.verdict import Opinion, OpinionPlan, Soundness
+from inspector.model.verdict import BadAnswer, Opinion, OpinionPlan, Question, Recipient, Soundness
 from inspector.text.paths import project_name
 
 _MOST_PIECES, _PIECE_LENGTH, _MEMORY_LENGTH = 12, 1200, 4000

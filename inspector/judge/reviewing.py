@@ -15,8 +15,7 @@ from inspector.judge.sendable import Sendable, covered
 from inspector.judge.standing import REVIEW, SAMPLE_JUDGE, packed, stored_review, verdict_of
 from inspector.ledger.verdicts import Row, VerdictTable
 from inspector.model import InspectorError, Progress
-from inspector.model.asking import BadAnswer, Recipient
-from inspector.model.verdict import Case, ReviewPlan, ReviewResult
+from inspector.model.verdict import BadAnswer, Case, Recipient, ReviewPlan, ReviewResult
 
 _KEPT_UNUSED = timedelta(days=90)  # a verdict outlives its entry, since an undo or Codex may bring that back
 

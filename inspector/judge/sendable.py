@@ -9,12 +9,11 @@ from inspector.bundled import resource
 from inspector.codex.providers import is_remote, thread_provider
 from inspector.context import Context
 from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Receipt, Span, Store, Turn
-from inspector.model.asking import Recipient
+from inspector.model.verdict import Recipient
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_name
 from inspector.text.secrets import Secrets
-from inspector.text.unicode import well_formed
-from inspector.text.wording import clip
+from inspector.text.wording import clip, well_formed
 
 _LOOKED_UP = (Kind.PREFERENCE, Kind.NOTE, Kind.SKILL)
 _REVIEWER = (

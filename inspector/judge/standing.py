@@ -68,11 +68,10 @@ def _match(store: Store, rows: Sequence[Row]) -> StoredReview:
 
 
 def _means_the_same(judged: str, text: str) -> bool:
-    """Short of certainty, a restatement must also hold as many negations."""
-    from inspector.text.meaning import restates, same
-    from inspector.text.meaning.stance import negations
+    """The comparator is slow to import, and a store that has not changed needs none."""
+    from inspector.text.meaning import restates
 
-    return restates(judged, text) and (same(judged, text) or len(negations(judged)) == len(negations(text)))
+    return restates(judged, text)
 
 
 def _urgency(verdict: Verdict, row: Row) -> tuple[object, ...]:

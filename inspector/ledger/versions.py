@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class SavedVersion:
     """At `time`, `file` held the text with this `digest`."""
 
     file: str
@@ -46,17 +46,17 @@ class Versions:
     def __init__(self, ledger: Ledger, store: str) -> None:
         self._ledger, self._store = ledger, store
 
-    def sightings(self, file: str) -> list[Sighting]:
+    def sightings(self, file: str) -> list[SavedVersion]:
         """Oldest first."""
         return self._select(file, "ORDER BY time, source")
 
-    def latest(self, file: str) -> Sighting | None:
+    def latest(self, file: str) -> SavedVersion | None:
         return next(iter(self._select(file, "ORDER BY time DESC, source DESC LIMIT 1")), None)
 
     def count(self) -> int:
         return sum(row[0] for row in self._ledger.rows("SELECT count(*) FROM versions WHERE store = ?", (self._store,)))
 
-    def add(self, copies: Iterable[tuple[Sighting, str]]) -> int:
+    def add(self, copies: Iterable[tuple[SavedVersion, str]]) -> int:
         """Save sightings with their texts, all or none. Returns how many were not known before."""
         added = 0
         with self._ledger.transaction() as db:
@@ -117,10 +117,10 @@ class Versions:
         with self._ledger.tables() as db:
             db.table("version_looks").upsert({"store": self._store, "time": _stamp(time)}, pk="store")
 
-    def _select(self, file: str, order: str) -> list[Sighting]:
+    def _select(self, file: str, order: str) -> list[SavedVersion]:
         query = f"SELECT time, source, digest, partial, thread FROM versions WHERE store = ? AND file = ? {order}"
         return [
-            Sighting(file, datetime.fromisoformat(time), VersionSource(source), digest, bool(partial), thread)
+            SavedVersion(file, datetime.fromisoformat(time), VersionSource(source), digest, bool(partial), thread)
             for time, source, digest, partial, thread in self._ledger.rows(query, (self._store, file))
         ]
 

@@ -15,8 +15,7 @@ from inspector.model import SUMMARY_FILE, Store
 from inspector.model.conversation import Project
 from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key, project_name
-from inspector.text.tokens import LONGEST_TEXT, has_unspaced
-from inspector.text.words import word_set
+from inspector.text.tokens import LONGEST_TEXT, has_unspaced, word_set
 
 Activity = Iterable[tuple[str | None, datetime | None]]
 _NAME_PARTS = re.compile(r"[\s_.-]+")

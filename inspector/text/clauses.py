@@ -9,8 +9,7 @@ from itertools import islice
 from inspector.model import Span
 from inspector.text.cues import cues
 from inspector.text.quotes import mask_quotes
-from inspector.text.tokens import TAG, tokens
-from inspector.text.words import word_set
+from inspector.text.tokens import TAG, tokens, word_set
 
 _ARROW = re.compile(r"->|→|=>")
 _SO = re.compile(r", so(?! that)(?= )")  # after a report, it stands for an arrow

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from inspector.model import Layer
 from inspector.text.paths import project_key
 from inspector.text.tokens import deferred
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _UNSPACED += "\uff66-\uff9f\U00020000-\U0003134f"

@@ -1,4 +1,4 @@
-"""The words of a text that say what it is about, in a form that survives rewording and, partly, translation."""
+"""The word lists, and the words of a text that say what it is about, in a form that survives rewording."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import chain
 
 from Stemmer import Stemmer as Snowball
 
-from inspector.text.words import word_lines, word_set
+from inspector.bundled import resource
 
 Stemmer = Callable[[str], str]
 
@@ -158,3 +158,14 @@ def _unspaced_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(any_of([*word_set("common")]) + "|[\u3040-\u309f]+"), re.compile(
         any_of([*_senses(snowball, False)])
     )
+
+
+@cache
+def word_lines(name: str) -> tuple[tuple[str, ...], ...]:
+    lines = resource("words", f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return tuple(tuple(line.split()) for line in lines if line and not line.startswith("#"))
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(word for line in word_lines(name) for word in line)

@@ -10,8 +10,7 @@ from inspector.model import Span
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
 from inspector.text.meaning.vocabulary import light_tokens, rivals_of
-from inspector.text.tokens import tokens
-from inspector.text.words import word_set
+from inspector.text.tokens import tokens, word_set
 
 _LONGEST_SENTENCE = 300
 _NAME_AFTER = re.compile(r"[ `\"“]{0,3}([A-Za-z][\w+#-]{1,40})[`\"”]?(?: ([a-z]{1,20})\b([^,.;]{0,80}))?", re.ASCII)

@@ -55,3 +55,13 @@ def place(entry: Entry) -> str:
     if entry.layer is Layer.NOTES:
         return "Ad-hoc note"
     return dotted("Rollout summary" if entry.file.startswith(SUMMARIES_FOLDER) else entry.file, heading)
+
+
+def well_formed(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which JSON and file names allow but UTF-8 does not."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from inspector.codex import one_shot, process
-from inspector.codex.binary import desktop_binaries
+from inspector.codex.process import desktop_binaries
 from inspector.model import InspectorError
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from inspector.model import InspectorError
-from inspector.storage.erase import erase
+from inspector.storage.folders import erase
 from tests.commandline import cli
 from tests.homes import injected, memory_block, user
 from tests.rollouts import database, snapshot

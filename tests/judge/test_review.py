@@ -6,7 +6,7 @@ from inspector.judge.answers import REMOVED
 from inspector.judge.sendable import gives_orders
 from inspector.ledger.verdicts import ERASED_REASON
 from inspector.model import InspectorError, Speaker
-from inspector.model.asking import estimate_tokens
+from inspector.model.verdict import estimate_tokens
 from tests.commandline import cli
 from tests.homes import find, user
 from tests.judge.judges import KEY, MEMORY, TYPED, answer, records, reviewer

@@ -12,7 +12,7 @@ from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Layer, Receipt, Span
 from inspector.projects.ownership import origin_folders
 from inspector.text.cues import cues
-from inspector.text.words import word_set
+from inspector.text.tokens import word_set
 
 _KINDS = frozenset({Kind.PREFERENCE, Kind.TIP, Kind.KNOWLEDGE, Kind.SKILL})
 _MOST_PATHS = 8

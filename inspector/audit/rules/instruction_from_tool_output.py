@@ -8,8 +8,7 @@ from inspector.extension.rule import Rule, nothing_else, speaks_for_user
 from inspector.model import Channel, Clause, Confidence, Entry, Finding, Kind, Layer, Origin, Quote, Receipt
 from inspector.text.clauses import plain
 from inspector.text.cues import cues
-from inspector.text.tokens import tokens
-from inspector.text.words import word_set
+from inspector.text.tokens import tokens, word_set
 
 _SAME = 0.6  # the share of a clause that the tool's sentence must hold
 

@@ -8,7 +8,7 @@ from inspector.extension.rule import Rule, nothing_else
 from inspector.model import Basis, Confidence, Entry, Finding, Receipt, Span
 from inspector.text.clauses import clause_spans, plain, split_rule
 from inspector.text.cues import cues
-from inspector.text.words import word_set
+from inspector.text.tokens import word_set
 
 
 def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:

@@ -12,8 +12,7 @@ from inspector.model import Span
 from inspector.text.clauses import plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.meaning import body, is_report, terms
-from inspector.text.tokens import HANGUL, KANA, TAG, UNSPACED
-from inspector.text.words import word_set
+from inspector.text.tokens import HANGUL, KANA, TAG, UNSPACED, word_set
 
 _TOKEN = re.compile(rf"[^\W{UNSPACED}]++|\s++|.", re.DOTALL)
 _LONGEST = 20_000  # tokens; beyond it only the common start and end are looked for

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from inspector.codex.binary import find_codex
 from inspector.codex.databases import read_threads
+from inspector.codex.process import find_codex
 from inspector.context import Context
 from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread, find_by_id
 from inspector.model.plan import ThreadChange

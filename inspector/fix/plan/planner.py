@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import cast
 
-from inspector.codex.baseline import has_baseline
+from inspector.codex.git_history import has_baseline
 from inspector.context import Context
 from inspector.fix.files import change
 from inspector.fix.plan import forget

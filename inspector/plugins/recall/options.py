@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.model import InspectorError, Progress
+from inspector.storage.folders import MODELS_FOLDER
 from inspector.text.paths import user_path
 
 KEY_VARIABLE = "CODEX_INSPECTOR_RECALL_KEY"  # an endpoint's key is never written to the settings
@@ -70,7 +71,7 @@ def hub_folder(data_root: Path) -> Path:
         return user_path(named)
     if named := os.environ.get("HF_HOME"):
         return user_path(named) / "hub"
-    return data_root / "models"
+    return data_root / MODELS_FOLDER
 
 
 def locate(model: str, hub: Path) -> ModelFiles:

@@ -16,7 +16,7 @@ from inspector.text.clauses import untagged
 from inspector.text.context import as_markdown, in_one_line
 from inspector.text.secrets import find_secrets
 from inspector.text.tokens import LONGEST_TEXT
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 USUAL_IMPORTANCE = 5
 CODEX_MEMORY = "codex-memory"  # the origin of what came from there

@@ -25,7 +25,7 @@ from inspector.plugins.recall.passages import (
     parse_moment,
 )
 from inspector.storage.database import Database, Tables
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 from inspector.workspace import Workspace
 
 _RETIRES = "undone IS NULL AND relation != 'builds-on'"

@@ -13,7 +13,7 @@ from inspector.plugins.recall.privacy import Privacy
 from inspector.text.blocks import COLONS
 from inspector.text.context import read_blocks
 from inspector.text.secrets import Secrets
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 _ONE_GO = timedelta(seconds=0.2)  # between two records
 _LONGEST_LABEL = 40

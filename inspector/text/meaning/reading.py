@@ -10,8 +10,7 @@ from inspector.model import Span
 from inspector.text.clauses import clause_spans, plain, sentence_spans, split_rule, trim, untagged
 from inspector.text.meaning.stance import choices, orders, ruled_out, stances, standing_alone
 from inspector.text.meaning.vocabulary import opposites_of, rivals_of, terms
-from inspector.text.tokens import LONGEST_TEXT, tokens
-from inspector.text.words import word_set
+from inspector.text.tokens import LONGEST_TEXT, tokens, word_set
 
 _NAME = re.compile(
     r"`[^`]{1,80}`|(?<!\S)--[a-z][\w-]{1,40}"

@@ -10,8 +10,7 @@ from inspector.model import Span
 from inspector.text.clauses import clause_spans, plain, split_rule
 from inspector.text.cues import cues
 from inspector.text.meaning.vocabulary import light_tokens, rivals_of
-from inspector.text.tokens import LONGEST_TEXT, tokens
-from inspector.text.words import word_set
+from inspector.text.tokens import LONGEST_TEXT, tokens, word_set
 
 _NEGATION_END = re.compile(
     r"[;；。，]|\.(?= |$)|, (?:and|but|use|prefer|just)\b| (?:but|when|whenever|if|because) |->|→"

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from inspector.text.tokens import tokens
-from inspector.text.words import word_lines, word_set
+from inspector.text.tokens import tokens, word_lines, word_set
 
 
 @lru_cache(maxsize=16_384)

@@ -16,8 +16,7 @@ from inspector.text.meaning.reading import read
 from inspector.text.meaning.stance import plainly
 from inspector.text.meaning.vocabulary import light_tokens, terms
 from inspector.text.quotes import quotations
-from inspector.text.tokens import HANGUL, has_unspaced, tokens
-from inspector.text.words import word_set
+from inspector.text.tokens import HANGUL, has_unspaced, tokens, word_set
 
 _LONGEST_TURNED = 400  # characters; a longer text is left in its order
 _QUOTES, _SIGNS = str.maketrans("’‘“”", "''\"\""), str.maketrans("，；：！。", ",;:!.")

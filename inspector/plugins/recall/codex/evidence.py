@@ -9,7 +9,7 @@ from inspector.model import Channel, Speaker, Turn
 from inspector.plugins.recall.passages import Cited, Passage, Said
 from inspector.text.meaning import matches
 from inspector.text.secrets import Secrets, mask_secrets
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 from inspector.workspace import Workspace
 
 _TURNS, _LONGEST = 6, 2000

@@ -15,7 +15,7 @@ from inspector.plugins.recall import ageing
 from inspector.plugins.recall.commands.group import Call, command, in_brief, opened, show_passages
 from inspector.plugins.recall.passages import Mark, Merge, Move, Topic, now
 from inspector.plugins.recall.search.answer import Answer, Query, Result
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 _SHOWN = 20
 

@@ -16,7 +16,7 @@ from inspector.text.blocks import Block
 from inspector.text.clauses import untagged
 from inspector.text.context import read_blocks
 from inspector.text.tokens import LONGEST_TEXT
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 Item = TypeVar("Item", Entry, Block)
 

@@ -16,7 +16,7 @@ from inspector.plugins.recall.importing.markdown import memory_passages, note_pa
 from inspector.plugins.recall.passages import CODEX_MEMORY, Passage, Writer, new_passage, now
 from inspector.storage.files import decode
 from inspector.text.secrets import Secrets
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 _FIELDS = ("text", "time", "source", "importance", "private")
 # Other names for a field, which it would do harm to pass over.

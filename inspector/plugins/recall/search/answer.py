@@ -10,7 +10,7 @@ from typing import Any
 from inspector.model import InspectorError
 from inspector.plugins.recall.passages import Passage
 from inspector.text.clauses import sentence_spans
-from inspector.text.unicode import well_formed
+from inspector.text.wording import well_formed
 
 _SHADOW_SHARE = 0.75  # of the threshold
 _MOST_SHADOWS = 5

@@ -16,8 +16,7 @@ from inspector.plugins.recall.dates import periods
 from inspector.plugins.recall.passages import Passage
 from inspector.plugins.recall.search.embedder import Embedding, Profile
 from inspector.text.terms import is_unspaced
-from inspector.text.tokens import UNSPACED, word_tokens, words
-from inspector.text.words import word_set
+from inspector.text.tokens import UNSPACED, word_set, word_tokens, words
 
 _FORMAT = 2  # raise it when terms, entities or dates are read differently
 _SCHEMA = """

@@ -1,1 +1,0 @@
-from inspector.health.configuration import notices as notices
