@@ -29,18 +29,22 @@ from inspector.storage.settings import Settings
 
 if TYPE_CHECKING:
     from inspector.audit.auditor import Auditor
+    from inspector.blame import Blame
     from inspector.conversations.cache import ConversationCache
     from inspector.extension.loader import Plugins
     from inspector.extension.rule import Rule
     from inspector.fix.fixes import Fixes
+    from inspector.fix.room import Room
     from inspector.health import Health
     from inspector.history.history import History
     from inspector.history.marks import MarkBook
     from inspector.judge import Judge
     from inspector.present.report import Report
+    from inspector.replay import Replay
     from inspector.search.index import Search
     from inspector.text.secrets import Secrets
     from inspector.usage.usage import Usage
+    from inspector.wishes import Wishes
 
 
 class Workspace:
@@ -266,6 +270,30 @@ class Workspace:
         from inspector.judge import Judge
 
         return Judge(self._context)
+
+    @property
+    def wishes(self) -> Wishes:
+        from inspector.wishes import Wishes
+
+        return Wishes(self._context)
+
+    @property
+    def blame(self) -> Blame:
+        from inspector.blame import Blame
+
+        return Blame(self._context)
+
+    @property
+    def replay(self) -> Replay:
+        from inspector.replay import Replay
+
+        return Replay(self._context)
+
+    @property
+    def room(self) -> Room:
+        from inspector.fix.room import Room
+
+        return Room(self._context)
 
     @cached_property
     def plugins(self) -> Plugins:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SECTIONS = {
     "Review": ("audit", "why", "list", "search", "rules", "flag", "unflag", "keep", "note"),
     "Fix": ("demote", "reword", "restrict", "move", "retire", "replace", "forget"),
+    "Take charge": ("wishes", "remember", "trim", "exclude", "blame", "replay"),
     "Follow up": ("decisions", "undo", "reapply", "purge", "guard"),
     "Look deeper": ("history", "exposure", "strength", "health", "sees", "judge"),
     "Housekeeping": ("index", "settings", "demo", "erase", "completion"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.context import Context
-from inspector.model import Decision, Entry, InspectorError, find_by_id
+from inspector.model import Action, Decision, Entry, InspectorError, find_by_id
 from inspector.model.plan import GuardStatus, Plan, PlanOutdated, Request, Setup, Standing
 from inspector.storage.folders import JOURNAL_FILE
 
@@ -25,7 +25,12 @@ class Fixes:
 
         The twins of a forget are the thread's forks, ticked, and the entries that rest on it, unticked.
         """
-        from inspector.fix.plan.planner import plan
+        if request.action is Action.TRIM:
+            from inspector.fix.plan.trim import plan
+        elif request.action is Action.EXCLUDE:
+            from inspector.fix.plan.exclusions import plan
+        else:
+            from inspector.fix.plan.planner import plan
 
         return plan(self._context, request)
 

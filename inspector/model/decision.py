@@ -25,11 +25,20 @@ class Action(StrEnum):
     MOVE = "move"
     FORGET = "forget"
     REPLACE = "replace"
+    REMEMBER = "remember"
+    TRIM = "trim"
+    EXCLUDE = "exclude"
     EDIT = "edit"  # a change to files outside any store, such as a plugin's or a hook's
 
 
 MARK_ACTIONS = frozenset({Action.FLAG, Action.UNFLAG, Action.KEEP, Action.NOTE})
-_DONE = {Action.FLAG: "flagged", Action.UNFLAG: "unflagged", Action.KEEP: "kept", Action.FORGET: "forgot"}
+_DONE = {
+    Action.FLAG: "flagged",
+    Action.UNFLAG: "unflagged",
+    Action.KEEP: "kept",
+    Action.FORGET: "forgot",
+    Action.TRIM: "trimmed",
+}
 
 
 class Detail(TypedDict, total=False):
@@ -55,6 +64,9 @@ class Detail(TypedDict, total=False):
     threads: list[str]  # it and the forks that went with it
     spared: list[str]  # the forks that did not
     codex: str | None  # the binary that was used
+    # Leaving a folder (`project`), a provider or all automations out of memory
+    provider: str
+    automations: bool
     # Sending an entry to curated memory
     curated_root: str
 

@@ -37,13 +37,15 @@ class Request:
     action: Action
     entries: Sequence[Entry | str] = ()
     span: Span | None = None  # part of the one entry's text
-    wording: str = ""  # reword
+    wording: str = ""  # reword, remember
     project: str = ""  # restrict, retire: its folder or its name
     whole_project: bool = False  # also take each preference and tip that came from `project` alone
     spared: Sequence[Entry | str] = ()  # but not these
     to: Path | str | None = None  # move: a file, a project's folder, or None for the global AGENTS.md
     newer: Entry | str | None = None  # replace: the entry that takes over
     thread: str = ""  # forget
+    provider: str = ""  # exclude: this provider's threads, or else those of `project`
+    automations: bool = False  # exclude: the threads of all automations
     codex: str | None = None  # forget: the user's own binary
     repeats: str | None = None  # the decision that this applies again
     skip: frozenset[str] = frozenset()

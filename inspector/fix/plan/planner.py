@@ -38,7 +38,7 @@ def plan(context: Context, request: Request) -> Plan:
     else:
         _fix_again(context, proposal, earlier)
     proposal.settle()
-    return _assemble(context, proposal, "\n".join(claim.text for claim in proposal.claims))
+    return assemble(context, proposal, "\n".join(claim.text for claim in proposal.claims))
 
 
 def _resolved(context: Context, request: Request) -> Request:
@@ -136,10 +136,10 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
         "spared": [each.id for each in spared],
         "codex": codex,
     }
-    return replace(_assemble(context, proposal, thread.title or thread.id, detail, threads), codex=codex)
+    return replace(assemble(context, proposal, thread.title or thread.id, detail, threads), codex=codex)
 
 
-def _assemble(
+def assemble(
     context: Context,
     proposal: Proposal,
     subject: str,

@@ -1,0 +1,9 @@
+from __future__ import annotations
+
+import click
+
+
+@click.command()
+def remember() -> None:
+    """Remember."""
+    raise NotImplementedError
