@@ -24,6 +24,8 @@ from inspector.text.paths import user_path
 FOLDERS = {Layout.V1: "memories", Layout.V2: "memories_v2"}
 _STORE_SIGNS = (SUMMARY_FILE, HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER)
 _HOME_SIGNS = ("config.toml", "sessions", "archived_sessions")
+# Where a switch has two names, the first one here wins.
+_FEATURE_KEYS = {"memories": ("memory_tool", "memories"), "hooks": ("hooks", "codex_hooks")}
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,14 @@ class Home:
         """A value from `[table]` of config.toml."""
         return _setting(self.config, table, key, default)
 
+    def feature(self, name: str, default: bool = False) -> bool:
+        """A switch under `[features]`, by its present name or its old one."""
+        values = (self.setting("features", key) for key in _FEATURE_KEYS.get(name, (name,)))
+        return next((value for value in values if isinstance(value, bool)), default)
+
     @property
     def memory_enabled(self) -> bool:
-        return self.setting("features", "memories") is True
+        return self.feature("memories")
 
     @property
     def sqlite_home(self) -> Path:
