@@ -222,7 +222,7 @@ class _Parser:
                 return Kind.SIGNAL if _ABOUT_USER.search(block.text, 0, 60) else Kind.TEXT
             return Kind.SIGNAL if self._kind is Kind.PREFERENCE else self._kind
         if self.layer is Layer.NOTES:
-            return Kind.NOTE
+            return Kind.NOTE if self.file.startswith("extensions/ad_hoc/") else Kind.RESOURCE
         if self.file.startswith("skills/"):
             return Kind.SKILL
         if block.type == "paragraph" and block.text.startswith(("scope:", "applies_to:")):

@@ -45,6 +45,7 @@ class Kind(StrEnum):
     STEP = "step"
     SKILL = "skill"
     NOTE = "note"
+    RESOURCE = "resource"  # what an extension, such as screen history or an import, hands to the consolidation
     RECORD = "record"  # a row of the memory database
     TEXT = "text"
 
@@ -98,6 +99,11 @@ class Entry:
     def is_sent(self) -> bool:
         """Whether it stands in the file that Codex injects into every task."""
         return self.file == SUMMARY_FILE
+
+    @property
+    def extension(self) -> str | None:
+        """The name of the extension that wrote a resource."""
+        return self.file.split("/")[1] if self.kind is Kind.RESOURCE else None
 
     @property
     def is_own_note(self) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from inspector.codex.home import Home
 from inspector.codex.paths import local_path
-from inspector.model import SUMMARY_FILE, Store
+from inspector.model import SUMMARY_FILE, Conversations, Store
 from inspector.model.conversation import Project
 from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key, project_name
@@ -21,6 +21,14 @@ Activity = Iterable[tuple[str | None, datetime | None]]
 _NAME_PARTS = re.compile(r"[\s_.-]+")
 _KIND_OF_PLACE = re.compile(r" (?:repo|project|app|codebase|workspace|service|work|tasks?)\b")
 _NO_PROJECT = re.compile(r"~|/|[a-z]:|/tmp|~/\.[^/]+|~/(?:desktop|documents|downloads)")
+
+
+def known_projects(home: Home, store: Store, conversations: Conversations) -> list[Project]:
+    """For a picker: each project that memory or a conversation names, once, the latest first."""
+    activity = conversations.activity()
+    projects = StoreProjects(home, store, activity.items)
+    found = {*projects.all(), *(projects.of(folder) for folder in activity if projects.is_project(folder))}
+    return sorted(found, key=lambda each: (-each.last_active.timestamp() if each.last_active else 0, each.folder))
 
 
 class StoreProjects:

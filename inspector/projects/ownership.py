@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from inspector.model import Entry, InspectorError, Kind, Origin, Receipt, Speaker, Store
 from inspector.text.cues import cues
-from inspector.text.paths import project_key, project_name, same_project
+from inspector.text.paths import is_below, project_key, project_name, same_project
 
 
 def origin_folders(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
@@ -63,8 +63,7 @@ def all_among(folders: Iterable[str], projects: Sequence[str]) -> bool:
 
 def is_outside(folder: str, projects: Sequence[str]) -> bool:
     """Whether a working folder is neither one of the projects nor inside one. With no projects, nothing is outside."""
-    is_below = any(project_key(folder).startswith(f"{project_key(project)}/") for project in projects)
-    return bool(projects) and not is_below and not any_among([folder], projects)
+    return bool(projects) and not any(is_below(folder, project) for project in projects)
 
 
 def _is_for_all(entry: Entry, receipt: Receipt) -> bool:

@@ -15,6 +15,9 @@ _MOUNTED_DRIVE = re.compile(r"^(?:[a-z]:)?/mnt/([a-z])(?=/|$)")
 _HOME = re.compile(r"^(?:\$home|~|%userprofile%|/root|(?:[a-z]:)?/(?:users|home)/[^/]+)(?=/|$)")
 _OWN_WORKTREE = re.compile(r"(?:/\.worktrees|/\.(?:claude|git)/worktrees|[.-]worktrees)/.*", re.DOTALL)
 _CODEX_WORKTREE = re.compile(r"/\.codex/worktrees/[^/]+/([^/]+)")
+_URL = re.compile(r"[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?([^?#]*).*")
+_SCP_ADDRESS = re.compile(r"(?:[^/]*@)?([^/:]{2,}):(.*)")
+_HOST_PREFIX = re.compile(r"^(?:www|ssh|altssh)\.")
 
 
 def user_path(text: str | os.PathLike[str]) -> Path:
@@ -66,3 +69,18 @@ def same_project(first: str, second: str) -> bool:
     if any(key.startswith("worktree:") for key in keys):
         return len({key.removeprefix("worktree:").rpartition("/")[2] for key in keys}) == 1
     return keys[0] == keys[1]
+
+
+def is_below(folder: str, project: str) -> bool:
+    """Whether a folder is the project's or lies in it, going by their spelling alone."""
+    return same_project(folder, project) or project_key(folder).startswith(f"{project_key(project)}/")
+
+
+@lru_cache(maxsize=1024)
+def repository_key(url: str) -> str:
+    """Equal for the addresses of one repository: over https or ssh, with a login, a port or `.git`."""
+    address = url.strip().replace("\\", "/").casefold()
+    if found := _URL.fullmatch(address) or _SCP_ADDRESS.fullmatch(address):
+        address = f"{_HOST_PREFIX.sub('', found[1])}/{found[2].strip('/')}"
+    address = address.replace("dev.azure.com/v3/", "dev.azure.com/").replace("/_git/", "/")
+    return address.rstrip("/").removesuffix(".git").rstrip("/")
