@@ -150,6 +150,7 @@ _JOB_COLUMNS = {
 }
 _THREAD_COLUMNS = {
     **dict.fromkeys(("id", "rollout_path", "cwd", "source", "thread_source", "memory_mode"), 4000),
+    **dict.fromkeys(("git_origin_url", "model_provider"), 4000),
     **dict.fromkeys(("name", "title", "first_user_message"), 20_000),
     **dict.fromkeys(("created_at", "updated_at", "archived"), 0),
 }
@@ -208,7 +209,7 @@ def _job(row: sqlite3.Row) -> Job:
 
 
 def _thread(row: sqlite3.Row) -> Thread:
-    from inspector.codex.rollouts import source_name, spawned_by
+    from inspector.codex.rollouts import AUTOMATION, source_name, spawned_by
 
     source = row["source"] or ""
     if source.startswith(("{", '"')):
@@ -227,4 +228,7 @@ def _thread(row: sqlite3.Row) -> Thread:
         spawned_by(source),
         archived=bool(row["archived"]),
         memory_mode=row["memory_mode"],
+        repository=row["git_origin_url"] or None,
+        provider=row["model_provider"] or None,
+        is_automation=row["thread_source"] == AUTOMATION,
     )

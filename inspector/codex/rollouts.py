@@ -17,6 +17,7 @@ from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mappi
 from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.storage.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
 
+AUTOMATION = "automation"  # the `thread_source` of a scheduled run
 _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'
     rb'(?:"type": ?"(?:item_completed",[^{]{0,300}\{"type": ?")?(\w{1,60})")?'
@@ -68,6 +69,9 @@ class Reading:
     parent_id: str | None = None
     forked_from: str | None = None
     memory_mode: str | None = None
+    repository: str | None = None
+    provider: str | None = None
+    is_automation: bool = False
     base: str | None = None  # the key of the file that holds its past, up to the ordinal `base_end`
     base_end: int = 0
     copied_from: str | None = None  # the thread whose lines open this file
@@ -186,6 +190,9 @@ class RolloutReader:
             source, base = meta.get("source"), mapping(meta.get("history_base"))
             state.id, state.cwd, state.created = named, string(meta.get("cwd")) or None, time
             state.source = source_name(source, meta.get("thread_source"))
+            state.is_automation = meta.get("thread_source") == AUTOMATION
+            state.repository = string(mapping(meta.get("git")).get("repository_url")) or None
+            state.provider = string(meta.get("model_provider")) or None
             state.parent_id = string(meta.get("parent_thread_id")) or spawned_by(source)
             state.forked_from = string(meta.get("forked_from_id")) or None
             state.base = string(base.get("thread_id")) or None

@@ -80,6 +80,28 @@ class ConversationCache:
         return self._threads.one(thread_id)
 
     @recovering
+    def head(self, thread_id: str) -> Thread | None:
+        """The thread as its rollout's first line and the state database describe it. No turn is read."""
+        self.asked.add(thread_id)
+        for key in self._files.keys(thread_id)[:1]:
+            self._rollouts.sync(key, head_only=True)
+        return self._threads.one(thread_id)
+
+    @recovering
+    def relatives(self, thread_id: str) -> set[str]:
+        """The thread, those whose past it inherits, and its sub-agents."""
+        parts = self._parts(thread_id)
+        found = [thread_id, *(name for part in parts for name in (part.inherited_from, part.file.reading.copied_from))]
+        return {*filter(None, found), *(child.id for child in self.children(thread_id) if child.is_subagent)}
+
+    @recovering
+    def thread_stamp(self, thread_id: str) -> str:
+        """Differs when this thread changes, whatever happens to the others. It opens no rollout."""
+        row = self._threads.listed(thread_id)
+        listed = row and (row.cwd, row.current, row.source, row.parent)
+        return ascii((listed, [(key, self._rollouts.stamp(key)) for key in self._files.keys(thread_id)]))
+
+    @recovering
     def turns(self, thread_id: str) -> Sequence[Turn]:
         parts = self._parts(thread_id)
         known = self._turns.pop(thread_id, None)
@@ -122,8 +144,7 @@ class ConversationCache:
     def children(self, thread_id: str, *, thorough: bool = False) -> Sequence[Thread]:
         """Its sub-agents and forks. Only rollouts name forks: `thorough` reads the first line of every unread one."""
         if thorough:
-            for key in self._files.paths.keys() - self._read_keys():
-                self._rollouts.sync(key, head_only=True)
+            self._read_heads()
         return list(filter(None, map(self._glanced.one, self._glanced.child_ids(thread_id))))
 
     # All threads
@@ -153,6 +174,12 @@ class ConversationCache:
         for key in self._files.newest_first()[:_GLANCE]:
             if not self._threads.listed(self._files.thread_of(key)):
                 self._rollouts.sync(key)
+        return self._threads.all()
+
+    @recovering
+    def heads(self) -> list[Thread]:
+        """Every thread as `head` gives it, newest first. Each first line is read only once."""
+        self._read_heads()
         return self._threads.all()
 
     @recovering
@@ -256,6 +283,10 @@ class ConversationCache:
 
     def _read_keys(self) -> set[str]:
         return {key for (key,) in self._database.execute("SELECT key FROM files")}
+
+    def _read_heads(self) -> None:
+        for key in self._files.paths.keys() - self._read_keys():
+            self._rollouts.sync(key, head_only=True)
 
     def _parts(self, thread_id: str) -> list[Part]:
         found = self._lineage.parts(thread_id, self._threads.current_key(thread_id))

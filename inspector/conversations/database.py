@@ -18,7 +18,7 @@ from inspector.storage.files import cause
 
 FILE = "conversations.sqlite"
 # Raise it whenever the tables, or what the readers put in them, change.
-VERSION = 4
+VERSION = 5
 # A turn's id is its file's id, shifted by this many bits, plus its position in the file.
 POSITION_BITS = 20
 VOICES = list(product(Speaker, Channel))
@@ -48,7 +48,8 @@ _SCHEMA = (
     """CREATE VIRTUAL TABLE words USING fts5(terms, content='', tokenize="ascii tokenchars '_'")""",
     """CREATE TABLE threads (
         id TEXT PRIMARY KEY, cwd TEXT, title TEXT, created REAL, updated REAL, current TEXT, source TEXT,
-        parent TEXT, archived INTEGER, memory_mode TEXT) WITHOUT ROWID""",
+        parent TEXT, archived INTEGER, memory_mode TEXT, repository TEXT, provider TEXT,
+        is_automation INTEGER) WITHOUT ROWID""",
     "CREATE INDEX threads_by_parent ON threads (parent) WHERE parent IS NOT NULL",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT)",
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 from inspector.codex.databases import from_seconds, read_threads, state_database
 from inspector.codex.home import Home
@@ -14,7 +14,23 @@ from inspector.codex.snapshots import UnreadableDatabase, database_stamp
 from inspector.conversations.sync import Rollouts
 from inspector.model import Problem, Thread
 
-_UNLISTED = (None,) * 10
+
+class _Listed(NamedTuple):
+    """A row of the cache's copy of the state database."""
+
+    id: str = ""
+    cwd: str | None = None
+    title: str = ""
+    created: float | None = None
+    updated: float | None = None
+    current: str | None = None  # the key of the file that Codex writes to
+    source: str = ""
+    parent: str | None = None
+    archived: bool = False
+    memory_mode: str | None = None
+    repository: str | None = None
+    provider: str | None = None
+    is_automation: bool = False
 
 
 class Threads:
@@ -30,14 +46,14 @@ class Threads:
         if self._database.fact("state") != now and not self.problem:
             self._copy_state(now)
 
-    def listed(self, thread_id: str) -> Any:
-        """The thread's row from the state database, or None."""
-        return self._database.execute("SELECT * FROM threads WHERE id = ?", thread_id).fetchone()
+    def listed(self, thread_id: str) -> _Listed | None:
+        row = self._database.execute("SELECT * FROM threads WHERE id = ?", thread_id).fetchone()
+        return _Listed(*row) if row else None
 
     def current_key(self, thread_id: str) -> str | None:
         """The file that a reverted thread goes on in."""
         listed = self.listed(thread_id) if len(self._files.keys(thread_id)) > 1 else None
-        return listed[5] if listed else None
+        return listed.current if listed else None
 
     def one(self, thread_id: str) -> Thread | None:
         keys, listed = self._files.keys(thread_id), self.listed(thread_id)
@@ -46,7 +62,7 @@ class Threads:
         return self._merged(thread_id, listed, [file.reading for file in map(self._rollouts.cached, keys) if file])
 
     def all(self) -> list[Thread]:
-        listed = {row[0]: row for row in self._database.execute("SELECT * FROM threads")}
+        listed = {row[0]: _Listed(*row) for row in self._database.execute("SELECT * FROM threads")}
         readings: dict[str, list[Reading]] = {}
         for thread_id, reading in self._database.execute(
             "SELECT thread, reading FROM files ORDER BY key != thread, key"
@@ -81,25 +97,27 @@ class Threads:
         )
         return {cwd: time for cwd, seconds in found if (time := from_seconds(seconds))}
 
-    def _merged(self, thread_id: str, listed: Any, readings: list[Reading]) -> Thread:
-        _, cwd, title, created, updated, current, source, parent, archived, mode = listed or _UNLISTED
-        keys = self._files.keys(thread_id)
-        path = self._files.paths[current if current in keys else keys[-1]] if keys else None
+    def _merged(self, thread_id: str, listed: _Listed | None, readings: list[Reading]) -> Thread:
+        row, keys = listed or _Listed(), self._files.keys(thread_id)
+        path = self._files.paths[row.current if row.current in keys else keys[-1]] if keys else None
         read = readings[0] if readings else Reading()
-        began = from_seconds(read.created or created) or (time_in(path) if path else None)
-        latest = max([updated or 0, *(reading.updated or 0 for reading in readings)])
+        began = from_seconds(read.created or row.created) or (time_in(path) if path else None)
+        latest = max([row.updated or 0, *(reading.updated or 0 for reading in readings)])
         return Thread(
             thread_id,
-            read.cwd or cwd,
-            title or read.title,
+            read.cwd or row.cwd,
+            row.title or read.title,
             began,
             from_seconds(latest) or began,
             path,
-            "subagent" if source == "subagent" else read.source or source or "",
-            read.parent_id or parent,
+            "subagent" if row.source == "subagent" else read.source or row.source,
+            read.parent_id or row.parent,
             read.forked_from,
-            self._files.is_archived(path) if path else bool(archived),
-            mode or read.memory_mode,
+            self._files.is_archived(path) if path else bool(row.archived),
+            row.memory_mode or read.memory_mode,
+            read.repository or row.repository,
+            read.provider or row.provider,
+            read.is_automation or bool(row.is_automation),
         )
 
     def _copy_state(self, stamp: str) -> None:
@@ -110,7 +128,7 @@ class Threads:
         with self._database.writing() as connection:
             before = set(connection.execute("SELECT * FROM threads"))
             now = {
-                (
+                _Listed(
                     each.id,
                     each.cwd,
                     each.title,
@@ -121,11 +139,15 @@ class Threads:
                     each.parent_id,
                     each.archived,
                     each.memory_mode,
+                    each.repository,
+                    each.provider,
+                    each.is_automation,
                 )
                 for each in threads
             }
             connection.executemany("DELETE FROM threads WHERE id = ?", [row[:1] for row in before - now])
-            connection.executemany("INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", now - before)
+            places = ", ".join("?" * len(_Listed._fields))
+            connection.executemany(f"INSERT OR REPLACE INTO threads VALUES ({places})", now - before)
             self._database.set_fact("state", None if self.problem else stamp)
         if {row[0] for row in before} - {each.id for each in threads}:
             self._database.empty_log()

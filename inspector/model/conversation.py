@@ -51,6 +51,9 @@ class Thread:
     forked_from: str | None = None
     archived: bool = False
     memory_mode: str | None = None
+    repository: str | None = None  # the URL of its folder's git remote, as Codex recorded it
+    provider: str | None = None  # the name of its model provider, such as openai or ollama
+    is_automation: bool = False  # a schedule started it
 
     @property
     def is_subagent(self) -> bool:
@@ -91,6 +94,9 @@ class Conversations(Protocol):
 
     def thread(self, thread_id: str) -> Thread | None:
         """The thread, or None if the home knows nothing of it."""
+
+    def head(self, thread_id: str) -> Thread | None:
+        """The same without reading any turn, so its title and latest time may be missing."""
 
     def turns(self, thread_id: str) -> Sequence[Turn]:
         """Every turn in order, withdrawn ones included. Empty if the rollout is gone."""

@@ -73,11 +73,12 @@ class Threads:
 class _Traced(NamedTuple):
     receipt: Receipt
     rests_on: frozenset[str]  # ids of other entries
+    threads: frozenset[str]
 
 
 @dataclass(frozen=True)
 class _Saved:
-    threads: Threads
+    stamps: dict[str, str]  # of each thread that a receipt rests on
     bullets: list[object]
     receipts: dict[object, _Traced]
 
@@ -91,7 +92,10 @@ class SavedReceipts:
         self.ground = digest(code_stamp(), ground_of(home, store))
         self._bullets = list[object](map(content, store.by_file.get(HANDBOOK_FILE, ())))
         self._is_saved = True
-        self._receipts = self._load()
+        self._relatives = cache(conversations.relatives)
+        self._stamps: dict[str, str] = {}
+        self._receipts: dict[object, _Traced] = {}
+        self._load()
 
     def has(self, entry: Entry) -> bool:
         return content(entry) in self._receipts
@@ -99,29 +103,37 @@ class SavedReceipts:
     def of(self, entry: Entry) -> Receipt:
         if not self.has(entry):
             tracer = self._tracer()
-            self._receipts[content(entry)] = _Traced(tracer.trace(entry), tracer.bullets_read(entry))
+            receipt = tracer.trace(entry)
+            threads = frozenset[str]().union(*map(self._relatives, tracer.threads_read[entry.id]))
+            self._stamps |= {each: self._conversations.thread_stamp(each) for each in threads.difference(self._stamps)}
+            self._receipts[content(entry)] = _Traced(receipt, tracer.bullets_read(entry), threads)
             self._is_saved = False
         return self._receipts[content(entry)].receipt
 
     def save(self) -> None:
         if not self._is_saved:
-            saved = _Saved(Threads.asked_of(self._conversations), self._bullets, self._receipts)
-            save_cached(self._path, saved, self.ground)
+            save_cached(self._path, _Saved(self._stamps, self._bullets, self._receipts), self.ground)
             self._is_saved = True
 
-    def _load(self) -> dict[object, _Traced]:
+    def _load(self) -> None:
         saved: _Saved | None = load_cached(self._path, self.ground)
-        if saved is None or not saved.threads.are_unchanged(self._conversations):
+        if saved is None:
             drop_cached(self._path)  # it may quote what the user has deleted
-            return {}
-        self._conversations.asked.update(saved.threads.ids)
+            return
+        self._stamps = {
+            each: was for each, was in saved.stamps.items() if self._conversations.thread_stamp(each) == was
+        }
+        self._conversations.asked.update(self._stamps)
         present, by_id = set(self._bullets), self._store.by_id
         has_new_bullet = [bullet for bullet in saved.bullets if bullet in present] != self._bullets
-        valid: dict[object, _Traced] = {}
         for key, traced in saved.receipts.items():
             entry = by_id.get(traced.receipt.entry)
             is_linked_alike = entry and (entry.file == HANDBOOK_FILE or not has_new_bullet)
-            if is_linked_alike and content(entry) == key and traced.rests_on <= by_id.keys():
-                valid[key] = traced
-        self._is_saved = len(valid) == len(saved.receipts)
-        return valid
+            has_footing = traced.rests_on <= by_id.keys() and traced.threads <= self._stamps.keys()
+            if is_linked_alike and content(entry) == key and has_footing:
+                self._receipts[key] = traced
+        self._is_saved = len(self._receipts) == len(saved.receipts)
+        if self._stamps != saved.stamps:
+            drop_cached(self._path)
+            self._is_saved = False
+            self.save()

@@ -38,6 +38,7 @@ class Tracer:
         self._store, self._conversations = store, conversations
         self._transcripts = Transcripts(conversations)
         self._receipts: dict[str, Receipt] = {}
+        self.threads_read: dict[str, list[str]] = {}  # by the id of the entry that was traced
 
     @property
     def weights(self) -> Weights:
@@ -45,7 +46,9 @@ class Tracer:
 
     def trace(self, entry: Entry) -> Receipt:
         if entry.id not in self._receipts:
+            self._transcripts.asked.clear()
             self._receipts[entry.id] = self._build(entry)
+            self.threads_read[entry.id] = list(filter(None, self._transcripts.asked))
         return self._receipts[entry.id]
 
     def bullets_read(self, entry: Entry) -> frozenset[str]:

@@ -216,7 +216,12 @@ class Transcripts:
     """Keeps the last few threads open. Entries that stand together mostly share their threads."""
 
     def __init__(self, conversations: Conversations) -> None:
-        self.of = lru_cache(maxsize=24)(lambda thread_id: Transcript(conversations, thread_id))
+        self.asked: set[str | None] = set()
+        self._open = lru_cache(maxsize=24)(lambda thread_id: Transcript(conversations, thread_id))
+
+    def of(self, thread_id: str | None) -> Transcript:
+        self.asked.add(thread_id)
+        return self._open(thread_id)
 
 
 class _Wanted:

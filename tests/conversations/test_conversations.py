@@ -206,3 +206,17 @@ def test_a_second_process_reads_the_announced_threads_and_no_others(home, opened
     assert ([turn.text for turn in cache.typed_in(ids[:4])], opened) == ([f"turn {number}" for number in range(4)], [])
     assert cache.coverage().indexed == 4
     cache.close()
+
+
+def test_the_first_line_or_the_state_database_names_repository_provider_and_schedule(home):
+    about = {"model_provider": "ollama", "thread_source": "automation"}
+    write(home, A, lines(meta(A, git={"repository_url": "git@example.invalid:a.git"}, **about)) + b"never read\n")
+    database(home.path / "state_9.sqlite", threads=[{"id": B, "git_origin_url": "git@example.invalid:b.git", **about}])
+    cache = conversations(home)
+
+    assert {each.id: (each.repository, each.provider, each.is_automation) for each in cache.heads()} == {
+        A: ("git@example.invalid:a.git", "ollama", True),
+        B: ("git@example.invalid:b.git", "ollama", True),
+    }
+    assert cache.head(A).provider == "ollama"
+    assert not cache.problems
