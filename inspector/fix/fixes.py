@@ -21,9 +21,10 @@ class Fixes:
     # Planning a fix to Codex's memory
 
     def plan(self, request: Request) -> Plan:
-        """Preview a demote, reword, restrict, retire, move, replace or forget.
+        """Preview a demote, reword, restrict, retire, move, replace, forget, remember, trim or exclude.
 
-        The twins of a forget are the thread's forks, ticked, and the entries that rest on it, unticked.
+        The twins of a forget are the thread's forks, ticked, and the entries that rest on it, unticked. Those
+        of a remember are the entries that it repeats or contradicts, unticked.
         """
         if request.action is Action.TRIM:
             from inspector.fix.plan.trim import plan

@@ -7,18 +7,36 @@ from pathlib import Path
 
 from inspector.codex.databases import Job, read_memory_database
 from inspector.codex.git_history import is_committed
+from inspector.codex.injection import as_sent
 from inspector.codex.snapshots import UnreadableDatabase
 from inspector.context import Context
 from inspector.fix.files import real
 from inspector.fix.plan.forget import known_threads, switched_back_on
 from inspector.fix.undo.undoing import load_weaves
 from inspector.fix.undo.weave import Weave
-from inspector.history.comebacks import comebacks
-from inspector.model import HANDBOOK_FILE, MARK_ACTIONS, SUMMARY_FILE, Action, Decision, InspectorError, Layout, Thread
-from inspector.model.decision import Comeback
+from inspector.history.comebacks import comebacks, is_dropped
+from inspector.model import (
+    HANDBOOK_FILE,
+    MARK_ACTIONS,
+    SUMMARY_FILE,
+    Action,
+    Decision,
+    Entry,
+    InspectorError,
+    Layout,
+    Thread,
+)
+from inspector.model.decision import FORGETTING, Comeback
 from inspector.model.ids import find_by_id
 from inspector.model.plan import Request, Standing, State
 from inspector.storage.files import read_file
+
+_HELD = {
+    Action.FORGET: "without this thread",
+    Action.EXCLUDE: "without these threads",
+    Action.REMEMBER: "and it is still sent",
+    Action.TRIM: "and `health` tells whether the summary still fits",
+}
 
 
 def standings(context: Context) -> list[Standing]:
@@ -36,13 +54,16 @@ def request_again(context: Context, prefix: str, codex: str | None) -> Request:
     decision, detail = standing.decision, standing.decision.detail
     if standing.state is not State.CAME_BACK:
         raise InspectorError(f"The decision {decision.id} is {standing.state}: nothing has come back.")
+    only_demotes = decision.action in (*FORGETTING, Action.REMEMBER, Action.TRIM) and standing.returned
     return Request(
-        Action.DEMOTE if decision.action is Action.FORGET and standing.returned else decision.action,
+        Action.DEMOTE if only_demotes else decision.action,
         standing.returned,
         wording=detail.get("new_text", ""),
         project=detail.get("project", ""),
         to=detail.get("target"),
         thread=detail.get("thread", ""),
+        provider=detail.get("provider", ""),
+        automations=detail.get("automations", False),
         codex=codex,
         repeats=decision.id,
     )
@@ -66,19 +87,33 @@ class _Watch:
         if "thread" in decision.detail and (threads := switched_back_on(self._context, self._threads, decision)):
             ids = ", ".join(thread.id for thread in threads)
             return Standing(decision, State.CAME_BACK, f"Codex draws memory from the thread or a fork of it: {ids}.")
+        if decision.action is Action.REMEMBER and self._is_dropped(decision):
+            return Standing(decision, State.CAME_BACK, "Codex is no longer sent what you asked it to remember.")
+        if decision.action is Action.EXCLUDE and not decision.detail.get("threads"):
+            return Standing(decision, State.HOLDING, "It stands until you undo it. It has excluded no thread so far.")
         if not self._was_consolidated(decision):
             state, reason = State.PENDING, "It is applied. Codex has not consolidated its memory since."
         elif self._summary_remains(decision):
             state, reason = State.PENDING, "The thread is excluded, but Codex has not yet deleted its summary."
-        elif "thread" in decision.detail:
-            state, reason = State.HOLDING, "Codex has consolidated its memory since, without this thread."
         else:
-            state, reason = State.HOLDING, "Codex has consolidated its memory since, and the claim has not come back."
+            outcome = _HELD.get(decision.action, "and the claim has not come back")
+            state, reason = State.HOLDING, f"Codex has consolidated its memory since, {outcome}."
         if decision.is_purged:
             reason = "Its text was purged, so a comeback cannot be noticed."
         elif decision.claims and decision.detail["left"]:
             reason += f" {len(decision.detail['left'])} twin(s) were left in place, and do not count."
         return Standing(decision, state, reason)
+
+    def _is_dropped(self, decision: Decision) -> bool:
+        is_watched = not decision.is_purged and decision.store == self._context.home.layout
+        return is_watched and is_dropped(decision, self.decisions, self._sent)
+
+    @cached_property
+    def _sent(self) -> list[Entry]:
+        """The summary's entries, less those in the middle that Codex cuts out."""
+        store = self._context.store
+        first, last = as_sent(read_file(store.root / SUMMARY_FILE) or b"").cut_lines or (0, 0)
+        return [entry for entry in store.by_file.get(SUMMARY_FILE, ()) if not first <= entry.line <= last]
 
     @cached_property
     def _comebacks(self) -> list[Comeback]:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from inspector.model import Action, Decision, Entry, Kind, Layer, Span
 from inspector.model.decision import Comeback, Retired
-from inspector.model.memory import POINTERS
+from inspector.model.memory import POINTERS, RESTRICTED
 from inspector.projects.ownership import all_among
 from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, split_rule, untagged
 from inspector.text.context import in_one_line
@@ -45,6 +45,20 @@ def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterat
                 spans = restated(decision, claim, entry)
                 if spans and not _was_left(decision, entry) and not _written_by(standing[position + 1 :], entry):
                     yield Comeback(decision, claim, entry, spans)
+
+
+def is_dropped(decision: Decision, decisions: Sequence[Decision], sent: Iterable[Entry]) -> bool:
+    """Whether none of the entries that are sent says what the user had remembered, and not by a fix of their own."""
+    later = [made for made in decisions[decisions.index(decision) + 1 :] if not made.undone]
+    changed = (claim.entry_text for made in later for claim in made.claims)
+    texts = (*(in_one_line(entry) for entry in sent if makes_claims(entry)), *changed)
+    scope = f"{RESTRICTED}{decision.detail.get('project', '')}: "
+    return not any(_says(decision.text, text.removeprefix(scope)) for text in texts)
+
+
+def _says(wording: str, text: str) -> bool:
+    found = compare(wording, text)
+    return found.holds_claim or (wording in text and found.relation is not Relation.OPPOSED)
 
 
 def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ...]:

@@ -32,6 +32,7 @@ class Action(StrEnum):
 
 
 MARK_ACTIONS = frozenset({Action.FLAG, Action.UNFLAG, Action.KEEP, Action.NOTE})
+FORGETTING = frozenset({Action.FORGET, Action.EXCLUDE})  # those that switch threads off
 _DONE = {
     Action.FLAG: "flagged",
     Action.UNFLAG: "unflagged",
@@ -56,7 +57,7 @@ class Detail(TypedDict, total=False):
     repeats: str  # the id of the decision that this one applies again
     new_text: str
     by_text: str  # the newer entry, for a replace
-    project: str  # for a restrict or a move
+    project: str  # for a restrict, a move or a remember
     target: str  # the file that a move wrote to
     purged: bool
     # Forgetting a thread

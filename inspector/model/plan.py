@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from inspector.model.decision import MARK_ACTIONS, Action, Decision
+from inspector.model.decision import FORGETTING, MARK_ACTIONS, Action, Decision
 from inspector.model.errors import InspectorError
 from inspector.model.memory import Entry, Layout
 from inspector.model.receipt import Span
@@ -38,7 +38,7 @@ class Request:
     entries: Sequence[Entry | str] = ()
     span: Span | None = None  # part of the one entry's text
     wording: str = ""  # reword, remember
-    project: str = ""  # restrict, retire: its folder or its name
+    project: str = ""  # restrict, retire, remember: its folder or its name
     whole_project: bool = False  # also take each preference and tip that came from `project` alone
     spared: Sequence[Entry | str] = ()  # but not these
     to: Path | str | None = None  # move: a file, a project's folder, or None for the global AGENTS.md
@@ -145,7 +145,7 @@ class Plan:
     @property
     def left(self) -> list[Twin]:
         """The lines in which the claim stands, or may stand, after the plan is applied."""
-        if self.decision.action is Action.FORGET:
+        if self.decision.action in (*FORGETTING, Action.TRIM):
             return []
         return [twin for twin in self.twins if not twin.ticked or twin.proposal == twin.text]
 
@@ -154,6 +154,8 @@ class Plan:
         """Sentences on where the claim remains."""
         sure = [twin.place for twin in self.left if twin.holds_claim]
         unsure = [twin.place for twin in self.left if not twin.holds_claim]
+        if self.decision.action is Action.REMEMBER:
+            return [f"What it repeats or contradicts stays, unless you tick it: {_listed(sure)}."] if sure else []
         places = {
             "The claim still stands in {}.": sure,
             "Similar lines stay, and may hold the claim: {}.": unsure,
@@ -208,6 +210,8 @@ class Standing:
     @property
     def label(self) -> str:
         """The state in words for people."""
+        if self.state is State.CAME_BACK and self.decision.action is Action.REMEMBER and not self.returned:
+            return "dropped"
         return "in force" if self.state is State.HOLDING and not self.is_fix else self.state.replace("-", " ")
 
 

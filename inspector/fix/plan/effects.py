@@ -8,6 +8,7 @@ from inspector.codex.home import Home
 from inspector.codex.injection import SUMMARY_BYTES, sent_summary
 from inspector.fix.files import real, store_of
 from inspector.model import SUMMARY_FILE, Action, InspectorError, Layout
+from inspector.model.decision import FORGETTING
 from inspector.model.plan import Change
 
 OPEN_THREADS = "Threads that are open, or that you resume, keep the old text until they compact."
@@ -18,7 +19,13 @@ _WAITS = (
 _FORGET_WAITS = (
     "At its next consolidation Codex deletes its summary of the thread, and is told to drop what rests on it alone."
 )
+_REMEMBER_WAITS = (
+    "Codex reads our note at its next consolidation, and could still drop the line. `decisions` and `health` tell."
+)
+_TRIM_WAITS = "Codex rewrites the summary at each consolidation, so it can grow again. `health` tells."
 _NOW = {
+    Action.REMEMBER: "The next new thread is sent this.",
+    Action.TRIM: "The next new thread is sent the shorter summary.",
     Action.REWORD: "The next new thread is sent the new wording.",
     Action.RESTRICT: "The next new thread, in any project, is told that this holds for that one project only.",
     Action.MOVE: "The next new thread gets this from the instructions file, where that applies, and not from memory.",
@@ -40,9 +47,10 @@ def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple
         now, open_threads = f"{withheld} So at present no new thread is sent a summary at all.", OPEN_THREADS
     else:
         now, open_threads = _NOW.get(action, "The next new thread is no longer sent this."), OPEN_THREADS
-    if action is Action.FORGET:
-        return f"Codex stops drawing memory from the thread. {now}", open_threads, _FORGET_WAITS
-    return now, open_threads, _WAITS
+    if action in FORGETTING:
+        threads = "the thread" if action is Action.FORGET else "these threads"
+        return f"Codex stops drawing memory from {threads}. {now}", open_threads, _FORGET_WAITS
+    return now, open_threads, {Action.REMEMBER: _REMEMBER_WAITS, Action.TRIM: _TRIM_WAITS}.get(action, _WAITS)
 
 
 def refuse_invalid_summary(home: Home, changes: Iterable[Change]) -> None:
@@ -58,7 +66,7 @@ def refuse_invalid_summary(home: Home, changes: Iterable[Change]) -> None:
         if store_of(home, change.path) is Layout.V2 and len(change.before or b"") < SUMMARY_BYTES <= size:
             raise InspectorError(
                 f"{change.file} would grow to {size:,} bytes, and Codex accepts fewer than {SUMMARY_BYTES:,}. "
-                "Use fewer words, or demote something first."
+                "Use fewer words, or make room first with `trim` or `demote`."
             )
 
 

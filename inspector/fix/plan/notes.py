@@ -12,7 +12,7 @@ from datetime import datetime
 
 from inspector.fix.plan.cutting import splice, stands_alone
 from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action, Span
-from inspector.model.decision import Retired
+from inspector.model.decision import FORGETTING, Retired
 from inspector.model.plan import Request
 from inspector.text.clauses import untagged
 from inspector.text.meaning import terms
@@ -23,19 +23,39 @@ _OTHERS_STAY = (
     "The user has already made every edit that this calls for. All lines that still stand, however similar, "
     "were left on purpose and stay as they are."
 )
+REMEMBERED_SLUG = "inspector-remember"
+_KEEP = "<!-- The user wrote what stands above, and wants it kept in the summary in these words. -->"
 _LONGEST_QUOTE = 600
 _FACTS = {
     Action.DEMOTE: 'The user has withdrawn the memory "{old}". It is not something they want Codex to go by.',
     Action.RETIRE: 'The user has withdrawn the memory "{old}". It belonged to the project {project}, which is over.',
     Action.MOVE: 'The user has withdrawn "{old}" from memory, because it stands in {target} and applies from there.',
     Action.REPLACE: 'The user has withdrawn the memory "{old}". The existing memory "{newer}" takes over from it.',
+    Action.REMEMBER: 'The user has withdrawn the memory "{old}". Their new memory "{newer}" takes over from it.',
+    Action.TRIM: 'The user has taken "{old}" out of the summary to make room. It does not belong there.',
     Action.REWORD: 'The user has withdrawn the wording "{old}". The correct wording of that memory is "{new}".',
     Action.RESTRICT: 'The user has withdrawn "{old}" as a general rule. It holds only in the project {project}.',
+}
+_OPENINGS = {
+    Action.TRIM: (
+        "The user has shortened memory_summary.md so that all of it is sent. It must stay under 10,000 bytes, without "
+        f"the lines that were taken out. {_NOTHING_FOLLOWS}"
+    ),
+    Action.EXCLUDE: (
+        "The user has left some threads out of memory, so they are no longer a source for anything. What other "
+        f"threads support is unaffected. {_NOTHING_FOLLOWS}"
+    ),
 }
 
 
 def note_name(decision: str, time: datetime) -> str:
     return f"{NOTES_FOLDER}/{time:%Y-%m-%dT%H-%M-%S}-{OWN_NOTE_SLUG}-{decision}.md"
+
+
+def remembered_note(decision: str, time: datetime, wording: str) -> tuple[str, str]:
+    """The name and text of the note for a new memory. It is not marked as ours: it is that memory's source."""
+    name = f"{NOTES_FOLDER}/{time:%Y-%m-%dT%H-%M-%S}-{REMEMBERED_SLUG}-{decision}.md"
+    return name, f"# User preferences\n\n- {wording}\n\n{_KEEP}\n"
 
 
 def note_text(request: Request, newer: str, claims: Iterable[Retired], secrets: Secrets) -> str:
@@ -45,6 +65,11 @@ def note_text(request: Request, newer: str, claims: Iterable[Retired], secrets: 
             f"The user has withdrawn the thread {request.thread} from memory, so it is no longer a source for "
             f"anything. What other threads support is unaffected. {_NOTHING_FOLLOWS}"
         )
+    elif request.action in _OPENINGS:
+        lines.append(_OPENINGS[request.action])
+    elif request.action is Action.REMEMBER and request.project:
+        rule, project = quotable(request.wording, secrets), quotable(request.project, secrets)
+        lines.append(f'The user has added the rule "{rule}", which holds only in the project {project}.')
     for claim in claims:
         known = secrets | Secrets.of(claim.entry_text)
         fact = _FACTS.get(request.action, _FACTS[Action.DEMOTE]).format(
@@ -56,8 +81,8 @@ def note_text(request: Request, newer: str, claims: Iterable[Retired], secrets: 
         )
         keeps_claim = request.action in (Action.REWORD, Action.RESTRICT)
         ending = "Nothing else follows from this correction." if keeps_claim else _NOTHING_FOLLOWS
-        lines.append(f"{fact} {ending}" if request.action is Action.FORGET else f"{fact} {ending} {_OTHERS_STAY}")
-    return "\n\n".join(lines) + "\n"
+        lines.append(f"{fact} {ending}" if request.action in FORGETTING else f"{fact} {ending} {_OTHERS_STAY}")
+    return "\n\n".join(lines) + "\n" if lines else ""
 
 
 def quotable(text: str, secrets: Secrets, span: Span | None = None) -> str:

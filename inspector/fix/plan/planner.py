@@ -15,8 +15,9 @@ from inspector.fix.plan import forget
 from inspector.fix.plan.effects import refuse_invalid_summary, summary_warnings, takes_effect
 from inspector.fix.plan.memory_file import MemoryFile
 from inspector.fix.plan.moving import instructions_file, moved
-from inspector.fix.plan.notes import note_name, note_text
+from inspector.fix.plan.notes import note_name, note_text, remembered_note
 from inspector.fix.plan.proposal import Proposal
+from inspector.fix.plan.remembering import remember
 from inspector.fix.plan.rewriting import is_restricted, one_line, remainder
 from inspector.fix.plan.twins import Claim, Found, is_ticked
 from inspector.history.comebacks import comebacks, is_watched, restated
@@ -33,6 +34,9 @@ def plan(context: Context, request: Request) -> Plan:
     proposal = Proposal(context, request, _entries(context, request.entries), earlier)
     if request.action is Action.FORGET:
         return _forget(context, proposal, earlier)
+    if request.action is Action.REMEMBER:
+        remember(proposal)
+        return assemble(context, proposal, request.wording, {"new_text": request.wording})
     if earlier is None:
         _fix_entries(context, proposal)
     else:
@@ -44,7 +48,9 @@ def plan(context: Context, request: Request) -> Plan:
 def _resolved(context: Context, request: Request) -> Request:
     """The request in a form that means the same when it is planned again later."""
     entries = _entries(context, request.entries)
-    if request.action in (Action.RESTRICT, Action.RETIRE):
+    if request.action is Action.REMEMBER:
+        request = replace(request, wording=one_line(request.wording, "text to remember"))
+    if request.action in (Action.RESTRICT, Action.RETIRE) or (request.action is Action.REMEMBER and request.project):
         request = replace(request, project=_folder(context, one_line(request.project, "project's folder")))
     if request.whole_project:
         spared = _entries(context, request.spared)
@@ -148,14 +154,25 @@ def assemble(
 ) -> Plan:
     home, request = proposal.home, proposal.request
     results = proposal.results()
-    if not results and not threads and not proposal.twins:
+    if not results and not threads and not proposal.twins and request.action is not Action.EXCLUDE:
         raise InspectorError("That would change nothing.")
     decision = _decision(proposal, subject, detail or {}, results)
     changes, remarks = moved(home, Path(request.to), proposal.moving, proposal.secrets) if request.to else ([], [])
-    changes += [change(home, source.path, source.data, result.data) for source, result in results.items()]
+    changes += [
+        change(home, source.path, source.data if source.path.exists() else None, result.data)
+        for source, result in results.items()
+    ]
     stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
-    note = note_text(request, proposal.newer, proposal.claims, proposal.secrets).encode()
-    changes += [change(home, home.store_path(layout) / decision.detail["note_file"], None, note) for layout in stores]
+    notes = {decision.detail["note_file"]: note_text(request, proposal.newer, proposal.claims, proposal.secrets)}
+    if request.action is Action.REMEMBER and not request.project:
+        name, text = remembered_note(decision.id, decision.time, request.wording)
+        notes[name], decision = text, replace(decision, detail={**decision.detail, "note_file": name})
+    changes += [
+        change(home, home.store_path(layout) / name, None, text.encode())
+        for layout in stores
+        for name, text in notes.items()
+        if text
+    ]
     refuse_invalid_summary(home, changes)
     return Plan(
         _title(request, len(proposal.claims)),
@@ -210,6 +227,9 @@ def _title(request: Request, count: int) -> str:
     what = "part of an entry" if request.span else f"{count} entries" if count > 1 else "an entry"
     titles = {
         Action.FORGET: "Forget a thread",
+        Action.EXCLUDE: "Leave threads out of memory",
+        Action.TRIM: "Trim the summary",
+        Action.REMEMBER: f"Remember this for {project_name(request.project)}" if request.project else "Remember this",
         Action.RESTRICT: f"Restrict {what} to {project_name(request.project)}",
         Action.RETIRE: f"Retire {project_name(request.project)}: demote {what}",
         Action.MOVE: f"Move {what} to {request.to}",

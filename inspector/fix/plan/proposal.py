@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from inspector.context import Context
+from inspector.fix.plan.adding import with_preference
 from inspector.fix.plan.cutting import can_cut, stands_alone, statement_spans
 from inspector.fix.plan.memory_file import MemoryFile, editable_files
 from inspector.fix.plan.rewriting import limited, offer, one_line, remainder, reworded
 from inspector.fix.plan.twins import Claim, Found, TwinFinder, is_ticked, names_twin
 from inspector.history.comebacks import is_limited_to, withdrawn
-from inspector.model import Action, Decision, Entry, InspectorError, Layer, Receipt, Span
+from inspector.model import SUMMARY_FILE, Action, Decision, Entry, InspectorError, Layer, Receipt, Span
 from inspector.model.decision import Retired
 from inspector.model.plan import Request, Twin
 from inspector.text.clauses import untagged
@@ -31,7 +32,7 @@ class Proposal:
     """Reads the files afresh, because the workspace's store may be older than the disk.
 
     Name the targets, `edit` them and `add` their claims, then `settle` the twins. `moving` holds each entry that
-    leaves memory, with the words of it that do.
+    leaves memory, with the words of it that do. `preferences` holds the bullets to add to the summary.
     """
 
     def __init__(self, context: Context, request: Request, entries: Sequence[Entry], earlier: Decision | None) -> None:
@@ -39,15 +40,30 @@ class Proposal:
         self.newer = earlier.detail.get("by_text", "") if earlier else ""
         if isinstance(request.newer, Entry):
             self.newer = request.newer.text
+        elif request.action is Action.REMEMBER:
+            self.newer = request.wording
         self.texts, self.warnings = editable_files(context)
         self.claims: list[Retired] = []
         self.moving: list[tuple[Entry, str]] = []
+        self.preferences: list[str] = []
         self.twins: dict[str, Twin] = {}
         self._finder = TwinFinder(context, self.texts, request)
         self._edits: dict[MemoryFile, dict[Entry, str]] = {}
         self._targets: set[Place] = set()
         self._matches: dict[Place, list[tuple[int, Found]]] = {}  # each with the position of its claim
         self._has_wording: set[MemoryFile] = set()
+
+    def summary(self) -> MemoryFile:
+        """The shown store's summary, which may not exist yet."""
+        layout, store = self.home.layout, self.home.store_path()
+        found = next((each for each in self.texts if (each.layout, each.file) == (layout, SUMMARY_FILE)), None)
+        if found is None:
+            if not store.is_dir():
+                raise InspectorError(f"Codex has not made {store} yet. Switch its memory on, and start one task.")
+            if (store / SUMMARY_FILE).exists():
+                raise InspectorError(" ".join(self.warnings))
+            self.texts.append(found := MemoryFile(layout, SUMMARY_FILE, store / SUMMARY_FILE, b""))
+        return found
 
     def target(self, wanted: Entry) -> Place:
         """Find an entry on disk, and from here on never list it as a twin."""
@@ -84,7 +100,7 @@ class Proposal:
         claim = Retired(words, entry.text, entry.file, lead_ins=entry.lead_ins)
         if request.action is Action.REWORD:
             wording = self._wording(entry, span)
-            self._write(source, entry, reworded(entry.text, span, wording))
+            self.write(source, entry, reworded(entry.text, span, wording))
             self._has_wording.add(source)
             return replace(claim, new_text=wording)
         if rest and not can_cut(entry.text, span):
@@ -92,14 +108,14 @@ class Proposal:
         if request.action is Action.RESTRICT:
             if entry.text.startswith(("```", "~~~")):
                 raise InspectorError("A block of code cannot be restricted. Restrict the line that introduces it.")
-            self._write(source, entry, limited(entry.text, [span], request.project))
+            self.write(source, entry, limited(entry.text, [span], request.project))
             return claim if rest else replace(claim, new_text=limited(words, [(0, len(words))], request.project))
         if rest and request.action is Action.MOVE and (entry.nested or not stands_alone(entry.text, span)):
             raise InspectorError(_BOUND)
         if entry.nested and not rest:
             self.warnings.append(f"What stands under the entry {entry.id} belongs to it, and goes with it.")
         self.moving.append((entry, words if rest else entry.text))
-        self._write(source, entry, rest)
+        self.write(source, entry, rest)
         return claim if rest else replace(claim, twins=tuple(child.text for child in source.children(entry)))
 
     def add(self, retired: Retired, entry: Entry | None = None, receipt: Receipt | None = None) -> Claim:
@@ -131,12 +147,12 @@ class Proposal:
             matches.sort(key=lambda match: (not match[1].certain, not match[1].holds_claim))
             position, best = matches[0]
             twin = self.listed(best)
-            text = self._own_text(twin)
+            text = self.own_text(twin)
             if text is None:
                 text = self._proposal(best, [found for _, found in matches if found is best or found.holds_claim])
             self.twins[twin.id] = replace(twin, proposal=text)
             if twin.ticked and text != entry.text:
-                self._write(source, entry, text)
+                self.write(source, entry, text)
                 if best.claim.instead.rstrip(".。") in text:
                     self._has_wording.add(source)
                 claim = self.claims[position]
@@ -155,9 +171,14 @@ class Proposal:
     def results(self) -> dict[MemoryFile, MemoryFile]:
         """What becomes of each file that changes."""
         edited = {source: source.edited(texts) for source, texts in self._edits.items()}
+        for bullet in self.preferences:
+            summary = self.summary()
+            data = with_preference(edited.get(summary, summary).data, bullet)
+            edited[summary] = MemoryFile(summary.layout, summary.file, summary.path, data)
         return {source: result for source, result in edited.items() if result.data != source.data}
 
-    def _write(self, source: MemoryFile, entry: Entry, text: str) -> None:
+    def write(self, source: MemoryFile, entry: Entry, text: str) -> None:
+        """Give an entry a new text. An empty one removes it."""
         self._edits.setdefault(source, {})[entry] = text
 
     def _goes_with_parent(self, source: MemoryFile, entry: Entry) -> bool:
@@ -175,7 +196,7 @@ class Proposal:
             self.warnings.append("The new wording seems to hold a secret, which Codex would send to its model.")
         return wording
 
-    def _own_text(self, twin: Twin) -> str | None:
+    def own_text(self, twin: Twin) -> str | None:
         """What the user wrote for a twin, if anything."""
         for name, text in reversed(self.request.rewrites):
             if names_twin(name, twin.id):

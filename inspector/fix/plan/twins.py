@@ -12,6 +12,7 @@ from functools import cached_property
 from inspector.context import Context
 from inspector.fix.plan.cutting import other_items
 from inspector.fix.plan.memory_file import MemoryFile
+from inspector.fix.plan.notes import REMEMBERED_SLUG
 from inspector.fix.plan.resemblance import Resemblance
 from inspector.history.comebacks import follows, is_denial, makes_claims
 from inspector.judge import Judge
@@ -151,7 +152,7 @@ class TwinFinder:
     def _objection(self, entry: Entry, claim: Claim, projects: Sequence[str]) -> str:
         if entry.kind is Kind.SKILL:
             return "in a skill"
-        if entry.layer is Layer.NOTES:
+        if entry.layer is Layer.NOTES and REMEMBERED_SLUG not in entry.file:
             return "in an earlier note"
         if entry.nested and not (claim.entry and claim.entry.nested == entry.nested):
             return "but the lines under it would go too"
