@@ -12,10 +12,12 @@ from inspector.extension import terminal
 from inspector.extension.commands import PATH, yes_option
 from inspector.extension.terminal import Lines, hint, indent, line, text
 from inspector.model import InspectorError
-from inspector.model.verdict import Opinion, OpinionPlan, Recipient, ReviewPlan, ReviewResult
+from inspector.model.verdict import Opinion, OpinionPlan, Questions, Recipient, ReviewPlan, ReviewResult
 from inspector.present import consent
 from inspector.present.serialise import opinion_json, pick, verdict_json
 from inspector.text.wording import count
+
+NOT_SENT = "Nothing was sent. Add --yes to send it, or --show to read it first."
 
 
 @click.command()
@@ -86,15 +88,21 @@ def _review(
     """What came of it, or why nothing was sent."""
     if not plan.questions:
         return consent.nothing_to_send(plan)
-    full_text = [consent.full_text(plan)] if show else []
-    call.preview(
-        [*full_text, text(consent.size(plan), "bold"), consent.contents(plan), *recipient.remarks], always=True
-    )
-    question = f"Send this to {recipient.name}? (--show prints it all.)"
-    if show or not (call.workspace.judge.is_agreed(plan) or call.confirm(question)):
-        return "Nothing was sent. Add --yes to send it, or --show to read it first."
+    is_agreed = call.workspace.judge.is_agreed(plan)
+    if not may_send(call, plan, recipient, (consent.size(plan), consent.contents(plan)), show, is_agreed):
+        return NOT_SENT
     with terminal.progress() as progress:
         return call.workspace.judge.run(plan, timeout, progress)
+
+
+def may_send(
+    call: Call, plan: Questions, recipient: Recipient, about: tuple[str, str], show: bool, is_agreed: bool = False
+) -> bool:
+    """Say how much would be sent, what, and where to. Then ask for consent."""
+    size, contents = about
+    full_text = [consent.full_text(plan)] if show else []
+    call.preview([*full_text, text(size, "bold"), contents, *recipient.remarks], always=True)
+    return not show and (is_agreed or call.confirm(f"Send this to {recipient.name}? (--show prints it all.)"))
 
 
 def _finish(call: Call, plan: ReviewPlan, outcome: ReviewResult | str) -> None:

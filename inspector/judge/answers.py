@@ -60,7 +60,7 @@ def checked_words(
         raise BadAnswer(f'"wording" is not a text of at most {_WORDING_LENGTH:,} characters')
     if not isinstance(quoted, list) or not all(isinstance(quote, str) for quote in quoted):
         raise BadAnswer('"quotes" is not a list of texts')
-    located = [_locate(quote, evidence) for quote in quoted[:_MOST_QUOTES]]
+    located = [locate(quote, evidence) for quote in quoted[:_MOST_QUOTES]]
     quotable = (Evidence("", sent), *evidence)
     reason = _without_inventions(printable(reason)[:_REASON_LENGTH], quotable)
     wording = _without_inventions(printable(wording or "").removeprefix("- "), quotable)
@@ -69,7 +69,7 @@ def checked_words(
     return reason, usable, tuple(dict.fromkeys(filter(None, located))), discarded
 
 
-def _locate(quote: str, evidence: Sequence[Evidence]) -> Evidence | None:
+def locate(quote: str, evidence: Sequence[Evidence]) -> Evidence | None:
     """The passage as the evidence has it, with its true speaker. Only spacing and case may differ."""
     words = quote.strip(_MARKS).split()
     if not words or len(quote) > _REASON_LENGTH:
@@ -85,7 +85,7 @@ def printable(text: str) -> str:
 
 
 def _without_inventions(prose: str, quotable: Sequence[Evidence]) -> str:
-    return _QUOTED.sub(lambda found: found[0] if _locate(_inside(found), quotable) else REMOVED, prose)
+    return _QUOTED.sub(lambda found: found[0] if locate(_inside(found), quotable) else REMOVED, prose)
 
 
 def _inside(quotation: re.Match[str]) -> str:
@@ -175,12 +175,17 @@ def threads_quoted(
             ]
             runs = {length: _runs(prose, length) - _runs(memory, length) for length in (_OWN_RUN, _OTHER_RUN)}
             for piece, length in pieces:
-                is_marked = length == _OWN_RUN and any(_locate(words, [piece]) for words in marked)
+                is_marked = length == _OWN_RUN and any(locate(words, [piece]) for words in marked)
                 said = piece.text.casefold().encode()
                 if is_marked or any(run in said for run in runs[length]):
                     threads.setdefault(piece.thread_id, []).append(name)
     read = {piece.thread_id for piece, _ in pieces if piece.turn}  # one may have been deleted since
     return {key: sorted(set(names)) for key, names in threads.items() if key and (key in read or exists(key))}
+
+
+def copies(prose: str, said: str) -> bool:
+    """Whether a model's prose repeats some of these words."""
+    return not _runs(prose, _OWN_RUN).isdisjoint(_runs(said, _OWN_RUN))
 
 
 def _runs(text: str, length: int) -> set[bytes]:

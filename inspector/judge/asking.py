@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from inspector.codex import one_shot, process
@@ -13,8 +13,9 @@ from inspector.codex.agents_md import agents_files
 from inspector.codex.process import find_codex
 from inspector.codex.providers import chosen_provider, provider_name
 from inspector.context import Context
+from inspector.judge.cases import USUAL_TOKENS
 from inspector.model import InspectorError, Progress
-from inspector.model.verdict import Question, Recipient, estimate_tokens
+from inspector.model.verdict import BadAnswer, Question, Questions, Recipient, estimate_tokens
 from inspector.storage.files import cause, decode, read_file
 
 _FIRST_SECONDS, _SECONDS_PER_ENTRY = 180, 5
@@ -73,6 +74,43 @@ def ask(
         said = finished.complaint or "It gave no reason."
         raise InspectorError(f"The judge {recipient.name} failed with exit code {finished.code}: {said}")
     return finished.output
+
+
+def ask_all(
+    context: Context,
+    plan: Questions,
+    take: Callable[[Question, str, str], None],
+    timeout: float | None,
+    progress: Progress | None,
+) -> list[str]:
+    """Hand `take` each question, its answer and who gave it. Returns the failures.
+
+    A bad answer costs one question. Any other failure would only repeat itself, and ends the run.
+    """
+    if plan.recipient is None:
+        raise InspectorError("These questions were planned for export, and name nobody to send them to.")
+    failures = []
+    for done, asked in enumerate(plan.questions):
+
+        def counted(text: str, _done: int, _total: int, done: int = done) -> None:
+            if progress:
+                progress(text, done, len(plan.questions))
+
+        try:
+            take(asked, ask(context, plan.recipient, asked, timeout, counted), plan.recipient.name)
+        except BadAnswer as error:
+            failures.append(f"{error} Ask again, or try another model.")
+        except InspectorError as error:
+            failures.append(str(error))
+            break
+    return failures
+
+
+def batch_tokens(context: Context) -> int:
+    tokens = context.settings.get("judge.batch", USUAL_TOKENS)
+    if type(tokens) is not int or tokens < 1:
+        raise InspectorError(f"The setting judge.batch must be a number of tokens, not {tokens!r}.")
+    return tokens
 
 
 def export_questions(context: Context, questions: Sequence[Question], folder: Path) -> None:

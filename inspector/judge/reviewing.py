@@ -10,12 +10,12 @@ from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
 from inspector.judge import asking
 from inspector.judge.answers import read_verdicts, threads_quoted
-from inspector.judge.cases import USUAL_TOKENS, CaseWriter, batches, name_of, question
+from inspector.judge.cases import CaseWriter, batches, name_of, question
 from inspector.judge.sendable import Sendable, covered
 from inspector.judge.standing import REVIEW, SAMPLE_JUDGE, packed, stored_review, verdict_of
 from inspector.ledger.verdicts import Row, VerdictTable
-from inspector.model import InspectorError, Progress
-from inspector.model.verdict import BadAnswer, Case, Recipient, ReviewPlan, ReviewResult
+from inspector.model import Progress
+from inspector.model.verdict import BadAnswer, Case, Question, Recipient, ReviewPlan, ReviewResult
 
 _KEPT_UNUSED = timedelta(days=90)  # a verdict outlives its entry, since an undo or Codex may bring that back
 
@@ -27,8 +27,10 @@ def plan_review(context: Context, recipient: Recipient | None, again: bool, prog
     held = {} if again else {entry: row for entry, row in now.rows.items() if row.answer["judge"] != SAMPLE_JUDGE}
     due = [case for entry, case in cases.items() if entry not in held or not case.shown <= set(held[entry].evidence)]
     verdicts = {entry: verdict for entry, verdict in now.review().verdicts.items() if entry in held}
-    questions = tuple(question(batch, context.store, verdicts, sendable) for batch in batches(due, _batch(context)))
-    return ReviewPlan(questions, cases, recipient, sendable.withheld, not held)
+    questions = tuple(
+        question(batch, context.store, verdicts, sendable) for batch in batches(due, asking.batch_tokens(context))
+    )
+    return ReviewPlan(questions, recipient, sendable.withheld, cases, not held)
 
 
 def write_cases(context: Context, sendable: Sendable, progress: Progress | None = None) -> dict[str, Case]:
@@ -38,31 +40,18 @@ def write_cases(context: Context, sendable: Sendable, progress: Progress | None 
 
 
 def run_review(context: Context, plan: ReviewPlan, timeout: float | None, progress: Progress | None) -> ReviewResult:
-    """A bad answer costs one question. Any other failure would only repeat itself, and ends the run."""
-    if plan.recipient is None:
-        raise InspectorError("This review was planned for export, and names nobody to send it to.")
-    intake, failures = Intake(context), []
-    for done, asked in enumerate(plan.questions):
+    intake = Intake(context)
 
-        def counted(text: str, _done: int, _total: int, done: int = done) -> None:
-            if progress:
-                progress(text, done, len(plan.questions))
+    def take(asked: Question, answer: str, judge: str) -> None:
+        intake.take(asked.name, answer, [plan.cases[entry] for entry in asked.entries], judge)
 
-        try:
-            answer = asking.ask(context, plan.recipient, asked, timeout, counted)
-            intake.take(asked.name, answer, [plan.cases[entry] for entry in asked.entries], plan.recipient.name)
-        except BadAnswer as error:
-            failures.append(f"{error} Ask again, or try another model.")
-        except InspectorError as error:
-            failures.append(str(error))
-            break
-    return intake.result(failures)
+    return intake.result(asking.ask_all(context, plan, take, timeout, progress))
 
 
 def import_answers(context: Context, plan: ReviewPlan, folder: Path) -> ReviewResult:
     """An answer is known by its name. If the store has moved on, it holds for the cases that are as they were asked."""
     cases = list(plan.cases.values())
-    named = {name_of(batch): batch for batch in batches(cases, _batch(context))}
+    named = {name_of(batch): batch for batch in batches(cases, asking.batch_tokens(context))}
     named |= {asked.name: [plan.cases[entry] for entry in asked.entries] for asked in plan.questions}
     intake, failures = Intake(context), []
     for name, answer, text in asking.exported_answers(folder):
@@ -111,10 +100,3 @@ class Intake:
         old = [row for row in rows if verdict_of(row).time < oldest]
         used = {row.entry for row in stored_review(self._context).rows.values()} if old else set()
         return [row for row in old if row.entry not in used]
-
-
-def _batch(context: Context) -> int:
-    tokens = context.settings.get("judge.batch", USUAL_TOKENS)
-    if type(tokens) is not int or tokens < 1:
-        raise InspectorError(f"The setting judge.batch must be a number of tokens, not {tokens!r}.")
-    return tokens

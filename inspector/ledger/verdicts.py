@@ -1,4 +1,4 @@
-"""What models have answered about entries. It cost quota, so it is kept in the ledger."""
+"""What models have answered about entries and wishes. It cost quota, so it is kept in the ledger."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class Row:
     """One answer about the `text` that stood in `place`. `answer` has a `reason`, a `wording` and `quotes`.
 
     `evidence` holds digests of what was known. `threads` maps each conversation that is quoted to the fields of the
-    answer that repeat its words.
+    answer that repeat its words, and to "text" if the text does.
     """
 
     store: str
@@ -88,9 +88,11 @@ def _record(row: Row) -> dict[str, str]:
 def _without(row: Row, gone: Collection[str]) -> Row:
     blanks = {"reason": ERASED_REASON, "wording": None, "theme": ""}
     answer = dict(row.answer)
-    answer.update({name: blanks[name] for thread in gone for name in row.threads.get(thread, ())})
+    names = {name for thread in gone for name in row.threads.get(thread, ())}
+    answer.update({name: blanks[name] for name in names - {"text"}})
     answer["quotes"] = [quote for quote in answer["quotes"] if quote["thread_id"] not in gone]
-    return replace(row, answer=answer, threads={key: names for key, names in row.threads.items() if key not in gone})
+    threads = {key: fields for key, fields in row.threads.items() if key not in gone}
+    return replace(row, text="" if "text" in names else row.text, answer=answer, threads=threads)
 
 
 def _scrubbed(answer: dict[str, Any], scrub: Callable[[str], str]) -> dict[str, Any]:

@@ -73,25 +73,31 @@ class Case:
 
 
 @dataclass(frozen=True, slots=True)
-class ReviewPlan:
-    """All that a review would send. It has no `recipient` when the questions are only exported.
+class Questions:
+    """All that would be sent. There is no `recipient` when the questions are only exported.
 
-    `withheld` counts the conversations that may not be quoted. `is_first` is set until the store has a verdict.
+    `withheld` counts the conversations that may not be quoted.
     """
 
     questions: tuple[Question, ...]
-    cases: Mapping[str, Case]
     recipient: Recipient | None
     withheld: int
+
+    @property
+    def tokens(self) -> int:
+        return self.recipient.tokens(self.questions) if self.recipient else sum(q.tokens for q in self.questions)
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewPlan(Questions):
+    """`is_first` is set until the store has a verdict."""
+
+    cases: Mapping[str, Case]
     is_first: bool
 
     @property
     def entries(self) -> int:
         return sum(len(question.entries) for question in self.questions)
-
-    @property
-    def tokens(self) -> int:
-        return self.recipient.tokens(self.questions) if self.recipient else sum(q.tokens for q in self.questions)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
-"""What the window and the command line say before a review is sent, and after."""
+"""What the window and the command line say before questions are sent, and after."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from inspector.model.verdict import Review, ReviewPlan
+from inspector.model.verdict import Questions, Review, ReviewPlan
 from inspector.text.wording import count
 
 
@@ -20,20 +20,27 @@ def exported(folder: Path) -> str:
 
 def size(plan: ReviewPlan) -> str:
     what = count(plan.entries, "memory", "memories") if plan.is_first else f"{plan.entries:,} new or changed"
-    return (
-        f"{what} · {count(len(plan.questions), 'question')} · about {round(plan.tokens, -2):,} tokens, plus the answers"
-    )
+    return cost(what, plan)
+
+
+def cost(what: str, plan: Questions) -> str:
+    tokens = f"about {round(plan.tokens, -2):,} tokens, plus the answers"
+    return f"{what} · {count(len(plan.questions), 'question')} · {tokens}"
 
 
 def contents(plan: ReviewPlan) -> str:
-    text = "Each memory is sent with short excerpts of the conversations that it came from. Secrets are masked."
+    return f"Each memory is sent with short excerpts of the conversations that it came from. {left_out(plan)}"
+
+
+def left_out(plan: Questions) -> str:
+    text = "Secrets are masked."
     if plan.withheld:
         threads = count(plan.withheld, "conversation")
         text += f" Nothing is quoted from {threads} held with a local provider or excluded from memory."
     return text
 
 
-def full_text(plan: ReviewPlan) -> str:
+def full_text(plan: Questions) -> str:
     return "\n".join(f"===== {question.name} =====\n\n{question.text}" for question in plan.questions)
 
 

@@ -1,0 +1,58 @@
+"""The JSON form of a wish, and what the window and the command line say about wishes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import datetime
+
+from inspector.model.wish import Instruction, Lapse, Wish, WishList, WishPlan, WishState
+from inspector.present import consent
+from inspector.present.serialise import Json, pick
+from inspector.text.paths import project_name
+from inspector.text.wording import count, day, dotted
+
+NOTHING_TO_SEND = "A model has read every turn that may be sent, so there is nothing to send."
+
+
+def wish_json(wish: Wish) -> Json:
+    lapse = wish.lapse
+    return {
+        **pick(wish, "id", "text", "state", "entries", "threads", "first", "last"),
+        "project": wish.project or None,
+        "quotes": [pick(quote, "thread_id", "speaker", "text", "time", "turn", "project") for quote in wish.quotes],
+        "held_by": [_line_json(line) for line in wish.held_by],
+        "against": [_line_json(line) for line in wish.against],
+        "lapsed": pick(lapse, "text", "first", "last") | {"threads": len(lapse.threads)} if lapse else None,
+    }
+
+
+def tally(found: WishList) -> str:
+    states = Counter(wish.state for wish in found.wishes)
+    return dotted(*(f"{states[state]} {state}" for state in WishState if states[state])) or "No wishes were found."
+
+
+def how_often(wish: Wish) -> str:
+    times = "once" if len(wish.quotes) == 1 else f"{len(wish.quotes):,} times in {count(wish.threads, 'thread')}"
+    said = f"Said {times}, {_period(wish.first, wish.last)}".rstrip(", ") if wish.quotes else ""
+    return dotted(said, wish.project and f"only for {project_name(wish.project)}")
+
+
+def lapsed(lapse: Lapse) -> str:
+    threads = count(len(lapse.threads), "thread")
+    return f"Stood in AGENTS.md for {threads}, {_period(lapse.first, lapse.last)}, and is gone from it."
+
+
+def before_sending(plan: WishPlan) -> tuple[str, str]:
+    """How much would be sent, and what."""
+    what = count(plan.turns, "typed turn") if plan.turns else "The known wishes, to merge and check them"
+    turns = "Each turn that you typed is sent once, a long one shortened. " if plan.turns else ""
+    rest = "Each question holds the summary, your AGENTS.md files, the preferences of MEMORY.md and the known wishes."
+    return consent.cost(what, plan), f"{turns}{rest} {consent.left_out(plan)}"
+
+
+def _line_json(line: Instruction) -> Json:
+    return pick(line, "entry", "place", "text", "is_sent")
+
+
+def _period(first: datetime | None, last: datetime | None) -> str:
+    return " to ".join(dict.fromkeys(filter(None, (day(first), day(last)))))

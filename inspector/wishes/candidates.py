@@ -1,0 +1,109 @@
+"""Finds what may be a wish without a model: words that state a rule, and clauses that keep coming back."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from inspector.model import Span
+from inspector.text.clauses import is_question, sentence_spans, trim
+from inspector.text.cues import cues
+from inspector.text.meaning import at_odds, terms
+from inspector.text.secrets import mask_secrets
+from inspector.text.tokens import has_unspaced
+from inspector.wishes.said import Mention, Typed
+
+_CLAUSE = re.compile(r"[^,，;；、]+")
+_CODE = re.compile(r"```.{0,20000}?(?:```|\Z)|^(?:>|\t| {4}).*?$", re.DOTALL | re.MULTILINE)
+_END = 600  # characters that are read at each end of a turn; the middle of a long one is pasted
+_LONGEST = 300
+_MOST_TERMS, _ALIKE, _CROWD = 12, 0.6, 50
+_TO_BE_KEPT, _STANDING, _CORRECTION = 20, 3, 2  # what a signal weighs, in threads
+_ENOUGH = 3
+
+
+@dataclass(slots=True)
+class Candidate:
+    """Mentions in much the same words. The first is the oldest, and the others were compared with it."""
+
+    words: frozenset[str]
+    weight: int = 0
+    mentions: list[Mention] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.mentions[0].quote.text.split())
+
+    @property
+    def score(self) -> int:
+        return self.weight + len({each.quote.thread_id for each in self.mentions}) - 1
+
+
+def find_candidates(turns: Sequence[Typed]) -> list[Candidate]:
+    """Likeliest first."""
+    found: list[Candidate] = []
+    holders: dict[str, list[int]] = {}
+    for turn in turns:
+        for span, weight in _signals(turn.text):
+            mention = turn.mention(span)
+            if not (words := terms(mention.quote.text)):
+                continue
+            near = Counter(at for word in sorted(words) for at in holders.get(word, ())[:_CROWD])
+            alike = (found[at] for at, _ in near.most_common(5) if _is_alike(found[at], words, mention.quote.text))
+            if (candidate := next(alike, None)) is None:
+                for word in words:
+                    holders.setdefault(word, []).append(len(found))
+                found.append(candidate := Candidate(words))
+            candidate.weight = max(candidate.weight, weight)
+            if not candidate.mentions or candidate.mentions[-1].key != turn.key:
+                candidate.mentions.append(mention)
+    likely = (each for each in reversed(found) if each.score >= _ENOUGH and mask_secrets(each.text) == each.text)
+    return sorted(likely, key=lambda each: -each.score)
+
+
+def _is_alike(candidate: Candidate, words: frozenset[str], text: str) -> bool:
+    if len(words & candidate.words) < _ALIKE * max(len(words), len(candidate.words)):
+        return False
+    return cues.has("forbidding", text) == cues.has("forbidding", candidate.text) and not at_odds(text, candidate.text)
+
+
+def _signals(turn: str) -> Iterator[tuple[Span, int]]:
+    text = _CODE.sub(lambda code: "\n" * len(code[0]), turn)
+    if len(text) > 2 * _END:
+        text = text[:_END] + "\n" * (len(text) - 2 * _END) + text[-_END:]
+    sentences = [(start, end) for start, end in sentence_spans(text) if end - start <= _LONGEST]
+    for start, end in sentences:
+        sentence = text[start:end]
+        if cues.has("to_be_kept", sentence):
+            # The rule itself may stand in the sentence before or after.
+            yield (trim(text, 0, len(text)) if len(turn) <= _LONGEST else (start, end)), _TO_BE_KEPT
+        elif cues.has("lasting", sentence) and _is_rule(sentence):
+            yield (start, end), _STANDING
+        else:
+            yield from _clauses(text, start, end)
+
+
+def _is_rule(sentence: str) -> bool:
+    """Where no space parts the words, a cue alone too often describes the program."""
+    is_order = not has_unspaced(sentence) or steers(sentence)
+    return is_order and not (is_question(sentence) or cues.has("limiter", sentence) or cues.has("hearsay", sentence))
+
+
+def _clauses(text: str, start: int, end: int) -> Iterator[tuple[Span, int]]:
+    sentence = text[start:end]
+    is_correction = cues.has("objecting", sentence) or cues.has("said_before", sentence)
+    if not (is_correction or steers(sentence)):
+        return
+    for found in _CLAUSE.finditer(text, start, end):
+        clause = found[0].strip()
+        if is_correction and len(terms(clause)) > 1:
+            yield trim(text, *found.span()), _CORRECTION
+        elif steers(clause) and 1 < len(terms(clause)) <= _MOST_TERMS and not is_question(clause):
+            yield trim(text, *found.span()), 1
+
+
+def steers(text: str) -> bool:
+    """Whether it rules something out, or says in what way to work."""
+    return cues.has("forbidding", text) or cues.has("manner", text)

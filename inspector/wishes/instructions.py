@@ -1,0 +1,139 @@
+"""What Codex is told today, and which rules of AGENTS.md it is told no longer."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from inspector.codex.agents_md import agents_files
+from inspector.codex.injection import sent_summary
+from inspector.context import Context
+from inspector.judge.sendable import wording
+from inspector.model import HANDBOOK_FILE, Kind
+from inspector.model.wish import Instruction, Lapse
+from inspector.text.context import in_one_line, read_blocks
+from inspector.text.meaning import Candidates, compare, likeness
+from inspector.text.paths import project_key
+from inspector.text.wording import day, place
+from inspector.wishes.candidates import steers
+from inspector.wishes.said import Copy
+
+_WRAPPING = re.compile(r"\A\s*# AGENTS\.md instructions.*|</?(?:INSTRUCTIONS|user_instructions)>")
+_PROJECT_PART = "--- project-doc ---"
+_SETTLED = 3  # threads; a rule that went sooner was being tried out
+_EDITED = 0.6  # the likeness from which a new line is an edit of an old one
+
+
+class Instructions:
+    """Where a file cannot be looked at, as in a home from another machine, its last copy in a thread stands in."""
+
+    def __init__(self, context: Context, copies: Sequence[Copy]) -> None:
+        self._context, self._copies = context, copies
+        home = context.home
+        self._is_in_use = not home.bare and (home.path / "config.toml").exists()
+        self._latest = {project_key(copy.folder): copy for copy in copies}
+
+    @cached_property
+    def lines(self) -> list[Instruction]:
+        in_projects = (line for lines in self._in_projects.values() for line in lines)
+        return list(dict.fromkeys([*self._memory(), *self._global, *in_projects]))
+
+    @cached_property
+    def index(self) -> Candidates[Instruction]:
+        return Candidates((line.text, line) for line in self.lines)
+
+    @cached_property
+    def lapses(self) -> list[Lapse]:
+        """Those that stood longest first."""
+        stood: dict[str, list[Copy]] = {}
+        for copy in self._copies:
+            for text in _rules(copy.text):
+                stood.setdefault(text, []).append(copy)
+        found = []
+        for text, copies in stood.items():
+            folders = {project_key(copy.folder): copy.folder for copy in copies}
+            if len(copies) >= _SETTLED and not all(self._stands(text, key) for key in folders) and steers(text):
+                is_global = len(folders) > 1 or _is_in_global_part(text, copies[-1].text)
+                project = "" if is_global else copies[-1].folder
+                threads = tuple(copy.thread_id for copy in copies)
+                found.append(Lapse(text, threads, copies[0].time, copies[-1].time, project))
+        return sorted((each for each in found if not self._lives_on(each)), key=lambda each: -len(each.threads))
+
+    def _stands(self, text: str, key: str) -> bool:
+        is_unseen = not os.path.isdir(self._latest[key].folder)  # noqa: PTH112 - never raises
+        if is_unseen and text in _rules(self._latest[key].text) and not self._left_global_file(text, key):
+            return True
+        return any(line.text == text for line in (*self._global, *self._in_projects[key]))
+
+    def _left_global_file(self, text: str, key: str) -> bool:
+        """A last copy says nothing of today's global file."""
+        return _is_in_global_part(text, self._latest[key].text)
+
+    def _lives_on(self, lapse: Lapse) -> bool:
+        """In other words, or in the summary."""
+        for line in self.index.near(lapse.text):
+            if line.is_sent and (not line.project or project_key(line.project) == project_key(lapse.project)):
+                is_edit = line.entry is None and likeness(lapse.text, line.text) >= _EDITED
+                if is_edit or compare(lapse.text, line.text).holds_claim:
+                    return True
+        return False
+
+    def _memory(self) -> Iterator[Instruction]:
+        home, sent = self._context.home, sent_summary(self._context.home)
+        is_sent = not (self._is_in_use and sent.withheld) and home.layout == home.active
+        first, last = sent.cut_lines or (0, -1)
+        for entry in self._context.store.entries:
+            if entry.is_sent and entry.kind is not Kind.TOPIC:
+                reaches = is_sent and not first <= entry.line <= last
+                if reaches:
+                    yield Instruction(wording(entry), place(entry), entry.id)
+            elif entry.file == HANDBOOK_FILE and entry.kind is Kind.PREFERENCE:
+                yield Instruction(wording(entry), place(entry), entry.id, next(iter(entry.projects), ""), False)
+
+    @cached_property
+    def _global(self) -> list[Instruction]:
+        files = agents_files(self._context.home)
+        if files or self._is_in_use or not self._copies:
+            return [Instruction(text, str(file.path)) for file in files for text in _rules(file.text)]
+        last = self._copies[-1]
+        return _as_last_sent(last, last.text.partition(_PROJECT_PART)[0], "")
+
+    @cached_property
+    def _in_projects(self) -> dict[str, list[Instruction]]:
+        return {key: self._in_project(copy) for key, copy in self._latest.items()}
+
+    def _in_project(self, last: Copy) -> list[Instruction]:
+        if not os.path.isdir(last.folder):  # noqa: PTH112 - never raises
+            return [] if self._is_in_use else _as_last_sent(last, last.text.partition(_PROJECT_PART)[2], last.folder)
+        files = (file for file in agents_files(self._context.home, Path(last.folder)) if not file.is_global)
+        return [
+            Instruction(text, str(file.path), project=str(file.path.parent))
+            for file in files
+            for text in _rules(file.text)
+        ]
+
+
+def _as_last_sent(copy: Copy, part: str, project: str) -> list[Instruction]:
+    where = f"AGENTS.md, as sent on {day(copy.time)}"
+    return [Instruction(text, where, project=project, thread_id=copy.thread_id) for text in _rules(part)]
+
+
+def _is_in_global_part(rule: str, copy: str) -> bool:
+    before, divider, _ = copy.partition(_PROJECT_PART)
+    return bool(divider) and rule in _rules(before)
+
+
+@lru_cache(maxsize=512)
+def _rules(markdown: str) -> tuple[str, ...]:
+    """Its bullets and paragraphs. One has its lead-ins only if they steer it, so that a renamed heading drops none."""
+    parts = _WRAPPING.sub("", markdown).split(_PROJECT_PART)
+    blocks = (block for part in parts for block in read_blocks(part) if block.type in ("bullet", "paragraph"))
+    texts = (
+        in_one_line(block) if any(map(steers, block.lead_ins[-1:])) else " ".join(block.text.split())
+        for block in blocks
+        if not block.text.startswith(("<!--", "|"))
+    )
+    return tuple(dict.fromkeys(texts))
