@@ -29,7 +29,7 @@ class Intake:
 
     def __init__(self, context: Context, turns: Sequence[Typed], told: Instructions) -> None:
         self._context, self._sendable = context, Sendable(context, None)
-        self._lines = {label(line.text): line for line in told.lines}
+        self._lines = {label(line.text): line for line in sorted(told.lines, key=lambda line: line.is_sent)}
         self._lapses = {label(lapse.text): lapse for lapse in told.lapses}
         self._threads: dict[str, list[Typed]] = {}
         for turn in turns:
@@ -59,7 +59,7 @@ class Intake:
         for wish, same_ids in read:
             merged += self._merge(book, wish, same_ids, earlier)
         # Lines that did not fit count as seen too, or the same question would be due for ever.
-        seen = sorted(self._lines.keys() if self._is_current(records) else {str(r.get("line")) for r in records})
+        seen = sorted(self._lines if self._is_current(records) else _shown_lines(records))
         for wish in book.wishes:
             if wish.id in named or wish.id in self._found.intersection(each.id for each, _ in read):
                 wish.asked_in, wish.seen = name, seen
@@ -86,7 +86,7 @@ class Intake:
         return shown
 
     def _is_current(self, records: Sequence[dict[str, Any]]) -> bool:
-        return any(each.get("instructions") == edition(self._lines.values()) for each in records)
+        return any(each.get("edition") == edition(self._lines.values()) for each in records)
 
     def _read(self, fields: Any, shown: dict[str, list[Typed]], named: set[str]) -> tuple[Kept, set[str]] | None:
         """The wish, and the ids of the known ones that it is said to be."""
@@ -141,6 +141,10 @@ def _records(question: str) -> list[dict[str, Any]]:
             with suppress(ValueError, RecursionError):
                 records.append(json.loads(line))
     return records
+
+
+def _shown_lines(records: Sequence[dict[str, Any]]) -> set[str]:
+    return {name for each in records if isinstance(each.get("lines"), dict) for name in each["lines"]}
 
 
 def _list(fields: dict[str, Any], name: str) -> list[Any]:

@@ -38,7 +38,8 @@ class Instructions:
 
     @cached_property
     def lines(self) -> list[Instruction]:
-        in_projects = (line for lines in self._in_projects.values() for line in lines)
+        everywhere = {line.text for line in self._global}
+        in_projects = (line for lines in self._in_projects.values() for line in lines if line.text not in everywhere)
         return list(dict.fromkeys([*self._memory(), *self._global, *in_projects]))
 
     @cached_property

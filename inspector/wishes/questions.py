@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, groupby
 
@@ -16,8 +17,9 @@ from inspector.wishes.book import THREADS_NEEDED, Book, Kept
 from inspector.wishes.instructions import Instructions
 from inspector.wishes.said import Typed, digest
 
-_TURN_LENGTH, _UNSPACED_TURN_LENGTH, _LINE_LENGTH, _HANDBOOK_LENGTH = 420, 150, 700, 260
-_SENT_TOKENS, _HANDBOOK_TOKENS, _DROPPED_TOKENS, _KNOWN_TOKENS = 12_000, 10_000, 1000, 10_000
+_TURN_LENGTH, _UNSPACED_TURN_LENGTH, _LINE_LENGTH, _HANDBOOK_LENGTH = 400, 120, 700, 260
+_SENT_TOKENS, _HANDBOOK_TOKENS, _DROPPED_TOKENS, _KNOWN_TOKENS = 12_000, 9000, 1000, 10_000
+_FOLDERS = re.compile(r"(?:[\w.:()\\-]{1,60}[/\\]){3,30}", re.ASCII)  # of a long path, the name says enough
 _SAID = record(turn={"type": "integer"}, quote=TEXT)
 _WISH = record(
     text=TEXT,
@@ -55,7 +57,7 @@ def plan_questions(
         if any(map(sendable.may_quote, lapse.threads))
     )
     background = [
-        data_line(instructions=edition(told.lines)),
+        data_line(edition=edition(told.lines)),
         *_told(told.lines, sendable),
         *_within(_DROPPED_TOKENS, dropped),
         *known_lines,
@@ -75,15 +77,12 @@ def excerpt(turn: Typed, sendable: Sendable) -> str:
     """A long turn is mostly pasted. What the user wants stands at its ends, or beside a telltale phrase."""
     text = sendable.text(turn.text, len(turn.text) + LONGEST_TEXT, turn.thread_id)
     length = _UNSPACED_TURN_LENGTH if has_unspaced(text) else _TURN_LENGTH
-    if len(text) <= length:
-        return text
-    half = length // 2
     cue = cues.find("to_be_kept", text) or cues.find("lasting", text)
     if cue is None:
-        return f"{text[:half]}…{text[-half:]}"
-    start, end = max(cue[0] - half, half), min(cue[1] + length, len(text) - half)
-    before, after = "…" * (start > half), "…" * (end < len(text) - half)
-    return text[:half] + before + text[start:end] + after + text[-half:]
+        text = _FOLDERS.sub("…", text)
+        return text if len(text) <= length else f"{text[: length // 3]}…{text[-(length // 2) :]}"
+    start, end = max(cue[0] - length, 0), cue[1] + 2 * length
+    return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
 
 
 def _need_checking(known: Sequence[Kept], told: Instructions) -> bool:
@@ -98,15 +97,17 @@ def _known(wish: Kept, sendable: Sendable) -> str:
 
 
 def _told(lines: Sequence[Instruction], sendable: Sendable) -> list[str]:
-    def written(line: Instruction) -> str:
-        where = "handbook" if not line.is_sent else "summary" if line.entry else "instructions"
-        only_in = sendable.text(project_name(line.project), 60) if line.project and line.is_sent else None
-        text = sendable.text(line.text, _LINE_LENGTH if line.is_sent else _HANDBOOK_LENGTH)
-        return data_line(line=label(line.text), where=where, only_in=only_in, text=text)
-
-    quiet = [line for line in lines if not gives_orders(line.text) and sendable.may_quote(line.thread_id)]
-    sent, handbook = ((written(line) for line in quiet if line.is_sent is kind) for kind in (True, False))
-    return [*_within(_SENT_TOKENS, sent), *_within(_HANDBOOK_TOKENS, handbook)]
+    """One record for each place, since a record for each line would cost a fifth more."""
+    room = {True: _SENT_TOKENS, False: _HANDBOOK_TOKENS}
+    places: dict[tuple[str, str], dict[str, str]] = {}
+    for line in lines:
+        if room[line.is_sent] > 0 and not gives_orders(line.text) and sendable.may_quote(line.thread_id):
+            where = "handbook" if not line.is_sent else "summary" if line.entry else "instructions"
+            only_in = sendable.text(project_name(line.project), 60) if line.project and line.is_sent else ""
+            text = sendable.text(line.text, _LINE_LENGTH if line.is_sent else _HANDBOOK_LENGTH)
+            places.setdefault((where, only_in), {})[label(line.text)] = text
+            room[line.is_sent] -= estimate_tokens(text)
+    return [data_line(where=where, only_in=only_in, lines=held) for (where, only_in), held in places.items()]
 
 
 def _within(tokens: int, lines: Iterable[str]) -> list[str]:
