@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-import tomllib
 from difflib import unified_diff
 from pathlib import Path
+
+import tomlkit
 
 from inspector.codex.home import Home
 from inspector.model import InspectorError, Layout
@@ -56,8 +57,8 @@ def is_well_formed(path: Path, data: bytes | None) -> bool:
         if data and data.strip() and path.suffix == ".json":
             json.loads(data)
         elif data is not None and path.suffix == ".toml":
-            tomllib.loads(data.decode("utf-8-sig"))
-    except ValueError:
+            tomlkit.parse(data.decode("utf-8-sig"))
+    except (ValueError, tomlkit.exceptions.TOMLKitError):
         return False
     return True
 

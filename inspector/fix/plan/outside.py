@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-import tomllib
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
 
@@ -32,6 +34,17 @@ TRUST = (
     "Codex skips a hook until you trust it. Start Codex, and review and trust the hook there. "
     "That choice is left to you."
 )
+_BAD_TOML = (AttributeError, TypeError, ValueError, tomlkit.exceptions.TOMLKitError)
+
+
+class InstalledHook(NamedTuple):
+    """Codex keys its trust by the first four."""
+
+    path: Path
+    event: str
+    group: int
+    position: int
+    command: str
 
 
 def plan_files(
@@ -56,111 +69,161 @@ def plan_setup(home: Home, title: str, setup: Setup) -> Plan:
         raise InspectorError(f"{home.path} is only a memory folder. Name the Codex home with --home.")
     hooks, config = home.path / HOOKS_FILE, home.path / CONFIG_FILE
     before = {hooks: read_file(hooks), config: read_file(config)}
-    after = {hooks: _with_hooks(hooks, before[hooks], setup), config: _with_servers(config, before[config], setup)}
+    chosen, none = _hooks_file(hooks, config, setup.marker), replace(setup, hooks=())
+    after = {
+        hooks: _edited_json(hooks, before[hooks], setup if chosen == hooks else none),
+        config: _edited_config(config, before[config], setup if chosen == config else none),
+    }
     return plan_files(home, title, after, before)
 
 
 def marked_hooks(path: Path, marker: str) -> Iterator[tuple[str, int, int, str]]:
-    """The event, group number, position and command of each hook whose command holds `marker`."""
-    for event, groups in _parse_hooks(path, read_file(path)).get("hooks", {}).items():
+    """The event, group number, position and command of each hook of one file whose command holds `marker`."""
+    return (hook[1:] for hook in _hooks_in(path) if _is_marked(hook.command, marker))
+
+
+def installed_hooks(home: Home, marker: str) -> list[InstalledHook]:
+    """The hooks whose command holds `marker`, in either of Codex's files."""
+    hooks = (hook for name in (HOOKS_FILE, CONFIG_FILE) for hook in _hooks_in(home.path / name))
+    return [hook for hook in hooks if _is_marked(hook.command, marker)]
+
+
+def _hooks_file(hooks: Path, config: Path, marker: str) -> Path:
+    """Codex warns when both files hold hooks, so ours join the others. If that settles nothing, they stay put."""
+    present = [*_hooks_in(hooks), *_hooks_in(config)]
+    others = {hook.path for hook in present if not _is_marked(hook.command, marker)}
+    if len(others) == 1:
+        return others.pop()
+    return next((hook.path for hook in present if _is_marked(hook.command, marker)), hooks)
+
+
+def _hooks_in(path: Path) -> Iterator[InstalledHook]:
+    for event, groups in _events(_parsed(path, read_file(path))).items():
         for number, group in enumerate(groups):
             for position, handler in enumerate(group.get("hooks", [])):
-                if _is_marked(handler, marker):
-                    yield event, number, position, handler["command"]
+                yield InstalledHook(path, event, number, position, _command(handler))
 
 
-def _with_hooks(path: Path, data: bytes | None, setup: Setup) -> bytes | None:
+def _parsed(path: Path, data: bytes | None) -> dict[str, Any]:
+    """The whole of hooks.json or config.toml."""
+    try:
+        if path.name == CONFIG_FILE:
+            document = _toml((data or b"").decode("utf-8-sig"))
+        else:
+            document = json.loads(data) if data and data.strip() else {}
+        for groups in (_events(document) if path.name == CONFIG_FILE else document.get("hooks", {})).values():
+            if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
+                raise ValueError("an event does not hold a list of groups")
+    except (*_BAD_TOML, RecursionError) as error:
+        cause = "its hooks do not have the usual shape" if isinstance(error, AttributeError) else error
+        raise InspectorError(f"{path} cannot be edited: {cause}. Mend it first.") from error
+    return document
+
+
+def _toml(text: str) -> dict[str, Any]:
+    return tomlkit.parse(text).unwrap()
+
+
+def _events(document: dict[str, Any]) -> dict[str, Any]:
+    """In config.toml, `[hooks]` also has Codex's records of trust."""
+    return {event: groups for event, groups in document.get("hooks", {}).items() if isinstance(groups, list)}
+
+
+def _command(handler: object) -> str:
+    return str(handler.get("command", "")) if isinstance(handler, dict) else ""
+
+
+def _is_marked(command: str, marker: str) -> bool:
+    return bool(marker) and marker in command
+
+
+def _place_hooks(document: dict[str, Any], setup: Setup) -> None:
     """Codex keys its trust by a hook's position, so the user's hooks never move: ours go last or stay where they
     are, and an emptied group stays while another follows it."""
-    document = _parse_hooks(path, data)
     events = document.setdefault("hooks", {})
     wanted = [
         (hook.event, {"type": "command", "command": hook.command, "timeout": hook.timeout}) for hook in setup.hooks
     ]
-    for event, groups in list(events.items()):
+    for event, groups in _events(document).items():
         emptied = False
         for group in groups:
-            for handler in [each for each in group.get("hooks", []) if _is_marked(each, setup.marker)]:
+            for handler in [each for each in group.get("hooks", []) if _is_marked(_command(each), setup.marker)]:
                 if (found := next((each for each in wanted if each[0] == event), None)) is not None:
                     handler.update(found[1])
                     wanted.remove(found)
                 else:
-                    group["hooks"].remove(handler)
+                    del group["hooks"][group["hooks"].index(handler)]
                     emptied = True
         while emptied and groups and groups[-1] == {"hooks": []}:
-            groups.pop()
+            del groups[-1]
         if emptied and not groups:
             del events[event]
     for event, handler in wanted:
         events.setdefault(event, []).append({"hooks": [handler]})
-    if document == {"hooks": {}, **_parse_hooks(path, data)}:
+
+
+def _edited_json(path: Path, data: bytes | None, setup: Setup) -> bytes | None:
+    document = _parsed(path, data)
+    _place_hooks(document, setup)
+    if document == {"hooks": {}, **_parsed(path, data)}:
         return data
     if document == {"hooks": {}} and not path.is_symlink():
         return None
     text = (data or b"").decode("utf-8-sig")
     indent = re.search(r"\n([ \t]+)\S", text)
     written = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    return _in_the_style_of(data, written)
+    return written.replace("\n", line_ending(text)).encode("utf-8", "backslashreplace")
 
 
-def _parse_hooks(path: Path, data: bytes | None) -> dict[str, Any]:
+def _edited_config(path: Path, data: bytes | None, setup: Setup) -> bytes | None:
+    expected = _parsed(path, data)
+    text = (data or b"").decode("utf-8-sig")
     try:
-        document: dict[str, Any] = json.loads(data) if data and data.strip() else {}
-        for groups in document.get("hooks", {}).values():
-            if not isinstance(groups, list) or not all(isinstance(group.get("hooks", []), list) for group in groups):
-                raise ValueError("an event does not hold a list of groups")
-    except (AttributeError, RecursionError, ValueError) as error:
-        cause = error if isinstance(error, ValueError) else "it does not have the shape of a hooks file"
-        raise InspectorError(f"{path} cannot be edited: {cause}. Mend it first.") from error
-    return document
-
-
-def _is_marked(handler: object, marker: str) -> bool:
-    return bool(marker) and isinstance(handler, dict) and marker in str(handler.get("command", ""))
-
-
-def _with_servers(path: Path, data: bytes | None, setup: Setup) -> bytes | None:
-    if not setup.servers:
-        return data
-    try:
-        text = (data or b"").decode("utf-8-sig")
-        expected = tomllib.loads(text)
+        _place_hooks(expected, setup)
+        text = _with_hooks(text, expected, setup)
         servers = expected.setdefault("mcp_servers", {})
         for name, table in setup.servers.items():
             wanted = None if table is None else json.loads(json.dumps(dict(table)))
             if servers.get(name) != wanted:
                 text = _with_server(text, name, wanted)
                 servers.pop(name) if wanted is None else servers.update({name: wanted})
-        if {"mcp_servers": {}, **tomllib.loads(text)} != expected:
-            raise ValueError("its [mcp_servers] is written in a way that cannot be edited safely")
-    except (AttributeError, TypeError, ValueError, tomlkit.exceptions.TOMLKitError) as error:
+        if {"hooks": {}, "mcp_servers": {}, **_toml(text)} != expected:
+            raise ValueError("its [hooks] or [mcp_servers] is written in a way that cannot be edited safely")
+    except _BAD_TOML as error:
         raise InspectorError(f"{path} cannot be edited: {error}. Mend it first.") from error
     bom = BOM_UTF8 if (data or b"").startswith(BOM_UTF8) else b""
     return bom + text.encode() if text or data is not None else None
 
 
+def _with_hooks(text: str, expected: dict[str, Any], setup: Setup) -> str:
+    """Groups are swapped as text. Where the user writes them inline, or has edited ours, tomlkit does it."""
+    present, wanted, edited = _events(_toml(text)), _events(expected), text
+    for event in present | wanted:
+        for old, new in zip_longest(present.get(event, []), wanted.get(event, [])):
+            if old != new:
+                edited = _swapped(edited, old and {"hooks": {event: [old]}}, new and {"hooks": {event: [new]}})
+    with suppress(*_BAD_TOML):
+        if {"hooks": {}, **_toml(edited)} == expected:
+            return edited
+    document = tomlkit.parse(text)
+    _place_hooks(document, setup)
+    return tomlkit.dumps(document)
+
+
 def _with_server(text: str, name: str, table: dict[str, Any] | None) -> str:
-    """A new server is appended as text, so that no byte of the user's moves."""
+    if (old := _toml(text).get("mcp_servers", {}).get(name)) is not None:
+        text = _swapped(text, {"mcp_servers": {name: old}}, None)
+    document = tomlkit.parse(text)
+    if name in document.get("mcp_servers", {}):
+        del document["mcp_servers"][name]
+        text = tomlkit.dumps(document)
+    return text if table is None else _swapped(text, None, {"mcp_servers": {name: table}})
+
+
+def _swapped(text: str, old: dict[str, Any] | None, new: dict[str, Any] | None) -> str:
+    """Our own tables are appended, replaced and removed as text, so that no byte of the user's moves."""
     ending = line_ending(text)
-    old = tomllib.loads(text).get("mcp_servers", {}).get(name)
-    if old is not None:
-        block = _block(name, old, ending)
-        if block in text:
-            text = text.replace(ending + block if ending * 2 + block in text else block, "")
-        else:
-            document = tomlkit.parse(text)
-            del document["mcp_servers"][name]
-            text = tomlkit.dumps(document)
-    if table is None:
-        return text
-    gap = "" if not text else ending if text.endswith("\n") else ending * 2
-    return text + gap + _block(name, table, ending)
-
-
-def _block(name: str, table: dict[str, Any], ending: str) -> str:
-    return tomlkit.dumps({"mcp_servers": {name: table}}).replace("\n", ending)
-
-
-def _in_the_style_of(data: bytes | None, text: str) -> bytes:
-    ending = line_ending((data or b"").decode("utf-8", "replace"))
-    return text.replace("\n", ending).encode("utf-8", "backslashreplace")
+    before, after = (tomlkit.dumps(table or {}).replace("\n", ending) for table in (old, new))
+    if not before:
+        return text + ("" if not text else ending if text.endswith("\n") else ending * 2) + after
+    return text.replace(ending + before if not after and ending * 2 + before in text else before, after)
