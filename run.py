@@ -3,6 +3,7 @@
 
     python3 run.py                  open the window
     python3 run.py test             run the tests; further arguments go to pytest
+    python3 run.py test --all       also those that need the recall plugin or Codex, which it installs
     python3 run.py --with recall    add an optional part, and keep it from then on
     python3 run.py audit --json     anything else goes to `codex-inspector`
 
@@ -36,14 +37,18 @@ def main(arguments: list[str]) -> NoReturn:
         become([newer, __file__, *arguments])
     extras, arguments = take_extras(arguments)
     testing = arguments[:1] == ["test"]
-    prepare(extras | ({"test"} if testing else set()))
+    everything = testing and "--all" in arguments
+    prepare(extras | ({"test"} if testing else set()) | ({"recall"} if everything else set()))
     # -P keeps the current folder, which may hold anything, off the import path.
     if not testing:
         become([str(PYTHON), "-P", "-m", "inspector", *arguments])
     os.chdir(ROOT)
     if subprocess.call([PYTHON, "-P", "-m", "inspector.cli.system"]):
         fail("The tests drive the real window, so they cannot run without those libraries.")
-    become([str(PYTHON), "-m", "pytest", *(arguments[1:] or ["-q", "-n", "auto", "--maxprocesses", "4"])])
+    if everything and sys.platform == "linux" and not os.environ.get("CODEX_RIG_BINARIES"):
+        os.environ["CODEX_RIG_BINARIES"] = install_codex()
+    options = [argument for argument in arguments[1:] if argument != "--all"]
+    become([str(PYTHON), "-m", "pytest", *(options or ["-q", "-n", "auto", "--maxprocesses", "4"])])
 
 
 def take_extras(arguments: list[str]) -> tuple[set[str], list[str]]:
@@ -104,6 +109,14 @@ def install(extras: list[str]) -> None:
     say("The tested versions cannot be installed here. Trying the newest ones.")
     if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
         fail("The packages cannot be installed; pip says why above. Check the connection and try again.")
+
+
+def install_codex() -> str:
+    """The binaries for the rig. They stay inside the environment, and the user's own Codex is not touched."""
+    done = subprocess.run([PYTHON, "-m", "tests.rig.releases", VENV / "codex"], stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        sys.exit(2)
+    return os.fsdecode(done.stdout).strip()
 
 
 def quietly(*command: str | Path) -> bool:

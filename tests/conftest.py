@@ -1,5 +1,6 @@
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,20 @@ from tests.homes import HomeBuilder
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 SAMPLES = Path(__file__).parents[1] / "benchmarks" / "homes"
+
+
+def pytest_unconfigure(config):
+    """The last lines of a run say what it left out."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    skipped = reporter.stats.get("skipped", []) if reporter else []
+    if not skipped:
+        return
+    reasons = Counter((each.longrepr[2].removeprefix("Skipped: "), each.when == "collect") for each in skipped)
+    reporter.write_line("Skipped:")
+    for (reason, whole_file), count in reasons.most_common():
+        reporter.write_line(f"  {count} {'file' if whole_file else 'test'}{'s' * (count > 1)}: {reason}")
+    reporter.write_line("To run everything: python3 run.py test --all")
+    reporter.write_line("It installs the recall plugin and Codex in .venv, but no system package.")
 
 
 @pytest.fixture(autouse=True)

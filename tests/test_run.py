@@ -1,5 +1,9 @@
 """run.py's own decisions. CI runs it for real."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 import run
@@ -61,3 +65,22 @@ def test_an_unknown_extra_is_refused(checkout, capsys, arguments):
         run.main(arguments)
     assert "recall" in capsys.readouterr().err
     assert checkout == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the rig runs only on Linux")
+def test_all_installs_what_plain_test_skips(checkout, monkeypatch):
+    monkeypatch.chdir(run.ROOT)
+    monkeypatch.setenv("CODEX_RIG_BINARIES", "")
+    run.PYTHON.write_text("#!/bin/sh\necho a/codex:b/codex\n")
+    run.PYTHON.chmod(0o700)
+    assert start("test", "-x") == ["-m", "pytest", "-x"] and not os.environ["CODEX_RIG_BINARIES"]
+    assert start("test", "--all", "-x") == ["-m", "pytest", "-x"]
+    assert os.environ["CODEX_RIG_BINARIES"] == "a/codex:b/codex"
+    assert checkout == [["test"], ["recall", "test"]]
+
+
+def test_a_run_ends_with_what_it_skipped():
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/rig/test_fixes.py"]
+    env = os.environ | {"CI": "", "CODEX_RIG_BINARIES": ""}
+    lines = subprocess.run(command, cwd=run.ROOT, env=env, capture_output=True, text=True).stdout.splitlines()
+    assert "names no Codex binary" in lines[-3] and lines[-2].endswith("python3 run.py test --all")
