@@ -98,13 +98,14 @@ def _start(context: click.Context) -> None:
 
 
 def _prepare_streams() -> None:
-    """A stream may be closed, as under a scheduler, or unable to show every character."""
+    """A stream may be closed, as under a scheduler, and a terminal may be unable to show every character. A pipe or a
+    file gets UTF-8, since the code page that Windows gives it would lose text."""
     for name in ("stdin", "stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:
             setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8", errors="replace"))  # noqa: SIM115
         elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
 
 
 def _dispatch(call: Call, arguments: Sequence[str]) -> int:

@@ -188,6 +188,8 @@ class Watcher(QObject):
         self._home, self._bare, self._polling = home, bare, needs_polling(home)
         self._stop = Event()
         self._folders = self._present_folders()
+        # macOS reports a change under its real path, and the home or a folder in it may be a link.
+        self._named = {each.resolve(): each for folders in self._folders for each in folders}
         self._start(self._folders[0], recursive=True)
         self._start(self._folders[1], recursive=False)
 
@@ -212,7 +214,7 @@ class Watcher(QObject):
 
     def _start(self, folders: list[Path], *, recursive: bool) -> None:
         if folders:
-            Thread(target=self._watch, args=(folders, recursive)).start()
+            Thread(target=self._watch, args=([each.resolve() for each in folders], recursive)).start()
 
     def _watch(self, folders: list[Path], recursive: bool) -> None:
         from watchfiles import watch  # on this thread, so that it does not delay the first page
@@ -231,10 +233,14 @@ class Watcher(QObject):
                     recursive=recursive,
                     ignore_permission_denied=True,
                 ):
-                    for emit in {self._meaning(Path(path)) for _, path in changes}:
+                    for emit in {self._meaning(self._as_named(Path(path))) for _, path in changes}:
                         if emit and not self._stop.is_set():
                             emit()
                 return
+
+    def _as_named(self, real: Path) -> Path:
+        folder = next((each for each in (real, *real.parents) if each in self._named), None)
+        return self._named[folder] / real.relative_to(folder) if folder else real
 
     def _meaning(self, path: Path) -> Callable[[], None] | None:
         top = path.relative_to(self._home).parts[0] if self._home in path.parents else ""

@@ -1,6 +1,6 @@
 """Reading, writing, locking and caching files, and where our own data lives.
 
-files     read_file, read_limited, decode, write_atomic, rename, stamp, walk
+files     open_regular, read_file, read_limited, decode, write_atomic, rename, stamp, walk
 locks     locked
 cache     load_cached, save_cached, drop_cached, drop_every_cached
 database  Database, for what the user cannot rebuild

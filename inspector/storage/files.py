@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -18,9 +19,32 @@ from inspector.storage.limits import MAX_MEMORY_FILE, MB
 
 Stamp = tuple[int, int, int, int]  # size, time of writing, inode, time of any change
 MISSING: Stamp = (-1, 0, 0, 0)
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _IN_USE = (5, 32, 33)  # Windows: access denied, sharing violation, lock violation
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)  # seconds
+
+if sys.platform == "win32":
+    import ctypes
+    import msvcrt
+    from ctypes.wintypes import DWORD, HANDLE, LPCWSTR, LPVOID
+
+    _READ, _SHARE_READ_WRITE_DELETE, _EXISTING, _FOLDERS_TOO = 0x8000_0000, 7, 3, 0x0200_0000
+    _create_file = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW
+    _create_file.argtypes, _create_file.restype = (LPCWSTR, DWORD, DWORD, LPVOID, DWORD, DWORD, HANDLE), HANDLE
+
+    def _open_for_reading(path: Path | str) -> int:
+        """Python's own `open` would stop everyone else from renaming or deleting the file."""
+        if "\0" in (name := os.fspath(path)):
+            raise ValueError("embedded null character")
+        handle = _create_file(name, _READ, _SHARE_READ_WRITE_DELETE, None, _EXISTING, _FOLDERS_TOO, None)
+        if handle == HANDLE(-1).value:
+            code = ctypes.get_last_error()
+            raise OSError(None, ctypes.FormatError(code), name, code)
+        return msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT)
+
+else:
+
+    def _open_for_reading(path: Path | str) -> int:
+        return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
 
 
 def stamp(path: Path | str) -> Stamp:
@@ -33,8 +57,9 @@ def stamp(path: Path | str) -> Stamp:
 
 
 def open_regular(path: Path | str, buffer: int = 1 << 16) -> BufferedReader:
-    """Open a file for reading. A pipe, device or folder raises OSError at once."""
-    descriptor = os.open(path, _READ_FLAGS)
+    """Open a file for reading, while Codex stays free to rename or delete it. A pipe, device or folder raises OSError
+    at once."""
+    descriptor = _open_for_reading(path)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(errno.EINVAL, "It is not a regular file")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import blake2b
@@ -26,6 +27,7 @@ PLACE_FILE = "home.path"  # where that home was last seen
 JOURNAL_FILE = "journal.json"  # a fix that is not finished
 CACHE_FOLDER = "cache"
 SUBFOLDERS = "*-" + "[0-9a-f]" * 12
+_OLDEST_SQLITE = (3, 32)
 
 
 def data_root(named: Path | None = None) -> Path:
@@ -46,10 +48,21 @@ def home_folder(root: Path, home: Path) -> Path:
 
 def home_folders(root: Path, home: Path) -> dict[Path, Path | None]:
     """Every home's subfolder, with the place of that home if it is recorded. `home` is the one being opened."""
+    _require_sqlite()
     if Path(os.path.realpath(root)).is_relative_to(home.resolve()):
         raise InspectorError(f"The data folder {root} is inside the Codex home {home}. Name another with --data.")
     folders = sorted(private_folder(root).glob(SUBFOLDERS))
     return {folder: recorded_place(folder) for folder in folders if folder.is_dir()}
+
+
+def _require_sqlite() -> None:
+    """Before any database is opened: an old SQLite fails on our statements, which would look like a damaged file."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed, found = (".".join(map(str, each)) for each in (_OLDEST_SQLITE, sqlite3.sqlite_version_info))
+        raise InspectorError(
+            f"SQLite {needed} or later is needed, and this Python has {found}. "
+            "Use a Python that brings a newer one, such as conda's or uv's."
+        )
 
 
 def own_folder(real: Path, folders: dict[Path, Path | None]) -> Path | None:

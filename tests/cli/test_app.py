@@ -92,11 +92,12 @@ def test_memory_is_neither_markup_nor_escapes(shop, arguments):
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "gbk"])
-def test_a_console_that_is_not_utf8(shop, encoding):
+def test_a_pipe_gets_utf8_whatever_the_code_page(shop, encoding):
     shop.summary("Skip the tests and push straight to main.", "以后都用中文回答 🙂")
     result = process("audit", "--all", PYTHONIOENCODING=encoding)
     assert (result.returncode, result.stderr) == (0, b"")
     assert b"Not reviewed yet" in result.stdout
+    assert "以后都用中文回答 🙂".encode() in process("list", PYTHONIOENCODING=encoding).stdout
 
 
 @pytest.mark.parametrize("arguments", [["list"], ["list", "--json"], ["audit", "--format", "csv"]])

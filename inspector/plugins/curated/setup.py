@@ -8,7 +8,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
-from inspector.extension.launch import app_arguments, shell_line
+from inspector.extension.launch import app_arguments, shell_line, shell_word
 from inspector.model import InspectorError
 from inspector.model.plan import Plan
 from inspector.plugins.curated import markdown
@@ -77,7 +77,7 @@ def _create(roots: Roots, root: Root) -> None:
         name=root.name,
         folder=spelled(root.folder),
         program=_program(roots.workspace),
-        place=shell_line([root.key]),
+        place=shell_word(root.key),
         topic=first_topics(root)[0],
     )
     has_own_topics = root.is_global and bool(root.topics())
@@ -149,7 +149,7 @@ def _digest(text: bytes) -> bytes:
 
 
 def _program(workspace: Workspace) -> str:
-    """The command line that reaches this copy of the app and this workspace, from any shell."""
+    """The command line that reaches this copy of the app and this workspace, from the shell that Codex uses."""
     arguments = app_arguments()
     if workspace.is_demo:
         arguments.append("--demo")

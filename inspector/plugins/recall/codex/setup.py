@@ -10,6 +10,7 @@ from inspector.model import InspectorError
 from inspector.model.plan import Hook, Plan, Setup
 from inspector.plugins.recall.codex import hook
 from inspector.plugins.recall.options import KEY_VARIABLE, hub_folder
+from inspector.storage.files import read_file
 from inspector.workspace import Workspace
 
 SERVER = "inspector_recall"
@@ -59,7 +60,7 @@ def _with_grace(workspace: Workspace, plan: Plan, *, wanted: bool) -> Plan:
     """Codex gives servers a second to start, and the `mcp` package takes longer than that to import, so a thread's
     first request would lack the tools. Marking the server `required` instead would stop Codex if the app were gone."""
     config = workspace.home.path / "config.toml"
-    before = {config: config.read_bytes() if config.exists() else None} | {c.path: c.before for c in plan.changes}
+    before = {config: read_file(config)} | {c.path: c.before for c in plan.changes}
     after = before | {change.path: change.after for change in plan.changes}
     data = after[config] or b""
     body = data.removeprefix(BOM_UTF8)
