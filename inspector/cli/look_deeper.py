@@ -11,6 +11,7 @@ import click
 
 from inspector.cli.app import Call
 from inspector.cli.judge import judge
+from inspector.codex.in_force import InForce, in_force
 from inspector.extension import terminal
 from inspector.extension.commands import PATH
 from inspector.extension.terminal import Lines, hint, indent, line, shorten, table, text, titled
@@ -20,6 +21,7 @@ from inspector.model.history import Change, Diff, Lineage, Passage, Relation, Ve
 from inspector.model.usage import Counted, Exposure, InPlay, PushBack, Strength, Use
 from inspector.present import serialise
 from inspector.present.cards import Excerpt
+from inspector.present.settings import in_force_json
 from inspector.present.wording import CITATION_CAVEAT, commas, strength_sentence, version_changes
 from inspector.text.paths import project_name
 from inspector.text.wording import count, day, dotted
@@ -290,14 +292,17 @@ def _fate_lines(fates: Sequence[Fate], checks: Sequence[Check]) -> Lines:
 def sees(call: Call, project: Path | None) -> None:
     """Show the memory and instructions that the next task gets.
 
-    This is the summary exactly as Codex injects it, the part that its size limit cuts out, and the AGENTS.md files
-    that apply. Without --project only the global AGENTS.md is listed.
+    This is the summary exactly as Codex injects it, the part that its size limit cuts out, the AGENTS.md files
+    and developer instructions that apply, and the settings behind them. Without --project only what every task gets
+    is listed.
     """
     briefing = call.workspace.health.sees(project)
-    call.answer(serialise.briefing_json(briefing) | serialise.agents_files_json(briefing), _briefing_lines(briefing))
+    settings = in_force(call.workspace.home, briefing.project)
+    fields = serialise.briefing_json(briefing) | serialise.agents_files_json(briefing) | in_force_json(settings)
+    call.answer(fields, _briefing_lines(briefing, settings))
 
 
-def _briefing_lines(briefing: Briefing) -> Lines:
+def _briefing_lines(briefing: Briefing, settings: InForce) -> Lines:
     summary = briefing.summary
     yield line(("Memory summary", "bold"), "  ", (summary.budget, "dim"))
     if summary.withheld:
@@ -312,5 +317,13 @@ def _briefing_lines(briefing: Briefing) -> Lines:
         yield from ("", file.text.rstrip()) if file.text else ()
     if not briefing.agents_files:
         yield from ("", "No AGENTS.md applies." if briefing.project else "There is no global AGENTS.md.")
+    for layer in (each for each in settings.files if each.instructions):
+        yield from ("", line(("Developer instructions", "bold"), "  ", (str(layer.path), "dim")))
+        yield from ("", layer.instructions.rstrip())
+    for layer in settings.files:
+        yield from ("", line((f"{layer.origin.capitalize()} settings", "bold"), "  ", (str(layer.path), "dim")))
+        yield from map(indent, layer.settings)
+    if settings.note:
+        yield from ("", settings.note)
     if briefing.project is None:
         yield from hint("Add --project DIR to see a project's AGENTS.md files.")

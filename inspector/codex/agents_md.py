@@ -10,10 +10,10 @@ from inspector.codex.home import Home
 from inspector.codex.injection import trim
 from inspector.codex.project_settings import (
     Consulted,
+    as_given,
     folders_from_root,
     in_folder,
     names_in,
-    real,
     trust_level,
     within_project,
 )
@@ -33,7 +33,7 @@ def agents_files(home: Home, project: Path | None = None, consulted: Consulted |
     seen = set() if consulted is None else consulted
     files = [] if home.bare else list(_global_files(home, seen))
     if project is not None:
-        files += _project_files(home, real(project), seen)
+        files += _project_files(home, as_given(project), seen)
     return files
 
 

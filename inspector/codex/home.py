@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 import os
-import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from inspector.codex.active_store import by_settings, other_than, sent_against_settings
+from inspector.codex.config import (
+    MEMORY_NUMBERS,
+    Layer,
+    Origin,
+    Table,
+    feature_key,
+    home_layers,
+    merged,
+    problems_in,
+    value_at,
+)
 from inspector.codex.paths import local_path
 from inspector.model import (
     HANDBOOK_FILE,
@@ -18,26 +32,52 @@ from inspector.model import (
     Layout,
     Problem,
 )
-from inspector.storage.files import cause, read_limited
+from inspector.storage.files import cause
 from inspector.text.paths import user_path
 
 FOLDERS = {Layout.V1: "memories", Layout.V2: "memories_v2"}
 _STORE_SIGNS = (SUMMARY_FILE, HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER)
 _HOME_SIGNS = ("config.toml", "sessions", "archived_sessions")
-# Where a switch has two names, the first one here wins.
-_FEATURE_KEYS = {"memories": ("memory_tool", "memories"), "hooks": ("hooks", "codex_hooks")}
 
 
 @dataclass(frozen=True)
 class Home:
-    """`active` is the layout that Codex reads, and `layout` the one we show. A `bare` home is just a store."""
+    """`active` is the layout that Codex reads, and `layout` the one we show. A `bare` home is just a store.
+
+    `sent` is when a thread was last sent the active store, if only that shows it to be the active one.
+    """
 
     path: Path
     active: Layout
     layout: Layout
     bare: bool = False
-    config: dict[str, Any] = field(default_factory=dict)
-    problems: tuple[Problem, ...] = ()
+    layers: tuple[Layer, ...] = ()
+    sent: datetime | None = None
+
+    @cached_property
+    def config(self) -> Table:
+        return merged(self.layers)
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        """Faults in the settings. With any, Codex does not start, and `config` may be incomplete."""
+        return problems_in(self.layers)
+
+    def require_settings(self) -> None:
+        """For a step that is safe only if the settings are known."""
+        for problem in self.problems:
+            raise InspectorError(f"{self.path / problem.file}: {problem.message}")
+
+    def with_layers(self, more: Iterable[Layer]) -> Home:
+        """The same home with more files of settings, each at its rank."""
+        layers = sorted((*self.layers, *more), key=lambda layer: list(Origin).index(layer.origin))
+        home = replace(self, layers=tuple(layers))
+        source = home.source_of("memories", "version") or home.source_of("memories", "dual_write")
+        return home if source is None or source in self.layers else replace(home, active=by_settings(home), sent=None)
+
+    def source_of(self, *keys: str) -> Layer | None:
+        """The file that decides a setting."""
+        return next((layer for layer in reversed(self.layers) if value_at(layer.values, *keys) is not None), None)
 
     def store_path(self, layout: Layout | None = None) -> Path:
         return self.path if self.bare else self.path / FOLDERS[layout or self.layout]
@@ -48,17 +88,24 @@ class Home:
         return [self.layout] if self.bare else [layout for layout in Layout if self.store_path(layout).is_dir()]
 
     def setting(self, table: str, key: str, default: Any = None) -> Any:
-        """A value from `[table]` of config.toml."""
-        return _setting(self.config, table, key, default)
+        """A value from `[table]` of the settings."""
+        value = value_at(self.config, table, key)
+        return default if value is None else value
 
     def feature(self, name: str, default: bool = False) -> bool:
         """A switch under `[features]`, by its present name or its old one."""
-        values = (self.setting("features", key) for key in _FEATURE_KEYS.get(name, (name,)))
-        return next((value for value in values if isinstance(value, bool)), default)
+        return bool(self.setting("features", feature_key(self.config, name), default))
+
+    def number(self, key: str) -> int:
+        """A number under `[memories]`, as Codex uses it."""
+        default, least, most = MEMORY_NUMBERS[key]
+        value = self.setting("memories", key)
+        return min(max(value, least), most) if isinstance(value, int) else default
 
     @property
     def memory_enabled(self) -> bool:
-        return self.feature("memories")
+        """Settings that cannot be read are a problem of their own, and are not taken for "off"."""
+        return self.feature("memories", default=bool(self.problems))
 
     @property
     def sqlite_home(self) -> Path:
@@ -89,12 +136,14 @@ def open_home(path: Path | None = None, layout: Layout | None = None, *, may_be_
             guess = named or (Layout.V1 if _holds(path, (HANDBOOK_FILE, RAW_MEMORIES_FILE)) else Layout.V2)
             return Home(path, guess, layout or guess, bare=True)
         path, layout = path.parent, layout or named
-    config, problems = _config_or_problem(path / "config.toml")
-    active = _active_layout(path, config)
+    home = Home(path, Layout.V2, Layout.V2, layers=home_layers(path))
+    home = replace(home, active=by_settings(home))
+    sent = sent_against_settings(home)
+    active = other_than(home.active) if sent else home.active
     present = [each for each in (active, *Layout) if (path / FOLDERS[each]).is_dir()]
     if layout is not None and layout not in present:
         raise InspectorError(f"{path} has no {layout} store: the folder {FOLDERS[layout]} does not exist.")
-    return Home(path, active, layout or next(iter(present), active), config=config, problems=problems)
+    return replace(home, active=active, layout=layout or next(iter(present), active), sent=sent)
 
 
 def _require_folder(path: Path) -> None:
@@ -108,31 +157,3 @@ def _require_folder(path: Path) -> None:
 
 def _holds(folder: Path, names: tuple[str, ...]) -> bool:
     return any(os.path.lexists(folder / name) for name in names)
-
-
-def _setting(config: dict[str, Any], table: str, key: str, default: Any = None) -> Any:
-    values = config.get(table)
-    return values.get(key, default) if isinstance(values, dict) else default
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """Codex reads only UTF-8 here, so a file in another encoding must fail for us too."""
-    return tomllib.loads(read_limited(path).decode("utf-8-sig"))
-
-
-def _config_or_problem(path: Path) -> tuple[dict[str, Any], tuple[Problem, ...]]:
-    try:
-        return read_config(path), ()
-    except FileNotFoundError:
-        return {}, ()
-    except (OSError, ValueError, RecursionError) as error:
-        return {}, (Problem(path.name, f"Codex's settings cannot be read: {cause(error)}."),)
-
-
-def _active_layout(path: Path, config: dict[str, Any]) -> Layout:
-    version = _setting(config, "memories", "version")
-    if version in tuple(Layout):
-        return Layout(version)
-    if _setting(config, "memories", "dual_write") is False or (path / FOLDERS[Layout.V1]).exists():
-        return Layout.V1
-    return Layout.V2

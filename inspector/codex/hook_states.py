@@ -56,7 +56,7 @@ class HookList:
 def infer_hooks(home: Home, not_asked: str = "Codex was not asked.") -> HookList:
     """The hooks of the home's hooks.json and config.toml. Starts no program."""
     file, config = home.path / "hooks.json", home.path / "config.toml"
-    everywhere = next((problem.message for problem in home.problems), "")
+    everywhere = next((f"{problem.file}: {problem.message}" for problem in home.problems), "")
     if not everywhere and not home.feature("hooks", True):
         everywhere = "Hooks are switched off under [features] in config.toml."
     document, fault = _read(file)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from inspector.codex.config import feature_key
 from inspector.codex.home import Home
 from inspector.model import SUMMARY_FILE
 from inspector.model.health import SentSummary
@@ -19,8 +20,12 @@ def trim(text: str) -> str:
 
 def sent_summary(home: Home) -> SentSummary:
     """What the next task gets from the active store. A bare folder is shown as if Codex used it."""
+    if home.problems:
+        return _withheld(" ".join(f"{problem.file}: {problem.message}" for problem in home.problems))
     if not home.bare and not home.memory_enabled:
-        return _withheld("Memory is switched off: `memories` under [features] is not true.")
+        return _withheld(
+            f"Memory is switched off: `{feature_key(home.config, 'memories')}` under [features] is not true."
+        )
     if home.setting("memories", "use_memories") is False:
         return _withheld("`use_memories` under [memories] is false.")
     path = home.store_path(home.active) / SUMMARY_FILE

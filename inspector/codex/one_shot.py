@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.codex import process
+from inspector.codex.config import feature_key, merged, value_at
 from inspector.codex.home import Home, default_home, open_home
 from inspector.model import InspectorError, Layout
 from inspector.text.secrets import mask_secrets
@@ -73,8 +74,8 @@ def command(program: str, home: Home, options: Sequence[str] = ()) -> tuple[str,
     """A read-only call that leaves no thread, with memory, hooks and the user's MCP servers off."""
     if not home.path.is_dir():
         raise InspectorError(f"Codex is not set up in {home.path}. Run `codex login`, or name another judge.")
-    if home.problems:  # its MCP servers could not be switched off, nor its provider named
-        raise InspectorError(f"{home.path / home.problems[0].file}: {home.problems[0].message}")
+    home.require_settings()  # or its MCP servers could not be switched off, nor its provider named
+    _refuse_if_overruled(home, options)
     settings, servers = list(_SEALED), home.config.get("mcp_servers")
     if isinstance(servers, dict) and servers:
         # One table, since a dotted key cannot spell every server's name.
@@ -82,6 +83,22 @@ def command(program: str, home: Home, options: Sequence[str] = ()) -> tuple[str,
         settings.append(f"mcp_servers={{{switches}}}")
     overrides = (word for setting in settings for word in ("-c", setting))
     return (program, "exec", *_READ_ONLY, *overrides, *options, "-")
+
+
+def _refuse_if_overruled(home: Home, options: Sequence[str]) -> None:
+    """An administrator's settings beat the command line, and so can switch on what we switch off."""
+    forced = merged([layer for layer in home.layers if layer.is_forced])
+    stays_on = home.setting("features", "memory_tool", value_at(forced, "features", "memories"))
+    keys: list[tuple[str, ...]] = [("memories", "use_memories")] if stays_on else []
+    keys += [("features", feature_key(forced, "hooks")), ("notify",)]
+    keys += [("mcp_servers", name, "enabled") for name in forced.get("mcp_servers", ())]
+    keys += [tuple(setting.partition("=")[0].split(".")) for setting in _NO_ACCESS if setting in options]
+    for key in keys:
+        if value_at(forced, *key) not in (None, False, [], "disabled") and (source := home.source_of(*key)):
+            raise InspectorError(
+                f"{source.path} enforces `{'.'.join(key)}`, so Codex cannot be asked with that switched off. "
+                "Nothing was sent. Name another judge, or ask your administrator."
+            )
 
 
 def answer(

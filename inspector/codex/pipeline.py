@@ -2,26 +2,42 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from inspector.codex.databases import EXTRACTION, Extraction, Job, MemoryDatabase
 from inspector.codex.home import Home
-from inspector.model import Thread
+from inspector.model import Layout, Thread
 
 COOLDOWN = timedelta(hours=6)  # between two consolidations
 LEASE = timedelta(hours=1)
 UNEXTRACTED_SOURCES = ("exec", "mcp", "subagent")
-_DEFAULTS = {
-    "min_rollout_idle_hours": 6,
-    "max_rollout_age_days": 10,
-    "max_rollouts_per_startup": 2,
-    "max_unused_days": 30,
-    "max_raw_memories_for_consolidation": 256,
-    "min_rate_limit_remaining_percent": 25,
-}
+_RENEWED_WITHIN = timedelta(minutes=5)  # a Codex at work renews its lease every 90 seconds
+_LOCKS_SINCE = (0, 167)
+
+
+def may_be_at_work(home: Home, layout: Layout, lease_until: datetime) -> bool:
+    """For one who holds a store's lock: whether a consolidation's lease may be more than the leftover of a crash.
+
+    A Codex that picks v2 also takes its lock. So there a lease counts only while it is renewed, and only if the home
+    is in use by an older Codex, or from across the border between Windows and WSL, which locks do not cross.
+    """
+    left = lease_until - datetime.now(UTC)
+    if layout is Layout.V1:
+        return left > timedelta(0)
+    if left < LEASE - _RENEWED_WITHIN:
+        return False
+    from inspector.codex.recent import recent_starts
+
+    is_told = home.setting("memories", "version") == Layout.V2 or home.setting("memories", "dual_write")
+    return any(
+        (is_told and start.release and start.release < _LOCKS_SINCE)
+        or (start.cwd and start.cwd.startswith("/") == (os.name == "nt"))
+        for start in recent_starts(home.path)
+    )
 
 
 @dataclass(frozen=True)
@@ -34,9 +50,7 @@ class Pipeline:
     now: datetime
 
     def limit(self, key: str) -> int:
-        """A number under [memories], or Codex's default for it."""
-        value = self.home.setting("memories", key)
-        return min(max(value, 0), 36_500) if isinstance(value, int) else _DEFAULTS[key]
+        return self.home.number(key)
 
     @property
     def is_known(self) -> bool:

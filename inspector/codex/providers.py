@@ -39,7 +39,7 @@ def is_remote(home: Home, provider: str) -> bool:
     """Only if that is certain. A provider that the settings do not describe, such as `ollama`, may be local."""
     host = _host(home, provider)
     if not host:
-        return provider in _BUILT_IN
+        return provider in _BUILT_IN and not home.problems  # unread settings may point it elsewhere
     try:
         return ipaddress.ip_address(host).is_global
     except ValueError:

@@ -2,41 +2,68 @@
 
 from __future__ import annotations
 
+import json
 import os
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
+from inspector.codex.active_store import has_summary, other_than, project_store
+from inspector.codex.config import feature_key
 from inspector.codex.home import FOLDERS, Home
-from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER, SUMMARY_FILE, Layout
-from inspector.model.health import Check, State
+from inspector.codex.paths import local_path
+from inspector.codex.project_settings import in_folder
+from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARIES_FOLDER, SUMMARY_FILE
+from inspector.model.health import Check, State, first_few
 from inspector.storage.files import walk
+from inspector.text.wording import day
 
 _SWITCHES = {"use_memories": "sends no memory to new tasks", "generate_memories": "remembers no new conversation"}
 
 
 def switched_on(home: Home) -> Check:
-    check, config = partial(Check, "memory-enabled", "Memory switch"), home.path / "config.toml"
+    check = _switch(home)
+    broken = dict.fromkeys(problem for folder in _projects(home) for problem in in_folder(home, folder).problems)
+    if not check.ok or not broken:
+        return check
+    return replace(
+        check,
+        state=State.PROBLEM,
+        message=f"{check.message} But Codex does not start in a project whose own settings are broken.",
+        advice="Mend the files named here.",
+        details=first_few([f"{problem.file}: {problem.message}" for problem in broken]),
+    )
+
+
+def _switch(home: Home) -> Check:
+    check = partial(Check, "memory-enabled", "Memory switch")
     if home.bare:
         return check(State.SKIPPED, "A memory folder on its own has no settings.")
     if home.problems:
         return check(
             State.PROBLEM,
-            "config.toml cannot be read, and Codex does not start with broken settings.",
-            f"Mend {config}.",
+            f"{home.problems[0].file} cannot be read, and Codex does not start with broken settings.",
+            f"Mend {home.path / home.problems[0].file}.",
             tuple(problem.message for problem in home.problems),
         )
     if not home.memory_enabled:
+        key = feature_key(home.config, "memories")
+        source = home.source_of("features", key)
+        if source and source.is_forced:
+            return check(State.PROBLEM, f"Memory is switched off in {source.path}.", "Ask your administrator.")
         return check(
             State.PROBLEM,
             "Memory is switched off, which is Codex's default: nothing is remembered, and nothing is sent.",
-            f"Put `memories = true` under [features] in {config}, then restart Codex. If you switch it on with a "
-            "profile or a flag instead, that cannot be seen from here.",
+            f"Put `{key} = true` under [features] in {home.path / 'config.toml'}, then restart Codex. If you switch it "
+            "on with a profile or a flag instead, that cannot be seen from here.",
         )
     if off := [key for key in _SWITCHES if home.setting("memories", key) is False]:
+        files = dict.fromkeys(str(source.path) for key in off if (source := home.source_of("memories", key)))
         return check(
             State.PROBLEM,
             f"Memory is partly switched off: Codex {' and '.join(_SWITCHES[key] for key in off)}.",
-            f"Unless you mean that, remove {' and '.join(f'`{key} = false`' for key in off)} from {config}.",
+            f"Unless you mean that, remove {' and '.join(f'`{key} = false`' for key in off)} from "
+            f"{' and '.join(files)}.",
         )
     if home.setting("memories", "disable_on_external_context") is True:
         return check(State.OK, "Memory is on, except for threads that use web search or an MCP tool.")
@@ -47,15 +74,25 @@ def active_store(home: Home) -> Check:
     check = partial(Check, "active-store", "Active store")
     if home.bare:
         return check(State.SKIPPED, f"This is a {home.layout} memory folder, outside a Codex home.")
-    other = _inactive(home)
+    other = other_than(home.active)
     reads, unread = f"Codex reads {FOLDERS[home.active]}/ ({home.active}).", f"{FOLDERS[other]}/"
-    if not _has_summary(home, other):
+    if not has_summary(home, other):
         return check(State.OK, reads)
+    shown = f" The other checks are of {unread}, which you have open." if home.layout is other else ""
+    if home.sent:
+        return check(
+            State.OK,
+            f"{reads} Its settings alone would choose {unread}, but the newest thread that got memory, on "
+            f"{day(home.sent)}, was sent this store. A client such as the desktop app can choose for itself.{shown}",
+        )
+    if projects := [str(folder) for folder in _projects(home) if project_store(home, folder) is other]:
+        return check(
+            State.OK, f"{reads} It reads {unread} only in {', '.join(projects)}, by their own settings.{shown}"
+        )
     cause = _chosen_by(home)
-    if _has_summary(home, home.active) and cause:
-        shown = f" The other checks are of {unread}, which you have open." if home.layout is other else ""
-        return check(State.OK, f"{reads} It does not read {unread}, because config.toml sets {cause}.{shown}")
-    why = f"config.toml sets {cause}" if cause else "the folder memories/ exists, which an older Codex may have made"
+    if has_summary(home, home.active) and cause:
+        return check(State.OK, f"{reads} It does not read {unread}, because {cause}.{shown}")
+    why = cause or "the folder memories/ exists, which an older Codex may have made"
     return check(
         State.PROBLEM,
         f"The memory in {unread} is hidden from Codex, because {why}. {reads}",
@@ -66,10 +103,10 @@ def active_store(home: Home) -> Check:
 
 def notices(home: Home) -> list[str]:
     """Whole sentences. The first always says which store is shown; any others point at something amiss."""
-    found, switch = [_which_store(home)], switched_on(home)
-    if not home.bare and _has_summary(home, _inactive(home)):
+    found, switch = [_which_store(home)], _switch(home)
+    if not home.bare and has_summary(home, other_than(home.active)):
         store = active_store(replace(home, layout=home.active))  # the first notice says which one is open
-        found.append(f"{store.message} {store.advice or f'See it with --store {_inactive(home)}.'}")
+        found.append(f"{store.message} {store.advice or f'See it with --store {other_than(home.active)}.'}")
     if not switch.ok and not home.problems:  # those are listed with the other problems
         found.append(f"{switch.message} {switch.advice}")
     found += _missing_summary(home)
@@ -95,8 +132,8 @@ def _missing_summary(home: Home) -> list[str]:
         return []
     if any((store / name).exists() for name in (RAW_MEMORIES_FILE, SUMMARIES_FOLDER, HANDBOOK_FILE)):
         return [f"Consolidation has not finished: there is no {SUMMARY_FILE} yet, so Codex sends no memory to tasks."]
-    if home.memory_enabled:
-        hours = home.setting("memories", "min_rollout_idle_hours", 6)
+    if home.memory_enabled and not home.problems:
+        hours = home.number("min_rollout_idle_hours")
         return [f"Codex has no memories yet. It writes the first when a conversation has been idle for {hours} hours."]
     return []
 
@@ -106,17 +143,16 @@ def _has_rollouts(home: Home) -> bool:
     return any(".jsonl" in name for found in folders for _, names in found for name in names)
 
 
-def _inactive(home: Home) -> Layout:
-    return Layout.V2 if home.active is Layout.V1 else Layout.V1
-
-
-def _has_summary(home: Home, layout: Layout) -> bool:
-    return os.path.isfile(home.store_path(layout) / SUMMARY_FILE)  # noqa: PTH113 - Path raises if it is forbidden
+def _projects(home: Home) -> list[Path]:
+    """The projects that the settings name, if they have settings of their own."""
+    projects = home.config.get("projects")
+    folders = (local_path(name, home.path) for name in projects) if isinstance(projects, dict) else ()
+    return [folder for folder in folders if folder and os.path.lexists(folder / ".codex" / "config.toml")]
 
 
 def _chosen_by(home: Home) -> str | None:
     """The setting that shows that the user knows which store is read."""
-    if home.setting("memories", "version") == home.active:
-        return f'version = "{home.active}"'
-    dual_write = home.setting("memories", "dual_write")
-    return f"dual_write = {str(dual_write).lower()}" if isinstance(dual_write, bool) else None
+    for key in ("version", "dual_write"):
+        if source := home.source_of("memories", key):
+            return f"{source.name} sets {key} = {json.dumps(home.setting('memories', key), default=str)}"
+    return None

@@ -10,7 +10,7 @@ from pathlib import Path
 from inspector.codex.agents_md import PROJECT_BYTES, agents_files, file_for
 from inspector.codex.home import Home
 from inspector.codex.paths import local_path
-from inspector.codex.project_settings import folders_from_root, trust_level, within_project
+from inspector.codex.project_settings import folders_from_root, in_folder, trust_level, within_project
 from inspector.fix.files import change, exact_bytes, exact_text, line_ending, real, refuse_inside_store
 from inspector.model import Entry, InspectorError
 from inspector.model.memory import RESTRICTED
@@ -126,6 +126,7 @@ def _is_left_open(text: str) -> bool:
 
 
 def _refuse_unread(home: Home, target: Path, is_global: bool, growth: int) -> None:
+    (home if is_global else in_folder(home, real(target.parent))).require_settings()
     read_by_codex = file_for(home, None if is_global else target.parent)
     if real(read_by_codex) != real(target):
         raise InspectorError(f"In that folder Codex reads {read_by_codex.name}, not {target.name}. {_STAYS}")
@@ -136,7 +137,7 @@ def _refuse_unread(home: Home, target: Path, is_global: bool, growth: int) -> No
         raise InspectorError(f"Codex does not read {target}: config.toml marks this project as untrusted. {_STAYS}")
     limit = within_project(home, folders, set()).config.get("project_doc_max_bytes")
     limit = limit if isinstance(limit, int) else PROJECT_BYTES
-    files = (each for each in agents_files(home, target.parent) if not each.is_global)
+    files = (each for each in agents_files(home, real(target.parent)) if not each.is_global)
     if sum(each.size for each in files if each.text or real(each.path) == real(target)) + growth > limit:
         raise InspectorError(
             f"Codex reads only the first {limit:,} bytes of a project's instructions (project_doc_max_bytes), and "

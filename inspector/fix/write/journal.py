@@ -10,13 +10,13 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from inspector.codex.app_server import switch_threads
 from inspector.codex.databases import read_memory_database, read_threads
 from inspector.codex.home import Home
+from inspector.codex.pipeline import may_be_at_work
 from inspector.context import Context
 from inspector.fix.files import exact_bytes, exact_text
 from inspector.fix.write.swap import Swap, sync_folder
@@ -193,7 +193,7 @@ def _cause(error: OSError) -> str:
 
 @contextmanager
 def stores_held(home: Home, layouts: Iterable[Layout], *, create: bool = True) -> Iterator[None]:
-    """Take each store's lock, and then look at its lease too, since Codex 0.163 ignores the lock."""
+    """Take each store's lock, and then look at its lease too, since not every Codex takes the lock."""
     with ExitStack() as held:
         for layout in sorted(set(layouts)):
             path = Path(f"{home.store_path(layout)}.lock")
@@ -219,7 +219,7 @@ def busy(home: Home) -> str | None:
 
 def _respect_lease(home: Home, layout: Layout) -> None:
     job = read_memory_database(home, layout, extractions=False).consolidation
-    if job and job.status == "running" and job.lease_until and job.lease_until > datetime.now(UTC):
+    if job and job.status == "running" and job.lease_until and may_be_at_work(home, layout, job.lease_until):
         raise CodexBusy(
             "Codex is busy consolidating its memory, or stopped in the middle of it. Try again in a few minutes; "
             f"its lease ends at {job.lease_until.astimezone():%H:%M} unless it is renewed."

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from inspector.codex.in_force import InForce, in_force
 from inspector.gui.kit.dialogs import ask_folder
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.labels import ElidedLabel, Label, Picker, progress_bar
@@ -19,6 +21,9 @@ from inspector.model import Span
 from inspector.model.health import AgentsFile, Briefing, SentSummary
 from inspector.text.paths import project_name
 
+if TYPE_CHECKING:
+    from inspector.workspace import Workspace
+
 
 class _Part(NamedTuple):
     """With no `text`, `reason` is shown in its place."""
@@ -27,6 +32,11 @@ class _Part(NamedTuple):
     text: str
     reason: str = ""
     mark: Span | None = None
+
+
+def _look(workspace: Workspace, project: str | None) -> tuple[Briefing, InForce]:
+    briefing = workspace.health.sees(project)
+    return briefing, in_force(workspace.home, briefing.project)
 
 
 class SeesPage(Page):
@@ -41,7 +51,7 @@ class SeesPage(Page):
         self._viewer.document().setDocumentMargin(12)
         self._shown = StateView(self._viewer)
         self._panel = Panel("The text", self._shown)
-        self._state = StateView(Panes("sees", (Panel("In this order", self.rows), 1), (self._panel, 2)))
+        self._state = StateView(Panes("sees", (Panel("What a task starts with", self.rows), 1), (self._panel, 2)))
         head = hbox(Label("A task in", wrap=False), self.project, self._bar, self._budget, gap=12, grow=self._budget)
         self.setLayout(vbox(head, self._state, grow=self._state))
         self.setFocusProxy(self.rows)
@@ -78,15 +88,17 @@ class SeesPage(Page):
 
     def _ask(self) -> None:
         project = self.project.value() or None
-        self.host.run(facade.health.sees, project, done=self._show, failed=self._state.show_error, key="sees")
+        self.host.run(_look, project, done=self._show, failed=self._state.show_error, key="sees")
 
-    def _show(self, briefing: Briefing) -> None:
+    def _show(self, found: tuple[Briefing, InForce]) -> None:
+        briefing, settings = found
         summary = briefing.summary
         self._bar.setRange(0, summary.limit)
         self._bar.setValue(min(summary.size, summary.limit))
         self._budget.setText(summary.budget)
         self._budget.set_tone(Tone.WARNING if summary.cut or summary.withheld else Tone.NEUTRAL)
-        self.rows.set_rows([*_summary_rows(summary), *(map(_file_row, briefing.agents_files)), *_no_file(briefing)])
+        files = [*map(_file_row, briefing.agents_files), *_no_file(briefing)]
+        self.rows.set_rows([*_summary_rows(summary), *_developer_rows(settings), *files, *_settings_rows(settings)])
         self._state.show_content()
 
     def _show_part(self) -> None:
@@ -117,6 +129,21 @@ def _file_row(file: AgentsFile) -> Row[_Part]:
     tone = Tone.NEUTRAL if not file.text else Tone.WARNING if file.note else Tone.GOOD
     about = f"{place} · {file.note or f'{file.size:,} bytes'}"
     return Row(f"{file.is_global} {file.path}", file.path.name, about, _badge(file.text), tone, data=part)
+
+
+def _developer_rows(settings: InForce) -> Iterator[Row[_Part]]:
+    for file in (each for each in settings.files if each.instructions):
+        part, about = _Part(str(file.path), file.instructions), f"From the {file.origin} settings"
+        yield Row(f"developer {file.origin}", "Developer instructions", about, "Sent", Tone.GOOD, data=part)
+
+
+def _settings_rows(settings: InForce) -> Iterator[Row[_Part]]:
+    for file in settings.files:
+        part = _Part(str(file.path), "\n".join(file.settings), "No setting in this file bears on memory.")
+        title = f"{file.origin.capitalize()} settings"
+        yield Row(f"{file.origin} {file.path}", title, str(file.path), tone=Tone.NEUTRAL, data=part)
+    if settings.note:
+        yield Row("link", "A linked folder", settings.note, tone=Tone.WARNING, data=_Part("Note", settings.note))
 
 
 def _no_file(briefing: Briefing) -> list[Row[_Part]]:
