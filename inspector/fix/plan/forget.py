@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from inspector.codex.databases import read_threads
 from inspector.codex.process import find_codex
 from inspector.context import Context
+from inspector.history.exclusions import is_included as is_included
 from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread, find_by_id
 from inspector.model.plan import ThreadChange
 
@@ -33,10 +34,6 @@ def find_thread(context: Context, known: dict[str, Thread], prefix: str) -> Thre
     return thread
 
 
-def is_included(thread: Thread) -> bool:
-    return thread.memory_mode in (None, "enabled")
-
-
 def forks(context: Context, known: dict[str, Thread], thread_id: str) -> list[Thread]:
     """Forks at any depth. Each starts out included in memory, with all that its parent said."""
     found: dict[str, Thread] = {}
@@ -56,13 +53,13 @@ def resting_on(context: Context, thread_ids: set[str]) -> Iterator[tuple[Entry, 
         for position, group in enumerate(context.store.groups)
         if any(reference.thread_id in thread_ids for task in group.tasks for reference in task.references)
     }
-    for entry in context.store.entries:
-        if entry.layer is Layer.INDEX and entry.kind in _MAY_REST and (entry.is_sent or entry.group in groups):
-            sources = {source.thread_id for source in context.receipt(entry).sources}
-            if entry.thread_id:
-                sources = {entry.thread_id}
-            if sources & thread_ids:
-                yield entry, sources <= thread_ids
+    index = (entry for entry in context.store.entries if entry.layer is Layer.INDEX and entry.kind in _MAY_REST)
+    entries = [entry for entry in index if entry.is_sent or entry.group in groups] if thread_ids else []
+    receipts = context.receipts(entries)
+    for entry in entries:
+        sources = {entry.thread_id} if entry.thread_id else {source.thread_id for source in receipts[entry.id].sources}
+        if sources & thread_ids:
+            yield entry, sources <= thread_ids
 
 
 def switch(thread: Thread, *, disable: bool) -> ThreadChange:
@@ -79,12 +76,16 @@ def threads_to_include(
     mine = decision.detail.get("threads", ())
     if not mine:
         return (), None
-    others = [made for made in context.ledger.decisions() if made.id != decision.id and not made.undone]
-    held = {thread_id for made in others for thread_id in made.detail.get("threads", ())}
-    known = known_threads(context)
+    held, known = held_off(context, but=[decision.id]), known_threads(context)
     threads = (known[thread_id] for thread_id in mine if thread_id in known and thread_id not in held)
     changes = tuple(switch(thread, disable=False) for thread in threads if thread.memory_mode == "disabled")
     return changes, users_codex(context, decision, codex) if changes else None
+
+
+def held_off(context: Context, but: Collection[str]) -> set[str]:
+    """The threads that standing decisions keep out of memory, apart from the decisions with these ids."""
+    others = (made for made in context.ledger.decisions() if made.id not in but and not made.undone)
+    return {thread_id for made in others for thread_id in made.detail.get("threads", ())}
 
 
 def users_codex(context: Context, decision: Decision | None, named: str | None) -> str:
