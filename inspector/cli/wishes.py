@@ -27,6 +27,7 @@ _FEW = 2
 @click.command()
 @click.option("--all", "whole", is_flag=True, help="Also show every quote, and the dismissed wishes.")
 @click.option("--remember", metavar="ID", help="Plan to tell Codex this wish.")
+@click.option("--as", "wording", metavar="TEXT", help="With --remember: in these words.")
 @click.option("--dismiss", metavar="ID", help="List this wish no more, in any wording.")
 @click.option("--restore", metavar="ID", help="Take a dismissal back.")
 @click.option("--ask", is_flag=True, help="Have a model read the turns that are new.")
@@ -43,6 +44,7 @@ def wishes(
     *,
     whole: bool,
     remember: str | None,
+    wording: str | None,
     dismiss: str | None,
     restore: str | None,
     ask: bool,
@@ -61,9 +63,11 @@ def wishes(
     asks = ask or show or codex is not None or program is not None
     if asks + sum(each is not None for each in (remember, dismiss, restore, export_to, import_from)) > 1:
         raise InspectorError("Choose one of --remember, --dismiss, --restore, --export, --import and asking a model.")
+    if wording is not None and remember is None:
+        raise InspectorError("--as goes with --remember.")
     part = call.workspace.wishes
     if remember is not None:
-        plan = call.workspace.fixes.plan(part.request(remember))
+        plan = call.workspace.fixes.plan(part.request(remember, wording))
         carry_out(call, plan, again=lambda: call.workspace.fixes.replan(plan))
     elif dismiss is not None:
         wish = part.dismiss(dismiss)
@@ -115,6 +119,7 @@ def _finish(call: Call, plan: WishPlan, outcome: ReviewResult | str, whole: bool
         "wishes": [said.wish_json(wish) for wish in found.wishes],
         "dismissed": [said.wish_json(wish) for wish in found.dismissed],
         "waiting": found.waiting,
+        "outdated": found.is_outdated,
         "questions": [pick(question, "name", "tokens") for question in plan.questions],
         "tokens": plan.tokens,
         "problems": [*result.remarks, *result.failures],
@@ -125,13 +130,16 @@ def _finish(call: Call, plan: WishPlan, outcome: ReviewResult | str, whole: bool
 
 
 def _lines(found: WishList, result: ReviewResult, whole: bool) -> Lines:
-    yield from (*result.remarks, text(said.tally(found), "bold"))
+    yield from result.remarks
+    yield text(said.tally(found), "bold")
     for wish in (*found.wishes, *(found.dismissed if whole else ())):
         yield from _wish_lines(wish, whole)
     if found.wishes:
         yield from hint("`wishes --remember ID` tells Codex a wish, and `wishes --dismiss ID` drops it for good.")
     if found.waiting:
         yield text(f"No model has read {count(found.waiting, 'turn')} of yours. `wishes --ask` has one do so.", "dim")
+    elif found.is_outdated:
+        yield text("`wishes --ask` has a model check these against what Codex is told now.", "dim")
 
 
 def _wish_lines(wish: Wish, whole: bool) -> Lines:

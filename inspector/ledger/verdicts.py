@@ -9,6 +9,7 @@ from typing import Any
 
 from inspector.ledger.ledger import Ledger
 
+WISH = "wish"  # the kind of a row whose text is made from its conversations, and goes with the last of them
 ERASED_REASON = "The reason quoted a conversation that you have deleted, and was erased with it."
 
 
@@ -92,7 +93,8 @@ def _without(row: Row, gone: Collection[str]) -> Row:
     answer.update({name: blanks[name] for name in names - {"text"}})
     answer["quotes"] = [quote for quote in answer["quotes"] if quote["thread_id"] not in gone]
     threads = {key: fields for key, fields in row.threads.items() if key not in gone}
-    return replace(row, text="" if "text" in names else row.text, answer=answer, threads=threads)
+    loses_text = "text" in names or (row.kind == WISH and not threads)
+    return replace(row, text="" if loses_text else row.text, answer=answer, threads=threads)
 
 
 def _scrubbed(answer: dict[str, Any], scrub: Callable[[str], str]) -> dict[str, Any]:

@@ -89,11 +89,12 @@ class Wish:
 
 @dataclass(frozen=True, slots=True)
 class WishList:
-    """`waiting` counts the typed turns that no model has read."""
+    """`waiting` counts the typed turns that no model has read. `is_outdated` if one should check the wishes again."""
 
     wishes: tuple[Wish, ...] = ()
     dismissed: tuple[Wish, ...] = ()
     waiting: int = 0
+    is_outdated: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from inspector.codex.rollout_files import RolloutFiles
@@ -16,15 +17,16 @@ from inspector.judge.sendable import Sendable
 from inspector.model import Action, InspectorError, Progress, find_by_id
 from inspector.model.plan import Request
 from inspector.model.verdict import BadAnswer, Recipient, ReviewResult
-from inspector.model.wish import Wish, WishList, WishPlan, WishState
+from inspector.model.wish import Bearing, Wish, WishList, WishPlan, WishState
 from inspector.storage.cache import load_cached, save_cached
+from inspector.storage.files import stamp as file_stamp
 from inspector.text.meaning import fingerprint
 from inspector.trace.saved import code_stamp
 from inspector.wishes.answers import Intake
 from inspector.wishes.book import THREADS_NEEDED, Book, Kept
-from inspector.wishes.candidates import Candidate, find_candidates
+from inspector.wishes.candidates import Candidate, Signal, find_candidates, signals_in
 from inspector.wishes.instructions import Instructions
-from inspector.wishes.questions import label, plan_questions
+from inspector.wishes.questions import label, need_checking, plan_questions
 from inspector.wishes.said import Copy, Typed, digest, overlap, read_threads
 from inspector.wishes.states import as_of_today
 
@@ -33,8 +35,10 @@ MOST_UNCHECKED, _MOST_LAPSES = 40, 8
 
 @dataclass(frozen=True, slots=True)
 class _Threads:
+    stamp: str
     turns: list[Typed]
     copies: list[Copy]
+    signals: dict[str, list[Signal]]
     candidates: list[Candidate]
 
 
@@ -45,12 +49,14 @@ class Wishes:
     def list(self, progress: Progress | None = None) -> WishList:
         """What a model has found, most urgent first, and candidates from the turns that none has read."""
         threads, book = self._threads(progress), Book(self._context)
-        found = [wish for wish, _ in self._wishes(threads, book)]
+        told = Instructions(self._context, threads.copies)
+        found = [wish for wish, _ in _wishes(threads, told, book)]
         found.sort(key=lambda wish: (tuple(WishState).index(wish.state), -_weight(wish)))
         return WishList(
             tuple(wish for wish in found if not wish.is_dismissed),
             tuple(wish for wish in found if wish.is_dismissed),
             sum(turn.key not in book.asked for turn in threads.turns),
+            need_checking(book.wishes, told),
         )
 
     def dismiss(self, wish_id: str) -> Wish:
@@ -62,7 +68,11 @@ class Wishes:
 
     def request(self, wish_id: str, wording: str | None = None) -> Request:
         """For `fixes.plan`: remember the wish, in its own words or in `wording`."""
-        wish, _ = self._one(wish_id, Book(self._context))
+        book = Book(self._context)
+        wish, kept = self._one(wish_id, book)
+        if wording is not None and wording.strip() not in ("", wish.text):
+            kept.links.append((Bearing.HOLDS, " ".join(wording.split())))  # it counts once Codex is sent such a line
+            book.save([kept])
         return Request(Action.REMEMBER, wording=wish.text if wording is None else wording, project=wish.project)
 
     # Asking a model
@@ -101,57 +111,68 @@ class Wishes:
     def _threads(self, progress: Progress | None) -> _Threads:
         context, files = self._context, RolloutFiles(self._context.home.path)
         path = context.cache / "wishes.pickle"
-        stamp = code_stamp(), context.conversations.stamp(set(map(files.thread_of, files.paths)))
-        found: _Threads | None = load_cached(path, stamp)
-        if found is None:
+        code = code_stamp(), sorted(map(file_stamp, Path(__file__).parent.glob("*.py")))
+        stamp = context.conversations.stamp(set(map(files.thread_of, files.paths)))
+        found: _Threads | None = load_cached(path, code)
+        if found is None or found.stamp != stamp:
             turns, copies = read_threads(context, progress)
-            save_cached(path, found := _Threads(turns, copies, find_candidates(turns)), stamp)
+            known = found.signals if found else {}
+            signals = {turn.key: known[turn.key] if turn.key in known else [*signals_in(turn.text)] for turn in turns}
+            found = _Threads(stamp, turns, copies, signals, find_candidates(turns, signals))
+            save_cached(path, found, code)
         return found
 
     def _intake(self, progress: Progress | None) -> Intake:
         threads = self._threads(progress)
         return Intake(self._context, threads.turns, Instructions(self._context, threads.copies))
 
-    def _wishes(self, threads: _Threads, book: Book) -> Iterator[tuple[Wish, Kept]]:
-        told = Instructions(self._context, threads.copies)
-        lapses = {label(lapse.text): lapse for lapse in told.lapses}
-        for kept in book.wishes:
-            lapse = next((lapse for name, lapse in lapses.items() if name in kept.lapsed), None)
-            is_due = len(kept.threads) >= THREADS_NEEDED.get(kept.kind, 1)
-            if is_due or lapse or (kept.dismissal and kept.text):
-                yield as_of_today(kept, told, lapse), kept
-        taken = {name for kept in book.wishes for name in kept.lapsed}
-        dismissed = [kept for kept in book.wishes if kept.dismissal]
-        room = MOST_UNCHECKED
-        for name, lapse in [each for each in lapses.items() if each[0] not in taken][:_MOST_LAPSES]:
-            kept = Kept(digest(lapse.text, size=4), lapse.text, project=lapse.project, lapsed=[name])
-            if not any(each.takes_in(kept) for each in dismissed):
-                room -= 1
-                yield as_of_today(kept, told, lapse), kept
-        places = [place for kept in book.wishes if kept.kind or kept.dismissal for place in kept.places]
-        for candidate in threads.candidates:
-            new = [each for each in candidate.mentions if each.key not in book.asked]
-            if room and new and 2 * overlap(candidate.mentions, places) < len(candidate.mentions):
-                kept = Kept(digest(candidate.text, size=4), candidate.text, mentions=candidate.mentions)
-                if not any(each.takes_in(kept) for each in dismissed):
-                    room -= 1
-                    yield as_of_today(kept, told, None), kept
-
     def _one(self, wish_id: str, book: Book) -> tuple[Wish, Kept]:
-        found = find_by_id(self._wishes(self._threads(None), book), wish_id, "wishes", lambda pair: pair[0].id)
-        if found is None:
-            raise InspectorError(f"No wish has the id {wish_id!r}. `wishes --all` shows the ids.")
-        return found
+        threads = self._threads(None)
+        listed = _wishes(threads, Instructions(self._context, threads.copies), book)
+        if found := find_by_id(listed, wish_id, "wishes", lambda pair: pair[0].id):
+            return found
+        raise InspectorError(f"No wish has the id {wish_id!r}. `wishes --all` shows the ids.")
 
     def _mark(self, wish_id: str, *, dismissed: bool) -> Wish:
         book = Book(self._context)
         wish, kept = self._one(wish_id, book)
         kept.dismissal = fingerprint(wish.text) if dismissed else ""
-        if dismissed or kept.kind:
+        if dismissed or kept.kind or kept.links:
             book.save([kept])
         else:
             book.save((), dropping=[kept])
         return replace(wish, is_dismissed=dismissed)
+
+
+def _wishes(threads: _Threads, told: Instructions, book: Book) -> list[tuple[Wish, Kept]]:
+    """The kept ones that are due, and as many candidates as there is room for."""
+    lapses = {label(lapse.text): lapse for lapse in told.lapses}
+
+    def today(kept: Kept) -> tuple[Wish, Kept]:
+        return as_of_today(kept, told, next((each for name, each in lapses.items() if name in kept.lapsed), None)), kept
+
+    found = [
+        today(kept)
+        for kept in book.wishes
+        if len(kept.threads) >= THREADS_NEEDED.get(kept.kind, 1)
+        or not lapses.keys().isdisjoint(kept.lapsed)
+        or (kept.dismissal and kept.text)
+    ]
+    room = MOST_UNCHECKED - sum(wish.state is WishState.UNCHECKED and not wish.is_dismissed for wish, _ in found)
+    dismissed = [kept for kept in book.wishes if kept.dismissal]
+    new = (each for each in _candidates(threads, told, book) if not any(kept.takes_in(each) for kept in dismissed))
+    return [*found, *map(today, islice(new, max(room, 0)))]
+
+
+def _candidates(threads: _Threads, told: Instructions, book: Book) -> Iterator[Kept]:
+    taken = {name for kept in book.wishes for name in kept.lapsed}
+    for lapse in [each for each in told.lapses if label(each.text) not in taken][:_MOST_LAPSES]:
+        yield Kept(digest("lapsed", lapse.text, size=4), lapse.text, project=lapse.project, lapsed=[label(lapse.text)])
+    places = [place for kept in book.wishes for place in kept.places]
+    for candidate in threads.candidates:
+        mentions = candidate.mentions
+        if any(each.key not in book.asked for each in mentions) and 2 * overlap(mentions, places) < len(mentions):
+            yield Kept(digest(mentions[0].key, candidate.text, size=4), candidate.text, mentions=list(mentions))
 
 
 def _weight(wish: Wish) -> int:

@@ -50,7 +50,7 @@ class Intake:
             listed = object_with("wishes", answer)["wishes"]
             if not isinstance(listed, list):
                 raise BadAnswer('"wishes" is not a list')
-            read = [wish for fields in listed if (wish := self._read(fields, shown, named))]
+            read = list(filter(None, (self._read(fields, shown, named) for fields in listed)))
             if listed and not read:
                 raise BadAnswer("none of its wishes is well formed and borne out by a quote")
         except BadAnswer as error:
@@ -60,8 +60,9 @@ class Intake:
             merged += self._merge(book, wish, same_ids, earlier)
         # Lines that did not fit count as seen too, or the same question would be due for ever.
         seen = sorted(self._lines if self._is_current(records) else _shown_lines(records))
+        answered = named.union(wish.id for wish, _ in read)
         for wish in book.wishes:
-            if wish.id in named or wish.id in self._found.intersection(each.id for each, _ in read):
+            if wish.id in answered:
                 wish.asked_in, wish.seen = name, seen
         with self._context.ledger.transaction():
             book.save(book.wishes, dropping=merged)
@@ -76,7 +77,7 @@ class Intake:
 
     def _shown(self, records: Sequence[dict[str, Any]]) -> dict[str, list[Typed]]:
         """By number, the turns that still read as the question has them. Two may differ only where they were cut."""
-        shown = {}
+        shown: dict[str, list[Typed]] = {}
         for each in records:
             if isinstance(excerpts := each.get("turns"), dict):
                 today: dict[str, list[Typed]] = {}
@@ -111,11 +112,9 @@ class Intake:
 
     def _merge(self, book: Book, wish: Kept, same_ids: set[str], earlier: Sequence[Kept]) -> list[Kept]:
         """The oldest of the same wishes keeps its id and its words. Returns the others."""
-        same = [
-            each
-            for each in book.wishes
-            if each.id in (wish.id, *same_ids) or (not same_ids and each in earlier and each.takes_in(wish))
-        ]
+        named = [each for each in book.wishes if each.id in (wish.id, *same_ids)]
+        alike = [each for each in earlier if (each.dismissal or not named) and each.takes_in(wish)]
+        same = [each for each in book.wishes if each in named or each in alike]
         if not same:
             book.wishes.append(wish)
         kept, *others = same or [wish]

@@ -10,15 +10,16 @@ from typing import Any
 from inspector.context import Context
 from inspector.judge.answers import copies
 from inspector.judge.standing import erase_deleted
-from inspector.ledger.verdicts import Row, VerdictTable
+from inspector.ledger.verdicts import WISH, Row, VerdictTable
 from inspector.model import Quote, Span, Speaker
 from inspector.model.wish import Bearing
-from inspector.text.meaning import LIKELY, Relation, compare, matches
+from inspector.text.meaning import LIKELY, Relation, at_odds, compare, matches
 from inspector.wishes.said import Mention, in_order, overlap
 
 # In how many threads a wish of each kind must be made before it is listed.
 THREADS_NEEDED = {"rule": 1, "correction": 2, "request": 3}
-_WISH, _ASKED = "wish", "asked-turns"
+_ASKED = "asked-turns"
+_REWORDED = 0.7  # the likeness from which a dismissal covers another wish
 _EVERY_STORE = ""
 
 
@@ -62,10 +63,11 @@ class Kept:
         """Whether another wish is this one: it rests mostly on the same words, or says the same."""
         if 2 * overlap(other.mentions, self.places) > len(other.mentions) or set(self.lapsed) & set(other.lapsed):
             return True
-        if self.dismissal and matches(other.text, [self.dismissal]):
+        if self.dismissal and not self.wording and matches(other.text, [self.dismissal]):
             return True
         found = compare(self.text, other.text)
-        return found.relation is Relation.SAME and found.confidence >= LIKELY
+        is_close = found.is_akin and found.likeness >= _REWORDED and not at_odds(self.text, other.text)
+        return (found.relation is Relation.SAME and found.confidence >= LIKELY) or (is_close and bool(self.dismissal))
 
 
 class Book:
@@ -73,7 +75,7 @@ class Book:
         erase_deleted(context)
         self._ledger, self._table = context.ledger, VerdictTable(context.ledger)
         try:
-            self.wishes = [_kept(row) for row in self._table.rows(_EVERY_STORE, _WISH)]
+            self.wishes = [_kept(row) for row in self._table.rows(_EVERY_STORE, WISH)]
         except (KeyError, TypeError, ValueError) as error:
             raise self._ledger.damaged(f"a wish: {error!r}") from error
         self.asked = {key for row in self._table.rows(_EVERY_STORE, _ASKED) for key in row.evidence}
@@ -102,9 +104,9 @@ def _row(wish: Kept) -> Row:
     ]
     quotes += [{"thread_id": None, "text": text, "bearing": bearing} for bearing, text in wish.links]
     copied = {each.quote.thread_id for each in wish.mentions if copies(wish.wording, each.quote.text)}
-    threads = {thread: ["text"] if thread in copied or len(wish.threads) == 1 else [] for thread in wish.threads}
+    threads = {thread: ["text"] if thread in copied else [] for thread in wish.threads}
     answer = {"wording": None, "quotes": quotes, **{name: getattr(wish, name) for name in _PLAIN}}
-    return Row(_EVERY_STORE, _WISH, wish.id, wish.project, wish.wording, answer, wish.seen, threads)
+    return Row(_EVERY_STORE, WISH, wish.id, wish.project, wish.wording, answer, wish.seen, threads)
 
 
 def _kept(row: Row) -> Kept:

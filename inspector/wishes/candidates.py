@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from inspector.model import Span
@@ -18,10 +18,15 @@ from inspector.wishes.said import Mention, Typed
 _CLAUSE = re.compile(r"[^,，;；、]+")
 _CODE = re.compile(r"```.{0,20000}?(?:```|\Z)|^(?:>|\t| {4}).*?$", re.DOTALL | re.MULTILINE)
 _END = 600  # characters that are read at each end of a turn; the middle of a long one is pasted
-_LONGEST = 300
-_MOST_TERMS, _ALIKE, _CROWD = 12, 0.6, 50
+_SHORTEST, _LONGEST = 4, 300
+_MOST_TERMS, _CROWD = 12, 50
+_ALIKE, _NEARLY_SAME = 0.6, 0.8  # shares of their terms
 _TO_BE_KEPT, _STANDING, _CORRECTION = 20, 3, 2  # what a signal weighs, in threads
 _ENOUGH = 3
+_PLEA = re.compile(r"[^,，:：;；。.!！\n]{1,48}[,，:：;；。.!！\n]\s*")
+_BESIDE_CUE = 12  # characters
+
+Signal = tuple[Span, int]  # words of a turn, and their weight
 
 
 @dataclass(slots=True)
@@ -41,17 +46,19 @@ class Candidate:
         return self.weight + len({each.quote.thread_id for each in self.mentions}) - 1
 
 
-def find_candidates(turns: Sequence[Typed]) -> list[Candidate]:
-    """Likeliest first."""
+def find_candidates(turns: Sequence[Typed], signals: Mapping[str, Sequence[Signal]]) -> list[Candidate]:
+    """Likeliest first. `signals` has those of each turn, by its key."""
     found: list[Candidate] = []
     holders: dict[str, list[int]] = {}
     for turn in turns:
-        for span, weight in _signals(turn.text):
+        for span, weight in signals[turn.key]:
             mention = turn.mention(span)
             if not (words := terms(mention.quote.text)):
                 continue
             near = Counter(at for word in sorted(words) for at in holders.get(word, ())[:_CROWD])
-            alike = (found[at] for at, _ in near.most_common(5) if _is_alike(found[at], words, mention.quote.text))
+            alike = (
+                found[at] for at, _ in near.most_common(5) if _is_alike(found[at], words, mention.quote.text, weight)
+            )
             if (candidate := next(alike, None)) is None:
                 for word in words:
                     holders.setdefault(word, []).append(len(found))
@@ -63,26 +70,41 @@ def find_candidates(turns: Sequence[Typed]) -> list[Candidate]:
     return sorted(likely, key=lambda each: -each.score)
 
 
-def _is_alike(candidate: Candidate, words: frozenset[str], text: str) -> bool:
-    if len(words & candidate.words) < _ALIKE * max(len(words), len(candidate.words)):
+def _is_alike(candidate: Candidate, words: frozenset[str], text: str, weight: int) -> bool:
+    """A stated rule is listed even if it came once, so little may differ."""
+    share = _NEARLY_SAME if weight >= _STANDING else _ALIKE
+    if len(words & candidate.words) < share * max(len(words), len(candidate.words)):
         return False
     return cues.has("forbidding", text) == cues.has("forbidding", candidate.text) and not at_odds(text, candidate.text)
 
 
-def _signals(turn: str) -> Iterator[tuple[Span, int]]:
+def signals_in(turn: str) -> Iterator[Signal]:
     text = _CODE.sub(lambda code: "\n" * len(code[0]), turn)
     if len(text) > 2 * _END:
         text = text[:_END] + "\n" * (len(text) - 2 * _END) + text[-_END:]
-    sentences = [(start, end) for start, end in sentence_spans(text) if end - start <= _LONGEST]
-    for start, end in sentences:
+    if len(turn) <= _LONGEST and cues.has("to_be_kept", text):
+        whole = len(text) - len(text.lstrip()), len(text.rstrip())  # the rule may have a sentence of its own
+        yield _without_plea(text, whole), _TO_BE_KEPT
+        return
+    for start, end in sentence_spans(text):
         sentence = text[start:end]
+        if not _SHORTEST <= len(sentence) <= _LONGEST:
+            continue
         if cues.has("to_be_kept", sentence):
-            # The rule itself may stand in the sentence before or after.
-            yield (trim(text, 0, len(text)) if len(turn) <= _LONGEST else (start, end)), _TO_BE_KEPT
+            yield _without_plea(text, (start, end)), _TO_BE_KEPT
         elif cues.has("lasting", sentence) and _is_rule(sentence):
             yield (start, end), _STANDING
         else:
             yield from _clauses(text, start, end)
+
+
+def _without_plea(text: str, span: Span) -> Span:
+    """An opening "Add this to AGENTS.md:" is no part of the rule."""
+    opening = _PLEA.match(text[slice(*span)].lower().replace(".md", "_md"))
+    rest = span[0] + opening.end() if opening else span[0]
+    cue = cues.find("to_be_kept", text[span[0] : rest])
+    is_plea = cue and max(cue[0], rest - span[0] - cue[1]) <= _BESIDE_CUE and len(terms(text[rest : span[1]])) > 1
+    return (rest, span[1]) if is_plea else span
 
 
 def _is_rule(sentence: str) -> bool:
@@ -91,7 +113,7 @@ def _is_rule(sentence: str) -> bool:
     return is_order and not (is_question(sentence) or cues.has("limiter", sentence) or cues.has("hearsay", sentence))
 
 
-def _clauses(text: str, start: int, end: int) -> Iterator[tuple[Span, int]]:
+def _clauses(text: str, start: int, end: int) -> Iterator[Signal]:
     sentence = text[start:end]
     is_correction = cues.has("objecting", sentence) or cues.has("said_before", sentence)
     if not (is_correction or steers(sentence)):
@@ -106,4 +128,4 @@ def _clauses(text: str, start: int, end: int) -> Iterator[tuple[Span, int]]:
 
 def steers(text: str) -> bool:
     """Whether it rules something out, or says in what way to work."""
-    return cues.has("forbidding", text) or cues.has("manner", text)
+    return cues.has("steering", text)

@@ -13,7 +13,9 @@ from inspector.codex.injection import sent_summary
 from inspector.context import Context
 from inspector.judge.sendable import wording
 from inspector.model import HANDBOOK_FILE, Kind
+from inspector.model.memory import RESTRICTED
 from inspector.model.wish import Instruction, Lapse
+from inspector.text.blocks import COLONS
 from inspector.text.context import in_one_line, read_blocks
 from inspector.text.meaning import Candidates, compare, likeness
 from inspector.text.paths import project_key
@@ -22,6 +24,9 @@ from inspector.wishes.candidates import steers
 from inspector.wishes.said import Copy
 
 _WRAPPING = re.compile(r"\A\s*# AGENTS\.md instructions.*|</?(?:INSTRUCTIONS|user_instructions)>")
+_STATEMENT = re.compile(r"(?:The|This|That|These|It|An?|Our) |[`*]")
+_RESTRICTED = re.compile(f"{RESTRICTED}(.+?): (.+)")
+_NO_FOLDER = re.compile(r"\s*# AGENTS\.md instructions\s*\n")
 _PROJECT_PART = "--- project-doc ---"
 _SETTLED = 3  # threads; a rule that went sooner was being tried out
 _EDITED = 0.6  # the likeness from which a new line is an edit of an old one
@@ -48,7 +53,7 @@ class Instructions:
 
     @cached_property
     def lapses(self) -> list[Lapse]:
-        """Those that stood longest first."""
+        """Bans and the like first, and then those that stood longest."""
         stood: dict[str, list[Copy]] = {}
         for copy in self._copies:
             for text in _rules(copy.text):
@@ -56,22 +61,26 @@ class Instructions:
         found = []
         for text, copies in stood.items():
             folders = {project_key(copy.folder): copy.folder for copy in copies}
-            if len(copies) >= _SETTLED and not all(self._stands(text, key) for key in folders) and steers(text):
-                is_global = len(folders) > 1 or _is_in_global_part(text, copies[-1].text)
+            if len(copies) >= _SETTLED and _is_order(text) and not all(self._stands(text, key) for key in folders):
+                is_global = len(folders) > 1 or self._was_global(text, copies[-1])
                 project = "" if is_global else copies[-1].folder
                 threads = tuple(copy.thread_id for copy in copies)
                 found.append(Lapse(text, threads, copies[0].time, copies[-1].time, project))
-        return sorted((each for each in found if not self._lives_on(each)), key=lambda each: -len(each.threads))
+        gone = (each for each in found if not self._lives_on(each))
+        return sorted(gone, key=lambda each: (not steers(each.text), -len(each.threads)))
 
     def _stands(self, text: str, key: str) -> bool:
-        is_unseen = not os.path.isdir(self._latest[key].folder)  # noqa: PTH112 - never raises
-        if is_unseen and text in _rules(self._latest[key].text) and not self._left_global_file(text, key):
+        """Whether a task in a folder still gets it. Of a folder that is gone, only its last copy can tell."""
+        last = self._latest[key]
+        if text in _rules(last.text) and not self._was_global(text, last) and not _exists(last.folder):
             return True
         return any(line.text == text for line in (*self._global, *self._in_projects[key]))
 
-    def _left_global_file(self, text: str, key: str) -> bool:
-        """A last copy says nothing of today's global file."""
-        return _is_in_global_part(text, self._latest[key].text)
+    def _was_global(self, rule: str, copy: Copy) -> bool:
+        """A copy of a single file is of the global one if it names no folder, or shares a line with today's."""
+        before, divider, _ = copy.text.partition(_PROJECT_PART)
+        is_known = divider or _NO_FOLDER.match(before) or any(line.text in _rules(before) for line in self._global)
+        return bool(is_known) and rule in _rules(before)
 
     def _lives_on(self, lapse: Lapse) -> bool:
         """In other words, or in the summary."""
@@ -88,9 +97,11 @@ class Instructions:
         first, last = sent.cut_lines or (0, -1)
         for entry in self._context.store.entries:
             if entry.is_sent and entry.kind is not Kind.TOPIC:
-                reaches = is_sent and not first <= entry.line <= last
-                if reaches:
-                    yield Instruction(wording(entry), place(entry), entry.id)
+                if is_sent and not first <= entry.line <= last:
+                    scoped = _RESTRICTED.match(text := wording(entry))
+                    yield Instruction(
+                        scoped[2] if scoped else text, place(entry), entry.id, scoped[1] if scoped else ""
+                    )
             elif entry.file == HANDBOOK_FILE and entry.kind is Kind.PREFERENCE:
                 yield Instruction(wording(entry), place(entry), entry.id, next(iter(entry.projects), ""), False)
 
@@ -107,7 +118,7 @@ class Instructions:
         return {key: self._in_project(copy) for key, copy in self._latest.items()}
 
     def _in_project(self, last: Copy) -> list[Instruction]:
-        if not os.path.isdir(last.folder):  # noqa: PTH112 - never raises
+        if not _exists(last.folder):
             return [] if self._is_in_use else _as_last_sent(last, last.text.partition(_PROJECT_PART)[2], last.folder)
         files = (file for file in agents_files(self._context.home, Path(last.folder)) if not file.is_global)
         return [
@@ -117,14 +128,17 @@ class Instructions:
         ]
 
 
+def _exists(folder: str) -> bool:
+    return os.path.isdir(folder)  # noqa: PTH112 - never raises
+
+
+def _is_order(text: str) -> bool:
+    return not text.endswith(COLONS) and (steers(text) or not _STATEMENT.match(text))
+
+
 def _as_last_sent(copy: Copy, part: str, project: str) -> list[Instruction]:
     where = f"AGENTS.md, as sent on {day(copy.time)}"
     return [Instruction(text, where, project=project, thread_id=copy.thread_id) for text in _rules(part)]
-
-
-def _is_in_global_part(rule: str, copy: str) -> bool:
-    before, divider, _ = copy.partition(_PROJECT_PART)
-    return bool(divider) and rule in _rules(before)
 
 
 @lru_cache(maxsize=512)

@@ -63,7 +63,7 @@ def plan_questions(
         *known_lines,
     ]
     batches = list(_batches(due, sendable, room))
-    if not batches and _need_checking(known[: len(known_lines)], told):
+    if not batches and need_checking(known[: len(known_lines)], told):
         batches = [[]]
     questions = []
     for batch in batches:
@@ -85,7 +85,7 @@ def excerpt(turn: Typed, sendable: Sendable) -> str:
     return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
 
 
-def _need_checking(known: Sequence[Kept], told: Instructions) -> bool:
+def need_checking(known: Sequence[Kept], told: Instructions) -> bool:
     """Wishes from different answers may be the same, and a line that no model has seen may bear on one."""
     judged = [wish for wish in known if wish.kind and wish.mentions and not wish.dismissal]
     lines = {label(line.text) for line in told.lines}

@@ -6,31 +6,34 @@ from collections.abc import Iterator
 
 from inspector.model.wish import Bearing, Instruction, Lapse, Wish, WishState
 from inspector.projects.ownership import is_outside
-from inspector.text.meaning import compare, contradiction
+from inspector.text.meaning import compare, contradiction, likeness
 from inspector.wishes.book import Kept
 from inspector.wishes.instructions import Instructions
 from inspector.wishes.questions import label
 
+_ALIKE = 0.25  # the likeness from which a line that no model has seen may well hold a wish
+
 
 def as_of_today(kept: Kept, told: Instructions, lapse: Lapse | None) -> Wish:
     text, seen = kept.text or (lapse.text if lapse else ""), set(kept.seen)
-    found: dict[Instruction, Bearing] = {}
-    is_in_doubt = not kept.kind
+    found = dict(_plain_bearings(text, told, seen if kept.kind else None))
     for bearing, linked in kept.links:
         lines = [line for line in told.lines if line.text == linked]
-        if not lines:
-            new = [(line, compare(linked, line.text)) for line in _near(told, linked) if label(line.text) not in seen]
-            lines = [line for line, how in new if how.holds_claim]
-            is_in_doubt |= not lines and bearing is not Bearing.AGAINST and any(how.is_akin for _, how in new)
-        found |= dict.fromkeys(lines, bearing)
-    found |= _plain_bearings(text, told, seen, is_judged=bool(kept.kind))
+        lines = lines or [line for line in _near(told, linked) if compare(linked, line.text).holds_claim]
+        found |= {line: bearing for line in lines if found.get(line) is not Bearing.HOLDS}
+    subjects = [text, *(linked for bearing, linked in kept.links if bearing is not Bearing.AGAINST)]
+    is_in_doubt = not kept.kind or any(
+        line.is_sent and line not in found and label(line.text) not in seen and likeness(each, line.text) >= _ALIKE
+        for each in subjects
+        for line in _near(told, each)
+    )
     against = tuple(line for line, bearing in found.items() if bearing is Bearing.AGAINST and _meets(line, kept))
     held_by = tuple(line for line, bearing in found.items() if bearing is not Bearing.AGAINST and line.is_sent)
     held_by = tuple(line for line in held_by if _meets(line, kept))
     is_held = any(found[line] is Bearing.HOLDS and _covers(line, kept) for line in held_by)
     if is_held and not any(line.is_sent for line in against):
         state = WishState.HELD
-    elif is_in_doubt:
+    elif is_in_doubt and not any(line.is_sent for line in against):
         state = WishState.UNCHECKED
     elif against:
         state = WishState.CONTRADICTED
@@ -40,17 +43,15 @@ def as_of_today(kept: Kept, told: Instructions, lapse: Lapse | None) -> Wish:
     return Wish(kept.id, text, state, quotes, kept.project, held_by, against, lapse, bool(kept.dismissal))
 
 
-def _plain_bearings(
-    text: str, told: Instructions, seen: set[str], *, is_judged: bool
-) -> Iterator[tuple[Instruction, Bearing]]:
-    """What the words alone show, where no model has looked. A line that repeats the wish always holds it."""
+def _plain_bearings(text: str, told: Instructions, seen: set[str] | None) -> Iterator[tuple[Instruction, Bearing]]:
+    """What the words alone show. Anything short of the whole wish counts only for a line that is new since `seen`."""
     for line in _near(told, text):
-        if line.text.casefold().endswith(text.casefold()) and not contradiction(line.text, text):
+        how = compare(text, line.text)
+        if how.holds_claim:
             yield line, Bearing.HOLDS
-        elif is_judged and label(line.text) not in seen:
-            how = compare(text, line.text)
+        elif seen is not None and label(line.text) not in seen:
             if how.holds_part:
-                yield line, Bearing.HOLDS if how.holds_claim else Bearing.PART
+                yield line, Bearing.PART
             elif contradiction(line.text, text):
                 yield line, Bearing.AGAINST
 
