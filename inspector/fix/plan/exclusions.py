@@ -140,7 +140,7 @@ def _folder(context: Context, name: str, threads: Sequence[Thread]) -> str:
 
 
 def _provider(context: Context, name: str, threads: Sequence[Thread]) -> str:
-    configured = context.home.setting("model_providers")
+    configured = context.home.config.get("model_providers")
     used = filter(None, (thread.provider for thread in threads))
     known = sorted({chosen_provider(context.home), *used, *(configured if isinstance(configured, dict) else ())})
     for provider in known:
