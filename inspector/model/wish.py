@@ -32,7 +32,7 @@ class Bearing(StrEnum):
 class Instruction:
     """A line that Codex is sent or, without `is_sent`, may look up. With a `project`, it applies only there.
 
-    `thread_id` is set where it is known only from a thread's copy of AGENTS.md.
+    It is known through the thread `thread_id`, if any, and may be sent to a model only if that thread may.
     """
 
     text: str
@@ -89,10 +89,11 @@ class Wish:
 
 @dataclass(frozen=True, slots=True)
 class WishList:
-    """`waiting` counts the typed turns that no model has read. `is_outdated` if one should check the wishes again."""
+    """Of the user's `turns`, no model has read the `waiting` ones. `is_outdated` if one should check the wishes."""
 
     wishes: tuple[Wish, ...] = ()
     dismissed: tuple[Wish, ...] = ()
+    turns: int = 0
     waiting: int = 0
     is_outdated: bool = False
 

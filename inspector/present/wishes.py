@@ -28,7 +28,8 @@ def wish_json(wish: Wish) -> Json:
 
 def tally(found: WishList) -> str:
     states = Counter(wish.state for wish in found.wishes)
-    return dotted(*(f"{states[state]} {state}" for state in WishState if states[state])) or "No wishes were found."
+    none = "No wishes were found." if found.turns else "Wishes are found in conversations, and there are none here."
+    return dotted(*(f"{states[state]} {state}" for state in WishState if states[state])) or none
 
 
 def how_often(wish: Wish) -> str:

@@ -55,6 +55,7 @@ class Wishes:
         return WishList(
             tuple(wish for wish in found if not wish.is_dismissed),
             tuple(wish for wish in found if wish.is_dismissed),
+            len(threads.turns),
             sum(turn.key not in book.asked for turn in threads.turns),
             need_checking(book.wishes, told),
         )

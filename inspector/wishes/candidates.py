@@ -23,7 +23,7 @@ _MOST_TERMS, _CROWD = 12, 50
 _ALIKE, _NEARLY_SAME = 0.6, 0.8  # shares of their terms
 _TO_BE_KEPT, _STANDING, _CORRECTION = 20, 3, 2  # what a signal weighs, in threads
 _ENOUGH = 3
-_PLEA = re.compile(r"[^,，:：;；。.!！\n]{1,48}[,，:：;；。.!！\n]\s*")
+_PLEA = re.compile(r".+?(?:[，：；。！\n]|[,:;.!](?=\s))\s*")
 _BESIDE_CUE = 12  # characters
 
 Signal = tuple[Span, int]  # words of a turn, and their weight
@@ -99,12 +99,13 @@ def signals_in(turn: str) -> Iterator[Signal]:
 
 
 def _without_plea(text: str, span: Span) -> Span:
-    """An opening "Add this to AGENTS.md:" is no part of the rule."""
-    opening = _PLEA.match(text[slice(*span)].lower().replace(".md", "_md"))
-    rest = span[0] + opening.end() if opening else span[0]
-    cue = cues.find("to_be_kept", text[span[0] : rest])
-    is_plea = cue and max(cue[0], rest - span[0] - cue[1]) <= _BESIDE_CUE and len(terms(text[rest : span[1]])) > 1
-    return (rest, span[1]) if is_plea else span
+    """A plea such as "Add this to AGENTS.md:" is no part of the rule that follows it, and neither is what came before."""
+    start, end = span
+    for clause in _PLEA.finditer(text, start, end):
+        if cue := cues.find("to_be_kept", clause[0]):
+            is_only_plea = max(cue[0], len(clause[0]) - cue[1]) <= _BESIDE_CUE
+            return (clause.end(), end) if is_only_plea and len(terms(text[clause.end() : end])) > 2 else span
+    return span
 
 
 def _is_rule(sentence: str) -> bool:

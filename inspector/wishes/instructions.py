@@ -122,7 +122,7 @@ class Instructions:
             return [] if self._is_in_use else _as_last_sent(last, last.text.partition(_PROJECT_PART)[2], last.folder)
         files = (file for file in agents_files(self._context.home, Path(last.folder)) if not file.is_global)
         return [
-            Instruction(text, str(file.path), project=str(file.path.parent))
+            Instruction(text, str(file.path), project=str(file.path.parent), thread_id=last.thread_id)
             for file in files
             for text in _rules(file.text)
         ]

@@ -310,3 +310,11 @@ def test_the_list_as_text(home, threads):
     out = cli("--home", home.path, "wishes").out
     assert f"missing  {ASK}" in out
     assert "Said 3 times in 3 threads" in out
+
+
+def test_the_rules_of_a_project_with_a_local_provider_stay_here(home, threads, tmp_path):
+    (tmp_path / "AGENTS.md").write_text(RULE)
+    home.thread(user("Fix the chart"), cwd=str(tmp_path), model_provider="ollama")
+    ask(home)
+    assert OTHER in sent(home)
+    assert RULE not in sent(home)
