@@ -46,6 +46,7 @@ _TYPES = {
     "project_doc_fallback_filenames": list,
     "project_root_markers": list,
 }
+_REQUIREMENTS = ("features", "additional_developer_instructions", "allow_managed_hooks_only")
 _TYPE_NAMES = {dict: "a table", bool: "true or false", int: "a whole number", str: "text", list: "a list"}
 
 
@@ -163,9 +164,7 @@ def _faults(values: Table) -> Iterator[str]:
 
 def _pinned(requirements: Table) -> Table:
     """The requirements that bear on what a task is sent. A pinned switch holds under both of its names."""
-    pinned = {
-        key: requirements[key] for key in ("features", "additional_developer_instructions") if key in requirements
-    }
+    pinned = {key: value for key, value in requirements.items() if key in _REQUIREMENTS}
     for name, keys in _FEATURE_KEYS.items():
         if (value := value_at(pinned, "features", feature_key(pinned, name))) is not None:
             pinned["features"] |= dict.fromkeys(keys, value)

@@ -59,6 +59,9 @@ def infer_hooks(home: Home, not_asked: str = "Codex was not asked.") -> HookList
     everywhere = next((f"{problem.file}: {problem.message}" for problem in home.problems), "")
     if not everywhere and not home.feature("hooks", True):
         everywhere = "Hooks are switched off under [features] in config.toml."
+    source = home.source_of("allow_managed_hooks_only")
+    if source and source.is_forced and source.values["allow_managed_hooks_only"]:
+        everywhere = f"{source.path} allows only an administrator's hooks."
     document, fault = _read(file)
     hooks = [
         *_declared(home, file, document.get("hooks"), everywhere or fault),

@@ -19,11 +19,13 @@ def test_asked_and_inferred_states_agree(rig):
         before, home = (config.read_bytes(), file.read_bytes()), open_home(rig.codex_home)
         asked, inferred = list_hooks(home, str(rig.binary)), list_hooks(home, str(rig.root / "no-codex"))
         assert asked.not_asked is None and "not found" in inferred.not_asked
-        assert (config.read_bytes(), file.read_bytes()) == before and not list(rig.codex_home.glob("memories*/"))
+        assert (config.read_bytes(), file.read_bytes()) == before
+        assert list(rig.codex_home.glob("memories*/")) == [rig.memory_root]
         (hook,) = asked.marked("echo")
         assert inferred.hooks == (hook,)
         return hook.state
 
+    rig.memory_root.mkdir()
     install()
     assert state() == "untrusted"
     rig.trust_hooks()

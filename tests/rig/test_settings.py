@@ -8,13 +8,14 @@ import pytest
 
 from inspector.codex import config, one_shot
 from inspector.codex.home import open_home
+from inspector.codex.hook_states import infer_hooks
 from inspector.codex.in_force import in_force
 from inspector.model import Action, CodexBusy, InspectorError
 from inspector.model.health import Outcome
 from inspector.model.plan import Request
 from tests.rig import with_codex
 from tests.rig.driver import AppServer
-from tests.rig.scenario import seed
+from tests.rig.scenario import install_hook, seed
 from tests.rig.test_health import write
 
 STORES = {"memories/memory_summary.md": "first store", "memories_v2/memory_summary.md": "second store"}
@@ -32,7 +33,8 @@ def codex(rig, *words):
 def agreed(rig, folder=None):
     """The summary and the marked instructions that a task gets, once we and Codex agree on them."""
     folder = folder or rig.project
-    request = codex(rig, "exec", "--ephemeral", "--skip-git-repo-check", "-C", folder, "-")
+    # Read-only, or Codex may record its own trust in the folder.
+    request = codex(rig, "exec", "-s", "read-only", "--ephemeral", "--skip-git-repo-check", "-C", folder, "-")
     with rig.workspace() as workspace:
         briefing, settings = workspace.health.sees(folder), in_force(workspace.home, folder)
     assert bool(settings.problems) == (request is None)
@@ -110,6 +112,17 @@ def test_system_and_managed_settings(rig, monkeypatch):
     pinned = 'additional_developer_instructions = "MARK-required"\nfeatures.memories = false'
     write(system, {"requirements.toml": pinned})
     assert agreed(rig) == (None, ["required", "system"])
+
+
+@with_codex
+def test_an_administrator_can_forbid_the_users_hooks(rig, monkeypatch):
+    monkeypatch.setattr(config, "SYSTEM_FOLDER", rig.root / "etc/codex")
+    install_hook(rig)
+    for only, state in (("true", "not_loaded"), ("false", "trusted")):
+        write(rig.root, {"etc/codex/requirements.toml": f"allow_managed_hooks_only = {only}"})
+        request = codex(rig, "exec", "--ephemeral", "--skip-git-repo-check", "-")
+        assert [hook.state for hook in infer_hooks(open_home(rig.codex_home)).hooks] == [state]
+        assert ("Orchard hook note." in request.texts()) == (state == "trusted")
 
 
 @with_codex
