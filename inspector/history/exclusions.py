@@ -25,7 +25,7 @@ def target_of(decision: Decision) -> Target:
 
 def standing(decisions: Sequence[Decision]) -> list[tuple[Decision, ...]]:
     """Each decision that made an exclusion and is not undone, followed by those that added threads to it."""
-    made = [each for each in decisions if each.action is Action.EXCLUDE and not each.undone]
+    made = [each for each in decisions if each.action is Action.EXCLUDE and not (each.undone or each.is_purged)]
     firsts = (each for each in made if not each.detail.get("repeats"))
     return [(first, *(each for each in made if each.detail.get("repeats") == first.id)) for first in firsts]
 

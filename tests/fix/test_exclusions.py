@@ -114,15 +114,12 @@ def test_nothing_changes_if_codex_refuses_one_thread(home, workspace, exclude):
 
 def test_the_command_excludes_and_lists(home):
     assert (
-        cli("--home", home.path, "exclude", "/srv/orchard", "--skip", "zz", "--yes", "--codex", home.codex()).exit_code
-        == 2
+        cli("--home", home.path, "exclude", "/srv/orchard", "--skip", "zz", "--yes", "--codex", home.codex()).code == 2
     )
-    assert "Nothing is left out" in cli("--home", home.path, "exclude").stdout
-    assert cli("--home", home.path, "exclude", "/srv/orchard", "--yes", "--codex", home.codex()).exit_code == 0
+    assert "Nothing is left out" in cli("--home", home.path, "exclude").out
+    assert cli("--home", home.path, "exclude", "/srv/orchard", "--yes", "--codex", home.codex()).code == 0
     thread = home.listed()
-    (listed,) = json.loads(cli("--home", home.path, "exclude", "--json").stdout)["exclusions"]
+    (listed,) = json.loads(cli("--home", home.path, "exclude", "--json").out)["exclusions"]
     assert (len(listed["excluded"]), listed["new"]) == (2, [thread])
-    assert f"exclude --new {listed['id']}" in cli("--home", home.path, "exclude").stdout
-    assert (
-        cli("--home", home.path, "exclude", "--new", listed["id"], "--yes").exit_code == 0 and home.modes() == [OFF] * 3
-    )
+    assert f"exclude --new {listed['id']}" in cli("--home", home.path, "exclude").out
+    assert cli("--home", home.path, "exclude", "--new", listed["id"], "--yes").code == 0 and home.modes() == [OFF] * 3

@@ -132,7 +132,7 @@ def test_a_summary_that_is_not_sent_is_refused(home, workspace, data, cause):
 def test_the_command_shows_the_cut_and_refuses_a_bad_id(home):
     file = overfill(home, 100)
     before = file.read_bytes()
-    assert cli("--home", home.path, "trim", "--also", "nothing", "--yes").exit_code == 2
-    assert "100 cut out" in cli("--home", home.path, "trim").stdout and file.read_bytes() == before
-    result = json.loads(cli("--home", home.path, "trim", "--yes", "--json").stdout)
+    assert cli("--home", home.path, "trim", "--also", "nothing", "--yes").code == 2
+    assert "100 cut out" in cli("--home", home.path, "trim").out and file.read_bytes() == before
+    result = json.loads(cli("--home", home.path, "trim", "--yes", "--json").out)
     assert (result["cut"]["text"], result["fits"], result["applied"]) == ("x" * 100, True, True)

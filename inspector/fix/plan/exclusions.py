@@ -55,7 +55,9 @@ def plan(context: Context, request: Request) -> Plan:
         repeats=first.id if first else None,
     )
     own, spared_before = covered(target, threads), spared_by(earlier)
-    proposal, chosen, spared = Proposal(context, request, (), None), [], []
+    proposal = Proposal(context, request, (), None)
+    chosen: list[Thread] = []
+    spared: list[Thread] = []
     for thread in filter(forget.is_included, own):
         ticked = is_ticked(thread.id, request, thread.id not in spared_before)
         about = dotted(day(thread.updated), thread.cwd, "spared before" if thread.id in spared_before else "")

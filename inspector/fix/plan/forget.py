@@ -11,6 +11,7 @@ from inspector.context import Context
 from inspector.history.exclusions import is_included as is_included
 from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread, find_by_id
 from inspector.model.plan import ThreadChange
+from inspector.text.clauses import from_note
 
 _MAY_REST = (Kind.PREFERENCE, Kind.PROFILE, Kind.TIP, Kind.TOPIC, Kind.KNOWLEDGE, Kind.FAILURE)
 
@@ -47,16 +48,19 @@ def forks(context: Context, known: dict[str, Thread], thread_id: str) -> list[Th
 
 
 def resting_on(context: Context, thread_ids: set[str]) -> Iterator[tuple[Entry, bool]]:
-    """The entries that come from these threads, each with whether it has no other source."""
-    groups = {
-        position
-        for position, group in enumerate(context.store.groups)
-        if any(reference.thread_id in thread_ids for task in group.tasks for reference in task.references)
-    }
+    """The entries that come from these threads, the summary's first, each with whether it has no other source."""
+    cited = (
+        {reference.thread_id for task in group.tasks for reference in task.references} for group in context.store.groups
+    )
+    groups: dict[int | None, bool] = {at: each <= thread_ids for at, each in enumerate(cited) if each & thread_ids}
     index = (entry for entry in context.store.entries if entry.layer is Layer.INDEX and entry.kind in _MAY_REST)
-    entries = [entry for entry in index if entry.is_sent or entry.group in groups] if thread_ids else []
-    receipts = context.receipts(entries)
-    for entry in entries:
+    entries = [entry for entry in index if thread_ids and (entry.is_sent or entry.group in groups)]
+    # A task group that cites no other thread needs no tracing.
+    receipts = context.receipts([entry for entry in entries if not groups.get(entry.group) or from_note(entry.text)])
+    for entry in sorted(entries, key=lambda each: not each.is_sent):
+        if entry.id not in receipts:
+            yield entry, True
+            continue
         sources = {entry.thread_id} if entry.thread_id else {source.thread_id for source in receipts[entry.id].sources}
         if sources & thread_ids:
             yield entry, sources <= thread_ids
