@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from inspector.history.history import History
     from inspector.history.marks import MarkBook
     from inspector.judge import Judge
+    from inspector.model.conversation import Project
     from inspector.present.report import Report
     from inspector.replay import Replay
     from inspector.search.index import Search
@@ -129,21 +130,36 @@ class Workspace:
         return self._context.secrets
 
     def entries(self) -> Sequence[Entry]:
-        """Every entry of the store."""
-        return self.store.entries
+        """Every entry of the store, and then the withheld rules."""
+        rules = self.withheld()
+        return (*self.store.entries, *rules) if rules else self.store.entries
+
+    def withheld(self) -> list[Entry]:
+        """The rules that the guard delivers. Each names its project in `projects`, and its file lies in `data`."""
+        from inspector.projects.rules import rule_entries
+
+        return rule_entries(self.data)
+
+    def projects(self) -> list[Project]:
+        """For a picker: each project that memory or a conversation names, the latest first."""
+        from inspector.projects.catalogue import known_projects
+
+        return known_projects(self.home, self.store, self.conversations)
 
     def entry(self, entry_id: str) -> Entry:
-        """The entry with this id or unique prefix, the store's or a plugin's."""
+        """The entry with this id or unique prefix, the store's, a withheld one or a plugin's."""
         try:
             return self._context.entry(entry_id)
         except InspectorError:
-            if entry := find_by_id(self._plugin_entries(), entry_id, "entries"):
+            if entry := find_by_id([*self.withheld(), *self._plugin_entries()], entry_id, "entries"):
                 return entry
             raise
 
     def why(self, entry_id: str) -> Receipt:
         """Trace an entry down to the turns that support it."""
-        return self._context.receipt(self.entry(entry_id))
+        from inspector.projects.rules import as_traced
+
+        return self._context.receipt(as_traced(self.entry(entry_id)))
 
     def resting_on(self, entry_id: str) -> list[Entry]:
         """The entries of higher layers whose chain passes through this one."""
@@ -224,7 +240,7 @@ class Workspace:
         """Bring both search indexes up to date. It resumes where a cancelled run stopped."""
         self._auditor.expire()
         self.judge.erase_deleted()
-        return self._search.update(self._plugin_entries(), progress)
+        return self._search.update([*self.withheld(), *self._plugin_entries()], progress)
 
     def search(self, query: str, limit: int = 50, *, update: bool = True) -> SearchResult:
         if update:
@@ -303,8 +319,13 @@ class Workspace:
 
     def erase(self, *, everything: bool = False) -> None:
         """Delete the cached conversations and indexes of every home, or all of our data. No Codex file is touched."""
-        from inspector.storage.folders import erase
+        from inspector.projects.rules import read_rules
+        from inspector.storage.folders import SUBFOLDERS, erase
 
+        if everything and any(map(read_rules, self.data_root.glob(SUBFOLDERS))):
+            raise InspectorError(
+                "Nothing was erased: the data holds withheld rules. `guard remove` puts them back in the summary."
+            )
         self.close()
         erase(self.data_root, everything=everything)
 

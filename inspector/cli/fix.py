@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +17,13 @@ from inspector.model.plan import Plan, Request
 
 section = click.Group()
 
+_MOST_PROJECTS = 20
 codex_option = click.option("--codex", metavar="BIN", help="Your own Codex, if it is not `codex` on the PATH.")
 only_option = click.option("--only", metavar="WORDS", help="Act on just these words of the entry.")
 
 
 def fix_options(command: F) -> F:
-    """`--codex` is accepted by every fix, so that one set of options serves a script. Only `forget` needs it."""
+    """`--codex` is accepted by every fix, so that one set of options serves a script. Not all of them need it."""
     rewrite = "Tick a twin, and give it this text in place of the proposed one. An empty TEXT removes it."
     command = codex_option(yes_option(command))
     command = click.option("--rewrite", type=(str, str), multiple=True, metavar="ID TEXT", help=rewrite)(command)
@@ -66,17 +68,33 @@ def reword(call: Call, /, entry_id: str, text: str | None, only: str | None, **o
 
 @section.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--project", required=True, metavar="DIR", help="The project's folder, or its name.")
+@click.option("--project", metavar="DIR", help="The project's folder, or its name. Without it you pick one.")
+@click.option("--except", "spared", multiple=True, metavar="ID", help="Without ids: leave this entry as it is.")
 @only_option
 @fix_options
 @click.pass_obj
-def restrict(call: Call, /, ids: tuple[str, ...], project: str, only: str | None, **options: Any) -> None:
+def restrict(
+    call: Call, /, ids: tuple[str, ...], project: str | None, spared: tuple[str, ...], only: str | None, **options: Any
+) -> None:
     """Limit memories to one project.
 
-    Without ids it takes every preference and tip that came from that project alone. Codex sends one summary to all
-    projects, so each entry is rewritten to name the only one it holds for. `move` takes it out of the summary.
+    Without ids it takes every preference and tip that came from that project alone. Each leaves the summary, and the
+    guard delivers it in that project, its sub-folders and its worktrees. Until Codex runs the guard, the entry stays in
+    the summary and names its project.
     """
-    fix(call, Request(Action.RESTRICT, ids, _span(call, ids, only), project=project, whole_project=not ids), options)
+    if ids and spared:
+        raise InspectorError("--except unticks one of a whole project's entries, so it cannot go with ids.")
+    span, project = _span(call, ids, only), _pick_project(call) if project is None else project
+    fix(call, Request(Action.RESTRICT, ids, span, project=project, whole_project=not ids, spared=spared), options)
+
+
+def _pick_project(call: Call) -> str:
+    folders = [project.folder for project in call.workspace.projects()][:_MOST_PROJECTS]
+    if call.json or not folders or not sys.stdin.isatty():
+        known = f" The latest: {', '.join(folders)}." if folders else ""
+        raise InspectorError(f"Name the project with --project.{known}")
+    call.preview(f"{number:>3}  {folder}" for number, folder in enumerate(folders, 1))
+    return folders[int(click.prompt("Which project", type=click.IntRange(1, len(folders)), err=True)) - 1]
 
 
 @section.command()
@@ -129,13 +147,14 @@ def forget(call: Call, /, thread: str, **options: Any) -> None:
     Your own Codex is asked to do it; no model is called. The plan lists the entries that rest on the thread. Codex
     drops them at its next consolidation, and --also ID demotes one at once. --skip ID spares a fork.
     """
-    fix(call, Request(Action.FORGET, thread=thread, codex=options["codex"]), options)
+    fix(call, Request(Action.FORGET, thread=thread), options)
 
 
 def fix(call: Call, request: Request, options: dict[str, Any]) -> None:
     """A twin that `--skip` names must be there in every new plan, or it could be edited under another id."""
     skip, also, rewrites = options["skip"], options["also"], dict(options["rewrite"])
     request = replace(request, skip=frozenset(skip), also=frozenset(also), rewrites=tuple(rewrites.items()))
+    request = replace(request, codex=options["codex"])
 
     def checked(plan: Plan) -> Plan:
         for name in (*skip, *also, *rewrites):

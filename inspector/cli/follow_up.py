@@ -13,7 +13,8 @@ from inspector.cli.fix import codex_option, fix, fix_options
 from inspector.extension.commands import yes_option
 from inspector.extension.plans import carry_out
 from inspector.extension.terminal import Lines, indent, line, shorten, table, text
-from inspector.model.plan import PURGE_WARNING, Standing, State
+from inspector.model import Action
+from inspector.model.plan import PURGE_WARNING, Request, Standing, State
 from inspector.present.serialise import decision_json, pick, standing_json
 
 section = click.Group()
@@ -72,7 +73,7 @@ def undo(call: Call, decision: str | None, codex: str | None) -> None:
 @fix_options
 @click.pass_obj
 def reapply(call: Call, /, decision: str, **options: Any) -> None:
-    """Apply a fix again to what came back.
+    """Apply a fix again to what came back, or put back what Codex dropped.
 
     DECISION is the id of the fix, or of an entry that came back.
     """
@@ -102,10 +103,10 @@ def purge(call: Call, decision_id: str) -> None:
 
 @section.group()
 def guard() -> None:
-    """Warn the model off claims that came back.
+    """Deliver each project's own rules, and warn of claims that came back.
 
-    The guard is a Codex hook, off unless you install it. At the start of a task it tells the model to disregard any
-    demoted claim that stands in the summary again. Otherwise it says nothing.
+    The guard is a Codex hook, off unless you install it. At the start of a task it gives the model the rules that you
+    restricted to that project, and tells it to disregard any demoted claim that stands in the summary again.
     """
 
 
@@ -122,17 +123,37 @@ def install(call: Call) -> None:
 @yes_option
 @click.pass_obj
 def remove(call: Call) -> None:
-    """Take the hook out of hooks.json."""
+    """Take the hook out of hooks.json, and put its rules back in the summary."""
     plan = partial(call.workspace.fixes.plan_guard, install=False)
     carry_out(call, plan(), again=plan)
 
 
 @guard.command()
+@codex_option
 @click.pass_obj
-def status(call: Call) -> None:
-    """Say whether it is installed and trusted."""
-    found = call.workspace.fixes.guard()
-    call.answer(pick(found, "installed", "trusted", "message"), [found.message])
+def status(call: Call, codex: str | None) -> None:
+    """Ask your Codex whether it runs the guard."""
+    found = call.workspace.fixes.guard(codex)
+    fields = pick(found, "installed", "trusted", "runs", "withheld", "waiting", "message", "advice")
+    call.answer(fields, filter(None, (found.message, found.advice)))
+
+
+@guard.command()
+@click.option("--skip", multiple=True, metavar="ID", help="Leave this line in the summary.")
+@codex_option
+@yes_option
+@click.pass_obj
+def withhold(call: Call, /, **options: Any) -> None:
+    """Hand it the restricted lines that are still in the summary."""
+    fix(call, Request(Action.WITHHOLD), {"also": (), "rewrite": (), **options})
+
+
+@guard.command()
+@yes_option
+@click.pass_obj
+def restore(call: Call) -> None:
+    """Put its rules back in the summary, each naming its project."""
+    carry_out(call, call.workspace.fixes.plan(Request(Action.RESTORE)))
 
 
 @guard.command(hidden=True)

@@ -19,6 +19,7 @@ from inspector.model import Audit, Confidence, Decision, Entry, InspectorError, 
 from inspector.present import serialise, wording
 from inspector.present.export import FORMATS, check_target, format_of, render, save
 from inspector.present.redact import shareable, without_secrets
+from inspector.projects.rules import is_rule_file
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_name, same_project
 from inspector.text.wording import count
@@ -163,8 +164,8 @@ def list_entries(
 ) -> None:
     """List the memories, with their ids.
 
-    With no filter it shows the summary, which Codex sends to every task, the notes, and whatever you marked. With
-    --json it lists every entry. Any unique start of an id will do.
+    With no filter it shows the summary, which Codex sends to every task, the withheld rules, the notes, and whatever
+    you marked. With --json it lists every entry. Any unique start of an id will do.
     """
     workspace, book = call.workspace, call.workspace.marks
     marks, gone, problems = book.current(), book.gone(), workspace.store.problems
@@ -179,7 +180,12 @@ def list_entries(
     filtered = bool(layer or kind or project or flagged)
 
     def lines() -> Lines:
-        first = [entry for entry in entries if entry.is_sent or entry.layer is Layer.NOTES or entry.id in marks]
+        withheld = workspace.withheld()
+        first = [
+            entry
+            for entry in entries
+            if entry.is_sent or entry.layer is Layer.NOTES or entry.id in marks or entry in withheld
+        ]
         shown = entries if unfold or filtered or not first else first
         yield from (text(notice, "dim") for notice in workspace.notices())
         if entries:
@@ -206,11 +212,16 @@ def _is_project(folder: str, wanted: str) -> bool:
     return project_name(folder).casefold() == wanted.casefold() or same_project(folder, wanted)
 
 
+def _heading(entry: Entry) -> str:
+    is_withheld = is_rule_file(entry.file) and entry.projects
+    return f"Withheld from the summary, and delivered only in {entry.projects[0]}" if is_withheld else entry.file
+
+
 def _entry_lines(entries: Sequence[Entry], marks: Mapping[str, Marks]) -> Iterator[Text]:
     """One line for each entry, and a whole one in a pipe, so that grep works."""
     width = terminal.screen_width()
-    for file, group in groupby(entries, key=lambda entry: entry.file):
-        yield from (text(""), text(file, "bold"))
+    for heading, group in groupby(entries, key=_heading):
+        yield from (text(""), text(heading, "bold"))
         for entry in group:
             mark = marks.get(entry.id, Marks())
             states = "[flagged] " * mark.flagged + "[kept] " * mark.kept

@@ -21,7 +21,7 @@ class Fixes:
     # Planning a fix to Codex's memory
 
     def plan(self, request: Request) -> Plan:
-        """Preview a demote, reword, restrict, retire, move, replace, forget, remember, trim or exclude.
+        """Preview any action but a mark or an edit.
 
         The twins of a forget are the thread's forks, ticked, and the entries that rest on it, unticked. Those
         of a remember are the entries that it repeats or contradicts, unticked.
@@ -35,13 +35,21 @@ class Fixes:
 
         return plan(self._context, request)
 
+    def group(self, project: str) -> list[Entry]:
+        """The entries that a request for the `whole_project` takes. Name those that the user unticks in `spared`."""
+        from inspector.projects.ownership import project_entries, project_folder
+
+        store = self._context.store
+        return list(project_entries(store, self._context.receipt, project_folder(store, project)))
+
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
         """A wording to start from: the review's, or else the entry without the unsupported clauses and with the
         user's own `condition` (`Finding.condition`). It is the entry's text if there is nothing to improve."""
+        from inspector.fix.plan.planner import find_entry
         from inspector.fix.plan.rewriting import draft
         from inspector.judge import Judge
 
-        found = self._context.entry(entry) if isinstance(entry, str) else entry
+        found = find_entry(self._context, entry) if isinstance(entry, str) else entry
         verdict = Judge(self._context).review().verdicts.get(found.id)
         if verdict and verdict.wording:
             return verdict.wording
@@ -96,15 +104,16 @@ class Fixes:
         return plan_setup(self._context.home, title, setup)
 
     def plan_guard(self, *, install: bool) -> Plan:
-        """Add or remove the hook that tells the model to disregard a demoted claim that has come back."""
+        """Add or remove the hook that delivers withheld rules and warns of comebacks. Removing puts the rules back."""
         from inspector.fix.guard import plan_guard
 
         return plan_guard(self._context, install)
 
-    def guard(self) -> GuardStatus:
-        from inspector.fix.guard import guard_status
+    def guard(self, codex: str | None = None, project: str | None = None) -> GuardStatus:
+        """Whether the guard runs, as the user's Codex tells it, and how the restricted rules stand."""
+        from inspector.health.guard import guard_status
 
-        return guard_status(self._context.home)
+        return guard_status(self._context, codex, project)
 
     # Applying and undoing
 

@@ -5,15 +5,23 @@ It takes no lock and writes no file. Installed hooks name this module, so it can
 
 from __future__ import annotations
 
+import json
+import mmap
 import sys
+import threading
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inspector.hooks.runner import Event, Say, run_hook
 
+if TYPE_CHECKING:
+    from inspector.codex.home import Home
+
 EVENT = "SessionStart"
 _GIVE_UP_SECONDS = 3
+_WARNING_SECONDS = 2
 _MOST_CLAIMS = 20
 _OPENING = "The user has withdrawn these memories, but they are back in the memory summary. Disregard them:"
 _CLOSING = "This implies no opposite preference, and there is nothing here to remember."
@@ -24,46 +32,80 @@ def main(arguments: Sequence[str]) -> None:
 
 
 def _respond(event: Event, arguments: Sequence[str], say: Say) -> None:
-    if text := _warning(Path(arguments[0]), Path(arguments[1]), str(event.get("cwd") or "")):
-        say(text)
-
-
-def _warning(home_path: Path, ledger_path: Path, cwd: str) -> str:
-    """What to tell the model that starts a task in `cwd`. Mostly nothing."""
+    """The project's rules come first: a ledger that is damaged, locked or slow costs only the warning."""
     from inspector.codex.home import open_home
+    from inspector.projects.rules import HOOK_BYTES, delivered, read_rules
+
+    home, ledger, cwd = open_home(Path(arguments[0])), Path(arguments[1]), str(event.get("cwd") or "")
+    if not home.feature("memories", True) or home.setting("memories", "use_memories") is False:
+        return  # only a plain "off" counts, since memory may be switched on in a place that we do not read
+    rules, lines = delivered(read_rules(ledger.parent), cwd), list[str]()
+
+    def look() -> None:
+        with suppress(Exception):
+            lines.extend(_came_back(home, ledger, cwd)[:_MOST_CLAIMS])
+
+    looking = threading.Thread(target=look)
+    looking.start()
+    looking.join(_WARNING_SECONDS)
+    warnings = ("\n".join([_OPENING, *lines[:number], _CLOSING]) for number in range(len(lines), 0, -1))
+    warning = next((each for each in warnings if len(f"{rules}\n\n{each}".encode()) <= HOOK_BYTES), "")
+    parts = [part for part in (rules, warning) if part and not _is_in_thread(event, part)]
+    if parts:
+        say("\n\n".join(parts))
+
+
+def _is_in_thread(event: Event, text: str) -> bool:
+    """Whether a resumed thread still has this as the last thing of its kind that we said. Compacting takes it away."""
+    if event.get("source") != "resume":
+        return False
+    written = json.dumps(text, ensure_ascii=False)[1:-1].encode()
+    with (
+        suppress(KeyError, OSError, TypeError, ValueError),
+        Path(event["transcript_path"]).open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as rollout,
+    ):
+        at = rollout.rfind(written.partition(b"\\n")[0])
+        is_same = at >= 0 and rollout[at : at + len(written) + 4].startswith((written + b'"', written + b"\\n\\n"))
+        return is_same and rollout.find(b'"type":"compacted"', at) < 0
+    return False
+
+
+def _came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
+    """A line for each withdrawn claim that a task in `cwd` is sent again. Mostly there is none."""
     from inspector.codex.injection import sent_summary
     from inspector.ledger.ledger import Ledger
     from inspector.model import SUMMARY_FILE, Action
 
-    home = open_home(home_path)
     with closing(Ledger(ledger_path)) as ledger:
         decisions = ledger.decisions()
     if not any(made.claims and not made.undone for made in decisions) or sent_summary(home).withheld:
-        return ""
+        return []
 
     from inspector.codex.entries import parse_entries
-    from inspector.fix.plan.notes import quotable
     from inspector.history.comebacks import comebacks
-    from inspector.projects.ownership import is_outside
-    from inspector.text.secrets import Secrets
 
     entries = parse_entries(SUMMARY_FILE, (home.store_path(home.active) / SUMMARY_FILE).read_bytes())
     returned = list(comebacks(decisions, entries))
     if not returned:
-        return ""
+        return []
+
+    from inspector.fix.plan.notes import quotable
+    from inspector.projects.checkouts import is_inside
+    from inspector.text.secrets import Secrets
+
     secrets = Secrets.of_entries(entries) | Secrets.of_decisions(decisions)
     lines = {}
     for found in returned:
         action, entry = found.decision.action, found.entry
-        if action is Action.MOVE or (
-            action is Action.RESTRICT and not is_outside(cwd, [found.decision.detail["project"]])
-        ):
+        is_at_home = action is Action.RESTRICT and is_inside(cwd, found.decision.detail["project"])
+        if action in (Action.MOVE, Action.TRIM) or is_at_home:
             continue  # the user still wants it followed
         lead = "".join(f"{quotable(each, secrets)} " for each in entry.lead_ins)
         words = lead + "; ".join(quotable(entry.text, secrets, span) for span in found.spans)
         instead = quotable(found.claim.new_text, secrets) if action is Action.REWORD else ""
         lines[words] = f'- "{words}"' + (f' The user\'s own wording is: "{instead}"' if instead else "")
-    return "\n".join([_OPENING, *list(lines.values())[:_MOST_CLAIMS], _CLOSING]) if lines else ""
+    return list(lines.values())
 
 
 if __name__ == "__main__":

@@ -7,21 +7,19 @@ from pathlib import Path
 
 from inspector.codex.databases import Job, read_memory_database
 from inspector.codex.git_history import is_committed
-from inspector.codex.injection import as_sent
 from inspector.codex.snapshots import UnreadableDatabase
 from inspector.context import Context
 from inspector.fix.files import real
 from inspector.fix.plan.forget import known_threads, switched_back_on
 from inspector.fix.undo.undoing import load_weaves
 from inspector.fix.undo.weave import Weave
-from inspector.history.comebacks import comebacks, is_dropped
+from inspector.history.comebacks import comebacks, dropped
 from inspector.model import (
     HANDBOOK_FILE,
     MARK_ACTIONS,
     SUMMARY_FILE,
     Action,
     Decision,
-    Entry,
     InspectorError,
     Layout,
     Thread,
@@ -29,6 +27,7 @@ from inspector.model import (
 from inspector.model.decision import FORGETTING, Comeback
 from inspector.model.ids import find_by_id
 from inspector.model.plan import Request, Standing, State
+from inspector.projects.rules import rule_entries
 from inspector.storage.files import read_file
 
 _HELD = {
@@ -87,8 +86,12 @@ class _Watch:
         if "thread" in decision.detail and (threads := switched_back_on(self._context, self._threads, decision)):
             ids = ", ".join(thread.id for thread in threads)
             return Standing(decision, State.CAME_BACK, f"Codex draws memory from the thread or a fork of it: {ids}.")
-        if decision.action is Action.REMEMBER and self._is_dropped(decision):
+        if decision.action is Action.REMEMBER and decision in self._dropped:
             return Standing(decision, State.CAME_BACK, "Codex is no longer sent what you asked it to remember.")
+        if decision.action in (Action.WITHHOLD, Action.RESTORE) or (
+            decision.action is Action.REMEMBER and "withheld" in decision.detail
+        ):
+            return Standing(decision, State.HOLDING, "`health` tells whether the project's rules are delivered.")
         if decision.action is Action.EXCLUDE and not decision.detail.get("threads"):
             return Standing(decision, State.HOLDING, "It stands until you undo it. It has excluded no thread so far.")
         if not self._was_consolidated(decision):
@@ -104,16 +107,9 @@ class _Watch:
             reason += f" {len(decision.detail['left'])} twin(s) were left in place, and do not count."
         return Standing(decision, state, reason)
 
-    def _is_dropped(self, decision: Decision) -> bool:
-        is_watched = not decision.is_purged and decision.store == self._context.home.layout
-        return is_watched and is_dropped(decision, self.decisions, self._sent)
-
     @cached_property
-    def _sent(self) -> list[Entry]:
-        """The summary's entries, less those in the middle that Codex cuts out."""
-        store = self._context.store
-        first, last = as_sent(read_file(store.root / SUMMARY_FILE) or b"").cut_lines or (0, 0)
-        return [entry for entry in store.by_file.get(SUMMARY_FILE, ()) if not first <= entry.line <= last]
+    def _dropped(self) -> list[Decision]:
+        return dropped(self.decisions, self._context.store, rule_entries(self._context.data))
 
     @cached_property
     def _comebacks(self) -> list[Comeback]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-from inspector.model import Action, Decision, Entry, Kind, Layer, Span
+from inspector.ledger.erasure import ERASED
+from inspector.model import SUMMARY_FILE, Action, Decision, Entry, Kind, Layer, Span, Store
 from inspector.model.decision import Comeback, Retired
-from inspector.model.memory import POINTERS, RESTRICTED
+from inspector.model.memory import POINTERS
 from inspector.projects.ownership import all_among
+from inspector.projects.rules import split_scope
+from inspector.storage.files import read_file
 from inspector.text.clauses import clause_spans, from_note, plain, sentence_spans, split_rule, untagged
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
@@ -37,23 +40,50 @@ def is_watched(entry: Entry) -> bool:
 
 def comebacks(decisions: Sequence[Decision], entries: Iterable[Entry]) -> Iterator[Comeback]:
     """For each standing fix, oldest first, the entries that state one of its claims again."""
-    standing = [made for made in decisions if not made.undone and made.detail.get("claims")]
-    watched = list(filter(is_watched, entries)) if standing else []
+    standing = [made for made in decisions if not made.undone]
+    watched = list(filter(is_watched, entries)) if any(made.detail.get("claims") for made in standing) else []
+    withheld = withheld_texts(decisions)
     for position, decision in enumerate(standing):
         for claim in decision.claims:
             for entry in watched:
-                spans = restated(decision, claim, entry)
+                spans = restated(decision, claim, entry, withheld)
                 if spans and not _was_left(decision, entry) and not _written_by(standing[position + 1 :], entry):
                     yield Comeback(decision, claim, entry, spans)
 
 
-def is_dropped(decision: Decision, decisions: Sequence[Decision], sent: Iterable[Entry]) -> bool:
-    """Whether none of the entries that are sent says what the user had remembered, and not by a fix of their own."""
-    later = [made for made in decisions[decisions.index(decision) + 1 :] if not made.undone]
-    changed = (claim.entry_text for made in later for claim in made.claims)
-    texts = (*(in_one_line(entry) for entry in sent if makes_claims(entry)), *changed)
-    scope = f"{RESTRICTED}{decision.detail.get('project', '')}: "
-    return not any(_says(decision.text, text.removeprefix(scope)) for text in texts)
+def withheld_texts(decisions: Iterable[Decision]) -> set[str]:
+    """The texts that were handed to the guard, and not put back since."""
+    texts: set[str] = set()
+    for made in (made for made in decisions if not made.undone):
+        texts = set() if made.action is Action.RESTORE else texts.union(made.detail.get("withheld", ()))
+    return texts
+
+
+def must_not_name(entry: Entry) -> bool:
+    """Whether a withheld rule is out of place in this entry even with its project's name. The index may tell of it."""
+    return entry.is_sent and entry.kind is not Kind.TOPIC
+
+
+def dropped(decisions: Sequence[Decision], store: Store, rules: Iterable[Entry]) -> list[Decision]:
+    """What the user had remembered, and Codex is no longer sent, unless a later fix of their own took it out."""
+    from inspector.codex.injection import as_sent
+
+    first, last = as_sent(read_file(store.root / SUMMARY_FILE) or b"").cut_lines or (0, 0)
+    summary = (entry for entry in store.by_file.get(SUMMARY_FILE, ()) if not first <= entry.line <= last)
+    texts = [(entry.projects, in_one_line(entry)) for entry in (*summary, *rules) if makes_claims(entry)]
+    found = []
+    for made in (made for made in reversed(decisions) if not made.undone):
+        if made.action is Action.REMEMBER and made.store == store.layout and ERASED not in made.text:
+            project = made.detail.get("project", "")
+            own = (
+                words
+                for projects, text in texts
+                for owner, words in [split_scope(text)]
+                if owner in ("", project) and (not projects or project in projects)
+            )
+            found += [] if any(_says(made.text, text) for text in own) else [made]
+        texts += [((), claim.entry_text) for claim in made.claims]
+    return found[::-1]
 
 
 def _says(wording: str, text: str) -> bool:
@@ -61,7 +91,7 @@ def _says(wording: str, text: str) -> bool:
     return found.holds_claim or (wording in text and found.relation is not Relation.OPPOSED)
 
 
-def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ...]:
+def restated(decision: Decision, claim: Retired, entry: Entry, withheld: Collection[str] = ()) -> tuple[Span, ...]:
     """The words of an entry that undo what the decision did to the claim."""
     gone, instead = withdrawn(decision.action, claim, decision.detail.get("by_text", ""))
     if len(terms(gone)) < 2 and gone != claim.entry_text and decision.action is not Action.RESTRICT:
@@ -82,7 +112,7 @@ def restated(decision: Decision, claim: Retired, entry: Entry) -> tuple[Span, ..
     for twin in () if spans else claim.twins:
         found = compare(twin, entry.text)
         spans += found.spans if found.holds_claim and found.confidence >= CLOSE else ()
-    if decision.action is Action.RESTRICT:
+    if decision.action is Action.RESTRICT and not (claim.text in withheld and must_not_name(entry)):
         spans = [span for span in spans if not is_limited_to(entry, span, decision.detail["project"])]
     return tuple(
         span
@@ -159,4 +189,6 @@ def _was_left(decision: Decision, entry: Entry) -> bool:
 
 
 def _written_by(later: Sequence[Decision], entry: Entry) -> bool:
-    return any(claim.new_text and claim.new_text in entry.text for made in later for claim in made.claims)
+    remembered = (made.text for made in later if made.action is Action.REMEMBER and "withheld" not in made.detail)
+    reworded = (claim.new_text for made in later for claim in made.claims)
+    return any(text and text in entry.text for text in (*remembered, *reworded))

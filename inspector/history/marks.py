@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from inspector.model import MARK_ACTIONS, Action, Decision, Detail, Entry, InspectorError, Marks
+from inspector.model import MARK_ACTIONS, SUMMARY_FILE, Action, Decision, Detail, Entry, InspectorError, Marks
 
 if TYPE_CHECKING:
     from inspector.context import Context
@@ -47,8 +47,9 @@ class MarkBook:
         return self._context.ledger.save(replace(mark, undone=datetime.now(UTC)))
 
     def current(self) -> dict[str, Marks]:
-        """The marks of today's entries, by entry id. An entry with none is left out."""
-        return {
+        """The marks of today's entries, by entry id. An entry with none is left out. What the user had
+        remembered is their own, and counts as kept."""
+        marked = {
             entry_id: Marks(
                 any(mark.action is Action.FLAG for mark in marks),
                 any(mark.action is Action.KEEP for mark in marks),
@@ -56,6 +57,7 @@ class MarkBook:
             )
             for entry_id, marks in self._place()[0].items()
         }
+        return marked | {id_: replace(marked.get(id_, Marks()), kept=True) for id_ in self._remembered()}
 
     def on(self, entry: Entry) -> list[Decision]:
         """The flags, keeps and notes in force on an entry, oldest first. A note's words are in `detail["note"]`."""
@@ -64,6 +66,17 @@ class MarkBook:
     def gone(self) -> list[Decision]:
         """The notes and flags whose entry has left the store with no successor, oldest first."""
         return self._place()[1]
+
+    def _remembered(self) -> list[str]:
+        standing = (made for made in self._context.ledger.decisions() if not made.undone)
+        wordings = [made.text for made in standing if made.action is Action.REMEMBER]
+        if not wordings:
+            return []
+        from inspector.projects.rules import split_scope
+        from inspector.text.meaning import restates
+
+        sent = (entry for entry in self._context.store.by_file.get(SUMMARY_FILE, ()) if not entry.lead_ins)
+        return [each.id for each in sent if any(restates(text, split_scope(each.text)[1]) for text in wordings)]
 
     def _record(self, action: Action, entry: Entry, detail: Detail | None = None) -> Decision:
         store = self._context.store

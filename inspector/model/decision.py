@@ -28,6 +28,8 @@ class Action(StrEnum):
     REMEMBER = "remember"
     TRIM = "trim"
     EXCLUDE = "exclude"
+    WITHHOLD = "withhold"  # restricted lines go from the summary to the guard
+    RESTORE = "restore"  # and back
     EDIT = "edit"  # a change to files outside any store, such as a plugin's or a hook's
 
 
@@ -39,6 +41,7 @@ _DONE = {
     Action.KEEP: "kept",
     Action.FORGET: "forgot",
     Action.TRIM: "trimmed",
+    Action.WITHHOLD: "withheld",
 }
 
 
@@ -59,6 +62,7 @@ class Detail(TypedDict, total=False):
     by_text: str  # the newer entry, for a replace
     project: str  # for a restrict, a move or a remember
     target: str  # the file that a move wrote to
+    withheld: list[str]  # the texts that were handed to the guard
     purged: bool
     # Forgetting a thread
     thread: str

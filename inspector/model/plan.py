@@ -46,7 +46,7 @@ class Request:
     thread: str = ""  # forget
     provider: str = ""  # exclude: this provider's threads, or else those of `project`
     automations: bool = False  # exclude: the threads of all automations
-    codex: str | None = None  # forget: the user's own binary
+    codex: str | None = None  # the user's own binary, which switches threads and tells whether the guard runs
     repeats: str | None = None  # the decision that this applies again
     skip: frozenset[str] = frozenset()
     also: frozenset[str] = frozenset()
@@ -145,7 +145,7 @@ class Plan:
     @property
     def left(self) -> list[Twin]:
         """The lines in which the claim stands, or may stand, after the plan is applied."""
-        if self.decision.action in (*FORGETTING, Action.TRIM):
+        if self.decision.action in (*FORGETTING, Action.TRIM, Action.WITHHOLD):
             return []
         return [twin for twin in self.twins if not twin.ticked or twin.proposal == twin.text]
 
@@ -239,8 +239,30 @@ class Setup:
 
 @dataclass(frozen=True, slots=True)
 class GuardStatus:
-    """`trusted` means that Codex has a trust record for the hook's place in hooks.json."""
+    """`trusted` is Codex's word. The guard `runs` if its command also names this app, this home and this data.
+
+    `withheld` counts the rules that only the guard delivers, and `waiting` the restricted lines still in the summary.
+    """
 
     installed: bool
     trusted: bool
     message: str
+    runs: bool = False
+    withheld: int = 0
+    waiting: int = 0
+
+    @property
+    def advice(self) -> str:
+        """How the restricted rules stand, and the next step. Empty if there are none."""
+        if self.withheld and not self.runs:
+            return (
+                f"Withheld rules that reach no project now: {self.withheld}. "
+                "Get the guard running, or put them back in the summary with `guard restore`."
+            )
+        if self.waiting:
+            first = "" if self.runs else "Once Codex runs the guard (`guard install`, then trust it in Codex), "
+            return (
+                f"Restricted lines that every project is still sent: {self.waiting}. "
+                f"{first}`guard withhold` takes them out of the summary."
+            )
+        return f"Rules that the guard delivers in their own project alone: {self.withheld}." if self.withheld else ""

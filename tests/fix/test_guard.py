@@ -1,29 +1,9 @@
-import json
-import subprocess
-
 import pytest
 
 from inspector import Workspace
 from inspector.model import Action
 from inspector.model.plan import Request
 from tests.fix.helpers import MONGO, PYTEST, demote, find, snapshot
-
-
-@pytest.fixture
-def hook(orchard, workspace, tmp_path):
-    """Runs the installed command as Codex would, from a project that has its own `inspector` package."""
-    workspace.fixes.apply(workspace.fixes.plan_guard(install=True))
-    command = json.loads((orchard.path / "hooks.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
-    (tmp_path / "inspector").mkdir()
-    (tmp_path / "inspector" / "__init__.py").write_text("print('hijacked')")
-
-    def run(cwd="/srv/pears", stdin=None):
-        event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(cwd)}) if stdin is None else stdin
-        done = subprocess.run(command, shell=True, cwd=tmp_path, input=event, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
-        return done.stdout and json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-
-    return run
 
 
 def test_it_speaks_only_of_what_came_back_and_not_to_the_consolidator(orchard, workspace, hook):

@@ -10,6 +10,7 @@ from inspector.fix.files import real, store_of
 from inspector.model import SUMMARY_FILE, Action, InspectorError, Layout
 from inspector.model.decision import FORGETTING
 from inspector.model.plan import Change
+from inspector.projects.rules import RULES_FOLDER
 
 OPEN_THREADS = "Threads that are open, or that you resume, keep the old text until they compact."
 _WAITS = (
@@ -25,6 +26,7 @@ _REMEMBER_WAITS = (
 _TRIM_WAITS = "Codex rewrites the summary at each consolidation, so it can grow again. `health` tells."
 _NOW = {
     Action.REMEMBER: "The next new thread is sent this.",
+    Action.RESTORE: "The next new thread, in any project, is sent these rules, each with the name of its project.",
     Action.TRIM: "The next new thread is sent the shorter summary.",
     Action.REWORD: "The next new thread is sent the new wording.",
     Action.RESTRICT: "The next new thread, in any project, is told that this holds for that one project only.",
@@ -41,7 +43,9 @@ def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple
     """What happens now, what happens to open threads, and what must wait for Codex."""
     if home.bare:
         return "This folder is outside any Codex home, so no thread is sent it.", "", ""
-    if not reaches_next_task(home, changes):
+    if not reaches_next_task(home, changes) and any(each.path.parent.name == RULES_FOLDER for each in changes):
+        now, open_threads = "The guard follows this from the project's next new thread on.", OPEN_THREADS
+    elif not reaches_next_task(home, changes):
         now, open_threads = "The summary that every thread is sent does not change.", ""
     elif withheld := sent_summary(home).withheld:
         now, open_threads = f"{withheld} So at present no new thread is sent a summary at all.", OPEN_THREADS
@@ -51,6 +55,12 @@ def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple
         threads = "the thread" if action is Action.FORGET else "these threads"
         return f"Codex stops drawing memory from {threads}. {now}", open_threads, _FORGET_WAITS
     return now, open_threads, {Action.REMEMBER: _REMEMBER_WAITS, Action.TRIM: _TRIM_WAITS}.get(action, _WAITS)
+
+
+def takes_effect_through_guard(project: str) -> tuple[str, str, str]:
+    """For a plan that hands rules to the guard."""
+    now = f"The guard sends this to each new thread in {project or 'its project'}, its sub-folders and its worktrees."
+    return f"{now} No other thread is sent it.", OPEN_THREADS, ""
 
 
 def refuse_invalid_summary(home: Home, changes: Iterable[Change]) -> None:

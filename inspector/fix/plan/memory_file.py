@@ -14,6 +14,7 @@ from inspector.context import Context
 from inspector.fix.files import exact_bytes, exact_text, real
 from inspector.fix.plan.cutting import Hunk, hunks, splice
 from inspector.model import OWN_NOTE_SLUG, Entry, InspectorError, Layer, Layout
+from inspector.projects.rules import is_rule_file, parse_rule, rule_files
 from inspector.storage.files import is_utf16, read_file, stamp
 from inspector.text.blocks import COLONS
 
@@ -23,7 +24,7 @@ class MemoryFile:
 
     def __init__(self, layout: Layout, file: str, path: Path, data: bytes, entries: Sequence[Entry] = ()) -> None:
         self.layout, self.file, self.path, self.data = layout, file, path, data
-        self.entries = entries or parse_entries(file, data)
+        self.entries = entries or (parse_rule if is_rule_file(file) else parse_entries)(file, data)
 
     def children(self, entry: Entry) -> Sequence[Entry]:
         """The entries that it governs, at any depth."""
@@ -69,7 +70,7 @@ class MemoryFile:
 
 
 def editable_files(context: Context) -> tuple[list[MemoryFile], list[str]]:
-    """The files whose edits last, the shown store's first, and remarks on those that cannot be edited."""
+    """The files whose edits last, the shown store's first and the withheld rules last, and remarks on the others."""
     home = context.home
     texts: dict[object, MemoryFile] = {}
     remarks = []
@@ -89,7 +90,10 @@ def editable_files(context: Context) -> tuple[list[MemoryFile], list[str]]:
                 is_parsed = layout is home.layout and context.stamps.get(file) == str(stamp(root / file))
                 entries = context.store.by_file.get(file, ()) if is_parsed else ()
                 texts.setdefault(real(root / file), MemoryFile(layout, file, root / file, data, entries))
-    return list(texts.values()), remarks
+    rules = (
+        MemoryFile(home.layout, file, context.data / file, data) for file, data in rule_files(context.data).items()
+    )
+    return [*texts.values(), *rules], remarks
 
 
 def _offsets(raw: str, text: str) -> list[int]:

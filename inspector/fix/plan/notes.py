@@ -7,13 +7,15 @@ copies only one. It also says that the other lines stay, or the model would take
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from inspector.fix.plan.cutting import splice, stands_alone
 from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action, Span
 from inspector.model.decision import FORGETTING, Retired
+from inspector.model.memory import RESTRICTED
 from inspector.model.plan import Request
+from inspector.projects.rules import is_rule_file
 from inspector.text.clauses import untagged
 from inspector.text.meaning import terms
 from inspector.text.secrets import MASK, Secrets
@@ -24,7 +26,6 @@ _OTHERS_STAY = (
     "were left on purpose and stay as they are."
 )
 REMEMBERED_SLUG = "inspector-remember"
-_KEEP = "<!-- The user wrote what stands above, and wants it kept in the summary in these words. -->"
 _LONGEST_QUOTE = 600
 _FACTS = {
     Action.DEMOTE: 'The user has withdrawn the memory "{old}". It is not something they want Codex to go by.',
@@ -37,6 +38,14 @@ _FACTS = {
     Action.RESTRICT: 'The user has withdrawn "{old}" as a general rule. It holds only in the project {project}.',
 }
 _OPENINGS = {
+    Action.WITHHOLD: (
+        f'The user has taken lines that open with "{RESTRICTED}…" out of memory_summary.md. They reach their projects '
+        f"in another way, so they must stay out of it, whatever earlier notes say. {_NOTHING_FOLLOWS}"
+    ),
+    Action.RESTORE: (
+        f'The user has put lines that open with "{RESTRICTED}…" in memory_summary.md. They now belong there, each '
+        "with its project, whatever earlier notes say."
+    ),
     Action.TRIM: (
         "The user has shortened memory_summary.md so that all of it is sent. It must stay under 10,000 bytes, without "
         f"the lines that were taken out. {_NOTHING_FOLLOWS}"
@@ -55,10 +64,13 @@ def note_name(decision: str, time: datetime) -> str:
 def remembered_note(decision: str, time: datetime, wording: str) -> tuple[str, str]:
     """The name and text of the note for a new memory. It is not marked as ours: it is that memory's source."""
     name = f"{NOTES_FOLDER}/{time:%Y-%m-%dT%H-%M-%S}-{REMEMBERED_SLUG}-{decision}.md"
-    return name, f"# User preferences\n\n- {wording}\n\n{_KEEP}\n"
+    return name, f"# User preferences (typed by the user, to stay in the summary)\n\n- {wording}\n"
 
 
-def note_text(request: Request, newer: str, claims: Iterable[Retired], secrets: Secrets) -> str:
+def note_text(
+    request: Request, newer: str, claims: Iterable[Retired], secrets: Secrets, withheld: Sequence[str] = ()
+) -> str:
+    """It never gives the words of a withheld rule as something to remember."""
     lines = []
     if request.action is Action.FORGET:
         lines.append(
@@ -67,18 +79,23 @@ def note_text(request: Request, newer: str, claims: Iterable[Retired], secrets: 
         )
     elif request.action in _OPENINGS:
         lines.append(_OPENINGS[request.action])
-    elif request.action is Action.REMEMBER and request.project:
+    elif request.action is Action.REMEMBER and request.project and not withheld:
         rule, project = quotable(request.wording, secrets), quotable(request.project, secrets)
         lines.append(f'The user has added the rule "{rule}", which holds only in the project {project}.')
+    action = Action.DEMOTE if request.action is Action.REMEMBER and request.project else request.action
     for claim in claims:
+        if request.action is Action.REWORD and is_rule_file(claim.file):
+            continue
         known = secrets | Secrets.of(claim.entry_text)
-        fact = _FACTS.get(request.action, _FACTS[Action.DEMOTE]).format(
+        fact = _FACTS.get(action, _FACTS[Action.DEMOTE]).format(
             old=_named(claim, known),
             new=quotable(claim.new_text, known).rstrip("."),
             newer=quotable(newer, known).rstrip("."),
             project=quotable(request.project, known),
             target=quotable(str(request.to), known),
         )
+        if claim.text in withheld:
+            fact += " It reaches that project in another way, so it must stay out of memory_summary.md."
         keeps_claim = request.action in (Action.REWORD, Action.RESTRICT)
         ending = "Nothing else follows from this correction." if keeps_claim else _NOTHING_FOLLOWS
         lines.append(f"{fact} {ending}" if request.action in FORGETTING else f"{fact} {ending} {_OTHERS_STAY}")

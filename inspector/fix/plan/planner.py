@@ -12,7 +12,12 @@ from inspector.codex.git_history import has_baseline
 from inspector.context import Context
 from inspector.fix.files import change
 from inspector.fix.plan import forget
-from inspector.fix.plan.effects import refuse_invalid_summary, summary_warnings, takes_effect
+from inspector.fix.plan.effects import (
+    refuse_invalid_summary,
+    summary_warnings,
+    takes_effect,
+    takes_effect_through_guard,
+)
 from inspector.fix.plan.memory_file import MemoryFile
 from inspector.fix.plan.moving import instructions_file, moved
 from inspector.fix.plan.notes import note_name, note_text, remembered_note
@@ -20,11 +25,24 @@ from inspector.fix.plan.proposal import Proposal
 from inspector.fix.plan.remembering import remember
 from inspector.fix.plan.rewriting import is_restricted, one_line, remainder
 from inspector.fix.plan.twins import Claim, Found, is_ticked
-from inspector.history.comebacks import comebacks, is_watched, restated
+from inspector.fix.plan.withholding import refuse_overlong_rules, restore, withhold
+from inspector.health.guard import guard_status, is_local
+from inspector.history.comebacks import comebacks, is_watched, restated, withheld_texts
 from inspector.ledger.ledger import new_id
-from inspector.model import RAW_MEMORIES_FILE, Action, Decision, Detail, Entry, InspectorError, Layer, Thread
+from inspector.model import (
+    RAW_MEMORIES_FILE,
+    Action,
+    Decision,
+    Detail,
+    Entry,
+    InspectorError,
+    Layer,
+    Thread,
+    find_by_id,
+)
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.projects.ownership import project_entries, project_folder
+from inspector.projects.rules import as_traced, is_rule_file, rule_entries, split_scope
 from inspector.text.paths import project_name, user_path
 
 
@@ -37,6 +55,12 @@ def plan(context: Context, request: Request) -> Plan:
     if request.action is Action.REMEMBER:
         remember(proposal)
         return assemble(context, proposal, request.wording, {"new_text": request.wording})
+    if request.action is Action.WITHHOLD:
+        withhold(context, proposal)
+        return assemble(context, proposal, "\n".join(proposal.withholding.texts))
+    if request.action is Action.RESTORE:
+        restore(proposal)
+        return assemble(context, proposal, "\n".join(line.removeprefix("- ") for line in proposal.preferences))
     if earlier is None:
         _fix_entries(context, proposal)
     else:
@@ -72,7 +96,14 @@ def _resolved(context: Context, request: Request) -> Request:
 
 
 def _entries(context: Context, given: Iterable[Entry | str]) -> tuple[Entry, ...]:
-    return tuple(dict.fromkeys(context.entry(each) if isinstance(each, str) else each for each in given))
+    return tuple(dict.fromkeys(find_entry(context, each) if isinstance(each, str) else each for each in given))
+
+
+def find_entry(context: Context, prefix: str) -> Entry:
+    """An entry of the store, or a withheld rule."""
+    rules = rule_entries(context.data)
+    both = find_by_id((*context.store.entries, *rules), prefix, "entries") if rules else None
+    return both or context.entry(prefix)
 
 
 def _folder(context: Context, project: str) -> str:
@@ -90,25 +121,46 @@ def _fix_entries(context: Context, proposal: Proposal) -> None:
         raise InspectorError("A part of the text can be chosen only for one entry at a time.")
     targets = [proposal.target(entry) for entry in proposal.entries]
     if request.action is Action.RESTRICT:
-        targets = [(source, entry) for source, entry in targets if not is_restricted(entry.text, request.project)]
+        targets = [(source, entry) for source, entry in targets if not _is_settled(context, request, entry)]
         if not targets:
             raise InspectorError(f"That is already restricted to {request.project}.")
     for source, entry in targets:
-        proposal.add(proposal.edit(source, entry), entry, context.receipt(entry))
+        if request.action is Action.RESTRICT and proposal.goes_with_parent(source, entry):
+            continue
+        proposal.add(proposal.edit(source, entry), entry, context.receipt(as_traced(entry)))
+
+
+def _is_settled(context: Context, request: Request, entry: Entry) -> bool:
+    """Whether restricting the entry to the project would change nothing."""
+    if is_rule_file(entry.file):
+        return request.project in entry.projects
+    can_leave = entry.is_sent and is_local(request.project)
+    return is_restricted(entry.text, request.project) and not (
+        can_leave and guard_status(context, request.codex, request.project).runs
+    )
 
 
 def _fix_again(context: Context, proposal: Proposal, earlier: Decision) -> None:
-    shown = (source for source in proposal.texts if source.layout is context.home.layout)
+    shown = (each for each in proposal.texts if each.layout is context.home.layout and not is_rule_file(each.file))
     entries = [entry for source in shown for entry in source.entries]
     returned = [each for each in comebacks(context.ledger.decisions(), entries) if each.decision.id == earlier.id]
     if not returned:
         raise InspectorError(f"Nothing that the decision {earlier.id} took out has come back.")
     places = {each.entry: proposal.target(each.entry) for each in returned}
     for retired in dict.fromkeys(each.claim for each in returned):
+        if earlier.action is Action.RESTRICT:
+            sent = [each.entry for each in returned if each.claim == retired and each.entry.is_sent]
+            if retired.text in withheld_texts(context.ledger.decisions()):
+                proposal.withholding.texts.append(retired.text)
+            elif sent:
+                own = replace(sent[0], lead_ins=retired.lead_ins, nested="")
+                proposal.withholding.take(proposal.request.project, retired.text, own)
         claim = proposal.add(retired)
         for each in (each for each in returned if each.claim == retired):
             source, entry = places[each.entry]
-            is_whole = not entry.nested and not remainder(entry.text, each.spans)
+            scope = (0, len(entry.text) - len(split_scope(entry.text)[1]))
+            spans = (scope, *each.spans) if scope[1] and earlier.action is Action.RESTRICT else each.spans
+            is_whole = not entry.nested and not remainder(entry.text, spans)
             reason = "came back" if is_whole else "came back, in a line that says more"
             proposal.match(Found(source, entry, claim, each.spans, reason, is_whole, True, is_whole))
             if is_whole:
@@ -153,17 +205,25 @@ def assemble(
     threads: tuple[ThreadChange, ...] = (),
 ) -> Plan:
     home, request = proposal.home, proposal.request
-    results = proposal.results()
-    if not results and not threads and not proposal.twins and request.action is not Action.EXCLUDE:
+    results, withholding = proposal.results(), proposal.withholding
+    if (
+        not results
+        and not withholding.files
+        and not threads
+        and not proposal.twins
+        and request.action is not Action.EXCLUDE
+    ):
         raise InspectorError("That would change nothing.")
     decision = _decision(proposal, subject, detail or {}, results)
     changes, remarks = moved(home, Path(request.to), proposal.moving, proposal.secrets) if request.to else ([], [])
     changes += [
-        change(home, source.path, source.data if source.path.exists() else None, result.data)
+        change(home, source.path, source.data if source.path.exists() else None, _content(result))
         for source, result in results.items()
     ]
+    changes += [change(home, path, None, data) for path, data in withholding.files.items()]
     stores = tuple(sorted({home.layout, *(source.layout for source in results)}))
-    notes = {decision.detail["note_file"]: note_text(request, proposal.newer, proposal.claims, proposal.secrets)}
+    note = note_text(request, proposal.newer, proposal.claims, proposal.secrets, withholding.texts)
+    notes = {decision.detail["note_file"]: note}
     if request.action is Action.REMEMBER and not request.project:
         name, text = remembered_note(decision.id, decision.time, request.wording)
         notes[name], decision = text, replace(decision, detail={**decision.detail, "note_file": name})
@@ -174,18 +234,25 @@ def assemble(
         if text
     ]
     refuse_invalid_summary(home, changes)
+    refuse_overlong_rules(context, changes)
+    is_withheld = withholding.texts and not withholding.remarks
     return Plan(
         _title(request, len(proposal.claims)),
         decision,
         tuple(changes),
         tuple(sorted(proposal.twins.values(), key=lambda twin: twin.line > 0)),
         threads,
-        *takes_effect(home, request.action, changes),
-        (*proposal.warnings, *remarks, *summary_warnings(home, changes)),
+        *(takes_effect_through_guard(request.project) if is_withheld else takes_effect(home, request.action, changes)),
+        (*proposal.warnings, *remarks, *dict.fromkeys(withholding.remarks), *summary_warnings(home, changes)),
         request,
         stores=stores,
         records=_records(context, proposal.entries),
     )
+
+
+def _content(result: MemoryFile) -> bytes | None:
+    """A file of ours goes with its last entry."""
+    return None if not result.data and is_rule_file(result.file) else result.data
 
 
 def _records(context: Context, entries: Sequence[Entry]) -> tuple[str, ...]:
@@ -207,6 +274,7 @@ def _decision(proposal: Proposal, subject: str, given: Detail, results: dict[Mem
         "project": request.project,
         "target": str(request.to or ""),
         "repeats": request.repeats or "",
+        "withheld": proposal.withholding.texts,
         "baseline": has_baseline(proposal.home.store_path()),
     }
     detail = given | cast(Detail, {name: value for name, value in detail.items() if value})
@@ -218,7 +286,7 @@ def _decision(proposal: Proposal, subject: str, given: Detail, results: dict[Mem
         [entry.file, list(entry.section), entry.text]
         for source in proposal.texts
         for entry in results.get(source, source).entries
-        if is_watched(entry) and any(restated(decision, claim, entry) for claim in claims)
+        if is_watched(entry) and any(restated(decision, claim, entry, proposal.withholding.texts) for claim in claims)
     ]
     return replace(decision, detail={**detail, "left": left})
 
@@ -228,6 +296,8 @@ def _title(request: Request, count: int) -> str:
     titles = {
         Action.FORGET: "Forget a thread",
         Action.EXCLUDE: "Leave threads out of memory",
+        Action.WITHHOLD: "Withhold restricted lines from other projects",
+        Action.RESTORE: "Put the withheld rules back in the summary",
         Action.TRIM: "Trim the summary",
         Action.REMEMBER: f"Remember this for {project_name(request.project)}" if request.project else "Remember this",
         Action.RESTRICT: f"Restrict {what} to {project_name(request.project)}",

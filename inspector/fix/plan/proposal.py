@@ -10,12 +10,14 @@ from inspector.context import Context
 from inspector.fix.plan.adding import with_preference
 from inspector.fix.plan.cutting import can_cut, stands_alone, statement_spans
 from inspector.fix.plan.memory_file import MemoryFile, editable_files
-from inspector.fix.plan.rewriting import limited, offer, one_line, remainder, reworded
+from inspector.fix.plan.rewriting import is_restricted, limited, offer, one_line, remainder, reworded
 from inspector.fix.plan.twins import Claim, Found, TwinFinder, is_ticked, names_twin
-from inspector.history.comebacks import is_limited_to, withdrawn
+from inspector.fix.plan.withholding import Withholding
+from inspector.history.comebacks import is_limited_to, must_not_name, withdrawn
 from inspector.model import SUMMARY_FILE, Action, Decision, Entry, InspectorError, Layer, Receipt, Span
 from inspector.model.decision import Retired
 from inspector.model.plan import Request, Twin
+from inspector.projects.rules import is_rule_file, split_scope
 from inspector.text.clauses import untagged
 from inspector.text.cues import cues
 from inspector.text.tokens import tokens
@@ -46,6 +48,7 @@ class Proposal:
         self.claims: list[Retired] = []
         self.moving: list[tuple[Entry, str]] = []
         self.preferences: list[str] = []
+        self.withholding = Withholding(context, request.codex)
         self.twins: dict[str, Twin] = {}
         self._finder = TwinFinder(context, self.texts, request)
         self._edits: dict[MemoryFile, dict[Entry, str]] = {}
@@ -106,10 +109,7 @@ class Proposal:
         if rest and not can_cut(entry.text, span):
             raise InspectorError(_BOUND)
         if request.action is Action.RESTRICT:
-            if entry.text.startswith(("```", "~~~")):
-                raise InspectorError("A block of code cannot be restricted. Restrict the line that introduces it.")
-            self.write(source, entry, limited(entry.text, [span], request.project))
-            return claim if rest else replace(claim, new_text=limited(words, [(0, len(words))], request.project))
+            return self._restrict(source, entry, span, claim)
         if rest and request.action is Action.MOVE and (entry.nested or not stands_alone(entry.text, span)):
             raise InspectorError(_BOUND)
         if entry.nested and not rest:
@@ -117,6 +117,23 @@ class Proposal:
         self.moving.append((entry, words if rest else entry.text))
         self.write(source, entry, rest)
         return claim if rest else replace(claim, twins=tuple(child.text for child in source.children(entry)))
+
+    def _restrict(self, source: MemoryFile, entry: Entry, span: Span, claim: Retired) -> Retired:
+        """Hand it to the guard if that will deliver it. Otherwise the line stays, and names its project."""
+        project, rest, withholding = self.request.project, remainder(entry.text, [span]), self.withholding
+        if entry.text.startswith(("```", "~~~")):
+            raise InspectorError("A block of code cannot be restricted. Restrict the line that introduces it.")
+        if rest and entry.is_sent and (entry.nested or not stands_alone(entry.text, span)):
+            self.warnings.append("Those words need the rest of their entry, so they stay in the summary.")
+        elif entry.is_sent or is_rule_file(entry.file):
+            words = claim.text if rest else split_scope(entry.verbatim or entry.text)[1]
+            if withholding.take(project, words, entry):
+                self.write(source, entry, rest)
+                return replace(claim, text=withholding.texts[-1])
+            if not entry.is_sent or is_restricted(entry.text, project):
+                raise InspectorError(f"That is already restricted. {withholding.obstacle}")
+        self.write(source, entry, limited(entry.text, [span], project))
+        return claim if rest else replace(claim, new_text=limited(claim.text, [(0, len(claim.text))], project))
 
     def add(self, retired: Retired, entry: Entry | None = None, receipt: Receipt | None = None) -> Claim:
         """Record what is taken out of `entry`, and look for its twins."""
@@ -142,7 +159,7 @@ class Proposal:
     def settle(self) -> None:
         """List the twins, and edit the ticked ones."""
         for (source, entry), matches in self._matches.items():
-            if self._goes_with_parent(source, entry):
+            if self.goes_with_parent(source, entry):
                 continue
             matches.sort(key=lambda match: (not match[1].certain, not match[1].holds_claim))
             position, best = matches[0]
@@ -171,9 +188,10 @@ class Proposal:
     def results(self) -> dict[MemoryFile, MemoryFile]:
         """What becomes of each file that changes."""
         edited = {source: source.edited(texts) for source, texts in self._edits.items()}
+        is_new = self.request.action is Action.REMEMBER
         for bullet in self.preferences:
             summary = self.summary()
-            data = with_preference(edited.get(summary, summary).data, bullet)
+            data = with_preference(edited.get(summary, summary).data, bullet, must_be_sent=is_new)
             edited[summary] = MemoryFile(summary.layout, summary.file, summary.path, data)
         return {source: result for source, result in edited.items() if result.data != source.data}
 
@@ -181,7 +199,7 @@ class Proposal:
         """Give an entry a new text. An empty one removes it."""
         self._edits.setdefault(source, {})[entry] = text
 
-    def _goes_with_parent(self, source: MemoryFile, entry: Entry) -> bool:
+    def goes_with_parent(self, source: MemoryFile, entry: Entry) -> bool:
         edits = self._edits.get(source, {})
         return any(not text and parent.end <= entry.start < parent.nested_end for parent, text in edits.items())
 
@@ -205,6 +223,10 @@ class Proposal:
 
     def _proposal(self, best: Found, matches: Sequence[Found]) -> str:
         entry = best.entry
+        if self._is_withheld(best):
+            without = offer(entry.text, best, replace(self.request, action=Action.DEMOTE), "", self.secrets)
+            if len(without) < len(entry.text):
+                return without
         verdict = None if best.is_whole else self._finder.review.verdicts.get(entry.id)
         if verdict and verdict.wording:
             return reworded(entry.text, (0, len(entry.text)), " ".join(verdict.wording.split()))
@@ -220,9 +242,12 @@ class Proposal:
     def _spans_to_fix(self, found: Found) -> tuple[Span, ...]:
         """The words of a twin that do not already say what the user wants them to."""
         request = self.request
-        if request.action is Action.RESTRICT:
+        if request.action is Action.RESTRICT and not self._is_withheld(found):
             return tuple(span for span in found.spans if not is_limited_to(found.entry, span, request.project))
         return () if found.entry.text == self.newer else found.spans
+
+    def _is_withheld(self, found: Found) -> bool:
+        return found.claim.gone in self.withholding.texts and must_not_name(found.entry)
 
     def _span(self, entry: Entry) -> Span:
         start, end = self.request.span or (0, len(entry.text))

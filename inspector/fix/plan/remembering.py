@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from inspector.codex.injection import as_sent
 from inspector.fix.plan.cutting import can_cut
+from inspector.fix.plan.notes import REMEMBERED_SLUG
 from inspector.fix.plan.proposal import Proposal
 from inspector.fix.plan.rewriting import limited, remainder
 from inspector.fix.plan.twins import Claim, Found
@@ -13,6 +14,7 @@ from inspector.history.comebacks import makes_claims
 from inspector.model import Entry, InspectorError, Kind
 from inspector.model.decision import Retired
 from inspector.projects.ownership import all_among
+from inspector.projects.rules import is_rule_file, split_scope
 from inspector.text.context import in_one_line
 from inspector.text.meaning import Candidates, Relation, at_odds, compare
 
@@ -25,6 +27,10 @@ def remember(proposal: Proposal) -> None:
     if proposal.secrets.find(wording):
         proposal.warnings.append("This seems to hold a secret, which Codex would send to its model.")
     _list_related(proposal)
+    if project and any(is_rule_file(each.file) and each.text == wording for each in _for_project(proposal)):
+        raise InspectorError("The project already has exactly this rule.")
+    if project and proposal.withholding.take(project, wording):
+        return
     line = limited(wording, [(0, len(wording))], project) if project else wording
     summary = proposal.summary()
     summary = proposal.results().get(summary, summary)
@@ -35,28 +41,45 @@ def remember(proposal: Proposal) -> None:
 
 
 def _list_related(proposal: Proposal) -> None:
-    """None starts ticked. A rule for one project replaces nothing that holds for others."""
+    """None starts ticked. Only an entry of the same reach surely repeats or contradicts the new one."""
     wording, project = proposal.request.wording, proposal.request.project
     candidates = Candidates(
-        (in_one_line(entry), (source, entry))
+        (split_scope(in_one_line(entry))[1], (source, entry))
         for source in proposal.texts
         for entry in source.entries
         if makes_claims(entry) and entry.kind is not Kind.TOPIC
-        if not project or all_among(entry.projects, [project])
+        if not project or all_among(_owners(entry), [project])
     )
-    for source, entry in dict.fromkeys((*candidates.near(wording), *candidates.ranked(wording, _MOST_COMPARED))):
-        found = compare(wording, in_one_line(entry), candidates.weights)
+    near = dict.fromkeys((*candidates.near(wording), *candidates.ranked(wording, _MOST_COMPARED)))
+    for source, entry in sorted(near, key=lambda place: REMEMBERED_SLUG in place[1].file):
+        text = split_scope(in_one_line(entry))[1]
+        found = compare(wording, text, candidates.weights)
         is_unsure = found.relation is Relation.RELATED and found.likeness >= _ALIKE
         if found.relation is Relation.OPPOSED:
             reason = "contradicts it"
         elif found.holds_part:
             reason = "repeats it" if found.relation is Relation.SAME else "repeats it in part"
         elif is_unsure:
-            reason = "may contradict it" if at_odds(wording, in_one_line(entry)) else "is on the same subject"
+            reason = "may contradict it" if at_odds(wording, text) else "is on the same subject"
         else:
             continue
-        spans = found.spans if found.spans and in_one_line(entry) == entry.text else ((0, len(entry.text)),)
-        _offer(proposal, Found(source, entry, Claim(wording), spans, reason, False, not is_unsure))
+        spans = found.spans if found.spans and text == entry.text else ((0, len(entry.text)),)
+        if project and not _owners(entry):
+            reason += ", and holds for every project"
+        ticked = (twin.text for twin in proposal.twins.values() if twin.ticked)
+        goes_along = REMEMBERED_SLUG in entry.file and entry.text in ticked  # the note of a line that is replaced
+        is_sure = not is_unsure and bool(project) == bool(_owners(entry))
+        _offer(proposal, Found(source, entry, Claim(wording), spans, reason, goes_along, is_sure))
+
+
+def _owners(entry: Entry) -> tuple[str, ...]:
+    return (owner,) if (owner := split_scope(entry.text)[0]) else entry.projects
+
+
+def _for_project(proposal: Proposal) -> list[Entry]:
+    return [
+        entry for source in proposal.texts for entry in source.entries if proposal.request.project in entry.projects
+    ]
 
 
 def _offer(proposal: Proposal, found: Found) -> None:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from inspector.context import Context
 from inspector.fix.files import change, is_well_formed, real, store_of
 from inspector.fix.plan.effects import OPEN_THREADS, reaches_next_task, summary_warnings
 from inspector.fix.plan.forget import threads_to_include
+from inspector.fix.plan.outside import CONFIG_FILE, HOOKS_FILE
+from inspector.fix.plan.withholding import lifted, refuse_overlong_rules, rule_changes
 from inspector.fix.undo.weave import NoPlace, Weave
+from inspector.health.guard import MARKER, guard_status
 from inspector.ledger.ledger import Ledger
-from inspector.model import Decision, InspectorError
+from inspector.model import Action, Decision, InspectorError
 from inspector.model.plan import Change, Plan
+from inspector.projects.rules import read_rules
 from inspector.storage.files import read_file
 
 _STILL_AVAILABLE = "Nothing was changed, and the decision can still be undone."
@@ -26,6 +30,7 @@ def plan_undo(context: Context, decision: Decision | None, codex: str | None) ->
     if decision.is_purged:
         raise InspectorError(f"The decision {decision.id} was purged, so there is nothing left to put back.")
     changes, _, warnings = unravel(context, decision)
+    warnings += _check_delivery(context, decision, changes, codex)
     threads, program = threads_to_include(context, decision, codex)
     stores = {layout for each in changes if (layout := store_of(context.home, each.path))}
     is_sent = reaches_next_task(context.home, changes)
@@ -74,7 +79,26 @@ def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Pa
             )
         if restored != current:
             changes.append(change(context.home, path, current, restored))
-    return changes, weaves, warnings
+    more = lifted(context, decision, {each.path: each.after for each in changes})
+    changes = [each for each in changes if each.path not in more]
+    changes += [change(context.home, path, read_file(path), data) for path, data in more.items()]
+    return changes, weaves, [] if more else warnings
+
+
+def _check_delivery(context: Context, decision: Decision, changes: Sequence[Change], codex: str | None) -> list[str]:
+    """Refuse an undo that would take a rule from its project. Returns remarks for the user."""
+    refuse_overlong_rules(context, changes)
+    settings = [each for each in changes if each.path.name in (HOOKS_FILE, CONFIG_FILE)]
+    had = any(MARKER.encode() in (each.before or b"") for each in settings)
+    has = any(MARKER.encode() in (each.after or b"") for each in settings)
+    if had and not has and read_rules(context.data):
+        raise InspectorError("The guard delivers withheld rules. `guard remove` puts them back and removes it.")
+    is_handed_over = any(each.before is None for each in rule_changes(context, changes))
+    if not is_handed_over or (has and not had) or (status := guard_status(context, codex)).runs:
+        return []
+    if decision.action is Action.RESTORE:
+        raise InspectorError(f"The rules would reach no project. {status.message} {_STILL_AVAILABLE}")
+    return [f"{status.message} Until it runs, `guard restore` gets this rule to its project."]
 
 
 def _take_out(weave: Weave, decision: Decision, path: Path) -> bool:
