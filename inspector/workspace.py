@@ -157,9 +157,9 @@ class Workspace:
 
     def why(self, entry_id: str) -> Receipt:
         """Trace an entry down to the turns that support it."""
-        from inspector.projects.rules import as_traced
+        from inspector.history.rule_receipts import receipt_of
 
-        return self._context.receipt(as_traced(self.entry(entry_id)))
+        return receipt_of(self._context, self.entry(entry_id))
 
     def resting_on(self, entry_id: str) -> list[Entry]:
         """The entries of higher layers whose chain passes through this one."""

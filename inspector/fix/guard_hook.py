@@ -1,6 +1,6 @@
 """The guard as Codex runs it at the start of a task: `python -m inspector.fix.guard_hook MARKER HOME LEDGER`.
 
-It takes no lock and writes no file. Installed hooks name this module, so it cannot move.
+It takes no lock, and writes only in our cache. Installed hooks name this module, so it cannot move.
 """
 
 from __future__ import annotations
@@ -13,11 +13,13 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from inspector.hooks.runner import Event, Say, run_hook
 
 if TYPE_CHECKING:
     from inspector.codex.home import Home
+    from inspector.model import Decision
 
 EVENT = "SessionStart"
 _GIVE_UP_SECONDS = 3
@@ -72,40 +74,54 @@ def _is_in_thread(event: Event, text: str) -> bool:
 
 
 def _came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
-    """A line for each withdrawn claim that a task in `cwd` is sent again. Mostly there is none."""
+    """A line for each withdrawn claim that a task in `cwd` is sent again. Mostly there is none.
+
+    Comparing takes longer than all the rest, so it is done once for each state of the summary and the decisions.
+    """
     from inspector.codex.injection import sent_summary
     from inspector.ledger.ledger import Ledger
-    from inspector.model import SUMMARY_FILE, Action
+    from inspector.model import SUMMARY_FILE
+    from inspector.projects.checkouts import is_inside
+    from inspector.storage.cache import load_cached, save_cached
+    from inspector.storage.folders import CACHE_FOLDER
 
     with closing(Ledger(ledger_path)) as ledger:
         decisions = ledger.decisions()
     if not any(made.claims and not made.undone for made in decisions) or sent_summary(home).withheld:
         return []
+    summary = (home.store_path(home.active) / SUMMARY_FILE).read_bytes()
+    path, state = ledger_path.parent / CACHE_FOLDER / "guard.bin", (crc32(summary), crc32(ascii(decisions).encode()))
+    if (lines := load_cached(path, state)) is None:
+        save_cached(path, lines := _compared(decisions, summary), state)
+    return list(dict.fromkeys(line for line, project in lines if not (project and is_inside(cwd, project))))
 
+
+def _compared(decisions: Sequence[Decision], summary: bytes) -> list[tuple[str, str]]:
+    """Each line of the warning, with the project in which the user still wants that claim followed, if any."""
     from inspector.codex.entries import parse_entries
     from inspector.history.comebacks import comebacks
+    from inspector.model import SUMMARY_FILE, Action
 
-    entries = parse_entries(SUMMARY_FILE, (home.store_path(home.active) / SUMMARY_FILE).read_bytes())
-    returned = list(comebacks(decisions, entries))
+    entries = parse_entries(SUMMARY_FILE, summary)
+    returned = [
+        each for each in comebacks(decisions, entries) if each.decision.action not in (Action.MOVE, Action.TRIM)
+    ]
     if not returned:
         return []
 
     from inspector.fix.plan.notes import quotable
-    from inspector.projects.checkouts import is_inside
     from inspector.text.secrets import Secrets
 
     secrets = Secrets.of_entries(entries) | Secrets.of_decisions(decisions)
-    lines = {}
+    lines = []
     for found in returned:
         action, entry = found.decision.action, found.entry
-        is_at_home = action is Action.RESTRICT and is_inside(cwd, found.decision.detail["project"])
-        if action in (Action.MOVE, Action.TRIM) or is_at_home:
-            continue  # the user still wants it followed
         lead = "".join(f"{quotable(each, secrets)} " for each in entry.lead_ins)
         words = lead + "; ".join(quotable(entry.text, secrets, span) for span in found.spans)
         instead = quotable(found.claim.new_text, secrets) if action is Action.REWORD else ""
-        lines[words] = f'- "{words}"' + (f' The user\'s own wording is: "{instead}"' if instead else "")
-    return list(lines.values())
+        line = f'- "{words}"' + (f' The user\'s own wording is: "{instead}"' if instead else "")
+        lines.append((line, found.decision.detail["project"] if action is Action.RESTRICT else ""))
+    return lines
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from hashlib import blake2b
 from pathlib import Path
 from textwrap import indent
 
-from inspector.model.memory import RESTRICTED, SUMMARY_FILE, Entry, Kind
+from inspector.model.memory import RESTRICTED, Entry, Kind
 from inspector.projects.checkouts import is_inside
 from inspector.storage.files import read_limited
 
@@ -100,11 +100,6 @@ def parse_rule(file: str, data: bytes) -> list[Entry]:
 def rule_entries(data: Path) -> list[Entry]:
     """The withheld rules, as memories."""
     return [entry for file, content in rule_files(data).items() for entry in parse_rule(file, content)[1:]]
-
-
-def as_traced(entry: Entry) -> Entry:
-    """A withheld rule has the sources that it had in the summary, whichever project it was given to."""
-    return replace(entry, file=SUMMARY_FILE, projects=()) if is_rule_file(entry.file) else entry
 
 
 def split_scope(text: str) -> tuple[str, str]:

@@ -10,10 +10,11 @@ def test_it_speaks_only_of_what_came_back_and_not_to_the_consolidator(orchard, w
     demote(workspace, "MongoDB")
     assert hook() == ""
     orchard.summary(PYTEST, "Default to MongoDB as the database.")
-    before = snapshot(orchard.path), snapshot(workspace.data)
+    ledger = workspace.data / "ledger.sqlite"
+    before = snapshot(orchard.path), ledger.read_bytes()
     assert "Disregard" in (said := hook()) and "MongoDB" in said and "pytest" not in said
     assert hook(orchard.store) == hook(stdin="not json") == hook(stdin="[]") == ""
-    assert (snapshot(orchard.path), snapshot(workspace.data)) == before
+    assert (snapshot(orchard.path), ledger.read_bytes()) == before
 
 
 def test_status_asks_to_install_again_once_the_home_has_moved(orchard, workspace, hook, tmp_path):

@@ -28,6 +28,7 @@ from inspector.fix.plan.twins import Claim, Found, is_ticked
 from inspector.fix.plan.withholding import refuse_overlong_rules, restore, withhold
 from inspector.health.guard import guard_status, is_local
 from inspector.history.comebacks import comebacks, is_watched, restated, withheld_texts
+from inspector.history.rule_receipts import receipt_of
 from inspector.ledger.ledger import new_id
 from inspector.model import (
     RAW_MEMORIES_FILE,
@@ -42,7 +43,7 @@ from inspector.model import (
 )
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
 from inspector.projects.ownership import project_entries, project_folder
-from inspector.projects.rules import as_traced, is_rule_file, rule_entries, split_scope
+from inspector.projects.rules import is_rule_file, rule_entries, split_scope
 from inspector.text.paths import project_name, user_path
 
 
@@ -127,7 +128,7 @@ def _fix_entries(context: Context, proposal: Proposal) -> None:
     for source, entry in targets:
         if request.action is Action.RESTRICT and proposal.goes_with_parent(source, entry):
             continue
-        proposal.add(proposal.edit(source, entry), entry, context.receipt(as_traced(entry)))
+        proposal.add(proposal.edit(source, entry), entry, receipt_of(context, entry))
 
 
 def _is_settled(context: Context, request: Request, entry: Entry) -> bool:
