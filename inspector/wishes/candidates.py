@@ -99,12 +99,12 @@ def signals_in(turn: str) -> Iterator[Signal]:
 
 
 def _without_plea(text: str, span: Span) -> Span:
-    """A plea such as "Add this to AGENTS.md:" is no part of the rule that follows it, and neither is what came before."""
+    """The rule alone, where it follows a plea such as "Add this to AGENTS.md:"."""
     start, end = span
     for clause in _PLEA.finditer(text, start, end):
         if cue := cues.find("to_be_kept", clause[0]):
             is_only_plea = max(cue[0], len(clause[0]) - cue[1]) <= _BESIDE_CUE
-            return (clause.end(), end) if is_only_plea and len(terms(text[clause.end() : end])) > 2 else span
+            return (clause.end(), end) if is_only_plea and len(terms(text[clause.end() : end])) > 1 else span
     return span
 
 

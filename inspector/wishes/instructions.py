@@ -9,12 +9,14 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from inspector.codex.agents_md import agents_files
+from inspector.codex.hook_states import HookState, infer_hooks
 from inspector.codex.injection import sent_summary
 from inspector.context import Context
+from inspector.health.guard import MARKER
 from inspector.judge.sendable import wording
 from inspector.model import HANDBOOK_FILE, Kind
-from inspector.model.memory import RESTRICTED
 from inspector.model.wish import Instruction, Lapse
+from inspector.projects.rules import rule_entries, split_scope
 from inspector.text.blocks import COLONS
 from inspector.text.context import in_one_line, read_blocks
 from inspector.text.meaning import Candidates, compare, likeness
@@ -25,7 +27,6 @@ from inspector.wishes.said import Copy
 
 _WRAPPING = re.compile(r"\A\s*# AGENTS\.md instructions.*|</?(?:INSTRUCTIONS|user_instructions)>")
 _STATEMENT = re.compile(r"(?:The|This|That|These|It|An?|Our) |[`*]")
-_RESTRICTED = re.compile(f"{RESTRICTED}(.+?): (.+)")
 _NO_FOLDER = re.compile(r"\s*# AGENTS\.md instructions\s*\n")
 _PROJECT_PART = "--- project-doc ---"
 _SETTLED = 3  # threads; a rule that went sooner was being tried out
@@ -45,7 +46,7 @@ class Instructions:
     def lines(self) -> list[Instruction]:
         everywhere = {line.text for line in self._global}
         in_projects = (line for lines in self._in_projects.values() for line in lines if line.text not in everywhere)
-        return list(dict.fromkeys([*self._memory(), *self._global, *in_projects]))
+        return list(dict.fromkeys([*self._memory(), *self._from_guard(), *self._global, *in_projects]))
 
     @cached_property
     def index(self) -> Candidates[Instruction]:
@@ -98,12 +99,18 @@ class Instructions:
         for entry in self._context.store.entries:
             if entry.is_sent and entry.kind is not Kind.TOPIC:
                 if is_sent and not first <= entry.line <= last:
-                    scoped = _RESTRICTED.match(text := wording(entry))
-                    yield Instruction(
-                        scoped[2] if scoped else text, place(entry), entry.id, scoped[1] if scoped else ""
-                    )
+                    project, text = split_scope(wording(entry))
+                    yield Instruction(text, place(entry), entry.id, project)
             elif entry.file == HANDBOOK_FILE and entry.kind is Kind.PREFERENCE:
                 yield Instruction(wording(entry), place(entry), entry.id, next(iter(entry.projects), ""), False)
+
+    def _from_guard(self) -> list[Instruction]:
+        """Judged by the home's files, since a list must not start Codex. Health asks Codex itself."""
+        rules = rule_entries(self._context.data)
+        hooks = infer_hooks(self._context.home).marked(MARKER) if rules else ()
+        if not any(hook.state in (HookState.TRUSTED, HookState.UNCONFIRMED) for hook in hooks):
+            return []
+        return [Instruction(wording(rule), "the guard's rules", rule.id, rule.projects[0]) for rule in rules]
 
     @cached_property
     def _global(self) -> list[Instruction]:

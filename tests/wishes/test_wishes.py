@@ -1,3 +1,4 @@
+import hashlib
 import inspect
 import json
 import os
@@ -318,3 +319,20 @@ def test_the_rules_of_a_project_with_a_local_provider_stay_here(home, threads, t
     ask(home)
     assert OTHER in sent(home)
     assert RULE not in sent(home)
+
+
+def test_a_rule_that_the_guard_delivers_holds_a_wish(home, tmp_path):
+    home.summary(OTHER)
+    home.thread(user(f"The kiln is cold, {SAID}"), cwd=str(tmp_path))
+    cli("--home", home.path, "guard", "install", "--yes")
+    hooks, config = home.path / "hooks.json", home.path / "config.toml"
+    [handler] = json.loads(hooks.read_text())["hooks"]["SessionStart"][0]["hooks"]
+    identity = {"event_name": "session_start", "hooks": [{"async": False, **handler}]}
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    untrusting = config.read_text()
+    config.write_text(f"{untrusting}[hooks.state.'{hooks}:session_start:0:0']\ntrusted_hash = 'sha256:{digest}'\n")
+    run(home, "--remember", ask(home, one_project=True).json["wishes"][0]["id"], "--yes")
+    [wish] = listed(home)
+    assert (wish["state"], wish["held_by"][0]["place"]) == ("held", "the guard's rules")
+    config.write_text(untrusting)
+    assert listed(home)[0]["state"] == "missing"
