@@ -20,7 +20,6 @@ from inspector.storage.limits import MAX_MEMORY_FILE
 CONSOLIDATION = "memory_consolidate_global"
 EXTRACTION = "memory_stage1"
 _PREFIXES = {Layout.V1: "memories", Layout.V2: "memories_v2"}
-_TITLE = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,17 +209,17 @@ def _job(row: sqlite3.Row) -> Job:
 
 def _thread(row: sqlite3.Row) -> Thread:
     from inspector.codex.rollouts import AUTOMATION, source_name, spawned_by
+    from inspector.codex.wrappers import split_prompt, title_of
 
     source = row["source"] or ""
     if source.startswith(("{", '"')):
         with suppress(ValueError, RecursionError):
             source = json.loads(source)
     title = row["name"] or row["title"] or row["first_user_message"] or ""
-    typed = re.split(r"## My request(?: for Codex)?:", title)[-1]
     return Thread(
         row["id"] or "",
         row["cwd"] or None,
-        " ".join(typed[: 4 * _TITLE].split())[:_TITLE],
+        title_of(split_prompt(title)),
         from_seconds(row["created_at"]),
         from_seconds(row["updated_at"]),
         row["rollout_path"],

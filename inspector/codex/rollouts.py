@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,7 +14,9 @@ from zlib import crc32
 
 import orjson
 
-from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, answers_in, mapping, said_in, string
+from inspector.codex import wrappers
+from inspector.codex.json_values import mapping, string
+from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, said_in
 from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.storage.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
 
@@ -22,7 +25,6 @@ _PREFIX = re.compile(
     rb'\{"timestamp": ?"([ !#-\[\]-~]{1,40})", ?(?:"ordinal": ?(\d{1,15}), ?)?"type": ?"(\w{1,60})", ?"payload": ?\{'
     rb'(?:"type": ?"(?:item_completed",[^{]{0,300}\{"type": ?")?(\w{1,60})")?'
 )
-_OUTPUT = Speaker.TOOL, Channel.TOOL_OUTPUT
 _SILENT = {name.encode() for name in SILENT}
 _OUTPUTS = {name.encode() for name in TOOL_OUTPUTS}
 _STORE = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary\.md|rollout_summaries|raw_memories\.md")
@@ -33,6 +35,7 @@ _KEPT = {Channel.TOOL_CALL: 200, Channel.TOOL_OUTPUT: 200, Channel.IDE_CONTEXT: 
 _KEPT_OF_STORE_CALL = 4000
 _KEPT_OTHERWISE = 200_000
 _ROLLBACK_DEPTH = 200
+_MOST_PIECES = 500  # of one exchange, whose other copies may still come
 _TAIL = 64
 
 
@@ -79,9 +82,19 @@ class Reading:
     own_offset: int | None = None  # where the first task began that is younger than the thread
     withdrawn: list[list[int]] = field(default_factory=list)  # ranges of positions
     prompts: list[int] = field(default_factory=list)  # where the latest exchanges begin
-    unpaired: dict[str, int] = field(default_factory=dict)  # messages of which one copy has been seen
+    copies: dict[str, list[Any]] = field(default_factory=dict)  # of each recent piece: its position, the copies seen
     replying: bool = False
-    questions: list[str] = field(default_factory=list)  # calls that the user has yet to answer
+    exchange: int = 0  # where the latest run of prompts, or of replies, begins
+    proven_from: int | None = None  # from this position on, what the user typed has an event
+    awaited: dict[str, str] = field(default_factory=dict)  # calls whose output is not a tool's, with its speaker
+    goal: int = 0  # this and the next two are digests
+    last_typed: int = 0
+    opening: int = 0  # the first words typed, at the time `opened`
+    opened: float | None = None
+    goal_call: str = ""  # with which the model set a goal that no event has told of yet
+    is_spawned: bool = False  # it runs inside its parent, not in a client
+    is_delegated: bool = False  # its parent's words come in a wrapper
+    is_imported: bool = False
     bad_lines: int = 0
     faults: dict[str, list[int]] = field(default_factory=dict)  # what is wrong: its first line, and how many
     stopped: str | None = None  # why the rest of the file was refused
@@ -121,7 +134,7 @@ class RolloutReader:
         while not state.stopped and (line := file.readline(MB)):
             prefix = _PREFIX.match(line)
             name = (prefix[4] or prefix[3]) if prefix else None
-            is_output = name in _OUTPUTS and not state.questions
+            is_output = name in _OUTPUTS and not state.awaited
             length, ended = len(line), line.endswith(b"\n")
             if length == MB and not ended:
                 line, length, ended = _long_line(file, line, keep=not (is_output or name in _SILENT))
@@ -153,7 +166,7 @@ class RolloutReader:
         """Tool output is most of a rollout, so only its place is noted."""
         state = self.reading
         time, ordinal = _seconds(prefix[1].decode()), int(prefix[2]) if prefix[2] else None
-        self._rows[state.turns] = Row(state.turns, *_OUTPUT, "", True, time, ordinal, state.offset, length)
+        self._rows[state.turns] = Row(state.turns, *wrappers.OUTPUT, "", True, time, ordinal, state.offset, length)
         state.turns += 1
         state.updated = time or state.updated
 
@@ -180,7 +193,8 @@ class RolloutReader:
             self._roll_back(_whole(payload.get("num_turns")) or 0)
         elif name == "task_started":
             self._task(string(payload.get("turn_id")))
-        elif found := self._as_answer(payload, said_in(record)):
+        elif found := said_in(record):
+            found = self._in_context(payload, found)
             self._add(found, _seconds(record.get("timestamp")), _whole(record.get("ordinal")), len(line))
 
     def _meta(self, meta: dict[str, Any], time: float | None) -> None:
@@ -190,6 +204,7 @@ class RolloutReader:
             source, base = meta.get("source"), mapping(meta.get("history_base"))
             state.id, state.cwd, state.created = named, string(meta.get("cwd")) or None, time
             state.source = source_name(source, meta.get("thread_source"))
+            state.is_spawned = source_name(source, None) == "subagent"
             state.is_automation = meta.get("thread_source") == AUTOMATION
             state.repository = string(mapping(meta.get("git")).get("repository_url")) or None
             state.provider = string(meta.get("model_provider")) or None
@@ -217,53 +232,105 @@ class RolloutReader:
         if count and state.prompts:
             state.withdrawn.append([state.prompts[-count:][0], state.turns])
             del state.prompts[-count:]
-            state.unpaired.clear()
+            state.copies.clear()
 
-    def _as_answer(self, payload: dict[str, Any], found: list[Said]) -> list[Said]:
-        """The output of a question form is the one tool output that a human wrote."""
-        questions = self.reading.questions
-        if payload.get("name") == "request_user_input" and found and found[0].channel is Channel.TOOL_CALL:
-            questions[:] = [*questions[-7:], string(payload.get("call_id"))]
-        elif questions and found and found[0].speaker is Speaker.TOOL and string(payload.get("call_id")) in questions:
-            questions.remove(string(payload.get("call_id")))
-            if answers := answers_in(found[0].text):
+    def _in_context(self, payload: dict[str, Any], found: list[Said]) -> list[Said]:
+        """Corrects the voices that depend on earlier records."""
+        state, first, call_id = self.reading, found[0], string(payload.get("call_id"))
+        if first.channel is Channel.TOOL_CALL and not first.copy:
+            if payload.get("name") == "request_user_input":
+                self._await(call_id, Speaker.USER)
+            elif wrappers.SAVED_PROMPT.search(first.text, 0, _KEPT_OF_STORE_CALL):
+                self._await(call_id, Speaker.UNKNOWN)
+            elif "create_goal" in first.text:
+                state.goal_call = first.text[:_KEPT_OF_STORE_CALL]
+        elif first.speaker is Speaker.TOOL and (writer := state.awaited.pop(call_id, None)):
+            if writer == Speaker.UNKNOWN:
+                return [first._replace(speaker=Speaker.UNKNOWN)]
+            if answers := wrappers.answers_in(first.text):
                 return [Said(Speaker.USER, Channel.ANSWER, answers)]
+        elif first.is_reply:
+            state.is_imported |= first.text == wrappers.IMPORTED
+        elif first.copy not in (None, "item"):
+            found = self._prompt(found)
+        return [self._goal(said) if said.channel is Channel.GOAL else said for said in found]
+
+    def _await(self, call_id: str, writer: Speaker) -> None:
+        self.reading.awaited = dict([*self.reading.awaited.items(), (call_id, writer.value)][-8:])
+
+    def _prompt(self, found: list[Said]) -> list[Said]:
+        """A schedule writes only the first prompt of its run. A parent that wraps its words writes no others."""
+        state, channels = self.reading, {said.channel for said in found}
+        if state.proven_from is None:
+            state.proven_from = state.turns if state.replying else state.exchange
+            if not (state.base or state.copied_from):
+                state.is_automation |= found[0].channel is Channel.AUTOMATION and found[0].text[0] != "<"
+                if state.is_automation and Channel.AUTOMATION not in channels:
+                    found = [Said(*wrappers.AUTOMATION, *said[2:]) for said in found]
+        state.is_delegated |= Channel.PARENT_AGENT in channels and not state.is_spawned
+        state.title = state.title or wrappers.title_of([wrappers.Piece(*said[:3]) for said in found])
         return found
 
+    def _goal(self, said: Said) -> Said:
+        """A goal is the user's unless the model set it. Codex repeats it with each change of its status."""
+        state = self.reading
+        if said.speaker is Speaker.UNKNOWN:
+            return said._replace(speaker=Speaker.INJECTED) if state.goal or state.goal_call else said
+        earlier, state.goal = state.goal, _digest(said.text)
+        if state.goal in (earlier, state.last_typed):
+            return said._replace(text="")
+        call, state.goal_call = state.goal_call, ""
+        if said.text[:40] in call:
+            return said._replace(speaker=Speaker.ASSISTANT)
+        if call or (state.base and not earlier):  # a fork takes over its parent's goal
+            return said._replace(speaker=Speaker.UNKNOWN)
+        return said._replace(channel=Channel.MESSAGE, copy=None)
+
     def _add(self, found: list[Said], time: float | None, ordinal: int | None, length: int) -> None:
-        state, first = self.reading, None
-        for part, (speaker, channel, text, copy, citation, layout) in enumerate(found):
-            position = self._pair(found[part]) if copy else state.turns
+        state, is_prompt = self.reading, False
+        for part, position in enumerate(self._positions(found)):
+            speaker, channel, text, copy, citation, layout, is_reply = found[part]
             if position is None:
                 continue
-            if position == state.turns:
-                state.turns += 1
-            if first is None and copy == "event" and not state.replying:
-                first = position
-                state.prompts[:] = [*state.prompts[-_ROLLBACK_DEPTH:], first]
-            if speaker is Speaker.USER:
-                state.title = state.title or " ".join(text[:400].split())[:120]
-                if state.source == "subagent":
-                    speaker, channel = Speaker.ASSISTANT, Channel.PARENT_AGENT
+            if not (is_prompt or is_reply) and copy not in (None, "item"):
+                is_prompt = True
+                if state.prompts[-1:] != [position]:
+                    state.prompts[:] = [*state.prompts[-_ROLLBACK_DEPTH:], position]
+            if speaker is Speaker.USER and state.source == "subagent" and not state.is_delegated:
+                speaker, channel = wrappers.PARENT
+            elif speaker is Speaker.USER:
+                state.last_typed = _digest(text.removeprefix("/goal "))
+                if not state.opening:
+                    state.opening, state.opened = state.last_typed, time
             in_store = channel is Channel.TOOL_CALL and _STORE.search(text) is not None
             kept = _KEPT_OF_STORE_CALL if in_store else _KEPT.get(channel, _KEPT_OTHERWISE)
             rest = (state.offset, length, part, citation, layout)
             self._rows[position] = Row(position, speaker, channel, text[:kept], len(text) > kept, time, ordinal, *rest)
         state.updated = time or state.updated
 
-    def _pair(self, said: Said) -> int | None:
-        """Where a message goes, so that its two copies make one turn. The event wins, whichever comes first."""
-        state = self.reading
-        replying = said.speaker is Speaker.ASSISTANT and said.channel is Channel.MESSAGE
-        if replying != state.replying or len(state.unpaired) > 16:
-            state.replying = replying
-            state.unpaired.clear()
-        digest = crc32(said.text.encode().translate(None, b" \t\r\n"))
-        twin = state.unpaired.pop(f"{'item' if said.copy == 'event' else 'event'} {digest}", None)
-        if twin is None:
-            state.unpaired[f"{said.copy} {digest}"] = state.turns
-            return state.turns
-        return twin if said.copy == "event" else None
+    def _positions(self, found: list[Said]) -> list[int | None]:
+        """Where each piece goes, so that the copies of a message make one turn. An event wins over an item."""
+        state, seen = self.reading, Counter[int]()
+        if found[-1].copy and (found[-1].is_reply != state.replying or len(state.copies) > _MOST_PIECES):
+            state.replying, state.exchange = found[-1].is_reply, state.turns
+            state.copies.clear()
+        positions: list[int | None] = []
+        for said in found:
+            position, copies = state.turns, []
+            if said.copy and said.text:
+                seen[digest := _digest(said.text)] += 1
+                key = f"{digest} {seen[digest]}"
+                if key in state.copies and said.copy not in state.copies[key]:
+                    position, *copies = state.copies[key]
+                state.copies[key] = [position, *copies, said.copy]
+            is_wanted = said.text and not (copies and said.copy == "item")
+            positions.append(position if is_wanted else None)
+            state.turns += bool(is_wanted and not copies)
+        return positions
+
+
+def _digest(text: str) -> int:
+    return crc32(text.encode().translate(None, b" \t\r\n"))
 
 
 def source_name(source: object, thread_source: object) -> str:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -152,12 +153,38 @@ class ConversationCache:
     @recovering
     def typed_in(self, thread_ids: Iterable[str], keep: Callable[[str], bool] | None = None) -> list[Turn]:
         """The user's turns of some threads, or those whose text passes `keep`. Far cheaper than all their `turns`."""
-        return [
+        return self._without_copies(
             turn
             for thread_id in thread_ids
             for part in self._parts(thread_id)
             for turn in self._lineage.turns(thread_id, part, voices=TYPED, keep=keep)
-        ]
+        )
+
+    def said_once(self, turns: Iterable[Turn]) -> dict[Turn, Turn]:
+        standing = {turn: turn for turn in turns}
+        alike: defaultdict[str, list[Turn]] = defaultdict(list)
+        for turn in standing:
+            alike[turn.text].append(turn)
+        original = cache(self.original)
+        for group in (group for group in alike.values() if len({turn.thread_id for turn in group}) > 1):
+            firsts: dict[str, Turn] = {}
+            for turn in sorted(group, key=lambda turn: (turn.inherited_from is not None, turn.thread_id)):
+                first = firsts.setdefault(original(turn.inherited_from or turn.thread_id), turn)
+                if first.thread_id != turn.thread_id:
+                    standing[turn] = first
+        return standing
+
+    @recovering
+    def original(self, thread_id: str) -> str:
+        """A copy opens with the same words, in the same folder, at the same time. An import has times of its own."""
+        thread = self.thread(thread_id)
+        if thread and thread.is_automation and thread.title:
+            return f"schedule {thread.title}"
+        file = self._rollouts.cached(thread_id)
+        if file is None or not file.reading.opening or file.reading.copied_from:
+            return thread_id
+        read = file.reading
+        return f"{read.cwd} {read.opening} {'imported' if read.is_imported else read.opened or thread_id}"
 
     @recovering
     def prefetch(self, thread_ids: Iterable[str]) -> None:
@@ -222,12 +249,12 @@ class ConversationCache:
     @recovering
     def typed(self, words: Iterable[str], after: datetime | None = None, *, limit: int | None = 200) -> list[Turn]:
         """Turns that the user typed with any of `words`. Best match first, each said once."""
-        return self._located(self._words.typed(words, after, -1 if limit is None else limit))
+        return self._without_copies(self._located(self._words.typed(words, after, -1 if limit is None else limit)))
 
     @recovering
     def matching(self, expression: str, in_project: Callable[[str], bool] | None, limit: int) -> list[Turn]:
         """The messages that match an FTS5 expression over `text.terms`, best first, each said once."""
-        return self._located(self._words.matching(expression, in_project, limit))
+        return self._without_copies(self._located(self._words.matching(expression, in_project, limit)))
 
     @recovering
     def memory_blocks(self) -> list[MemoryBlock]:
@@ -283,6 +310,9 @@ class ConversationCache:
 
     def _read_keys(self) -> set[str]:
         return {key for (key,) in self._database.execute("SELECT key FROM files")}
+
+    def _without_copies(self, turns: Iterable[Turn]) -> list[Turn]:
+        return [turn for turn, first in self.said_once(turns).items() if turn is first]
 
     def _read_heads(self) -> None:
         for key in self._files.paths.keys() - self._read_keys():

@@ -18,12 +18,12 @@ from inspector.storage.files import cause
 
 FILE = "conversations.sqlite"
 # Raise it whenever the tables, or what the readers put in them, change.
-VERSION = 5
+VERSION = 6
 # A turn's id is its file's id, shifted by this many bits, plus its position in the file.
 POSITION_BITS = 20
 VOICES = list(product(Speaker, Channel))
 VOICE = {voice: code for code, voice in enumerate(VOICES)}
-TYPED = (VOICE[Speaker.USER, Channel.MESSAGE], VOICE[Speaker.USER, Channel.ANSWER])
+TYPED = tuple(VOICE[Speaker.USER, channel] for channel in (Channel.MESSAGE, Channel.ANSWER, Channel.VOICE))
 SEARCHED = (*TYPED, VOICE[Speaker.ASSISTANT, Channel.MESSAGE], VOICE[Speaker.ASSISTANT, Channel.PARENT_AGENT])
 # The text of a row of `turns`, wherever it is kept.
 TEXT = "coalesce(turns.text, (SELECT text FROM shared_texts WHERE shared_texts.id = turns.shared), '')"

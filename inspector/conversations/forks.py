@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector.codex.databases import from_seconds
+from inspector.codex.speech import UNPROVEN
+from inspector.codex.wrappers import INJECTED
 from inspector.conversations.database import SEARCHED, TEXT, VOICE, VOICES, id_range, unpack_citation
 from inspector.conversations.sync import Cached, Rollouts
 from inspector.model import Channel, Speaker, Turn
@@ -86,11 +88,13 @@ class Lineage:
         )
         shift, cut, origin = part.before + 1 - first, part.cut, part.inherited_from
         undone = [range(first + begin, first + end) for begin, end in part.file.reading.withdrawn]
-        turns = []
+        turns, proven = [], part.file.reading.proven_from
         for turn_id, voice, text, time, ordinal, copied_from, partial, citation in found:
             if keep and not keep(text):
                 continue
             speaker, channel = VOICES[voice]
+            if (speaker, channel) == UNPROVEN and proven is not None and turn_id - first >= proven:
+                speaker, channel = INJECTED
             withdrawn = (ordinal or 0) >= cut or (bool(undone) and any(turn_id in span for span in undone))
             cited = unpack_citation(citation) if citation else None
             when, inherited = from_seconds(time), copied_from or origin
@@ -167,7 +171,7 @@ def _matching(own: list[Any], past: list[Turn], parent: str) -> Iterator[tuple[s
         between.clear()
     # Tool use after the last copied message belongs to it. Injected text opens the fork's own first exchange.
     for row in between if origin else ():
-        if VOICES[row[1]][0] is Speaker.INJECTED:
+        if VOICES[row[1]][0] in (Speaker.INJECTED, Speaker.UNKNOWN):
             break
         yield origin or parent, time, row[1], row[0]
 

@@ -65,7 +65,8 @@ class CaseWriter:
                 elif text and not (piece.label == _ACCOUNT and text.rstrip("…") in memory):
                     shown.setdefault(text, replace(piece, text=text))
         evidence, known = tuple(shown.values()), (piece for pieces, _ in kinds for piece in pieces)
-        is_checkable = is_whole and bool(evidence) and receipt.origin is not Origin.NOTE
+        is_checkable = is_whole and bool(evidence) and receipt.origin not in (Origin.NOTE, Origin.EXTENSION)
+        is_checkable &= all(quote.speaker is not Speaker.UNKNOWN for quote in receipt.quotes)
         return Case(
             entry.id,
             wording(entry),

@@ -12,10 +12,11 @@ from inspector.model.memory import Layout
 
 
 class Speaker(StrEnum):
-    USER = "user"  # typed by the human, and nothing else
+    USER = "user"  # typed or spoken by the human, and nothing else
     ASSISTANT = "assistant"  # the model, also where it writes to a sub-agent in the user's role
     TOOL = "tool"
     INJECTED = "injected"
+    UNKNOWN = "unknown"  # it may be the user or not, so nothing sure follows from it
     REPORTED = "reported"  # quotes only: words known from Codex's account, not from a turn
 
 
@@ -24,6 +25,10 @@ class Channel(StrEnum):
 
     MESSAGE = "message"
     ANSWER = "answer"  # the user's reply to the model's question form
+    VOICE = "voice"  # the transcript of what the user said aloud
+    GOAL = "goal"
+    ATTACHMENT = "attachment"  # names a file that holds the prompt
+    HANDED_BACK = "handed-back"  # the model's plan, question or earlier words, inside a message of the user's
     PARENT_AGENT = "parent-agent"
     TOOL_CALL = "tool-call"
     TOOL_OUTPUT = "tool-output"
@@ -102,7 +107,13 @@ class Conversations(Protocol):
         """Every turn in order, withdrawn ones included. Empty if the rollout is gone."""
 
     def typed_in(self, thread_ids: Iterable[str]) -> Sequence[Turn]:
-        """Only the turns that the user typed in these threads, which is far cheaper."""
+        """Only the turns that the user typed in these threads, which is far cheaper. Copies are left out."""
+
+    def said_once(self, turns: Iterable[Turn]) -> dict[Turn, Turn]:
+        """For each turn, the one among them that stands for it: itself, unless another thread holds the same turn."""
+
+    def original(self, thread_id: str) -> str:
+        """A key that a thread shares with its copies by import or migration, or with the other runs of its schedule."""
 
     def full_text(self, turn: Turn) -> str:
         """The whole text of a partial turn, up to the limit for one line."""

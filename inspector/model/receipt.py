@@ -19,8 +19,9 @@ class Origin(StrEnum):
     TOOL = "tool"
     INJECTED = "injected"
     NOTE = "note"
+    EXTENSION = "extension"  # a resource, such as screen history or another agent's memory, which `chain` names
     NOT_FOUND = "not-found"  # its conversations were searched and hold no support
-    UNAVAILABLE = "unavailable"  # they are gone, or there was nothing to search for
+    UNAVAILABLE = "unavailable"  # they are gone, there was nothing to search for, or the speaker is unknown
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ class Clause:
 
     @property
     def unsupported(self) -> bool:
-        return self.origin not in (Origin.USER, Origin.NOTE, Origin.UNAVAILABLE)
+        return self.origin not in (Origin.USER, Origin.NOTE, Origin.EXTENSION, Origin.UNAVAILABLE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ SPEAKERS = {
     Speaker.ASSISTANT: "Codex",
     Speaker.TOOL: "A tool",
     Speaker.INJECTED: "Injected text",
+    Speaker.UNKNOWN: "Unknown speaker",
     Speaker.REPORTED: "Codex’s own account",
 }
 ORIGINS = {
@@ -18,6 +19,7 @@ ORIGINS = {
     Origin.TOOL: "It came from a tool’s output, not from you.",
     Origin.INJECTED: "It came from text that was injected into the conversation, not from you.",
     Origin.NOTE: "It came from a note that Codex was asked to keep.",
+    Origin.EXTENSION: "It came from a file that an extension gave to Codex, not from a conversation.",
     Origin.NOT_FOUND: "Its conversations were searched, and nothing in them supports it.",
     Origin.UNAVAILABLE: "It could not be checked against a conversation. That does not mean you never said it.",
 }
@@ -28,6 +30,7 @@ SAID_BY = {
     Origin.TOOL: "a tool",
     Origin.INJECTED: "injected text",
     Origin.NOTE: "a note",
+    Origin.EXTENSION: "an extension",
     Origin.NOT_FOUND: "no support found",
     Origin.UNAVAILABLE: "cannot be checked",
 }
@@ -36,10 +39,14 @@ _CAPTIONS = {
     Speaker.ASSISTANT: "The assistant wrote",
     Speaker.TOOL: "A tool printed",
     Speaker.INJECTED: "Injected text, which you did not type",
+    Speaker.UNKNOWN: "We cannot tell who wrote this",
     Speaker.REPORTED: "Codex's account",
 }
 _CHANNELS = {
     Channel.ANSWER: "You, answering a question",
+    Channel.VOICE: "You, speaking",
+    Channel.GOAL: "The thread’s goal",
+    Channel.HANDED_BACK: "Codex’s words, handed back",
     Channel.PARENT_AGENT: "The parent agent",
     Channel.TOOL_CALL: "Tool call",
     Channel.TOOL_OUTPUT: "Tool output",
@@ -55,7 +62,7 @@ _CHANNELS = {
 
 
 def who(speaker: Speaker, channel: Channel = Channel.MESSAGE) -> str:
-    return _CHANNELS.get(channel) or SPEAKERS[speaker]
+    return SPEAKERS[speaker] if speaker is Speaker.UNKNOWN else _CHANNELS.get(channel, SPEAKERS[speaker])
 
 
 def caption(quote: Quote) -> str:
@@ -64,4 +71,4 @@ def caption(quote: Quote) -> str:
         return "You passed on"
     if quote.speaker is Speaker.USER and quote.withdrawn:
         return "You typed, then withdrew"
-    return _CAPTIONS[quote.speaker]
+    return "You said" if quote.channel is Channel.VOICE else _CAPTIONS[quote.speaker]

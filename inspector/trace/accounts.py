@@ -17,7 +17,7 @@ from inspector.text.clauses import sentence_spans
 from inspector.text.tokens import LONGEST_TEXT, tokens
 
 _COMMON = 300  # documents
-_PROSE = frozenset({Kind.SIGNAL, Kind.TEXT, Kind.RECORD})
+_PROSE = frozenset({Kind.SIGNAL, Kind.TEXT, Kind.RECORD, Kind.RESOURCE})
 _ABOUT_USER = re.compile(r"\buser\b|^they\b|用户|ユーザー|사용자|ผู้ใช้", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(r"(?:outcome|task_outcome|task_group|cwd):", re.IGNORECASE)
 
@@ -87,7 +87,7 @@ class Accounts:
             # raw_memories.md is no second witness, but MEMORY.md often takes its wording from there.
             entries = (*summary.entries, *(retold[summary.thread_id] if summary.thread_id else ()))
             distinct = {entry.text: entry for entry in reversed(entries)}
-            account.lines = [line for entry in reversed(distinct.values()) for line in _lines(entry)]
+            account.lines = [line for entry in reversed(distinct.values()) for line in lines_of(entry)]
             self._add(account)
         for entry in store.entries:
             if entry.thread_id and entry.kind in NAMING_THREADS:
@@ -118,7 +118,7 @@ class Accounts:
             self._add(account)
 
 
-def _lines(entry: Entry) -> Iterator[Line]:
+def lines_of(entry: Entry) -> Iterator[Line]:
     text = entry.text[:LONGEST_TEXT]
     if entry.kind not in _PROSE or _is_labelled_signal(entry):
         yield Line(entry, text, tuple(tokens(text)), entry.kind is Kind.SIGNAL)

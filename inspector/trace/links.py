@@ -16,7 +16,7 @@ from inspector.text.cues import cues
 from inspector.text.paths import project_name
 from inspector.text.quotes import quoted_needles, squeeze
 from inspector.text.tokens import TAG, tokens
-from inspector.trace.accounts import Account, Accounts, Line, Postings
+from inspector.trace.accounts import Account, Accounts, Line, Postings, lines_of
 from inspector.trace.transcripts import Transcripts
 
 WEAK = 0.45  # a best score under this is a guess
@@ -77,6 +77,12 @@ class Linker:
     def line_cover(self, wanted: frozenset[str], line: Line) -> float:
         shared = wanted.intersection(line.tokens)
         return self.weights.total(shared) / self.weight_of(wanted) if shared else 0.0
+
+    def resource_line(self, text: str) -> Line | None:
+        """The sentence of an extension's file that is nearest. Nothing points there, so only the words can tell."""
+        wanted = tokens(text)
+        covers = self._resource_postings.best(wanted, 5) if len(wanted) >= 2 and self._resources else {}
+        return self._resources[max(covers, key=covers.__getitem__)] if covers else None
 
     def quoting_alike(self, entry: Entry, account: Account, report: Line) -> list[Entry]:
         """The MEMORY.md bullets that were drawn from the same quoted words as a bullet of the summary.
@@ -214,6 +220,14 @@ class Linker:
     def _notes(self) -> dict[Entry, frozenset[str]]:
         notes = (entry for entry in self._store.entries if entry.file.startswith(NOTES_FOLDER))
         return {note: tokens(note.text) for note in notes if not note.is_own_note}
+
+    @cached_property
+    def _resources(self) -> list[Line]:
+        return [line for entry in self._store.entries if entry.kind is Kind.RESOURCE for line in lines_of(entry)]
+
+    @cached_property
+    def _resource_postings(self) -> Postings:
+        return Postings([line.tokens for line in self._resources], self.weights)
 
     @cached_property
     def _handbook(self) -> list[Line]:

@@ -2,6 +2,7 @@
 
 A receipt depends on its entry, on the *ground* and on the conversations that were read. Outside MEMORY.md it also
 depends on the bullets of that file through which it was linked, and a new bullet there may link it anew.
+Extensions write often, so their files are no part of the ground.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.bundled import resource
 from inspector.codex.home import Home
 from inspector.conversations.cache import ConversationCache
-from inspector.model import HANDBOOK_FILE, Entry, Layer, Receipt, Store
+from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Origin, Receipt, Store
 from inspector.storage.cache import drop_cached, load_cached, save_cached
 from inspector.storage.files import stamp
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 # What an entry says and where it belongs, without its position in the file, which every fix above it moves.
 content = attrgetter("id", "text", "kind", "depth", "thread_id", "projects", "group", "lead_ins")
+_UNHEARD = (Origin.EXTENSION, Origin.NOT_FOUND, Origin.UNAVAILABLE)  # an extension's file may explain these
 _JUDGING = ("audit", "codex", "conversations", "history", "model", "projects", "text", "trace")
 
 
@@ -45,9 +47,10 @@ def ground_of(home: Home, store: Store) -> str:
     """A digest of all in a store that a fix leaves alone: Codex's accounts of threads, its notes and its references."""
     summarised = {summary.thread_id for summary in store.summaries}
     index = [entry for entry in store.entries if entry.layer is Layer.INDEX]
+    below = (entry for entry in store.entries if entry.layer is not Layer.INDEX)
     return digest(
         home,
-        "".join(entry.id for entry in store.entries if entry.layer is not Layer.INDEX and not entry.is_own_note),
+        "".join(entry.id for entry in below if not entry.is_own_note and entry.kind is not Kind.RESOURCE),
         list(map(attrgetter("name", "thread_id", "cwd", "updated", "title", "rollout_path"), store.summaries)),
         store.groups,
         [entry.id for entry in index if entry.thread_id and entry.thread_id not in summarised],
@@ -79,6 +82,7 @@ class _Traced(NamedTuple):
 @dataclass(frozen=True)
 class _Saved:
     stamps: dict[str, str]  # of each thread that a receipt rests on
+    resources: str
     bullets: list[object]
     receipts: dict[object, _Traced]
 
@@ -89,7 +93,9 @@ class SavedReceipts:
     ) -> None:
         self._store, self._conversations, self._tracer = store, conversations, tracer
         self._path = folder / f"receipts-{home.layout}.bin"
-        self.ground = digest(code_stamp(), ground_of(home, store))
+        self._key = digest(code_stamp(), ground_of(home, store))
+        self._resources = digest([entry.id for entry in store.entries if entry.kind is Kind.RESOURCE])
+        self.ground = self._key + self._resources
         self._bullets = list[object](map(content, store.by_file.get(HANDBOOK_FILE, ())))
         self._is_saved = True
         self._relatives = cache(conversations.relatives)
@@ -112,11 +118,11 @@ class SavedReceipts:
 
     def save(self) -> None:
         if not self._is_saved:
-            save_cached(self._path, _Saved(self._stamps, self._bullets, self._receipts), self.ground)
+            save_cached(self._path, _Saved(self._stamps, self._resources, self._bullets, self._receipts), self._key)
             self._is_saved = True
 
     def _load(self) -> None:
-        saved: _Saved | None = load_cached(self._path, self.ground)
+        saved: _Saved | None = load_cached(self._path, self._key)
         if saved is None:
             drop_cached(self._path)  # it may quote what the user has deleted
             return
@@ -130,6 +136,8 @@ class SavedReceipts:
             entry = by_id.get(traced.receipt.entry)
             is_linked_alike = entry and (entry.file == HANDBOOK_FILE or not has_new_bullet)
             has_footing = traced.rests_on <= by_id.keys() and traced.threads <= self._stamps.keys()
+            if saved.resources != self._resources and any(each.origin in _UNHEARD for each in traced.receipt.clauses):
+                continue
             if is_linked_alike and content(entry) == key and has_footing:
                 self._receipts[key] = traced
         self._is_saved = len(self._receipts) == len(saved.receipts)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Origin, Span, Speaker, Turn
+from inspector.model import RAW_MEMORIES_FILE, Channel, Entry, Kind, Layer, Origin, Span, Speaker, Turn
 from inspector.text.clauses import clause_spans, plain, report_part, split_rule
 from inspector.text.cues import cues
 from inspector.text.language import language
@@ -55,6 +55,7 @@ class Support:
     origin: Origin = Origin.UNAVAILABLE
     matches: list[Match] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
+    resource: Entry | None = None
 
 
 class Inquiry:
@@ -125,7 +126,23 @@ class Inquiry:
         if self.transcripts and wanted:
             quoting = [f"{trigger} {clause}", *(hop.text for hop in hops[:2]), *(t.report for t in support.mentions)]
             self._decide(support, clause, trigger, quoting, is_main=is_main)
+            if support.origin not in (Origin.USER, Origin.UNAVAILABLE) and self._may_be_users(clause):
+                support.origin = Origin.UNAVAILABLE
+        if support.origin in (Origin.NOT_FOUND, Origin.UNAVAILABLE) and not support.matches:
+            self._ask_extensions(support, clause)
         return support
+
+    def _ask_extensions(self, support: Support, clause: str) -> None:
+        """Screen history also records Codex at work, so it must fit better than a thread that we could not search."""
+        line = self._linker.resource_line(clause) if self._entry.layer is Layer.INDEX else None
+        if line is None:
+            return
+        told = (*support.mentions, *self.work_mentions) if support.origin is Origin.UNAVAILABLE else ()
+        if self._cover(tokens(clause), line) > max([_SURELY, *(mention.cover for mention in told)]):
+            support.origin, support.resource, support.mentions = Origin.EXTENSION, line.entry, []
+
+    def _may_be_users(self, text: str) -> bool:
+        return any(thread.may_have_said(text, self._weights, _TYPED) for thread in self.transcripts.values())
 
     def _decide(self, support: Support, clause: str, trigger: str, quoting: list[str], *, is_main: bool) -> None:
         quoted = self._quoted(quoting, tokens(clause))
@@ -207,7 +224,8 @@ class Inquiry:
             if not found:
                 first = first_said(thread.find_untyped(quotation) for thread in threads)
                 found = [first] if first else []
-            if is_own and not found and needles(quotation) and self._was_searched(quotation, []):
+            is_absent = is_own and not found and needles(quotation) and self._was_searched(quotation, [])
+            if is_absent and not self._may_be_users(quotation):
                 self.missing.append(quotation)
             self._located[quotation] = sorted(found, key=lambda match: (match.pasted, match.turn.withdrawn))
         return self._located[quotation]
@@ -288,4 +306,6 @@ class Inquiry:
 
 
 def _origin(match: Match) -> Origin:
+    if match.turn.speaker is Speaker.UNKNOWN:
+        return Origin.UNAVAILABLE
     return Origin.NOT_FOUND if match.pasted else Origin(match.turn.speaker.value)

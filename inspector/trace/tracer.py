@@ -13,6 +13,7 @@ from inspector.model import (
     Clause,
     Conversations,
     Entry,
+    Kind,
     Layer,
     Origin,
     Quote,
@@ -21,6 +22,7 @@ from inspector.model import (
     Source,
     Speaker,
     Store,
+    Turn,
 )
 from inspector.model.weights import Weights
 from inspector.text.clauses import split_rule
@@ -82,29 +84,37 @@ class Tracer:
         return Linker(self._store, self._transcripts)
 
     def _build(self, entry: Entry) -> Receipt:
+        if entry.kind is Kind.RESOURCE:
+            return Receipt(entry.id, Origin.EXTENSION)
         links = self._linker.link(entry)
         inquiry = Inquiry(entry, links, self._linker, self._transcripts)
         supports = inquiry.clauses()
+        firsts = self._conversations.said_once(match.turn for support in supports for match in support.matches)
+        resources = [support.resource for support in supports if support.resource]
         quotes: list[Quote] = []
         clauses = []
         for support in supports:
-            cited = dict.fromkeys(_place(quote, quotes) for quote in self._quotes(support, links))
+            cited = dict.fromkeys(_place(quote, quotes) for quote in self._quotes(support, links, firsts))
             origin = Origin.NOTE if links.is_note else support.origin
             clauses.append(Clause(support.span, entry.text[slice(*support.span)], origin, tuple(cited)))
+        origin = Origin.NOTE if links.is_note else _overall(clauses)
+        sources = tuple(self._source(account, score, inquiry) for account, score in links.sources.items())
+        if origin is Origin.EXTENSION:  # no thread is a witness, and a guessed one is chance
+            chain = _chain(entry, *links.hops, *resources)
+            return Receipt(entry.id, origin, () if links.weak else sources, tuple(quotes), tuple(clauses), chain)
         mentions = [*inquiry.mentions, *(mention for support in supports for mention in support.mentions[:1])]
-        witnesses = self._witnesses(links, supports, inquiry)
+        witnesses = self._witnesses(links, supports, inquiry, firsts)
         times = sorted(filter(None, [*(account.time for account in witnesses), *(quote.time for quote in quotes)]))
         below = [mention.line.entry for mention in mentions or inquiry.work_mentions if mention.cover >= 0.15]
         best = [mention for mention in inquiry.mentions[:1] if mention.cover >= 0.2 and not links.weak]
         alike = [bullet for told in best for bullet in self._linker.quoting_alike(entry, told.account, told.line)]
-        chain = (link.id for link in (*links.hops, *alike, *filter(None, [links.note]), *below) if link.id != entry.id)
         return Receipt(
             entry.id,
-            Origin.NOTE if links.is_note else _overall(clauses),
-            tuple(self._source(account, score, inquiry) for account, score in links.sources.items()),
+            origin,
+            sources,
             tuple(quotes),
             tuple(clauses),
-            tuple(dict.fromkeys(chain)),
+            _chain(entry, *links.hops, *alike, links.note, *resources, *below),
             (*_reports(inquiry, supports), *self._hops(entry, links)),
             len(witnesses),
             tuple({project_key(cwd): cwd for cwd in map(self._cwd, witnesses) if cwd}.values()),
@@ -128,12 +138,13 @@ class Tracer:
             if trigger := hop.text[slice(*split_rule(hop.text)[0])]:
                 yield Report(hop.id, trigger, None, self.weights.cover(tokens(entry.text), tokens(hop.text)), True)
 
-    def _quotes(self, support: Support, links: Links) -> Iterator[Quote]:
+    def _quotes(self, support: Support, links: Links, firsts: dict[Turn, Turn]) -> Iterator[Quote]:
         """The turns behind a clause, one quote to a turn. Where a thread gave none, Codex's report of it."""
         folders = {account.thread_id: account.cwd for account in links.sources}
-        turns = {(match.turn.thread_id, match.turn.number): match for match in reversed(support.matches)}
+        matches = [replace(match, turn=firsts[match.turn]) for match in support.matches]
+        turns = {(match.turn.thread_id, match.turn.number): match for match in reversed(matches)}
         yield from (match.quote(folders.get(match.turn.thread_id)) for match in reversed(turns.values()))
-        heard: set[str | None] = {thread_id for thread_id, _ in turns}
+        heard: set[str | None] = {match.turn.thread_id for match in (*matches, *support.matches)}
         for mention in support.mentions[:3]:
             account, text = mention.account, mention.report
             if account.thread_id not in heard and (support.origin is Origin.USER or not turns):
@@ -143,13 +154,15 @@ class Tracer:
                     account.thread_id, Speaker.REPORTED, text, account.time, None, account.cwd, span, exact=False
                 )
 
-    def _witnesses(self, links: Links, supports: list[Support], inquiry: Inquiry) -> list[Account]:
+    def _witnesses(
+        self, links: Links, supports: list[Support], inquiry: Inquiry, firsts: dict[Turn, Turn]
+    ) -> list[Account]:
         """One account for each independent thread behind the entry.
 
         Where the user's words were found, a thread at hand that lacks them does not count.
         """
         said = {
-            match.turn.thread_id: match.turn.inherited_from or match.turn.thread_id
+            match.turn.thread_id: firsts[match.turn].inherited_from or firsts[match.turn].thread_id
             for support in supports
             if support.origin is Origin.USER
             for match in support.matches
@@ -159,10 +172,20 @@ class Tracer:
             if account.thread_id in said:
                 witnesses.setdefault(said[account.thread_id], account)
             elif not (said and account in inquiry.transcripts):
-                thread = self._conversations.thread(account.thread_id) if account.thread_id else None
-                parent = thread and (thread.parent_id or thread.forked_from)
-                witnesses.setdefault(parent or account.thread_id or account, account)
+                witnesses.setdefault(self._root(account.thread_id) if account.thread_id else account, account)
         return list(witnesses.values())
+
+    def _root(self, thread_id: str) -> str:
+        """The same for a thread, its forks, its sub-agents and its copies."""
+        seen = set()
+        while thread_id not in seen and (thread := self._conversations.thread(thread_id)):
+            seen.add(thread_id)
+            thread_id = thread.parent_id or thread.forked_from or thread_id
+        return self._conversations.original(thread_id)
+
+
+def _chain(entry: Entry, *below: Entry | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(link.id for link in below if link and link.id != entry.id))
 
 
 def _place(quote: Quote, quotes: list[Quote]) -> int:
@@ -201,5 +224,6 @@ def _overall(clauses: list[Clause]) -> Origin:
     if clauses and (clauses[0].origin is Origin.USER or 3 * shares[Origin.USER] >= shares.total()):
         return Origin.USER
     ranked = [origin for origin, _ in shares.most_common()]
-    spoken = (origin for origin in ranked if origin not in (Origin.NOT_FOUND, Origin.UNAVAILABLE))
+    unspoken = (Origin.NOT_FOUND, Origin.UNAVAILABLE, Origin.EXTENSION)
+    spoken = (origin for origin in ranked if origin not in unspoken)
     return next(spoken, ranked[0] if ranked else Origin.UNAVAILABLE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from heapq import merge, nlargest
 from itertools import dropwhile, takewhile
@@ -92,6 +92,22 @@ class Transcript:
         sentences = (turn.text[slice(*span)] for turn, span, _ in self._own_sentences)
         return frozenset().union(*(read(sentence).wanted for sentence in sentences if not is_question(sentence)))
 
+    @cached_property
+    def unattributed(self) -> list[Turn]:
+        """The turns of which we cannot tell whether they are the user's, with their whole text."""
+        unknown = (turn for turn in self.turns if turn.speaker is Speaker.UNKNOWN)
+        return [replace(turn, text=self._conversations.full_text(turn)[:LONGEST_TEXT]) for turn in unknown]
+
+    def may_have_said(self, text: str, weights: Weights, least: float) -> bool:
+        """Whether the user could have said it where we cannot see, or cannot tell that it is them."""
+        channels = {turn.channel for turn in self.unattributed}
+        if Channel.ATTACHMENT in channels and Channel.TOOL_OUTPUT not in channels:
+            return True
+        return any(
+            weights.cover(tokens(text), tokens(turn.text)) >= least or language(turn.text) != language(text)
+            for turn in self.unattributed
+        )
+
     def best_typed(self, wanted: frozenset[str], weights: Weights) -> Match | None:
         """The sentence of the user's own that holds most of the words. In a short turn, its neighbours help."""
         best, best_score = None, 0.0
@@ -117,14 +133,14 @@ class Transcript:
         return any(squeezed in text for _, text in self._squeezed)
 
     def sentences_about(self, text: str) -> Iterator[Match]:
-        """Anyone's sentences that share a word with `text`, in order, with whole tool output searched.
+        """Any known speaker's sentences that share a word with `text`, in order, with whole tool output searched.
 
         `cover` is the plain share of its words. A match is `exact` if it is, or holds, something that `text` quotes.
         """
         wanted, quoted = tokens(text), quoted_needles(text)
         keys = _key_words(text, frozenset(), Weights())[:16]
         whole = {turn.number: turn for turn in (*self.turns, *self._conversations.search_partial(self._id, keys))}
-        for turn in whole.values():
+        for turn in (turn for turn in whole.values() if turn.speaker is not Speaker.UNKNOWN):
             for span in sorted(_sentences_with(lowered(turn.text), keys)):
                 sentence = turn.text[slice(*span)]
                 squeezed = squeeze(sentence)

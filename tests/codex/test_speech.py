@@ -48,7 +48,7 @@ def test_each_format_and_order_gives_one_turn_a_message(read, message):
     ],
 )
 def test_text_in_the_users_role_that_nobody_typed(read, text, speaker, channel):
-    assert voices(read(user(text))) == [(speaker, channel, text)]
+    assert voices(read(user(text))) == [(speaker, channel, text.strip())]
 
 
 def test_kinds_name_the_origin_of_each_part(read):
@@ -65,8 +65,8 @@ def test_kinds_name_the_origin_of_each_part(read):
 
 @pytest.mark.parametrize("marker", ["## My request for Codex:", "## My request:"])
 def test_only_what_follows_the_last_marker_was_typed(read, marker):
-    context = f"# Context from my IDE setup:\r\n\r\n## Active selection:\r\n{marker}\r\nnever test\r\n\r\n{marker}"
-    assert voices(read(user(f"\n{context}\n# why does it dip\n"))) == [
+    context = f"# Context from my IDE setup:\r\n\r\n## Active selection:\r\n{marker}\r\nnever test"
+    assert voices(read(user(f"\n{context}\r\n\r\n{marker}\n# why does it dip\n"))) == [
         (Speaker.INJECTED, Channel.IDE_CONTEXT, context),
         (Speaker.USER, Channel.MESSAGE, "# why does it dip"),
     ]
@@ -104,7 +104,7 @@ def test_an_answer_to_a_question_form_is_the_users(read):
 def test_the_question_in_a_reply_is_not_the_users(read, form, expected):
     cache = read(user(f"<send_user_message_question_reply>{form}</send_user_message_question_reply>"))
     assert spoken(cache, A) == expected
-    assert "MongoDB" in spoken(cache, A, Speaker.INJECTED)[0]
+    assert "MongoDB" in spoken(cache, A, Speaker.ASSISTANT if expected else Speaker.UNKNOWN)[0]
 
 
 def test_a_citation_belongs_to_its_reply(read):
@@ -139,7 +139,7 @@ def test_compaction_repeats_no_speech_but_may_bring_newer_memory(read):
 
 def test_the_text_of_an_unknown_record_is_shown_but_is_not_the_users(read):
     cache = read([("future", {"id": "a1", "note": {"body": "Mind the frost."}}), ("future", {"id": "a2"})])
-    assert voices(cache) == [(Speaker.INJECTED, Channel.OTHER, "[future]\nMind the frost.")]
+    assert voices(cache) == [(Speaker.UNKNOWN, Channel.OTHER, "[future]\nMind the frost.")]
 
 
 def test_a_line_separator_is_no_line_end_and_a_lone_surrogate_is_made_safe(read):

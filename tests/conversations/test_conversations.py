@@ -124,7 +124,7 @@ def test_text_that_every_thread_gets_is_stored_once(home):
     ids = [home.thread(injected(rules), user("hi")) for _ in range(40)]
     cache = conversations(home)
     cache.index()
-    assert (cache.turns(ids[7])[0].text, cache.turns(ids[7])[0].channel) == (rules, Channel.AGENTS_MD)
+    assert (cache.turns(ids[7])[0].text, cache.turns(ids[7])[0].channel) == (rules.strip(), Channel.AGENTS_MD)
     cache.close()
     assert sum(file.stat().st_size for file in (home.path.parent / "cache").iterdir()) < 6 * len(rules)
 

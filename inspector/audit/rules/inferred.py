@@ -26,6 +26,8 @@ _CHANNELS = {
     Channel.IDE_CONTEXT: "injected text (what your editor attached)",
     Channel.SKILL: "injected text (a skill)",
     Channel.HOOK: "injected text (a hook)",
+    Channel.AUTOMATION: "the prompt of a schedule, which you may have written for that task",
+    Channel.HANDED_BACK: "the assistant's own words, which came back inside your message",
     Channel.PARENT_AGENT: "the assistant, writing to a sub-agent",
 }
 
@@ -42,7 +44,7 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
     said = signals(entry, receipt)
     if said.is_vouched or receipt.weak or not said.wishes:
         return
-    if case := _said_by_others(said) or _only_doubted(said) or _no_request(said):
+    if case := _said_by_others(said) or _only_doubted(said) or _only_observed(said, facts) or _no_request(said):
         harm = harm_of(said, facts, case.confidence)
         yield Finding(
             RULE.name,
@@ -66,11 +68,13 @@ def _said_by_others(said: Signals) -> _Case | None:
     clause, quote = borrowed[0]
     is_whole = said.receipt.origin is not Origin.USER
     reading = read(clause.text)
-    if not (is_whole or quote.exact or reading.own_names or reading.choices) or said.is_standing:
+    if not (is_whole or quote.exact or reading.own_names or reading.choices):
+        return None
+    if said.is_standing and not (is_whole and quote.exact):  # else the rule that Codex quotes is the other speaker's
         return None
     source = _CHANNELS.get(quote.channel) or _SPEAKERS.get(clause.origin, "text that you quoted from someone else")
     return _Case(
-        Confidence.HIGH if is_whole or quote.exact else Confidence.LOW,
+        Confidence.HIGH if (is_whole or quote.exact) and quote.channel is not Channel.AUTOMATION else Confidence.LOW,
         f"{'It' if is_whole else 'Part of it'} came from {source}. We found no words of yours for that.",
         (*dict.fromkeys(cite(quote) for _, quote in borrowed), *map(cite, said.typed[:1])),
         tuple(clause.span for clause, _ in borrowed),
@@ -85,6 +89,16 @@ def _only_doubted(said: Signals) -> _Case | None:
     return None
 
 
+def _only_observed(said: Signals, facts: Facts) -> _Case | None:
+    """Memory that was imported from another agent may well hold the user's wishes. What stood on a screen does not."""
+    below = filter(None, map(facts.store.by_id.get, said.receipt.chain))
+    resource = next((entry for entry in below if entry.extension and "import" not in entry.extension), None)
+    if resource is None or said.receipt.origin is not Origin.EXTENSION:
+        return None
+    message = f"It came from the extension {resource.extension}. We found no words of yours for that."
+    return _Case(Confidence.LOW, message, (Evidence(resource.file, resource.text, entry=resource.id),), ())
+
+
 def _no_request(said: Signals) -> _Case | None:
     """The kind of act behind a rule predicts a bad one better than missing words do, which may be a paraphrase.
 
@@ -92,7 +106,7 @@ def _no_request(said: Signals) -> _Case | None:
     """
     if said.entry.kind is not Kind.PREFERENCE or not said.entry.is_sent:
         return None
-    if said.is_standing or said.reported("firm") or said.receipt.origin is Origin.INJECTED:
+    if said.is_standing or said.reported("firm") or said.receipt.origin in (Origin.INJECTED, Origin.EXTENSION):
         return None
     if said.is_tacit:
         message = "Drawn from something that the agent did and you let pass."

@@ -72,6 +72,8 @@ def _case(entry: Entry, quotation: str, receipt: Receipt, facts: Facts) -> Case 
         return None
     threads = [Transcript(facts.conversations, source.thread_id) for source in receipt.sources]
     typed = [turn for thread in threads for turn in thread.typed]
+    if any(thread.may_have_said(quotation, facts.weights, _PARAPHRASE) for thread in threads):
+        return None
     if any(turn.partial for turn in typed) or any(thread.has_typed(quotation) for thread in threads):
         return None
     # Of equally near sentences the last one wins, since a user corrects themselves.
