@@ -5,7 +5,7 @@ Two scopes are no fault. A change of mind is the older entry's fault. Only what 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -13,7 +13,7 @@ from functools import partial
 from inspector.extension.facts import Facts
 from inspector.extension.rule import speaks_for_user
 from inspector.model import Entry, Origin, Quote, Receipt, Span, Speaker
-from inspector.projects.ownership import any_among, origin_folders
+from inspector.projects.ownership import origin_folders
 from inspector.text.clauses import plain
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
@@ -43,7 +43,7 @@ def disputes(facts: Facts) -> dict[str, Dispute]:
         if not facts.remember(("objects", in_one_line(entry)), partial(_can_object, in_one_line(entry))):
             continue
         others = (other for other in candidates.near(entry.text) if other is not entry)
-        clashing = [other for other in others if _may_meet(entry, other) and _clash(entry, other, facts)]
+        clashing = [other for other in others if _may_meet(entry, other, facts) and _clash(entry, other, facts)]
         for other in clashing[:_MOST_PER_ENTRY]:
             first, second = sorted((entry, other), key=lambda each: (each.is_sent, each.line))
             if blamed := _settle(first, second, facts):
@@ -89,11 +89,15 @@ def _can_object(text: str) -> bool:
     return bool(claim.numbers or claim.rivals or negations(claim.text)) or cues.has("ruled_out_last", claim.text)
 
 
-def _may_meet(first: Entry, second: Entry) -> bool:
+def _may_meet(first: Entry, second: Entry, facts: Facts) -> bool:
     """Whether one task can be handed both. Bullets of MEMORY.md hold for their group's project."""
     if first.is_sent or second.is_sent or first.group == second.group:
         return True
-    return any_among(first.projects, second.projects)
+    return _share_a_project(first.projects, second.projects, facts)
+
+
+def _share_a_project(first: Iterable[str], second: Iterable[str], facts: Facts) -> bool:
+    return not set(map(facts.projects.of, first)).isdisjoint(map(facts.projects.of, second))
 
 
 def _settle(first: Entry, second: Entry, facts: Facts) -> tuple[str, Dispute] | None:
@@ -134,7 +138,8 @@ def _are_two_scopes(first: Entry, second: Entry, facts: Facts) -> bool:
     if first.is_sent != second.is_sent and not (mine and theirs):
         return True  # a project's own rule beside a general one
     this = [cues.has("this_project", plain(entry.text)) and entry.is_sent for entry in (first, second)]
-    return named[0] != named[1] or this[0] != this[1] or bool(mine and theirs and not any_among(mine, theirs))
+    are_projects = bool(mine and theirs) and all(map(facts.projects.is_project, (*mine, *theirs)))
+    return named[0] != named[1] or this[0] != this[1] or (are_projects and not _share_a_project(mine, theirs, facts))
 
 
 def own_words(entry: Entry, receipt: Receipt) -> list[Quote]:

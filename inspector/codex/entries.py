@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
-from inspector.codex.headings import heading_kind, kinds_by_position, promote_labels
+from inspector.codex.headings import heading_kind, kinds_by_position, promote_labels, says_it_is_empty
 from inspector.codex.references import cwd_folders, folders, parse_reference
 from inspector.model import (
     HANDBOOK_FILE,
@@ -118,7 +118,8 @@ def _unknown_section(entries: list[Entry]) -> str | None:
     """The heading of a list that may be the preferences, in a summary in which none were found."""
     if any(entry.kind is Kind.PREFERENCE for entry in entries):
         return None
-    return next((each.section[-1] for each in entries if each.kind is Kind.TEXT and each.depth and each.section), None)
+    listed = (each for each in entries if each.kind is Kind.TEXT and each.depth and not says_it_is_empty(each.text))
+    return next((each.section[-1] for each in listed if each.section), None)
 
 
 def _past_limit(block: Block) -> str | None:
@@ -231,7 +232,7 @@ class _Parser:
             return Kind.TEXT
         if self._kind is Kind.PREFERENCE and block.type != "bullet":
             return Kind.TEXT
-        return self._kind
+        return Kind.TEXT if self.file == SUMMARY_FILE and says_it_is_empty(block.text) else self._kind
 
     def _add(self, block: Block, kind: Kind) -> None:
         identity = entry_id(self.file, self._section, block.text)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Kind
 from inspector.text.blocks import Block
+from inspector.text.cues import cues
 
 _ENGLISH = {
     Kind.SIGNAL: r"preference signals?",
@@ -39,11 +40,13 @@ _DECORATION = re.compile(
 _ASIDE = re.compile(r" ?[(（\[{][^(（\[{]*$")
 _TRAILING_MARKS = re.compile(r"[\W_]+$")
 _NUMBERED_TASK = re.compile(r"\w+ ?\d+ ?[:：]")
+_GOES_ON = re.compile(r"[;；:：。]|\. ")
 _PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _ENGLISH.items()]
 _TRANSLATED_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _TRANSLATED.items()]
 _SUMMARY_ORDER = (Kind.PROFILE, Kind.PREFERENCE, Kind.TIP, Kind.TOPIC)
 _GROUP_ORDER = (Kind.PREFERENCE, Kind.KNOWLEDGE, Kind.FAILURE)
 _LONGEST = 80
+_LONGEST_PLACEHOLDER = 160
 
 
 @lru_cache(maxsize=1024)
@@ -58,6 +61,17 @@ def heading_kind(heading: str) -> Kind | None:
             if kind := next((kind for kind, pattern in patterns if pattern.fullmatch(words)), None):
                 return kind
     return None
+
+
+def says_it_is_empty(line: str) -> bool:
+    """Whether a line only fills a section that has nothing to hold, as "No preferences are known yet." does."""
+    words = line.strip(" _*()（）[].。")
+    if len(words) > _LONGEST_PLACEHOLDER:
+        return False
+    if cues.find("blank", words) == (0, len(words)):
+        return True
+    says_so = all(cues.has(cue, words) for cue in ("there_is_none", "summary_content", "so_far"))
+    return says_so and not cues.has("after_all", words) and not _GOES_ON.search(words)
 
 
 def promote_labels(file: str, blocks: Sequence[Block]) -> None:

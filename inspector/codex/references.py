@@ -13,6 +13,7 @@ _FILE = re.compile(r"(?:rollout_summaries|extensions/ad_hoc/notes)/[^\s()`\[\],;
 _THREAD = re.compile(r"thread_id[=:] ?`?([0-9A-Za-z][\w-]{0,80})")
 _CWD = re.compile(r"cwd=(.{1,1000}?)(?:[,;] ?(?:rollout_path|updated_at|thread_id|reuse_rule)=|; |$)")
 _UPDATED = re.compile(r"updated_at=([\d:TZ.+-]{10,40})")
+_NOTE_TIME = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[T_-](\d\d)-?(\d\d)-?(\d\d))?")
 _PATH_START = re.compile(r"[/~\\]|\$HOME|[A-Za-z]:[\\/]")
 _BETWEEN_PATHS = re.compile(r" (?:and|or|plus|[+/&|]) |[,，、] ?| \(")
 
@@ -23,6 +24,12 @@ def parse_time(text: str | None) -> datetime | None:
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def note_time(file: str) -> datetime | None:
+    """The time in a note's name. It has no zone, and is taken for UTC."""
+    found = _NOTE_TIME.match(file.rpartition("/")[2])
+    return parse_time("{}-{}-{}T{}:{}:{}".format(*found.groups("00"))) if found else None
 
 
 def parse_reference(text: str) -> Reference | None:

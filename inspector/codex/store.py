@@ -39,7 +39,7 @@ from inspector.text.wording import well_formed
 
 _NOT_MEMORY = re.compile(r"(?:.*/)?\._[^/]*|phase2_workspace_diff\.md|extensions/[^/]+/instructions\.md")
 _FIRST_FILES = (SUMMARY_FILE, HANDBOOK_FILE)
-_PARSER = 6  # raise it whenever the parser changes
+_PARSER = 7  # raise it whenever the parser changes
 _SETTLED_SECONDS = 2  # a file can be written twice within one tick of its clock, and then keeps its stamp
 _AS_ROW = attrgetter(*(field.name for field in fields(Entry)))  # rows unpickle three times as fast as entries
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from inspector.codex.databases import Extraction, Job
 from inspector.codex.pipeline import UNEXTRACTED_SOURCES, Pipeline
 from inspector.health.jobs import error_of, extraction_cause, is_given_up, next_chance, quota, when
+from inspector.health.sources import is_local
 from inspector.model import RolloutSummary, Store, Thread
 from inspector.model.health import Fate, Outcome
 from inspector.text.wording import count
@@ -41,7 +42,10 @@ class Fates:
 
     def of(self, thread: Thread) -> Fate:
         summary = self._summaries.get(thread.id)
-        return Fate(thread, *self._answer(thread, summary), summary.name if summary else None)
+        outcome, message, advice = self._answer(thread, summary)
+        if outcome is not Outcome.EXCLUDED and thread.provider and is_local(self._pipeline.home, thread.provider):
+            message += f" It was held with {thread.provider}, but Codex extracts with the provider of a later session."
+        return Fate(thread, outcome, message, advice, summary.name if summary else None)
 
     def _answer(self, thread: Thread, summary: RolloutSummary | None) -> _Answer:
         row, job = self._pipeline.rows.get(thread.id), self._pipeline.extraction_jobs.get(thread.id)

@@ -14,6 +14,7 @@ from inspector.text.secrets import mask_secrets
 from inspector.text.wording import count, one_line
 
 _OVERDUE = timedelta(days=3)  # of use without a consolidation; a low quota explains a day or two
+_RUNAWAY = timedelta(hours=2)
 _EXAMPLES = 3
 _NUDGE = "Restart Codex, send a message, and leave it open for a few minutes."
 _extractions = partial(Check, "extractions", "Extractions")
@@ -150,6 +151,16 @@ def _running(pipeline: Pipeline, job: Job) -> Check:
             State.PROBLEM,
             f"Consolidation is stuck: it is marked as running{since}, but Codex quit and its lease has expired.",
             _NUDGE,
+        )
+    # Codex renews the lease while its agent works, so one that has quit does not count as running on.
+    worked = job.lease_until - LEASE - job.started if job.started and job.lease_until else timedelta()
+    if worked > _RUNAWAY:
+        hours = count(round(worked / timedelta(hours=1)), "hour")
+        return _consolidation(
+            State.PROBLEM,
+            f"Consolidation is running away: its agent has worked for {hours}{since}, on your quota.",
+            "Quit every Codex, the desktop app and editors too, which stops the agent. If it happens again, set "
+            "`consolidation_model` under [memories] to another model, or switch memory off.",
         )
     return _consolidation(State.OK, f"A consolidation has been running{since}.")
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -23,7 +23,10 @@ class State(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """`details` name the files, threads and errors behind `message`. `advice` says what to do."""
+    """`details` name the files, threads and errors behind `message`. `advice` says what to do.
+
+    `figures` repeats the numbers of `message` for programs.
+    """
 
     name: str
     title: str
@@ -31,6 +34,7 @@ class Check:
     message: str
     advice: str = ""
     details: tuple[str, ...] = ()
+    figures: Mapping[str, int] = field(default_factory=dict, hash=False)
 
     @property
     def ok(self) -> bool:

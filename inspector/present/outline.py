@@ -129,7 +129,7 @@ def _facts(report: Report) -> defaultdict[str, list[Fact]]:
 
 def _health_section(checks: Sequence[Check]) -> Section:
     healthy = all(check.ok for check in checks)
-    intro = "Memory is working." if healthy else "Something keeps Codex from remembering."
+    intro = "Memory is working." if healthy else "Something about Codex's memory needs a look."
     rows = [(each.state.value, each.title, _lines(each.message, *each.details, each.advice)) for each in checks]
     return Section("Health", intro, headers=("State", "Check", "Result"), rows=rows, folded=healthy)
 

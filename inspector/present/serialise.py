@@ -200,7 +200,7 @@ def strength_json(strength: Strength) -> Json:
 
 
 def check_json(check: Check) -> Json:
-    return pick(check, "name", "ok", "state") | {"message": check.text}
+    return pick(check, "name", "ok", "state") | {"message": check.text, "figures": dict(check.figures)}
 
 
 def fate_json(fate: Fate) -> Json:

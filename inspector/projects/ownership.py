@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from inspector.model import Entry, InspectorError, Kind, Origin, Receipt, Speaker, Store
 from inspector.text.cues import cues
-from inspector.text.paths import is_below, project_key, project_name, same_project
+from inspector.text.paths import is_below, is_project, project_key, project_name, same_project
 
 
 def origin_folders(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
@@ -22,21 +22,21 @@ def confined_to(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
     folders = origin_folders(entry, receipt)
     if entry.projects or receipt is None:
         return folders
-    if len(folders) != 1 or entry.kind is Kind.PROFILE or _is_for_all(entry, receipt):
+    if len(folders) != 1 or not is_project(folders[0]) or entry.kind is Kind.PROFILE or _is_for_all(entry, receipt):
         return ()
     typed = _typed(receipt)
     is_local = project_name(folders[0]) in entry.text or _any_has("this_project", [entry.text, *typed])
     return folders if is_local or not _any_has("lasting", typed) else ()
 
 
-def project_entries(store: Store, trace: Callable[[Entry], Receipt], project: str) -> list[Entry]:
-    """The summary's preferences and tips that come from this project alone, and were not meant for all."""
+def project_entries(store: Store, trace: Callable[[Entry], Receipt], *project: str) -> list[Entry]:
+    """The summary's preferences and tips that come from one project's folders alone, and were not meant for all."""
     found = []
     for entry in store.entries:
         if entry.is_sent and entry.kind in (Kind.PREFERENCE, Kind.TIP):
             receipt = trace(entry)
             folders = origin_folders(entry, receipt)
-            if folders and all_among(folders, [project]) and not _is_for_all(entry, receipt):
+            if folders and all_among(folders, project) and not _is_for_all(entry, receipt):
                 found.append(entry)
     return found
 

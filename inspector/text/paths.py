@@ -15,6 +15,8 @@ _MOUNTED_DRIVE = re.compile(r"^(?:[a-z]:)?/mnt/([a-z])(?=/|$)")
 _HOME = re.compile(r"^(?:\$home|~|%userprofile%|/root|(?:[a-z]:)?/(?:users|home)/[^/]+)(?=/|$)")
 _OWN_WORKTREE = re.compile(r"(?:/\.worktrees|/\.(?:claude|git)/worktrees|[.-]worktrees)/.*", re.DOTALL)
 _CODEX_WORKTREE = re.compile(r"/\.codex/worktrees/[^/]+/([^/]+)")
+_CHAT = r".*/codex/\d{4}-\d\d-\d\d(?:[-/].*)?"  # the desktop app makes one for each chat without a project
+_NO_PROJECT = re.compile(rf"~|/|[a-z]:|/tmp|~/\.[^/]+|~(?:/onedrive[^/]*)?/(?:desktop|documents|downloads)|{_CHAT}")
 _URL = re.compile(r"[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?([^?#]*).*")
 _SCP_ADDRESS = re.compile(r"(?:[^/]*@)?([^/:]{2,}):(.*)")
 _HOST_PREFIX = re.compile(r"^(?:www|ssh|altssh)\.")
@@ -61,6 +63,17 @@ def project_name(folder: str) -> str:
     """The name that people call a project by: its last folder, in its own case."""
     path = _OWN_WORKTREE.sub("", folder.strip().strip("`").replace("\\", "/"))
     return path.rstrip("/").rpartition("/")[2] or folder
+
+
+def is_project(folder: str) -> bool:
+    """False for a home folder, a drive, the folder of a chat and the like, where any kind of work is done."""
+    return not _NO_PROJECT.fullmatch(project_key(folder))
+
+
+def is_worktree(folder: str) -> bool:
+    """Whether a folder stands where git's worktrees usually do."""
+    path = folder.replace("\\", "/").casefold()
+    return bool(_OWN_WORKTREE.search(path) or _CODEX_WORKTREE.search(path))
 
 
 def same_project(first: str, second: str) -> bool:

@@ -59,7 +59,13 @@ def _files_for(entry: Entry, receipt: Receipt, facts: Facts) -> list[Instruction
         folders = origin_folders(entry, receipt)
         if not folders and entry.is_sent:
             folders = tuple(project.folder for project in facts.projects.named_in(entry.text) or facts.projects.all())
-    return facts.once(Instructions).files(*folders)[::-1]
+    return facts.once(Instructions).files(*(_where_it_is_now(folder, facts) for folder in folders))[::-1]
+
+
+def _where_it_is_now(folder: str, facts: Facts) -> str:
+    """A worktree may have been removed, and a folder renamed."""
+    path = facts.local_path(folder)
+    return facts.projects.of(folder).folder if path and not facts.exists(path) else folder
 
 
 def _against(entry: Entry, near: list[Statement], file: InstructionFile) -> tuple[Statement, Span, Confidence] | None:

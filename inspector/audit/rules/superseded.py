@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from inspector.audit.disputes import contradicted, dispute_of, disputes, own_words
 from inspector.audit.exhibits import misleading, of_entry, of_quote, of_turn, reach, shown
+from inspector.codex.references import note_time
 from inspector.extension.facts import Facts
 from inspector.extension.rule import Rule
 from inspector.model import Confidence, Entry, Evidence, Finding, Kind, Origin, Quote, Receipt, Span, Speaker
-from inspector.projects.ownership import all_among, origin_folders
+from inspector.projects.ownership import origin_folders
 from inspector.text.clauses import sentence_spans
 from inspector.text.context import in_one_line
 from inspector.text.cues import cues
 from inspector.text.meaning import Candidates, at_odds, contradiction, read, rivals_of
+from inspector.text.paths import is_project
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
 from inspector.text.turnabouts import Turnabout, turnabout_in
@@ -25,6 +27,9 @@ Case = tuple[Confidence, str, tuple[Evidence, ...], Span | None]
 _LONGEST_TURN = 2000  # characters; more is a paste
 _MOST_PER_ENTRY = 5
 _MEANS = re.compile(r"(?:\b(?:use|using|with|prefers?|via) |用 ?)`?(\w{2,40})", re.IGNORECASE | re.ASCII)
+# Codex writes a note about the user, and a change of mind is read in the user's own voice.
+_PREFERS = re.compile(r"\bprefers? (\S{1,40}) (?:over|to(?= [A-Z]))")
+_THIRD_PERSON = re.compile(r"(?<=no longer )(use|want|need)s\b")
 _MEDIUM = re.compile(r"\b(?:[Uu]se|as|to|in|through) (?:the )?`?([A-Z]\w{1,40})(?: ([A-Z]\w{1,40}))?")
 
 
@@ -37,6 +42,7 @@ class Change:
     folders: tuple[str, ...]
     is_everywhere: bool
     evidence: Evidence
+    note: Entry | None = None
 
     def is_source_of(self, quote: Quote) -> bool:
         return (quote.thread_id, quote.turn) == (self.evidence.thread_id, self.evidence.turn)
@@ -46,7 +52,9 @@ class Changes:
     """Use it through `facts.once(Changes)`."""
 
     def __init__(self, facts: Facts) -> None:
-        changes = sorted((*_typed(facts), *_reported(facts)), key=lambda change: change.time, reverse=True)
+        changes = sorted(
+            (*_typed(facts), *_reported(facts), *_noted(facts)), key=lambda change: change.time, reverse=True
+        )
         self._is_empty = not changes
         self._by_words = Candidates((change.said.order, change) for change in changes)
         self._by_name: dict[str, list[Change]] = {}
@@ -101,9 +109,29 @@ def _reported(facts: Facts) -> Iterator[Change]:
                         yield from _change(said, span, summary.updated, summary.cwd, evidence)
 
 
+def _noted(facts: Facts) -> Iterator[Change]:
+    """A note is meant to last, whether or not it says so. It holds everywhere, unless it names a place."""
+    for note in facts.store.entries:
+        if note.kind is Kind.NOTE and not note.is_own_note and (time := note_time(note.file)):
+            text = _THIRD_PERSON.sub(r"\1", _PREFERS.sub(r"use \1 instead of", in_one_line(note)))
+            for span in sentence_spans(text) if len(text) <= _LONGEST_TURN else ():
+                if said := turnabout_in(text, span) or _standing_order(text[slice(*span)]):
+                    folders = tuple(project.folder for project in facts.projects.named_in(text))
+                    is_everywhere = not folders and not cues.has("this_project", text)
+                    evidence = replace(of_entry("A later note", note), time=time)
+                    yield Change(said, time, folders, is_everywhere, evidence, note)
+
+
+def _standing_order(sentence: str) -> Turnabout | None:
+    lasting = f"From now on, {sentence}"
+    said = turnabout_in(lasting, (0, len(lasting)))
+    return replace(said, is_lasting=False) if said else None
+
+
 def _change(text: str, span: Span, time: datetime, cwd: str | None, evidence: Evidence) -> Iterator[Change]:
     if turnabout := turnabout_in(text, span):
-        is_everywhere = cues.has("everywhere", text) and not cues.has("this_project", text)
+        is_chat = cwd is not None and not is_project(cwd)
+        is_everywhere = (is_chat or cues.has("everywhere", text)) and not cues.has("this_project", text)
         yield Change(turnabout, time, (cwd,) if cwd else (), is_everywhere, evidence)
 
 
@@ -126,21 +154,38 @@ def check(entry: Entry, receipt: Receipt, facts: Facts) -> Iterator[Finding]:
 def _said_otherwise(entry: Entry, receipt: Receipt, facts: Facts) -> Case | None:
     for change, span in facts.once(Changes).against(entry):
         words = [quote for quote in own_words(entry, receipt) if not change.is_source_of(quote)]
-        learnt = _last_confirmed(words, receipt, change)
-        folders = origin_folders(entry, receipt)
-        is_its_place = bool(folders) and all_among(folders, change.folders)
+        notes = _notes_behind(receipt, facts)
+        if change.note and change.note.file in notes and not change.said.is_lasting:
+            continue
+        noted = (time for file, time in notes.items() if not (change.note and file == change.note.file))
+        learnt = max(filter(None, (_last_confirmed(words, receipt, change), *noted)), default=None)
+        places = set(map(facts.projects.of, origin_folders(entry, receipt)))
+        is_its_place = bool(places) and places <= set(map(facts.projects.of, change.folders))
         is_later = learnt is not None and learnt < change.time and (is_its_place or change.is_everywhere)
-        is_firm = change.evidence.speaker is Speaker.USER and change.said.is_lasting
+        is_firm = change.said.is_lasting and (change.evidence.speaker is Speaker.USER or change.note is not None)
         # An entry whose sources have all expired is most likely the older of the two.
-        if is_later or (is_firm and entry.is_sent and not receipt.sources and receipt.origin is not Origin.NOTE):
+        is_orphan = not receipt.sources and learnt is None and (change.note or receipt.origin is not Origin.NOTE)
+        if is_later or (is_firm and entry.is_sent and is_orphan):
             before = (of_quote("Before", quote) for quote in words[:1])
             return (
                 Confidence.HIGH if is_later and is_firm else Confidence.LOW,
-                "You later said otherwise." if is_later else "You said otherwise, and no source of it is left.",
+                _message(change, is_later=is_later),
                 (change.evidence, *before),
                 span,
             )
     return None
+
+
+def _message(change: Change, *, is_later: bool) -> str:
+    if change.note:
+        return "A later note says otherwise." if is_later else "A note says otherwise, and no source of it is left."
+    return "You later said otherwise." if is_later else "You said otherwise, and no source of it is left."
+
+
+def _notes_behind(receipt: Receipt, facts: Facts) -> dict[str, datetime | None]:
+    """The files of the notes that an entry was drawn from, each with its time."""
+    chain = filter(None, map(facts.store.by_id.get, receipt.chain))
+    return {each.file: note_time(each.file) for each in chain if each.kind is Kind.NOTE}
 
 
 def _last_confirmed(words: list[Quote], receipt: Receipt, change: Change) -> datetime | None:
@@ -187,9 +232,9 @@ def _overruled(entry: Entry, facts: Facts) -> Case | None:
 RULE = Rule(
     name="superseded",
     title="You changed your mind",
-    finds="An entry that you overruled later, or that rests on a turn which you rolled back and replaced. An exception "
-    "for one occasion, a question, or a different choice in another project does not count. A correction "
-    "without words such as “from now on” gives a finding of low confidence.",
+    finds="An entry that you overruled later, in a thread or a note, or that rests on a turn which you rolled back and "
+    "replaced. An exception for one occasion, a question, or a different choice in another project does not count. "
+    "A correction without words such as “from now on” gives a finding of low confidence.",
     why="Codex keeps the old wish beside the new one, or never hears of the new one.",
     example='The memory says "Format with Black". Months later you typed "From now on, use Ruff instead of Black."',
     fix="Reword it to what holds today, or demote it.",
