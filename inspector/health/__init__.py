@@ -14,7 +14,7 @@ from inspector.codex.paths import local_path
 from inspector.codex.pipeline import Pipeline
 from inspector.codex.project_settings import in_folder
 from inspector.context import Context
-from inspector.health import configuration, cost, delivery, files, jobs, sources
+from inspector.health import configuration, cost, delivery, exclusions, files, guard, jobs, sources
 from inspector.health.fates import Fates
 from inspector.model import InspectorError, find_by_id
 from inspector.model.health import Briefing, Check, Fate, State
@@ -40,6 +40,9 @@ class Health:
             jobs.extractions(pipeline),
             jobs.consolidation(pipeline),
             delivery.notes(pipeline, store),
+            guard.project_rules(self._context),
+            guard.remembered(self._context),
+            exclusions.left_out(self._context, self._now),
             sources.local_threads(pipeline, store, conversations),
             sources.extensions(store),
             sources.stray_files(store, is_copy=home.bare),

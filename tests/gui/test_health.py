@@ -11,7 +11,7 @@ def test_the_first_problem_is_shown_with_what_to_do(open_window, home):
     home.write("MEMORY.md", "")
     (home.path / "config.toml").write_text("")
     ui = open_window(home.path, page="health")
-    assert ui.shows("1 of 11 checks found a problem.") and ui.shows("Put `memories = true`")
+    assert ui.shows("1 of 19 checks found a problem.") and ui.shows("Put `memories = true`")
     assert ui.page.checks.rows.hasFocus()
     ui.press("C")
     assert "switched off" in QGuiApplication.clipboard().text()

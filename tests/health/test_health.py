@@ -93,7 +93,8 @@ def test_a_healthy_home_raises_no_alarm(home, codex):
     codex.output(thread, hours=70, selected_for_phase2=1)
     codex.consolidation()
     with home.open() as workspace:
-        assert {check.state for check in workspace.health.checks()} == {State.OK}
+        others = {check.name: check.state for check in workspace.health.checks() if check.state is not State.OK}
+    assert others == dict.fromkeys(("project-rules", "remembered", "exclusions"), State.SKIPPED)
 
 
 def test_a_new_home_raises_no_alarm(home):

@@ -57,7 +57,7 @@ class ChecksPage(Page):
             yield text_card("What to do", check.advice, tone=Tone.ACCENT)
         if check.name == "extractions" and not check.ok:
             yield Link("Show the threads that failed", lambda: self.host.go_to_page("health", Outcome.FAILED))
-        elif check.name in ("summary", "summary-size"):
+        elif check.name in ("summary", "summary-size", "task-cost"):
             yield Link("See what Codex sees", lambda: self.host.go_to_page("sees"))
 
 
@@ -159,5 +159,5 @@ _COMMANDS = (
     Command("Switch between checks and threads", "V", Tabs.next_tab, button=False),
 )
 HEALTH = PageSpec(
-    "health", "Health", HealthPage, "Why Codex did not remember something, and what to do about it.", 60, _COMMANDS
+    "health", "Health", HealthPage, "Why Codex did not remember something, and what memory costs.", 60, _COMMANDS
 )
