@@ -106,6 +106,13 @@ def _prepare_streams() -> None:
             setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8", errors="replace"))  # noqa: SIM115
         elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    # Windows calls NUL a terminal, though nobody can answer there. A real console is no FileIO.
+    if os.name == "nt" and sys.stdin.isatty() and isinstance(_raw(sys.stdin), io.FileIO):
+        sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
+
+
+def _raw(stream: object) -> object:
+    return getattr(getattr(stream, "buffer", None), "raw", None)
 
 
 def _dispatch(call: Call, arguments: Sequence[str]) -> int:

@@ -35,5 +35,10 @@ def run_hook(
 
 def _is_consolidation(event: Event, home: Path) -> bool:
     """Codex's consolidation agent works in the memory folder, and would turn a hook's words into memory."""
-    folder = Path(event.get("cwd") or home).resolve()
-    return any(folder.is_relative_to(store.resolve()) for store in home.glob("memories*"))
+    folder = _real(event.get("cwd") or home)
+    return any(folder.is_relative_to(_real(store)) for store in home.glob("memories*"))
+
+
+def _real(path: Path | str) -> Path:
+    """Without Windows' prefix for long paths, which `resolve` keeps."""
+    return Path(str(path).replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")).resolve()

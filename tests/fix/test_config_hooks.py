@@ -5,8 +5,8 @@ import json
 import pytest
 import tomlkit
 
-from inspector.fix.plan.outside import installed_hooks
 from inspector.model.plan import Hook, Setup
+from tests.commandline import cli
 from tests.rig import with_codex
 from tests.rig.driver import AppServer
 
@@ -19,7 +19,13 @@ def apply(workspace, setup):
 
 
 def places(workspace, marker="our-hook"):
-    return [(hook.path.name, hook.group) for hook in installed_hooks(workspace.home, marker)]
+    """The file and the group's number of each SessionStart hook that holds `marker`."""
+    found = []
+    for name, parse in (("hooks.json", json.loads), ("config.toml", tomlkit.parse)):
+        if (path := workspace.home.path / name).exists():
+            groups = parse(path.read_text("utf-8-sig")).get("hooks", {}).get("SessionStart", [])
+            found += [(name, number) for number, group in enumerate(groups) if marker in str(group)]
+    return found
 
 
 @pytest.mark.parametrize(
@@ -39,7 +45,7 @@ def test_ours_joins_the_users_hooks_and_leaves_no_trace(home, workspace, text, g
     assert places(workspace) == [("config.toml", group)] and not (home.path / "hooks.json").exists()
     assert workspace.fixes.plan_setup("Again", OURS).is_empty
     apply(workspace, Setup("our-hook", (Hook("SessionStart", "elsewhere our-hook"),)))
-    assert [hook.command for hook in installed_hooks(workspace.home, "our-hook")] == ["elsewhere our-hook"]
+    assert places(workspace) == places(workspace, "elsewhere") == [("config.toml", group)]
     apply(workspace, NONE)
     assert config.read_bytes() == text.encode()
 
@@ -68,6 +74,14 @@ def test_a_later_hook_keeps_its_position(home, workspace, added):
     apply(workspace, NONE)
     assert (places(workspace), places(workspace, "later")) == ([], [("config.toml", 2)])
     assert config.read_text().count("# mine") == 2
+
+
+def test_the_guard_is_found_there(home, workspace):
+    (home.path / "config.toml").write_text(THEIRS)
+    workspace.fixes.apply(workspace.fixes.plan_guard(install=True))
+    assert cli("--home", home.path, "guard", "status", "--json").json["installed"]
+    assert cli("--home", home.path, "guard", "remove", "--yes").code == 0
+    assert (home.path / "config.toml").read_text() == THEIRS
 
 
 @with_codex

@@ -1,6 +1,9 @@
 """What differs on Windows or with an old library. Only on Windows can an open file block a rename."""
 
+import json
 import sqlite3
+import subprocess
+import sys
 
 import pytest
 
@@ -30,3 +33,23 @@ def test_an_old_sqlite_is_named(home, monkeypatch, command):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
     result = cli(*command)
     assert result.code == 2 and "SQLite 3.32 or later is needed, and this Python has 3.31.1" in result.err
+
+
+def test_nobody_is_asked_at_the_null_device(home):
+    home.summary("Indent with tabs.")
+    entry = cli("--home", home.path, "list", "--json").json["entries"][-1]["id"]
+    command = [sys.executable, "-m", "inspector", "--home", home.path, "demote", entry]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    assert done.returncode == 0 and b"--yes" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("prefix", ["", "\\\\?\\"])
+def test_a_hook_is_silent_for_the_consolidator_however_its_folder_is_spelled(home, prefix):
+    home.summary("Indent with tabs.")
+    script = "import sys, inspector.hooks.runner as r; r.run_hook('E', 60, sys.argv[1:], lambda _, __, say: say('hi'))"
+
+    def said(folder):
+        event = json.dumps({"cwd": f"{prefix}{folder}"}).encode()
+        return subprocess.run([sys.executable, "-c", script, home.path], input=event, capture_output=True).stdout
+
+    assert b"hi" in said(home.path.parent) and said(home.store) == b""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomlkit
 
@@ -37,16 +37,6 @@ TRUST = (
 _BAD_TOML = (AttributeError, TypeError, ValueError, tomlkit.exceptions.TOMLKitError)
 
 
-class InstalledHook(NamedTuple):
-    """Codex keys its trust by the first four."""
-
-    path: Path
-    event: str
-    group: int
-    position: int
-    command: str
-
-
 def plan_files(
     home: Home, title: str, files: Mapping[Path, bytes | None], based_on: Mapping[Path, bytes | None]
 ) -> Plan:
@@ -69,7 +59,7 @@ def plan_setup(home: Home, title: str, setup: Setup) -> Plan:
         raise InspectorError(f"{home.path} is only a memory folder. Name the Codex home with --home.")
     hooks, config = home.path / HOOKS_FILE, home.path / CONFIG_FILE
     before = {hooks: read_file(hooks), config: read_file(config)}
-    chosen, none = _hooks_file(hooks, config, setup.marker), replace(setup, hooks=())
+    chosen, none = _hooks_file(before, setup.marker) or hooks, replace(setup, hooks=())
     after = {
         hooks: _edited_json(hooks, before[hooks], setup if chosen == hooks else none),
         config: _edited_config(config, before[config], setup if chosen == config else none),
@@ -77,31 +67,15 @@ def plan_setup(home: Home, title: str, setup: Setup) -> Plan:
     return plan_files(home, title, after, before)
 
 
-def marked_hooks(path: Path, marker: str) -> Iterator[tuple[str, int, int, str]]:
-    """The event, group number, position and command of each hook of one file whose command holds `marker`."""
-    return (hook[1:] for hook in _hooks_in(path) if _is_marked(hook.command, marker))
-
-
-def installed_hooks(home: Home, marker: str) -> list[InstalledHook]:
-    """The hooks whose command holds `marker`, in either of Codex's files."""
-    hooks = (hook for name in (HOOKS_FILE, CONFIG_FILE) for hook in _hooks_in(home.path / name))
-    return [hook for hook in hooks if _is_marked(hook.command, marker)]
-
-
-def _hooks_file(hooks: Path, config: Path, marker: str) -> Path:
+def _hooks_file(files: Mapping[Path, bytes | None], marker: str) -> Path | None:
     """Codex warns when both files hold hooks, so ours join the others. If that settles nothing, they stay put."""
-    present = [*_hooks_in(hooks), *_hooks_in(config)]
-    others = {hook.path for hook in present if not _is_marked(hook.command, marker)}
-    if len(others) == 1:
-        return others.pop()
-    return next((hook.path for hook in present if _is_marked(hook.command, marker)), hooks)
-
-
-def _hooks_in(path: Path) -> Iterator[InstalledHook]:
-    for event, groups in _events(_parsed(path, read_file(path))).items():
-        for number, group in enumerate(groups):
-            for position, handler in enumerate(group.get("hooks", [])):
-                yield InstalledHook(path, event, number, position, _command(handler))
+    ours: set[Path] = set()
+    others: set[Path] = set()
+    for path, data in files.items():
+        for groups in _events(_parsed(path, data)).values():
+            for handler in (each for group in groups for each in group.get("hooks", [])):
+                (ours if _is_marked(handler, marker) else others).add(path)
+    return others.pop() if len(others) == 1 else max(ours, default=None)
 
 
 def _parsed(path: Path, data: bytes | None) -> dict[str, Any]:
@@ -129,12 +103,8 @@ def _events(document: dict[str, Any]) -> dict[str, Any]:
     return {event: groups for event, groups in document.get("hooks", {}).items() if isinstance(groups, list)}
 
 
-def _command(handler: object) -> str:
-    return str(handler.get("command", "")) if isinstance(handler, dict) else ""
-
-
-def _is_marked(command: str, marker: str) -> bool:
-    return bool(marker) and marker in command
+def _is_marked(handler: object, marker: str) -> bool:
+    return bool(marker) and isinstance(handler, dict) and marker in str(handler.get("command", ""))
 
 
 def _place_hooks(document: dict[str, Any], setup: Setup) -> None:
@@ -147,7 +117,7 @@ def _place_hooks(document: dict[str, Any], setup: Setup) -> None:
     for event, groups in _events(document).items():
         emptied = False
         for group in groups:
-            for handler in [each for each in group.get("hooks", []) if _is_marked(_command(each), setup.marker)]:
+            for handler in [each for each in group.get("hooks", []) if _is_marked(each, setup.marker)]:
                 if (found := next((each for each in wanted if each[0] == event), None)) is not None:
                     handler.update(found[1])
                     wanted.remove(found)
