@@ -102,8 +102,9 @@ def users_codex(context: Context, decision: Decision | None, named: str | None) 
 
 
 def switched_back_on(context: Context, known: dict[str, Thread], decision: Decision) -> list[Thread]:
-    """The forgotten threads that Codex includes again, and forks made since."""
+    """The forgotten threads that Codex includes again, and the forks made since of a single forgotten thread."""
     own = [known[thread_id] for thread_id in decision.detail.get("threads", ()) if thread_id in known]
     spared = {*decision.detail.get("threads", ()), *decision.detail.get("spared", ())}
-    new = [fork for fork in forks(context, known, decision.detail["thread"]) if fork.id not in spared]
+    family = forks(context, known, decision.detail["thread"]) if "thread" in decision.detail else []
+    new = [fork for fork in family if fork.id not in spared]
     return [thread for thread in (*own, *new) if thread.memory_mode == "enabled"]
