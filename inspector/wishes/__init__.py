@@ -24,7 +24,7 @@ from inspector.text.meaning import fingerprint
 from inspector.trace.saved import code_stamp
 from inspector.wishes.answers import Intake
 from inspector.wishes.book import THREADS_NEEDED, Book, Kept
-from inspector.wishes.candidates import Candidate, Signal, find_candidates, signals_in
+from inspector.wishes.candidates import Candidate, Signal, find_candidates, signals_in, steers
 from inspector.wishes.instructions import Instructions
 from inspector.wishes.questions import label, need_checking, plan_questions
 from inspector.wishes.said import Copy, Typed, digest, overlap, read_threads
@@ -167,6 +167,8 @@ def _wishes(threads: _Threads, told: Instructions, book: Book) -> list[tuple[Wis
 
 def _candidates(threads: _Threads, told: Instructions, book: Book) -> Iterator[Kept]:
     taken = {name for kept in book.wishes for name in kept.lapsed}
+    # A model that passed over a plain line took it for no rule. A ban stays until the user has seen to it.
+    taken |= {label(each.text) for each in told.lapses if not steers(each.text)} & book.asked
     for lapse in [each for each in told.lapses if label(each.text) not in taken][:_MOST_LAPSES]:
         yield Kept(digest("lapsed", lapse.text, size=4), lapse.text, project=lapse.project, lapsed=[label(lapse.text)])
     places = [place for kept in book.wishes for place in kept.places]

@@ -64,9 +64,10 @@ class Intake:
         for wish in book.wishes:
             if wish.id in answered:
                 wish.asked_in, wish.seen = name, seen
+        dropped = [str(each["dropped"]) for each in records if "dropped" in each]
         with self._context.ledger.transaction():
             book.save(book.wishes, dropping=merged)
-            book.mark_asked(name, (turn.key for turns in shown.values() for turn in turns))
+            book.mark_asked(name, [*dropped, *(turn.key for turns in shown.values() for turn in turns)])
         if (lost := len(listed) - len(read)) or self._false_quotes:
             quotes = count(self._false_quotes, "quote")
             left_out = f"{quotes} that you did not type, and {count(lost, 'wish', 'wishes')} without support"

@@ -10,6 +10,7 @@ from inspector.judge.cases import TEXT, TEXTS, record
 from inspector.judge.sendable import Sendable, data_line, from_template, gives_orders
 from inspector.model.verdict import Question, Recipient, estimate_tokens
 from inspector.model.wish import Bearing, Instruction, WishPlan
+from inspector.text.clauses import untagged
 from inspector.text.cues import cues
 from inspector.text.paths import project_name
 from inspector.text.tokens import LONGEST_TEXT, has_unspaced
@@ -104,7 +105,7 @@ def _told(lines: Sequence[Instruction], sendable: Sendable) -> list[str]:
         if room[line.is_sent] > 0 and not gives_orders(line.text) and sendable.may_quote(line.thread_id):
             where = "handbook" if not line.is_sent else "summary" if line.entry else "instructions"
             only_in = sendable.text(project_name(line.project), 60) if line.project and line.is_sent else ""
-            text = sendable.text(line.text, _LINE_LENGTH if line.is_sent else _HANDBOOK_LENGTH)
+            text = sendable.text(untagged(line.text), _LINE_LENGTH if line.is_sent else _HANDBOOK_LENGTH)
             places.setdefault((where, only_in), {})[label(line.text)] = text
             room[line.is_sent] -= estimate_tokens(text)
     return [data_line(where=where, only_in=only_in, lines=held) for (where, only_in), held in places.items()]
