@@ -338,9 +338,9 @@ def test_a_rule_that_the_guard_delivers_holds_a_wish(home, tmp_path):
     assert listed(home)[0]["state"] == "missing"
 
 
-def test_a_model_can_clear_a_plain_lapsed_line_but_no_ban(home):
+def test_a_model_can_clear_a_plain_lapsed_line_but_no_ban(home, tmp_path):
     for _ in range(3):
-        home.thread(agents(RULE, OTHER), user(f"Fix the chart, {SAID}"))
+        home.thread(agents(RULE, OTHER), user(f"Fix the chart, {SAID}"), cwd=str(tmp_path))
     (home.path / "AGENTS.md").write_text("Be kind.")
     assert [wish["text"] for wish in listed(home) if wish["lapsed"]] == [RULE, OTHER]
     assert [wish["text"] for wish in ask(home).json["wishes"] if wish["lapsed"]] == [RULE]
