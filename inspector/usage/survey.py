@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from hashlib import blake2b
@@ -79,15 +79,10 @@ def signs_in(turns: Sequence[Turn], conversations: Conversations) -> Signs:
     """Inherited turns belong to the thread that they were first said in."""
     openings, citings, objectings = [], [], []
     numbered: dict[str, dict[int, int]] = {}
-    calls: deque[Turn] = deque()
-    reply, previous, has_acted = 0, Channel.MESSAGE, False
-    for turn in (turn for turn in turns if not turn.inherited_from):
-        if turn.channel is Channel.TOOL_CALL:
-            if previous is not Channel.TOOL_CALL:
-                calls.clear()  # some calls never get an output
-            calls.append(turn)
-        elif turn.channel is Channel.TOOL_OUTPUT:
-            if calls and _STORE.search((call := calls.popleft()).text):
+    reply, has_acted = 0, False
+    for turn, call in with_calls(turn for turn in turns if not turn.inherited_from):
+        if turn.channel in (Channel.TOOL_CALL, Channel.TOOL_OUTPUT):
+            if call and reads_store(call):
                 lines = _read_output(call.text, conversations.full_text(turn), numbered)
                 openings.append(Opening(call.number, call.time, lines))
         elif turn.speaker is Speaker.USER:
@@ -98,9 +93,35 @@ def signs_in(turns: Sequence[Turn], conversations: Conversations) -> Signs:
             reply = turn.number
         if turn.citation:
             citings.append(_citing(turn, turn.citation.spans, turn.citation.thread_ids, numbered))
-        previous = turn.channel
-        has_acted = has_acted or bool(reply) or previous is Channel.TOOL_CALL
+        has_acted = has_acted or bool(reply) or turn.channel is Channel.TOOL_CALL
     return Signs(tuple(openings), tuple(citings), tuple(objectings))
+
+
+def with_calls(turns: Iterable[Turn]) -> Iterator[tuple[Turn, Turn | None]]:
+    """Each turn and, if it is a tool's output, the call that it answers."""
+    calls: deque[Turn] = deque()
+    previous = Channel.MESSAGE
+    for turn in turns:
+        if turn.channel is Channel.TOOL_CALL:
+            if previous is not Channel.TOOL_CALL:
+                calls.clear()  # some calls never get an output
+            calls.append(turn)
+        yield turn, calls.popleft() if calls and turn.channel is Channel.TOOL_OUTPUT else None
+        previous = turn.channel
+
+
+def reads_store(call: Turn) -> bool:
+    return call.channel is Channel.TOOL_CALL and _STORE.search(call.text) is not None
+
+
+def shown_bullets(output: str) -> Iterator[str]:
+    """The words of each bullet that a tool showed, without the file and line number before it."""
+    for line in output_lines(output):
+        path = _PATH.match(line) if ".md" in line and not _BULLET.match(line) else None
+        rest = line[path.end() :] if path else line
+        rest = rest[number.end() :] if (number := _NUMBER.match(rest)) else rest
+        if bullet := _BULLET.match(rest):
+            yield rest[bullet.end() :].strip()
 
 
 def file_name(path: str) -> str:
@@ -125,7 +146,7 @@ def _read_output(call: str, output: str, numbered: dict[str, dict[int, int]]) ->
     named = set(_FILE.findall(call))
     only_file = named.pop() if len(named) == 1 else None
     marks = set()
-    for line in _lines(output):
+    for line in output_lines(output):
         marks.add(_mark_of(line))
         path = _PATH.match(line) if ".md" in line else None
         for file, rest in ((only_file, line), *([(path[1], line[path.end() :])] if path else [])):
@@ -142,7 +163,7 @@ def _mark_of(line: str) -> int:
     return line_mark(line[bullet.end() :] if bullet else line)
 
 
-def _lines(output: str) -> Iterator[str]:
+def output_lines(output: str) -> Iterator[str]:
     """Some tools wrap a command's output in a line of JSON."""
     for line in output.split("\n"):
         if line.startswith('{"'):

@@ -12,12 +12,12 @@ from inspector.history.history import History, injected, save_injected
 from inspector.history.lineage import locate
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARY_FILE, Decision, Entry, InspectorError, Kind, Problem, Progress, Receipt, find_by_id
+from inspector.model import SUMMARY_FILE, Decision, Entry, Kind, Problem, Progress, Receipt
 from inspector.model.conversation import MemoryBlock
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
 from inspector.projects.ownership import confined_to, is_outside
 from inspector.usage.exposure import Tally, Trail, after_reaching, periods
-from inspector.usage.in_play import in_play
+from inspector.usage.in_play import find_thread, in_play
 from inspector.usage.strength import strength_of
 from inspector.usage.survey import Survey
 
@@ -67,11 +67,8 @@ class Usage:
 
     def in_play(self, thread_id: str) -> InPlay:
         """The memories that reached a thread. A unique prefix of its id will do."""
-        conversations = self._context.conversations
-        thread = conversations.thread(thread_id) or find_by_id(conversations.threads(), thread_id, "threads")
-        if thread is None:
-            raise InspectorError(f"The id {thread_id!r} is not that of any thread.")
-        conversations.turns(thread.id)  # so that its summary is among the versions
+        thread = find_thread(self._context, thread_id)
+        self._context.conversations.turns(thread.id)  # so that its summary is among the versions
         save_injected(self._context, injected(self._context))
         return in_play(self._context, Graphs(self._context), thread)
 
