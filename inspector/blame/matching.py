@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import log
 
 from inspector.blame.reached import Reached
 from inspector.context import Context
-from inspector.model import Channel, Speaker, Turn
+from inspector.model import SUMMARY_FILE, Channel, Speaker, Turn
 from inspector.model.blame import Carrier, Suspect
-from inspector.text.clauses import clause_spans, sentence_spans, untagged
+from inspector.text.clauses import sentence_spans, untagged
 from inspector.text.meaning import contradiction, read
 from inspector.text.quotes import quotations
 from inspector.text.tokens import LONGEST_TEXT, has_unspaced, lowered, tokens, word_set, word_tokens, words
@@ -124,18 +125,20 @@ class Matcher:
                 -20:
             ]
             passages = (self._passages[position] for position in positions)
-            matches += (self._match(line, wanted, own, each) for each in passages if each.turn.number > line.since)
+            matches += (
+                self._match(line, part, wanted, own, each) for each in passages if each.turn.number > line.since
+            )
         best = max(matches, key=lambda each: each.score)
         return replace(best, score=best.score + _CITED * line.cited)
 
-    def _match(self, line: Suspect, wanted: frozenset[str], names: Sequence[str], passage: Passage) -> Match:
+    def _match(self, line: Suspect, part: str, wanted: frozenset[str], names: Sequence[str], passage: Passage) -> Match:
         named = tuple(name for name in names if _stands_in(name, passage.flat))
         named = tuple(name for name in named if name in passage.text or not (name.isalpha() and name.istitle()))
         named = tuple(name for name in named if not any(name != other and name in other for other in named))
         shared = (wanted & passage.tokens).difference(*map(tokens, named))
         if _is_call(passage.turn):
             # A ban does not explain doing the thing, and a long script holds all sorts of words.
-            refused = read(line.text).refused
+            refused = read(part).refused
             named = tuple(name for name in named if not tokens(name) <= refused)
             shared = shared - refused if len(passage.text) < _PASSAGE // 2 else frozenset()
         by_name = sorted((self._lines_naming[_flat(name)] ** -0.25 for name in named), reverse=True)
@@ -173,7 +176,7 @@ def _prose(text: str) -> frozenset[str]:
 def _parts(text: str) -> list[str]:
     """Its sentences, and those of their clauses that say enough to be known again."""
     sentences = [text[start:end] for start, end in sentence_spans(text)] or [text]
-    clauses = (sentence[start:end] for sentence in sentences for start, end in clause_spans(sentence))
+    clauses = (clause.text for clause in read(text).clauses)
     return [*sentences, *(clause for clause in clauses if len(tokens(clause)) > 3)]
 
 
@@ -197,9 +200,13 @@ def _went_against(match: Match) -> bool:
 
 def _repeats(match: Match, other: Match) -> bool:
     """One line stands for all that its file says of the same thing."""
-    signs, others = ({*each.names, *each.shared} for each in (match, other))
-    is_same_file = match.line.file == other.line.file
-    return is_same_file and (match.line.carrier is Carrier.SKILL or signs <= others)
+    if match.line.file != other.line.file:
+        return False
+    if match.line.carrier is Carrier.MEMORY:  # but each line of the summary is shown, since it is sent to every task
+        return {*match.names, *match.shared} <= {*other.names, *other.shared} and match.line.file != SUMMARY_FILE
+    names = product(map(_flat, match.names), map(_flat, other.names))
+    is_related = any(first in second or second in first for first, second in names)
+    return match.line.carrier is Carrier.SKILL or is_related or (not match.names and match.shared <= other.shared)
 
 
 def _explained(match: Match) -> Suspect:

@@ -86,6 +86,13 @@ class Reached:
         self._entries.setdefault(text, entry)
         return Suspect(Carrier.MEMORY, entry.file, text, arrival, since, cited)
 
+    def _shown(self, bullet: str, arrival: str, since: int) -> Suspect:
+        """A console may have broken the line, so its start stands for the one entry that begins so."""
+        entries = [each for each in self._context.store.by_file.get(HANDBOOK_FILE, ()) if each.text.startswith(bullet)]
+        if len(entries) == 1:
+            return self._memory(entries[0], arrival, since, False)
+        return Suspect(Carrier.MEMORY, HANDBOOK_FILE, bullet, arrival, since)
+
     def _instructions(self) -> Iterator[Suspect]:
         for turn in self._turns:
             if turn.channel is Channel.AGENTS_MD:
@@ -112,7 +119,7 @@ class Reached:
             if reads_store(call):
                 for bullet in shown_bullets(text) if HANDBOOK_FILE in call.text else ():
                     if line_mark(bullet) not in known and not bullet.startswith("rollout_summaries/"):
-                        yield Suspect(Carrier.MEMORY, HANDBOOK_FILE, bullet, arrival, call.number)
+                        yield self._shown(bullet, arrival, call.number)
             elif skill:
                 shown = "\n".join(output_lines(text)) if text.startswith('{"') else text
                 if _SKILL_NAME.search(shown) or "\n#" in f"\n{shown}":  # else the call failed, or only listed it

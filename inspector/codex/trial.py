@@ -19,6 +19,7 @@ from inspector.codex import one_shot
 from inspector.codex.app_server import _Server, _server
 from inspector.codex.home import FOLDERS, Home
 from inspector.codex.process import TimedOut
+from inspector.codex.project_settings import in_folder
 from inspector.codex.rollout_files import RolloutFiles, open_rollout
 from inspector.codex.speech import MEMORY_BEGINS, mapping, string
 from inspector.model import InspectorError
@@ -64,6 +65,9 @@ def answer(
     """`task` is the folder, the developer's instructions and the prompt. Raising from `tick` cancels."""
     folder, instructions, prompt = task
     start = {"cwd": str(folder), "ephemeral": True, "sandbox": "read-only", "developerInstructions": instructions}
+    # A project's own MCP servers are unknown to Codex until a thread starts there.
+    servers = mapping(in_folder(home, folder).config.get("mcp_servers"))
+    start["config"] = {"mcp_servers": {name: {"enabled": False} for name in servers}}
     try:
         with _server(program, home, *options) as server:
             thread = server.ask("thread/start", start)["thread"]["id"]

@@ -74,8 +74,8 @@ class Replay:
         if not prompt or not prompt.strip():
             raise InspectorError("The prompt is empty.")
         program = find_codex(home, codex or context.settings.get("codex.binary"))
-        settings = _settings(home, folder)
-        trial.sealed_options(program, settings)  # refuses a home in which Codex cannot be sealed
+        settings = in_folder(home, folder) if folder else home
+        trial.sealed_options(program, home)  # refuses a home in which Codex cannot be sealed
         mask = (secrets | Secrets.of(prompt, memories.present, memories.absent)).mask
         own, preface = string(settings.config.get("developer_instructions")), trial.memory_preface(context.home)
         blocks = (
@@ -113,7 +113,7 @@ class Replay:
         if not 0 < seconds <= 86_400:
             raise InspectorError(f"The time limit must be a number of seconds, up to a day, not {seconds:g}.")
         home = open_home(plan.codex_home)
-        options = trial.sealed_options(plan.codex, _settings(home, plan.project))
+        options = trial.sealed_options(plan.codex, home)
         answers: list[Answer] = []
         failure, total = None, 2 * plan.runs
         with tempfile.TemporaryDirectory(prefix="codex-replay-", ignore_cleanup_errors=True) as empty:
@@ -151,8 +151,3 @@ class Replay:
         elif folder is None:
             remarks.append("The task's folder is not on this machine, so it runs in an empty one.")
         return prompt.text, folder, Secrets.of(*(each.text for each in sendable.typed(thread.id)))
-
-
-def _settings(home: Home, project: Path | None) -> Home:
-    """A project may bring instructions and MCP servers of its own."""
-    return in_folder(home, project) if project else home

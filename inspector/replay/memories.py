@@ -15,11 +15,9 @@ from inspector.history.comebacks import withdrawn
 from inspector.model import SUMMARY_FILE, Action, Decision, Entry, InspectorError, Kind, Layer, Span, find_by_id
 from inspector.model.plan import Request
 from inspector.storage.files import read_file
-from inspector.text.context import as_markdown
 from inspector.text.clauses import sentence_spans
+from inspector.text.context import as_markdown
 from inspector.text.meaning import body, likeness
-
-_NEARLY_CLOSEST = 0.75
 
 
 class Memories:
@@ -76,12 +74,13 @@ class Memories:
 
     def _cut_twins(self, claim: Claim, spared: Sequence[str] = ()) -> None:
         verdict = self._finder.review.verdicts.get(claim.entry.id) if claim.entry else None
-        for twin in self._finder.find(claim):
+        twins = [twin for twin in self._finder.find(claim) if twin.source.path == self._path]
+        twins = [twin for twin in twins if twin.entry != claim.entry and twin.entry.text not in spared]
+        # The profile retells the preferences, so its closest resemblance is mostly the claim.
+        retelling = next((twin for twin in twins if twin.entry.kind is Kind.PROFILE), None)
+        for twin in twins:
             entry = twin.entry
-            if twin.source.path != self._path or entry == claim.entry or entry.text in spared:
-                continue
-            # The profile retells the preferences, so a resemblance there is nearly always the claim.
-            if twin.holds_claim or entry.kind is Kind.PROFILE or (verdict and entry.id in verdict.twins):
+            if twin.holds_claim or twin is retelling or (verdict and entry.id in verdict.twins):
                 spans = self._spans.setdefault(entry.text, [])
                 spans += _words_of(twin)
                 if self._cut.get(entry.text) != "":
@@ -118,12 +117,11 @@ class Memories:
 
 
 def _words_of(twin: Found) -> list[Span]:
-    """The words that state the claim if they can be parted from the rest, or else the sentences that come closest."""
+    """The words that state the claim if they can be parted from the rest, or else the sentence that comes closest."""
     text = twin.entry.text
     if twin.holds_claim and twin.spans != (body(text),) and all(can_cut(text, span) for span in twin.spans):
         return list(twin.spans)
-    closeness = {span: likeness(twin.claim.gone, text[slice(*span)]) for span in sentence_spans(text)}
-    return [span for span, each in closeness.items() if each >= _NEARLY_CLOSEST * max(closeness.values())]
+    return [max(sentence_spans(text), key=lambda span: likeness(twin.claim.gone, text[slice(*span)]))]
 
 
 def _find(context: Context, prefix: str) -> Entry | Decision:
