@@ -53,7 +53,10 @@ def background(pipeline: Pipeline) -> Check:
     extractions = max(jobs, sum(work.count for work in passes))
     tokens = sum(work.tokens for work in runs)
     extracted = f"Codex ran {count(extractions, 'extraction')}{_destinations(passes)}"
-    sentences = [f"In the last {_DAYS} days {extracted}.", "It does not record their tokens." if extractions else ""]
+    sentences = [
+        f"In the last {_DAYS} days {extracted}.",
+        "It records no tokens for extraction." if extractions else "",
+    ]
     if runs:
         used = f"at least {tokens:,} tokens in {count(sum(work.count for work in runs), 'request')}"
         used = f" used {used}" if tokens else " ran, whose tokens are not in the log"

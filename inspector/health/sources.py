@@ -90,8 +90,8 @@ def local_threads(pipeline: Pipeline, store: Store, conversations: Conversations
         f"Threads that you held with a local model ({named}) feed memory: {' and '.join(fates)}. Codex extracts a "
         "whole thread with the provider of whichever session runs next, and sends what it learns to every task. "
         f"You also use {' and '.join(sorted(provider_name(home, each) for each in remote))}.",
-        "`forget THREAD` keeps one out of memory, though it cannot call back what was sent. To keep new ones out, "
-        "start local sessions with `-c memories.generate_memories=false`.",
+        "`exclude --provider NAME` keeps them out of memory, though it cannot call back what was sent. A session that "
+        "starts with `-c memories.generate_memories=false` is never extracted.",
         first_few(
             [
                 f"Thread {each.id}, with {each.provider}, {fate}."
