@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ import click
 
 from inspector import __version__
 from inspector.cli.discovery import Commands
+from inspector.cli.streams import prepare_streams
 from inspector.extension.commands import Invocation, common_options
 from inspector.model import InspectorError
 from inspector.text.wording import well_formed
@@ -50,7 +50,7 @@ def root(context: click.Context) -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code: 0, 1 for `audit --fail-on`, 2 for bad input or a refusal, 3 when Codex is busy."""
-    _prepare_streams()
+    prepare_streams()
     if arguments and arguments[0] == "help":
         arguments = [*arguments[1:], "--help"]
     # A usage error can come before click has read --json.
@@ -95,24 +95,6 @@ def _start(context: click.Context) -> None:
             context.exit(run(call.home, call.data, call.store, call.demo))
         call.tell(f"{obstacle}, so here is the audit as text.")
     context.invoke(audit)
-
-
-def _prepare_streams() -> None:
-    """A stream may be closed, as under a scheduler, and a terminal may be unable to show every character. A pipe or a
-    file gets UTF-8, since the code page that Windows gives it would lose text."""
-    for name in ("stdin", "stdout", "stderr"):
-        stream = getattr(sys, name)
-        if stream is None:
-            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8", errors="replace"))  # noqa: SIM115
-        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    # Windows calls NUL a terminal, though nobody can answer there. A real console is no FileIO.
-    if os.name == "nt" and sys.stdin.isatty() and isinstance(_raw(sys.stdin), io.FileIO):
-        sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
-
-
-def _raw(stream: object) -> object:
-    return getattr(getattr(stream, "buffer", None), "raw", None)
 
 
 def _dispatch(call: Call, arguments: Sequence[str]) -> int:

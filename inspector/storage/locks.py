@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_TAKEN = (errno.EAGAIN, errno.EACCES, errno.EDEADLK)
+_TAKEN = (errno.EAGAIN, errno.EACCES, errno.EDEADLK, 0)  # Wine gives no number
 
 
 class LockHeld(Exception):

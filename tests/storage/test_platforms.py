@@ -1,12 +1,16 @@
 """What differs on Windows or with an old library. Only on Windows can an open file block a rename."""
 
 import json
+import os
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from inspector.cli import streams
 from inspector.storage.files import open_regular, read_limited
 from tests.commandline import cli
 
@@ -53,3 +57,12 @@ def test_a_hook_is_silent_for_the_consolidator_however_its_folder_is_spelled(hom
         return subprocess.run([sys.executable, "-c", script, home.path], input=event, capture_output=True).stdout
 
     assert b"hi" in said(home.path.parent) and said(home.store) == b""
+
+
+def test_windows_null_device_is_no_terminal(monkeypatch):
+    with Path(os.devnull).open() as null:
+        null.isatty = lambda: True
+        monkeypatch.setattr(streams, "os", SimpleNamespace(name="nt"))
+        monkeypatch.setattr(streams, "sys", SimpleNamespace(stdin=null, stdout="a console", stderr="a console"))
+        streams.prepare_streams()
+    assert not streams.sys.stdin.isatty()
