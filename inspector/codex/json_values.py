@@ -22,7 +22,7 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def decoded(text: str) -> object:
+def decoded(text: str | bytes) -> object:
     try:
         return orjson.loads(text)
     except ValueError:

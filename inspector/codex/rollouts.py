@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,7 +14,7 @@ from zlib import crc32
 import orjson
 
 from inspector.codex import wrappers
-from inspector.codex.json_values import mapping, string
+from inspector.codex.json_values import decoded, mapping, string
 from inspector.codex.speech import SILENT, TOOL_OUTPUTS, Said, said_in
 from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.storage.limits import MAX_BAD_LINES, MAX_LINE, MAX_TURNS, MB
@@ -179,12 +178,13 @@ class RolloutReader:
             state.stopped = f"it has {MAX_BAD_LINES:,} lines that are no records"
 
     def _line(self, line: bytes) -> None:
-        record = _parsed(line)
-        if record is None:
-            self._fault(None if line.isspace() else "is not a JSON record")
-            return
-        if not line.isascii() and not _is_utf8(line):
-            self.reading.faults.setdefault("is not valid UTF-8", [self.reading.lines, 0])[1] += 1
+        record = decoded(line)
+        if not isinstance(record, dict):
+            if (record := _parsed(line)) is None:
+                self._fault(None if line.isspace() else "is not a JSON record")
+                return
+            if not _is_utf8(line):
+                self.reading.faults.setdefault("is not valid UTF-8", [self.reading.lines, 0])[1] += 1
         payload = mapping(record.get("payload"))
         name = payload.get("type")
         if record.get("type") == "session_meta":
@@ -251,9 +251,10 @@ class RolloutReader:
                 return [Said(Speaker.USER, Channel.ANSWER, answers)]
         elif first.is_reply:
             state.is_imported |= first.text == wrappers.IMPORTED
-        elif first.copy not in (None, "item"):
-            found = self._prompt(found)
-        return [self._goal(said) if said.channel is Channel.GOAL else said for said in found]
+        else:
+            found = self._prompt(found) if first.copy not in (None, "item") else found
+            return [self._goal(said) if said.channel is Channel.GOAL else said for said in found]
+        return found
 
     def _await(self, call_id: str, writer: Speaker) -> None:
         self.reading.awaited = dict([*self.reading.awaited.items(), (call_id, writer.value)][-8:])
@@ -266,7 +267,7 @@ class RolloutReader:
             if not (state.base or state.copied_from):
                 state.is_automation |= found[0].channel is Channel.AUTOMATION and found[0].text[0] != "<"
                 if state.is_automation and Channel.AUTOMATION not in channels:
-                    found = [Said(*wrappers.AUTOMATION, *said[2:]) for said in found]
+                    found = [said._replace(speaker=Speaker.INJECTED, channel=Channel.AUTOMATION) for said in found]
         state.is_delegated |= Channel.PARENT_AGENT in channels and not state.is_spawned
         state.title = state.title or wrappers.title_of([wrappers.Piece(*said[:3]) for said in found])
         return found
@@ -310,16 +311,20 @@ class RolloutReader:
 
     def _positions(self, found: list[Said]) -> list[int | None]:
         """Where each piece goes, so that the copies of a message make one turn. An event wins over an item."""
-        state, seen = self.reading, Counter[int]()
+        state = self.reading
+        if len(found) == 1 and found[0].text and not found[0].copy:
+            state.turns += 1
+            return [state.turns - 1]
         if found[-1].copy and (found[-1].is_reply != state.replying or len(state.copies) > _MOST_PIECES):
             state.replying, state.exchange = found[-1].is_reply, state.turns
             state.copies.clear()
         positions: list[int | None] = []
+        digests = []
         for said in found:
             position, copies = state.turns, []
             if said.copy and said.text:
-                seen[digest := _digest(said.text)] += 1
-                key = f"{digest} {seen[digest]}"
+                digests.append(digest := _digest(said.text))
+                key = f"{digest} {digests[-_MOST_PIECES:].count(digest)}"  # a message may hold the same words twice
                 if key in state.copies and said.copy not in state.copies[key]:
                     position, *copies = state.copies[key]
                 state.copies[key] = [position, *copies, said.copy]

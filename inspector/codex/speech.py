@@ -151,7 +151,8 @@ def _in_users_role(text: str, copy: Copy) -> list[Said]:
 
 def _in_assistants_role(message: dict[str, Any], copy: Copy) -> list[Said]:
     pieces = wrappers.split_reply(_text(message).partition(_CITATION_TAG)[0].strip())
-    return [Said(*piece, copy, _citation(message) if piece is pieces[-1] else None, is_reply=True) for piece in pieces]
+    cited = _citation(message) if "memory_citation" in message else None
+    return [Said(*piece, copy, cited if piece is pieces[-1] else None, None, True) for piece in pieces]
 
 
 def _parts(content: object) -> list[str]:

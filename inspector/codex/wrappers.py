@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from html import unescape
 from itertools import pairwise
 from typing import NamedTuple
@@ -200,7 +201,8 @@ _OPENINGS = tuple(key for key in WRAPPERS if key[0] != "<" and key not in _SECTI
 _PLANS = tuple(key for key in _OPENINGS if WRAPPERS[key] == _HANDED_BACK)
 
 
-def split_prompt(text: str) -> list[Piece]:
+@lru_cache(maxsize=2)  # each message is written twice
+def split_prompt(text: str) -> Sequence[Piece]:
     """The voices in a message of the user's role, in order. What no wrapper claims is theirs."""
     return _trimmed(_prompt(text))
 
@@ -221,7 +223,7 @@ def opening_voice(text: str) -> Voice | None:
     return INJECTED if callable(wrapper) else wrapper
 
 
-def title_of(pieces: list[Piece]) -> str:
+def title_of(pieces: Sequence[Piece]) -> str:
     """The first words of the user's, or the name of a schedule."""
     typed = (piece.text for piece in pieces if piece.speaker is Speaker.USER)
     scheduled = (piece.text.partition("\n")[0] for piece in pieces if piece.channel is Channel.AUTOMATION)
