@@ -5,6 +5,7 @@ It takes no lock, and writes only in our cache. Installed hooks name this module
 
 from __future__ import annotations
 
+import gc
 import json
 import mmap
 import sys
@@ -30,6 +31,7 @@ _CLOSING = "This implies no opposite preference, and there is nothing here to re
 
 
 def main(arguments: Sequence[str]) -> None:
+    gc.disable()  # the process ends in a moment
     run_hook(EVENT, _GIVE_UP_SECONDS, arguments[1:], _respond)
 
 

@@ -15,7 +15,7 @@ from inspector.history.comebacks import dropped
 from inspector.model import SUMMARY_FILE, Action, Entry, Kind
 from inspector.model.health import Check, State, first_few
 from inspector.model.plan import GuardStatus
-from inspector.projects.rules import ProjectRule, fits, read_rules, rule_entries, rule_files, split_scope
+from inspector.projects.rules import ProjectRule, delivered, fits, read_rules, rule_entries, rule_files, split_scope
 from inspector.storage.files import stamp
 from inspector.storage.folders import LEDGER_FILE
 from inspector.text.wording import count
@@ -49,6 +49,12 @@ def guard_status(context: Context, codex: str | None = None, project: str | None
         return GuardStatus(True, trusted, obstacle, False, *counts)
     source = f"by its files. It could not be asked: {hooks.not_asked}" if hooks.not_asked else "and runs it."
     return GuardStatus(True, True, f"The guard is installed. Codex trusts it, {source}", True, *counts)
+
+
+def delivered_in(context: Context, folder: Path) -> str:
+    """The rules that the guard gives a task in `folder`. Nothing if Codex does not run it there."""
+    text = delivered(read_rules(context.data), str(folder))
+    return text if text and guard_status(context, project=str(folder)).runs else ""
 
 
 def waiting(context: Context) -> list[Entry]:

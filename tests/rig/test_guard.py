@@ -144,6 +144,7 @@ def test_a_restricted_rule_reaches_its_project_and_no_other(rig):
 
 @with_codex
 def test_status_believes_codex(rig):
+    rig.memory_root.mkdir(exist_ok=True)
     hooks, config = rig.codex_home / "hooks.json", rig.codex_home / "config.toml"
     with rig.workspace() as workspace:
         workspace.fixes.apply(workspace.fixes.plan_guard(install=True))
