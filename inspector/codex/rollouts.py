@@ -240,7 +240,7 @@ class RolloutReader:
         if first.channel is Channel.TOOL_CALL and not first.copy:
             if payload.get("name") == "request_user_input":
                 self._await(call_id, Speaker.USER)
-            elif wrappers.SAVED_PROMPT.search(first.text, 0, _KEPT_OF_STORE_CALL):
+            elif wrappers.names_saved_prompt(first.text):
                 self._await(call_id, Speaker.UNKNOWN)
             elif "create_goal" in first.text:
                 state.goal_call = first.text[:_KEPT_OF_STORE_CALL]

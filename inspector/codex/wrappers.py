@@ -37,9 +37,8 @@ _HANDED_BACK: Voice = Speaker.ASSISTANT, Channel.HANDED_BACK
 _COMPACTION: Voice = Speaker.ASSISTANT, Channel.COMPACTION
 _ATTACHED: Voice = Speaker.UNKNOWN, Channel.ATTACHMENT
 
-# The files in which a client saves a long prompt or goal. The model then reads it with a tool.
-SAVED_PROMPT = re.compile(r"pasted-text[\w-]{0,40}\.txt|goal-objective\.md")
 IMPORTED = "<EXTERNAL SESSION IMPORTED>"
+_PASTE_FILE = re.compile(r"pasted-text[\w-]{0,40}\.txt")
 _REQUEST = re.compile(r"^## My request( for Codex)?:", re.MULTILINE)
 _HEADING = re.compile(r"^# [A-Z][^\n]{2,60}:(?=\r?$)", re.MULTILINE)
 _COMMENT = re.compile(r"^(?=## [\w ]{0,20}(?:[Cc]omment|[Aa]nnotation) \d)", re.MULTILINE)
@@ -52,6 +51,11 @@ _MOST_TRIES = 500  # tags examined in one message
 def answers_in(form: str) -> str:
     """What the user chose or typed in a question form, one answer a line."""
     return "\n".join(strings_in(decoded(form), under=("answer", "answers")))
+
+
+def names_saved_prompt(text: str) -> bool:
+    """A client saves a long paste or goal as a file, which the model then reads with a tool."""
+    return "goal-objective.md" in text or _PASTE_FILE.search(text) is not None
 
 
 def _inside(text: str, name: str) -> list[str]:
@@ -120,7 +124,7 @@ def _annotations(section: str) -> list[Piece]:
 
 
 def _files(section: str) -> list[Piece]:
-    holds_prompt = SAVED_PROMPT.search(section) or "contain the user's request" in section
+    holds_prompt = names_saved_prompt(section) or "contain the user's request" in section
     return [Piece(*(_ATTACHED if holds_prompt else _EDITOR), section)]
 
 
@@ -326,6 +330,8 @@ def _block_end(text: str, tag: re.Match[str]) -> int:
 
 def _closing(text: str, tag: re.Match[str]) -> int:
     """The end of the last closing tag before the next block of that name. Wrapped text may hold such tags itself."""
+    if text.find(f"/{_name(tag)}", tag.end()) < 0:
+        return 0
     depth, end = 1, 0
     for found in re.compile(rf"[<\[](/?){_name(tag)}(?:[ :][^<>\]\n]{{0,500}})?[>\]]").finditer(text, tag.end()):
         if not found[1] and depth <= 0:
