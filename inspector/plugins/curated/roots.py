@@ -108,9 +108,7 @@ def is_topic(relative: Path) -> bool:
 
 def _names_in(folder: Path) -> list[str]:
     try:
-        return [path.name for path in folder.iterdir()]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+        return [path.name for path in folder.iterdir()] if folder.is_dir() else []
     except OSError as error:
         raise InspectorError(f"{folder} cannot be read: {error.strerror}.") from error
 
