@@ -16,11 +16,12 @@ from inspector.storage.settings import Settings
 if TYPE_CHECKING:
     from inspector.conversations.cache import ConversationCache
     from inspector.ledger.ledger import Ledger
+    from inspector.projects.catalogue import StoreProjects
     from inspector.text.secrets import Secrets
     from inspector.trace.saved import SavedReceipts
     from inspector.trace.tracer import Tracer
 
-_READ_FROM_HOME = ("stamps", "store", "with_secrets", "tracer", "saved_receipts", "conversations")
+_READ_FROM_HOME = ("stamps", "store", "with_secrets", "projects", "tracer", "saved_receipts", "conversations")
 
 
 class Context:
@@ -74,6 +75,12 @@ class Context:
         from inspector.conversations.cache import ConversationCache
 
         return ConversationCache(self.home, self.cache)
+
+    @cached_property
+    def projects(self) -> StoreProjects:
+        from inspector.projects.catalogue import projects_of
+
+        return projects_of(self.home, self.store, self.conversations)
 
     @cached_property
     def tracer(self) -> Tracer:

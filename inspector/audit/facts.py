@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from inspector.codex.agents_md import agents_files
 from inspector.codex.databases import state_database
 from inspector.codex.paths import local_path
-from inspector.codex.rollout_files import RolloutFiles
 from inspector.context import Context
 from inspector.model import Conversations, Decision, Entry, Kind, Layer, Receipt, Store, Turn
 from inspector.model.weights import Weights
-from inspector.projects.catalogue import Activity, StoreProjects
+from inspector.projects.catalogue import Activity, StoreProjects, recent_threads
 from inspector.trace.saved import content, digest
 
 if TYPE_CHECKING:
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from inspector.model.history import Wording
 
 T = TypeVar("T")
-_RECENT = 30  # threads that are read though memory does not point to them
 _GROUPS_IN_PART = 8  # task groups
 
 
@@ -73,7 +71,7 @@ class StoreFacts:
 
     @cached_property
     def projects(self) -> StoreProjects:
-        return StoreProjects(self._context.home, self.store, self._activity)
+        return StoreProjects(self._context.home, self.store, self._activity, self.conversations, lambda: self._recent)
 
     @cached_property
     def decisions(self) -> Sequence[Decision]:
@@ -153,9 +151,7 @@ class StoreFacts:
 
     @cached_property
     def _recent(self) -> list[str]:
-        """Chosen by their files' names, so that what is indexed so far makes no difference to an audit."""
-        files = RolloutFiles(self._context.home.path)
-        return list(dict.fromkeys(map(files.thread_of, files.newest_first()[:_RECENT])))
+        return recent_threads(self._context.home)
 
     def _activity(self) -> Activity:
         """When work was done in which folder. Without a state database, only indexing would tell of older threads."""

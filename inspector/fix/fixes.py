@@ -37,10 +37,11 @@ class Fixes:
 
     def group(self, project: str) -> list[Entry]:
         """The entries that a request for the `whole_project` takes. Name those that the user unticks in `spared`."""
-        from inspector.projects.ownership import project_entries, project_folder
+        from inspector.projects.ownership import project_entries
 
-        store = self._context.store
-        return list(project_entries(store, self._context.receipt, project_folder(store, project)))
+        context = self._context
+        folders = context.projects.folders_of(context.projects.folder_for(project))
+        return project_entries(context.store, context.receipt, *folders)
 
     def draft(self, entry: Entry | str, condition: str | None = None) -> str:
         """A wording to start from: the review's, or else the entry without the unsupported clauses and with the

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice, takewhile
@@ -16,6 +14,7 @@ from inspector.codex.injection import sent_summary
 from inspector.codex.paths import local_path
 from inspector.codex.pipeline import Pipeline
 from inspector.codex.project_settings import in_folder
+from inspector.codex.references import note_time
 from inspector.health.jobs import next_chance, when
 from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, SUMMARY_FILE, Channel, Conversations, Speaker, Store, Thread
 from inspector.model.health import Check, State, first_few
@@ -25,7 +24,6 @@ from inspector.text.wording import count
 _RECENT = 5
 _IN_A_ROW = 3  # tasks without memory that show that it has stopped
 _MOST_OPENED = 50
-_NOTE_TIME = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[T-](\d\d)-?(\d\d)-?(\d\d))?")
 
 
 def sent_to_tasks(pipeline: Pipeline, store: Store, conversations: Conversations) -> Check:
@@ -116,17 +114,10 @@ def _was_read(committed: bool | None, note: Path, consolidated: datetime | None)
     """With no commit to go by: the time in its name, which survives copying but has no zone, then the file's own."""
     if committed is not None or consolidated is None:
         return bool(committed)
-    named, written = _time_in(note.name), _written(note)
+    named, written = note_time(note.name), _written(note)
     if named and abs(named - consolidated) > timedelta(days=1.5):
         return named < consolidated
     return written is not None and written <= consolidated
-
-
-def _time_in(name: str) -> datetime | None:
-    with suppress(ValueError):
-        if found := _NOTE_TIME.match(name):
-            return datetime.fromisoformat("{}-{}-{}T{}:{}:{}Z".format(*found.groups("00")))
-    return None
 
 
 def _written(path: Path) -> datetime | None:

@@ -52,7 +52,7 @@ class StoreProjects:
         home: Home,
         store: Store,
         activity: Callable[[], Activity],
-        conversations: Conversations | None = None,
+        conversations: Conversations,
         recent: Callable[[], Iterable[str]] | None = None,
     ) -> None:
         self._home, self._store, self._conversations = home, store, conversations
@@ -154,8 +154,6 @@ class StoreProjects:
 
     def _threads(self) -> Iterable[Thread]:
         """The newest of all, and the last that memory has from each folder."""
-        if self._conversations is None:
-            return ()
         last = {summary.cwd: summary.thread_id for summary in self._store.summaries if summary.thread_id}
         return filter(None, map(self._conversations.head, dict.fromkeys([*last.values(), *self._read_recent()])))
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from inspector.model import Entry, InspectorError, Kind, Origin, Receipt, Speaker, Store
+from inspector.model import Entry, Kind, Origin, Receipt, Speaker, Store
 from inspector.text.cues import cues
-from inspector.text.paths import is_below, is_project, project_key, project_name, same_project
+from inspector.text.paths import is_below, is_project, project_name, same_project
 
 
 def origin_folders(entry: Entry, receipt: Receipt | None) -> tuple[str, ...]:
@@ -39,18 +39,6 @@ def project_entries(store: Store, trace: Callable[[Entry], Receipt], *project: s
             if folders and all_among(folders, project) and not _is_for_all(entry, receipt):
                 found.append(entry)
     return found
-
-
-def project_folder(store: Store, project: str) -> str:
-    """The folder as memory spells it, for a path or a project's bare name. An unknown one stays as it is."""
-    spelled = [*(each.cwd for each in store.summaries), *(each for group in store.groups for each in group.projects)]
-    folders = {project_key(folder): folder for folder in spelled if folder}
-    if project_key(project) in folders:
-        return project
-    named = [folder for folder in folders.values() if project_name(folder).casefold() == project.casefold()]
-    if len(named) > 1:
-        raise InspectorError(f"The name {project!r} fits {' and '.join(named)}. Give the project's folder.")
-    return named[0] if named else project
 
 
 def any_among(folders: Iterable[str], projects: Sequence[str]) -> bool:

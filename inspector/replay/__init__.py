@@ -20,7 +20,6 @@ from inspector.judge.sendable import Sendable
 from inspector.model import InspectorError, Progress
 from inspector.model.blame import Answer, Arm, Trial
 from inspector.model.verdict import Recipient, estimate_tokens
-from inspector.projects.ownership import project_folder
 from inspector.replay.memories import Memories
 from inspector.text.secrets import Secrets
 from inspector.text.wording import one_line, well_formed
@@ -62,7 +61,7 @@ class Replay:
         if not 1 <= runs <= MOST_RUNS:
             raise InspectorError(f"The number of runs must be from 1 to {MOST_RUNS}, not {runs}.")
         memories, home = Memories(context, without), one_shot.own_home(context.home, context.data_root)
-        folder = real(Path(project_folder(context.store, str(project)))) if project else None
+        folder = real(Path(context.projects.folder_for(str(project)))) if project else None
         if project and Path(project).is_dir():
             folder = real(Path(project))
         if folder and not folder.is_dir():

@@ -53,7 +53,7 @@ def place(entry: Entry) -> str:
     if entry.is_sent:
         return dotted("Summary", heading)
     if entry.layer is Layer.NOTES:
-        return "Ad-hoc note"
+        return dotted("Extension", entry.extension) if entry.extension else "Ad-hoc note"
     return dotted("Rollout summary" if entry.file.startswith(SUMMARIES_FOLDER) else entry.file, heading)
 
 

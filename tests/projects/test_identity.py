@@ -87,3 +87,14 @@ def test_a_chat_is_no_dead_project(home, cwd):
         assert [each.rule for each in workspace.audit().findings if each.entry == entry.id] == []
     assert not is_project(cwd)
     assert is_project("/Users/kim/Documents/Codex/orchard")
+
+
+def test_a_rule_from_a_worktree_belongs_to_the_live_checkout(home):
+    home.summary("Label every crate.")
+    said, signal = user("In this repo, label every crate."), 'the user said "label every crate" -> Label every crate.'
+    home.thread(said, cwd="/Users/kim/trees/a1b2/orchard", signals=[signal], git={"repository_url": URL})
+    work(home, "/Users/kim/code/orchard", SSH, day=150)
+    with home.open() as workspace:
+        found = [(each.rule, each.project) for each in workspace.audit().findings]
+        assert found == [("project-specific", "/Users/kim/code/orchard")]
+        assert workspace.fixes.group("orchard") == [find(workspace, "crate")]

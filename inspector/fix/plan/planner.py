@@ -42,7 +42,7 @@ from inspector.model import (
     find_by_id,
 )
 from inspector.model.plan import Plan, Request, ThreadChange, Twin
-from inspector.projects.ownership import project_entries, project_folder
+from inspector.projects.ownership import project_entries
 from inspector.projects.rules import is_rule_file, rule_entries, split_scope
 from inspector.text.paths import project_name, user_path
 
@@ -79,7 +79,7 @@ def _resolved(context: Context, request: Request) -> Request:
         request = replace(request, project=_folder(context, one_line(request.project, "project's folder")))
     if request.whole_project:
         spared = _entries(context, request.spared)
-        own = project_entries(context.store, context.receipt, request.project)
+        own = project_entries(context.store, context.receipt, *context.projects.folders_of(request.project))
         if not own and not entries:
             raise InspectorError(
                 f"No preference or tip of the summary comes from {request.project} alone. Name entries by id."
@@ -109,7 +109,7 @@ def find_entry(context: Context, prefix: str) -> Entry:
 
 def _folder(context: Context, project: str) -> str:
     """A relative path is taken from here. Anything else may be a name, or a path on another machine."""
-    path, known = user_path(project), project_folder(context.store, project)
+    path, known = user_path(project), context.projects.folder_for(project)
     is_relative = project.startswith((".", "~")) or (known == project and path.is_dir())
     return str(path.resolve()) if is_relative and not Path(project).is_absolute() else known
 

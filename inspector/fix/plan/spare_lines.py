@@ -13,7 +13,6 @@ from inspector.context import Context
 from inspector.fix.plan.memory_file import MemoryFile
 from inspector.model import HANDBOOK_FILE, Entry, Kind, Layout
 from inspector.model.weights import Weights
-from inspector.projects.catalogue import StoreProjects
 from inspector.text.context import in_one_line
 from inspector.text.meaning import Candidates, same
 from inspector.text.tokens import tokens
@@ -131,18 +130,13 @@ class SpareLines:
 
     def _death(self, topic: Entry) -> str:
         """Why all of a topic's projects are over, if they are."""
-        projects = [self._projects.of(folder) for folder in topic.projects]
+        projects = [self._context.projects.of(folder) for folder in topic.projects]
         if not projects or not all(each.gone or each.idle_days >= LEFT_DAYS for each in projects):
             return ""
         first = projects[0]
         return (
             f"the folder of {first.name} is gone" if first.gone else f"{first.name} is idle for {first.idle_days} days"
         )
-
-    @cached_property
-    def _projects(self) -> StoreProjects:
-        context = self._context
-        return StoreProjects(context.home, context.store, lambda: context.conversations.activity().items())
 
 
 def _describes(entry: Entry) -> bool:

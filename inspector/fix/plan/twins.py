@@ -156,6 +156,7 @@ class TwinFinder:
             return "in an earlier note"
         if entry.nested and not (claim.entry and claim.entry.nested == entry.nested):
             return "but the lines under it would go too"
+        projects = [folder for project in projects for folder in self._context.projects.folders_of(project)]
         if not all_among(entry.projects, projects):
             return "in another project"
         if claim.entry and claim.entry.projects and not entry.projects:
