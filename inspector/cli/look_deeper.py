@@ -312,6 +312,8 @@ def _briefing_lines(briefing: Briefing, settings: InForce) -> Lines:
     if summary.cut_lines and not summary.withheld:
         yield from ("", text("Cut out, and never sent: lines {} to {}".format(*summary.cut_lines), "bold"))
         yield from ("", summary.cut)
+    if briefing.rules:
+        yield from ("", text("Delivered by the guard, in this project alone", "bold"), "", briefing.rules)
     for file in briefing.agents_files:
         yield from ("", line((str(file.path), "bold"), "  ", (file.note or f"{file.size:,} bytes", "dim")))
         yield from ("", file.text.rstrip()) if file.text else ()

@@ -27,7 +27,7 @@ _LIST_SECONDS = 15
 
 def switch_threads(program: str, home: Home, changes: Iterable[ThreadChange]) -> None:
     """Codex refuses to switch an archived thread, so such a one is taken out of the archive for a moment."""
-    with _server(program, home) as server:
+    with serving(program, home) as server:
         for change in changes:
             thread = {"threadId": change.thread_id}
             if change.archived:
@@ -50,7 +50,7 @@ def list_hooks(home: Home, codex: str | None = None, cwd: Path | None = None) ->
         if home.bare or not home.path.is_dir():
             raise InspectorError(f"{home.path} is not a Codex home.")
         # With plugins on, a start also refreshes them from the network.
-        with _server(find_codex(home, codex), home, "-c", "features.plugins=false", seconds=_LIST_SECONDS) as server:
+        with serving(find_codex(home, codex), home, "-c", "features.plugins=false", seconds=_LIST_SECONDS) as server:
             (answer,) = server.ask("hooks/list", {"cwds": [str(cwd or home.path)]})["data"]
         listed = [_listed(hook) for hook in answer["hooks"]]
         warnings = (*(str(error["message"]) for error in answer.get("errors", ())), *answer.get("warnings", ()))
@@ -79,10 +79,10 @@ class _Refused(InspectorError):
     pass
 
 
-class _Server:
+class Server:
     def __init__(self, requests: IO[bytes], replies: IO[bytes], errors: IO[bytes], seconds: float) -> None:
         self._requests, self._errors, self._seconds, self._last_id = requests, errors, seconds, 0
-        self._inbox: queue.Queue[dict[str, Any] | None] = queue.Queue()
+        self.inbox: queue.Queue[dict[str, Any] | None] = queue.Queue()
         threading.Thread(target=self._listen, args=(replies,), daemon=True).start()
 
     def ask(self, method: str, params: dict[str, Any]) -> Any:
@@ -91,11 +91,11 @@ class _Server:
         deadline = time.monotonic() + self._seconds
         while True:
             try:
-                reply = self._inbox.get(timeout=max(deadline - time.monotonic(), 0))
+                reply = self.inbox.get(timeout=max(deadline - time.monotonic(), 0))
             except queue.Empty:
                 raise InspectorError(f"Codex did not answer {method} within {self._seconds:g} seconds.") from None
             if reply is None:
-                self._inbox.put(None)
+                self.inbox.put(None)
                 said = last_words(self._errors) or "Does `codex app-server` start?"
                 raise InspectorError(f"Codex stopped before it answered {method}. {said}")
             if reply.get("id") == self._last_id and "method" not in reply:
@@ -114,12 +114,12 @@ class _Server:
             for line in replies:
                 with suppress(ValueError):
                     if isinstance(message := json.loads(line), dict):
-                        self._inbox.put(message)
-        self._inbox.put(None)
+                        self.inbox.put(message)
+        self.inbox.put(None)
 
 
 @contextmanager
-def _server(program: str, home: Home, *options: str, seconds: float | None = None) -> Iterator[_Server]:
+def serving(program: str, home: Home, *options: str, seconds: float | None = None) -> Iterator[Server]:
     pipe, seconds = subprocess.PIPE, seconds or ANSWER_SECONDS
     with (
         _no_new_v1_folder(home),
@@ -128,7 +128,7 @@ def _server(program: str, home: Home, *options: str, seconds: float | None = Non
     ):
         assert process.stdin is not None and process.stdout is not None
         try:
-            server = _Server(process.stdin, process.stdout, errors, seconds)
+            server = Server(process.stdin, process.stdout, errors, seconds)
             client = {"name": "memory_inspector", "version": "1"}
             server.ask("initialize", {"clientInfo": client, "capabilities": {"experimentalApi": True}})
             server.tell({"method": "initialized"})

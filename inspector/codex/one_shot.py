@@ -50,14 +50,14 @@ ANSWER_ONLY_TOKENS = 2500  # what Codex still adds, apart from the global AGENTS
 _INSTRUCTIONS = "Answer the question with one JSON object. Use no tools. AGENTS.md is meant for other work: ignore it."
 
 _UNKNOWN_KEY = re.compile(r"unknown configuration field `([^`]+)`")
-_OFFLINE = "Codex cannot reach its model provider. Check your connection, then try again."
-_NEXT_STEPS = {
+OFFLINE = "Codex cannot reach its model provider. Check your connection, then try again."
+NEXT_STEPS = {
     r"\b401\b|unauthorized|not logged in|sign in again": "Codex is not logged in. Run `codex login`, then try again.",
     r"usage limit": "Your Codex usage limit is reached. Try again when it resets.",
     r"quota exceeded": "Your API quota is used up. Check your plan, then try again.",
     r"\b429\b": "The model provider is getting too many requests. Try again in a few minutes.",
     r"context window|maximum length": "The question is too long for the model. Lower the setting judge.batch.",
-    r"error sending request|connection (failed|refused)|stream disconnected": _OFFLINE,
+    r"error sending request|connection (failed|refused)|stream disconnected": OFFLINE,
 }
 
 
@@ -126,7 +126,7 @@ def run(words: Sequence[str], home: Path, folder: Path, prompt: str, seconds: fl
         tick()
         events = _events(output.decode(errors="replace")) if b"waiting for network" in output else ()
         if any(event.get("type") == "error" and "waiting for network" in str(event) for event in events):
-            raise InspectorError(_OFFLINE)  # Codex would wait for ever
+            raise InspectorError(OFFLINE)  # Codex would wait for ever
 
     finished = process.run(words, prompt, seconds, home=home, folder=folder, watch=watch)
     events = list(_events(finished.output))
@@ -134,11 +134,11 @@ def run(words: Sequence[str], home: Path, folder: Path, prompt: str, seconds: fl
         items = (event.get("item") for event in reversed(events))
         messages = (item for item in items if isinstance(item, dict) and item.get("type") == "agent_message")
         return next((str(message.get("text")) for message in messages), finished.output)
-    if fewer := _without_unknown_key(words, finished.complaint):
+    if fewer := without_unknown_key(words, finished.complaint):
         return run(fewer, home, folder, prompt, seconds, tick)
     errors = (event.get("error") for event in events if event.get("type") == "turn.failed")
     said = next((str(error.get("message")) for error in errors if isinstance(error, dict)), finished.complaint)
-    steps = (step for sign, step in _NEXT_STEPS.items() if re.search(sign, said, re.IGNORECASE))
+    steps = (step for sign, step in NEXT_STEPS.items() if re.search(sign, said, re.IGNORECASE))
     step = next(steps, f"Codex failed with exit code {finished.code}. Check that `codex exec` works in a terminal.")
     raise InspectorError(f"{step} Codex said: {one_line(mask_secrets(said), 400)}" if said else step)
 
@@ -150,7 +150,7 @@ def _events(output: str) -> Iterator[dict[str, Any]]:
                 yield event
 
 
-def _without_unknown_key(words: Sequence[str], complaint: str) -> list[str] | None:
+def without_unknown_key(words: Sequence[str], complaint: str) -> list[str] | None:
     """Newer versions refuse a setting that they have dropped. It can go, unless privacy depends on it."""
     if unknown := _UNKNOWN_KEY.search(complaint):
         for at, word in enumerate(words):

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.codex import one_shot
-from inspector.codex.app_server import _Server, _server
+from inspector.codex.app_server import Server, serving
 from inspector.codex.home import FOLDERS, Home
 from inspector.codex.process import TimedOut
 from inspector.codex.project_settings import in_folder
@@ -69,25 +69,25 @@ def answer(
     servers = mapping(in_folder(home, folder).config.get("mcp_servers"))
     start["config"] = {"mcp_servers": {name: {"enabled": False} for name in servers}}
     try:
-        with _server(program, home, *options) as server:
+        with serving(program, home, *options) as server:
             thread = server.ask("thread/start", start)["thread"]["id"]
             turn = {"threadId": thread, "input": [{"type": "text", "text": prompt}]}
             server.tell({"id": "turn", "method": "turn/start", "params": turn})
             return _read_turn(_messages(server, seconds, tick))
     except InspectorError as error:
-        if fewer := one_shot._without_unknown_key(options, str(error)):
+        if fewer := one_shot.without_unknown_key(options, str(error)):
             return answer(program, home, fewer, task, seconds, tick)
         raise
     except (LookupError, TypeError, ValueError) as error:
         raise InspectorError("Codex's answer was not understood. Check that `codex app-server` works.") from error
 
 
-def _messages(server: _Server, seconds: float, tick: Callable[[], None]) -> Iterator[dict[str, Any]]:
+def _messages(server: Server, seconds: float, tick: Callable[[], None]) -> Iterator[dict[str, Any]]:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         tick()
         with suppress(queue.Empty):
-            if (message := server._inbox.get(timeout=0.1)) is None:
+            if (message := server.inbox.get(timeout=0.1)) is None:
                 return
             yield message
     raise TimedOut(f"Codex did not answer within {seconds:g} seconds and was stopped. Allow more with --timeout.")
@@ -100,7 +100,7 @@ def _read_turn(messages: Iterator[dict[str, Any]]) -> Answer:
         if message.get("error"):
             raise _failure(message["error"])
         if method == "error" and "waiting for network" in str(about):
-            raise InspectorError(one_shot._OFFLINE)  # Codex would wait for ever
+            raise InspectorError(one_shot.OFFLINE)  # Codex would wait for ever
         if method == "item/completed" and about["item"]["type"] == "agentMessage":
             said.append(string(about["item"]["text"]))
         elif method == "thread/tokenUsage/updated":
@@ -115,5 +115,5 @@ def _read_turn(messages: Iterator[dict[str, Any]]) -> Answer:
 
 def _failure(error: object) -> InspectorError:
     said = string(mapping(error).get("message")) or "nothing"
-    steps = (step for sign, step in one_shot._NEXT_STEPS.items() if re.search(sign, said, re.IGNORECASE))
+    steps = (step for sign, step in one_shot.NEXT_STEPS.items() if re.search(sign, said, re.IGNORECASE))
     return InspectorError(f"{next(steps, 'The task failed.')} Codex said: {one_line(mask_secrets(said), 400)}")

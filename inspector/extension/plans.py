@@ -7,10 +7,11 @@ from typing import Any
 
 from inspector.extension.commands import Invocation
 from inspector.extension.terminal import Lines, diff, indent, line, shorten, text
-from inspector.model import Decision
+from inspector.model import Action, Decision
 from inspector.model.plan import Plan, PlanOutdated
 
 _ATTEMPTS = 3
+_MOST_OFFERS = 40
 
 
 def carry_out(
@@ -49,17 +50,25 @@ def _plan_lines(plan: Plan) -> Lines:
         yield indent(shorten(plan.decision.text))
     for change in plan.changes:
         yield from ("", diff(change.diff or f"--- {change.file}"))
-    for thread in plan.threads:
+    listed = {twin.id for twin in plan.twins}
+    threads = [thread for thread in plan.threads if thread.thread_id not in listed]
+    yield from [""] if threads else []
+    for thread in threads:
         verb = "exclude from" if thread.disable else "include in"
-        yield from ("", f"Thread to {verb} memory: {thread.thread_id}  {shorten(thread.title, 60)}")
+        yield f"Thread to {verb} memory: {thread.thread_id}  {shorten(thread.title, 60)}"
     if plan.twins:
-        heading = "Related (--skip ID unticks one, --also ID ticks one, --rewrite ID TEXT gives it your own text)"
-        yield from ("", text(heading, "bold"))
-    for twin in plan.twins:
+        is_plain = plan.decision.action in (Action.TRIM, Action.EXCLUDE)
+        rewrite = "" if is_plain else ", --rewrite ID TEXT gives it your own text"
+        yield from ("", text(f"Related (--skip ID unticks one, --also ID ticks one{rewrite})", "bold"))
+    offers = [twin.id for twin in plan.twins if not twin.ticked and plan.decision.action is Action.EXCLUDE]
+    folded = set(offers[_MOST_OFFERS:])
+    for twin in (twin for twin in plan.twins if twin.id not in folded):
         yield line("[x] " if twin.ticked else "[ ] ", (twin.id, "cyan"), f"  {twin.place}  {twin.reason}")
         yield indent(text(twin.text[:600], spans=twin.spans), 4)
         if twin in plan.left and twin.offer:
             yield indent(text(twin.offer[:600], "dim"), 4)
+    if folded:
+        yield text(f"{len(folded):,} more are unticked. --json lists them all.", "dim")
     if remarks := [*plan.still_stands, *plan.warnings]:
         yield ""
         yield from (text(remark, "yellow") for remark in remarks)

@@ -83,7 +83,7 @@ class _Watch:
         if returned:
             files = " and ".join(dict.fromkeys(entry.file for entry in returned))
             return Standing(decision, State.CAME_BACK, f"The claim stands in {files} again.", returned)
-        if "thread" in decision.detail and (threads := switched_back_on(self._context, self._threads, decision)):
+        if decision.action in FORGETTING and (threads := switched_back_on(self._context, self._threads, decision)):
             ids = ", ".join(thread.id for thread in threads)
             return Standing(decision, State.CAME_BACK, f"Codex draws memory from the thread or a fork of it: {ids}.")
         if decision.action is Action.REMEMBER and decision in self._dropped:

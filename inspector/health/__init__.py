@@ -74,7 +74,9 @@ class Health:
             raise InspectorError(f"The project {folder} is not a folder on this machine.")
         home = self._context.home
         found = agents_files(home, folder)
-        return Briefing(folder, sent_summary(in_folder(home, folder) if folder else home), tuple(found), joined(found))
+        summary = sent_summary(in_folder(home, folder) if folder else home)
+        rules = guard.delivered_in(self._context, folder) if folder else ""
+        return Briefing(folder, summary, tuple(found), joined(found), rules)
 
     def projects(self) -> list[str]:
         """The folders on this machine in which Codex has worked, the latest first."""

@@ -127,6 +127,7 @@ class Briefing:
     summary: SentSummary
     agents_files: tuple[AgentsFile, ...]
     instructions: str
+    rules: str = ""  # what the guard delivers in `project`
 
 
 def first_few(details: Sequence[str]) -> tuple[str, ...]:

@@ -223,4 +223,4 @@ def agents_files_json(briefing: Briefing) -> Json:
 def briefing_json(briefing: Briefing) -> Json:
     summary = briefing.summary
     fields = {"summary": summary.text, "bytes": summary.size, **pick(summary, "limit", "cut", "withheld")}
-    return fields | {"instructions": briefing.instructions}
+    return fields | {"instructions": briefing.instructions, "rules": briefing.rules}

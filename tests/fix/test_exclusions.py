@@ -9,7 +9,7 @@ from inspector.health.exclusions import left_out
 from inspector.model import Action, InspectorError
 from inspector.model.plan import Request
 from tests.commandline import cli
-from tests.fix.helpers import MONGO, notes, snapshot, undo
+from tests.fix.helpers import MONGO, notes, snapshot, standing, undo
 from tests.fix.test_forget import Forked
 from tests.homes import START
 
@@ -123,3 +123,11 @@ def test_the_command_excludes_and_lists(home):
     assert (len(listed["excluded"]), listed["new"]) == (2, [thread])
     assert f"exclude --new {listed['id']}" in cli("--home", home.path, "exclude").out
     assert cli("--home", home.path, "exclude", "--new", listed["id"], "--yes").code == 0 and home.modes() == [OFF] * 3
+
+
+def test_a_thread_that_is_switched_on_again_is_a_comeback(home, workspace, exclude):
+    decision = workspace.fixes.apply(exclude(project="/srv/orchard"))
+    home.sql("UPDATE threads SET memory_mode = 'enabled'")
+    assert standing(workspace, decision).state == "came-back"
+    workspace.fixes.apply(workspace.fixes.plan_again(decision.id))
+    assert home.modes() == [OFF, OFF]

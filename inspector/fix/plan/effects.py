@@ -23,11 +23,9 @@ _FORGET_WAITS = (
 _REMEMBER_WAITS = (
     "Codex reads our note at its next consolidation, and could still drop the line. `decisions` and `health` tell."
 )
-_TRIM_WAITS = "Codex rewrites the summary at each consolidation, so it can grow again. `health` tells."
 _NOW = {
     Action.REMEMBER: "The next new thread is sent this.",
     Action.RESTORE: "The next new thread, in any project, is sent these rules, each with the name of its project.",
-    Action.TRIM: "The next new thread is sent the shorter summary.",
     Action.REWORD: "The next new thread is sent the new wording.",
     Action.RESTRICT: "The next new thread, in any project, is told that this holds for that one project only.",
     Action.MOVE: "The next new thread gets this from the instructions file, where that applies, and not from memory.",
@@ -54,7 +52,7 @@ def takes_effect(home: Home, action: Action, changes: Sequence[Change]) -> tuple
     if action in FORGETTING:
         threads = "the thread" if action is Action.FORGET else "these threads"
         return f"Codex stops drawing memory from {threads}. {now}", open_threads, _FORGET_WAITS
-    return now, open_threads, {Action.REMEMBER: _REMEMBER_WAITS, Action.TRIM: _TRIM_WAITS}.get(action, _WAITS)
+    return now, open_threads, {Action.REMEMBER: _REMEMBER_WAITS}.get(action, _WAITS)
 
 
 def takes_effect_through_guard(project: str) -> tuple[str, str, str]:

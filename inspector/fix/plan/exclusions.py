@@ -12,8 +12,7 @@ from inspector.codex.pipeline import Pipeline
 from inspector.codex.providers import chosen_provider
 from inspector.context import Context
 from inspector.fix.plan import forget
-from inspector.fix.plan.planner import _folder as named_folder
-from inspector.fix.plan.planner import assemble
+from inspector.fix.plan.planner import assemble, named_folder
 from inspector.fix.plan.proposal import Proposal
 from inspector.fix.plan.resting import offer_resting
 from inspector.fix.plan.rewriting import one_line

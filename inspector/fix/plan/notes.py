@@ -33,7 +33,6 @@ _FACTS = {
     Action.MOVE: 'The user has withdrawn "{old}" from memory, because it stands in {target} and applies from there.',
     Action.REPLACE: 'The user has withdrawn the memory "{old}". The existing memory "{newer}" takes over from it.',
     Action.REMEMBER: 'The user has withdrawn the memory "{old}". Their new memory "{newer}" takes over from it.',
-    Action.TRIM: 'The user has taken "{old}" out of the summary to make room. It does not belong there.',
     Action.REWORD: 'The user has withdrawn the wording "{old}". The correct wording of that memory is "{new}".',
     Action.RESTRICT: 'The user has withdrawn "{old}" as a general rule. It holds only in the project {project}.',
 }
@@ -45,10 +44,6 @@ _OPENINGS = {
     Action.RESTORE: (
         f'The user has put lines that open with "{RESTRICTED}…" in memory_summary.md. They now belong there, each '
         "with its project, whatever earlier notes say."
-    ),
-    Action.TRIM: (
-        "The user has shortened memory_summary.md so that all of it is sent. It must stay under 10,000 bytes, without "
-        f"the lines that were taken out. {_NOTHING_FOLLOWS}"
     ),
     Action.EXCLUDE: (
         "The user has left some threads out of memory, so they are no longer a source for anything. What other "

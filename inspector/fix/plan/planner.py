@@ -23,8 +23,9 @@ from inspector.fix.plan.moving import instructions_file, moved
 from inspector.fix.plan.notes import note_name, note_text, remembered_note
 from inspector.fix.plan.proposal import Proposal
 from inspector.fix.plan.remembering import remember
+from inspector.fix.plan.resting import offer_resting
 from inspector.fix.plan.rewriting import is_restricted, one_line, remainder
-from inspector.fix.plan.twins import Claim, Found, is_ticked
+from inspector.fix.plan.twins import Found, is_ticked
 from inspector.fix.plan.withholding import refuse_overlong_rules, restore, withhold
 from inspector.health.guard import guard_status, is_local
 from inspector.history.comebacks import comebacks, is_watched, restated, withheld_texts
@@ -76,7 +77,7 @@ def _resolved(context: Context, request: Request) -> Request:
     if request.action is Action.REMEMBER:
         request = replace(request, wording=one_line(request.wording, "text to remember"))
     if request.action in (Action.RESTRICT, Action.RETIRE) or (request.action is Action.REMEMBER and request.project):
-        request = replace(request, project=_folder(context, one_line(request.project, "project's folder")))
+        request = replace(request, project=named_folder(context, one_line(request.project, "project's folder")))
     if request.whole_project:
         spared = _entries(context, request.spared)
         own = project_entries(context.store, context.receipt, *context.projects.folders_of(request.project))
@@ -107,7 +108,7 @@ def find_entry(context: Context, prefix: str) -> Entry:
     return both or context.entry(prefix)
 
 
-def _folder(context: Context, project: str) -> str:
+def named_folder(context: Context, project: str) -> str:
     """A relative path is taken from here. Anything else may be a name, or a path on another machine."""
     path, known = user_path(project), context.projects.folder_for(project)
     is_relative = project.startswith((".", "~")) or (known == project and path.is_dir())
@@ -182,13 +183,7 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
     if not threads:
         raise InspectorError(f"The thread {thread.id} is already excluded from memory.")
     codex = forget.users_codex(context, earlier, request.codex)
-    for resting, alone in forget.resting_on(context, {each.id for each in family}):
-        source, entry = proposal.locate(resting)
-        reason = "rests on this thread alone" if alone else "also has other sources"
-        twin = proposal.listed(Found(source, entry, Claim(entry.text), ((0, len(entry.text)),), reason))
-        proposal.twins[twin.id] = twin
-        if twin.ticked:
-            proposal.claims.append(proposal.edit(source, entry).with_receipt(context.receipt(entry)))
+    offer_resting(context, proposal, {each.id for each in family})
     detail: Detail = {
         "thread": thread.id,
         "threads": [each.thread_id for each in threads],
@@ -296,10 +291,8 @@ def _title(request: Request, count: int) -> str:
     what = "part of an entry" if request.span else f"{count} entries" if count > 1 else "an entry"
     titles = {
         Action.FORGET: "Forget a thread",
-        Action.EXCLUDE: "Leave threads out of memory",
         Action.WITHHOLD: "Withhold restricted lines from other projects",
         Action.RESTORE: "Put the withheld rules back in the summary",
-        Action.TRIM: "Trim the summary",
         Action.REMEMBER: f"Remember this for {project_name(request.project)}" if request.project else "Remember this",
         Action.RESTRICT: f"Restrict {what} to {project_name(request.project)}",
         Action.RETIRE: f"Retire {project_name(request.project)}: demote {what}",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from inspector.history.comebacks import comebacks
 from inspector.model import Action, Entry, Kind, Layer
-from inspector.model.decision import done
+from inspector.model.decision import FORGETTING, done
 from inspector.plugins.curated.markdown import unwrapped
 from inspector.plugins.curated.records import Record
 from inspector.plugins.curated.roots import Root
@@ -204,7 +204,7 @@ class Withdrawals:
     def __init__(self, workspace: Workspace) -> None:
         self._standing = [decision for decision in workspace.fixes.recorded() if not decision.undone]
         self._purged = workspace.fixes.purged()
-        forgets = (decision for decision in self._standing if decision.action is Action.FORGET)
+        forgets = (decision for decision in self._standing if decision.action in FORGETTING)
         self._forgotten = {thread for decision in forgets for thread in decision.detail.get("threads", ())}
 
     def faults(self, record: Record, root: Root) -> Iterator[Fault]:
