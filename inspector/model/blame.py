@@ -9,6 +9,8 @@ from pathlib import Path
 from inspector.model.conversation import Turn
 from inspector.model.verdict import Question, Recipient
 
+MOST_RUNS = 20  # of a replay
+
 
 class Carrier(StrEnum):
     """What brought a line to the task."""

@@ -18,14 +18,13 @@ from inspector.codex.speech import MEMORY_BEGINS, MEMORY_ENDS, string
 from inspector.context import Context
 from inspector.judge.sendable import Sendable
 from inspector.model import InspectorError, Progress
-from inspector.model.blame import Answer, Arm, Trial
+from inspector.model.blame import MOST_RUNS, Answer, Arm, Trial
 from inspector.model.verdict import Recipient, estimate_tokens
 from inspector.replay.memories import Memories
 from inspector.text.secrets import Secrets
 from inspector.text.wording import one_line, well_formed
 from inspector.usage.exchange import exchange_at, is_prompt
 
-MOST_RUNS = 20
 _SECONDS = 600
 _TASK_TOKENS = 9000  # Codex's own instructions and the tools that cannot be switched off
 _NO_TOOLS = (
