@@ -125,7 +125,7 @@ class Sheet(QWidget):
         self.page.commands_changed.connect(self.commands.update)
         self.page.commands_changed.connect(self._pass_focus)
         layout = vbox(self.page, grow=self.page)
-        if any(command.button for command, _ in self.commands.pairs):
+        if any(command.button or command.rank for command, _ in self.commands.pairs):
             layout.addWidget(ActionBar(self.commands))
         self.setLayout(layout)
         for rows in self.page.findChildren(RowList):

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.gui.kit import RowList
+from inspector.gui.kit import ActionBar, RowList
 from inspector.gui.kit.theme import apply_theme
 from inspector.gui.window import MainWindow
 from inspector.gui.worker import Target
@@ -136,6 +136,15 @@ class Driver:
         return min(buttons, key=lambda each: each.text() != words)
 
     def click(self, words):
+        """A button, or else an item under the action bar's More."""
+        if not any(words in each.text() for each in self.visible(QAbstractButton)) and self.visible(ActionBar):
+            self.button("More…").click()
+            menu = self.find(QMenu)
+            items = [each for each in menu.actions() if words in each.text() and each.isEnabled()]
+            assert items or not menu.close(), f"nothing says {words!r}"
+            QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(items[0]).center())
+            self.settle()
+            return
         button = self.button(words)
         assert button.isEnabled(), f"{words!r} is disabled"
         spot = button.rect().center()

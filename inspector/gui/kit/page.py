@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
-from inspector.gui.kit.labels import Button, tooltip
+from inspector.gui.kit.labels import Button, restyle, tooltip
 from inspector.gui.kit.layout import Column, Flow, Item, Panel, Panes, StateView, vbox
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.theme import colors, scaled
@@ -20,12 +20,8 @@ from inspector.model import Entry, Finding, Span
 if TYPE_CHECKING:
     from inspector.gui.kit.host import Host
 
-
-from collections.abc import Iterable, Sequence
-
-from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu
+_MOST_BUTTONS = 3
+_WIDEST_TITLE = 260
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,9 @@ class Selection:
 class Command:
     """A page's action: its button, menu item, key and line in the shortcut sheet. `run` and `enabled` get the page.
 
-    Without `button` it is only in the menus.
+    The first three with `button` get one, and the others stand under More. To let the selection choose the three,
+    give `rank`: 0 is the recommended action, which is drawn as such, and None is no button. `label` names the command
+    by its effect on the selection, or returns "" for `text`. One that is `pinned` has a quiet button after the three.
     """
 
     text: str
@@ -61,6 +59,9 @@ class Command:
     tip: str = ""
     enabled: Callable[[Any], bool] = lambda page: True
     button: bool = True
+    label: Callable[[Any], str] = lambda page: ""
+    rank: Callable[[Any], int | None] | None = None
+    pinned: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ class EntryCommand:
 @dataclass(frozen=True)
 class PageSpec:
     """`build` is called when the page is first opened. `order` places it in the sidebar, and `summary` is the one
-    sentence under its title. The icon is resources/icons/`name`.svg, or a plug."""
+    sentence under its title. The icon is resources/icons/`name`.svg, or a plug.
+
+    With `is_set_up`, a job, the page stays out of the sidebar until that returns True. The Plugins menu always has it.
+    """
 
     name: str
     title: str
@@ -87,6 +91,7 @@ class PageSpec:
     order: int = 100
     commands: tuple[Command, ...] = ()
     entry_commands: tuple[EntryCommand, ...] = ()
+    is_set_up: Callable[[Any], bool] | None = None
 
 
 class Page(QWidget):
@@ -180,13 +185,15 @@ def key_text(key: str) -> str:
 class Commands(QObject):
     """The actions of one widget. Their keys work while it is on screen. A key in `taken` is left unbound."""
 
+    updated = Signal()
+
     def __init__(self, subject: QWidget, table: Sequence[Command], taken: Iterable[str] = ()) -> None:
         super().__init__(subject)
         self._subject = subject
         self.pairs: list[tuple[Command, QAction]] = []
         keys = {key_text(key) for key in taken}
         for command in table:
-            action = QAction(command.text.replace("&", "&&"), self)
+            action = QAction(self)
             if key_text(command.key) not in keys:
                 action.setShortcut(QKeySequence(command.key))
                 keys.add(key_text(command.key))
@@ -203,34 +210,70 @@ class Commands(QObject):
     def update(self) -> None:
         for command, action in self.pairs:
             action.setEnabled(command.enabled(self._subject))
+            action.setText((command.label(self._subject) or command.text).replace("&", "&&"))
+        self.updated.emit()
+
+    def leading(self) -> list[tuple[Command, QAction]]:
+        """Those that deserve a button now, best first."""
+        ranks = [
+            (command.rank(self._subject) if command.rank else len(self.pairs) if command.button else None, number)
+            for number, (command, _) in enumerate(self.pairs)
+            if not command.pinned
+        ]
+        return [self.pairs[number] for _, number in sorted(each for each in ranks if each[0] is not None)]
+
+    def is_recommended(self, command: Command) -> bool:
+        return command.rank is not None and command.rank(self._subject) == 0
 
 
 class ActionBar(QWidget):
-    """A button for each command that has one, and the others under More."""
+    """At most three buttons, then the pinned commands, and the others under More."""
 
     def __init__(self, commands: Commands) -> None:
         super().__init__()
         self.setAccessibleName("Actions")
-        buttons: list[Button] = [_KeyButton(command, action) for command, action in commands.pairs if command.button]
-        if others := [action for command, action in commands.pairs if not command.button]:
-            menu = QMenu(self)
-            menu.addActions(others)
-            more = Button("More…", lambda: menu.popup(more.mapToGlobal(QPoint(0, -menu.sizeHint().height()))), "quiet")
-            buttons.append(more)
-        self.setLayout(Flow(*buttons))
+        self._commands = commands
+        self._leading = [_KeyButton() for _ in range(_MOST_BUTTONS)]
+        self._pinned = [(_KeyButton(), pair) for pair in commands.pairs if pair[0].pinned]
+        self._menu, self._more = QMenu(self), Button("More…", self._offer, "quiet")
+        self._others: list[QAction] = []
+        self.setLayout(Flow(*self._leading, *(button for button, _ in self._pinned), self._more))
+        commands.updated.connect(self._arrange)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        shown = [*zip(self._leading, self._commands.leading(), strict=False), *self._pinned]
+        for button, (command, action) in shown:
+            recommended = action.isEnabled() and self._commands.is_recommended(command)
+            button.stand_for(action, command.tip, "quiet" if command.pinned else "primary" if recommended else "normal")
+        for button in self._leading:
+            button.setVisible(any(button is each for each, _ in shown))
+        self._others = [each for each in self._commands.actions if all(each is not pair[1] for _, pair in shown)]
+        self._more.setVisible(bool(self._others))
+
+    def _offer(self) -> None:
+        self._menu.clear()
+        self._menu.addActions(self._others)
+        self._menu.popup(self._more.mapToGlobal(QPoint(0, -self._menu.sizeHint().height())))
 
 
 class _KeyButton(Button):
     """Shows its key as a key cap."""
 
-    def __init__(self, command: Command, action: QAction) -> None:
-        super().__init__(command.text.removesuffix("…"), action.trigger)
-        self._key = key_text(action.shortcut().toString())
-        self.setToolTip(tooltip(command.tip))
-        self.setAccessibleDescription(command.tip)
+    def __init__(self) -> None:
+        super().__init__("", lambda: self._action and self._action.trigger())
+        self._action: QAction | None = None
+        self._key = ""
+        self.setProperty("keyed", True)
+
+    def stand_for(self, action: QAction, tip: str, role: str) -> None:
+        self._action, self._key = action, key_text(action.shortcut().toString())
+        title = action.text().replace("&&", "&").removesuffix("…")
+        self.setText(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, _WIDEST_TITLE))
+        self.setToolTip(tooltip(tip))
+        self.setAccessibleDescription(tip)
         self.setEnabled(action.isEnabled())
-        self.setProperty("keyed", bool(self._key))
-        action.enabledChanged.connect(self.setEnabled)
+        restyle(self, "role", role)
 
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(self._cap_width() + 3 if self._key else 0, 0)
