@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtWidgets import QCheckBox
 
-from inspector.gui.entries.jobs import CAME_BACK, project_choices, successor_choices, thread_choices
-from inspector.gui.kit.dialogs import ChoiceDialog, TextDialog, ask_folder
+from inspector.gui.entries.jobs import CAME_BACK, successor_choices, thread_choices
+from inspector.gui.kit.dialogs import ChoiceDialog, Dialog, TextDialog, ask_folder, confirm
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import Job, Later, flow
-from inspector.gui.kit.labels import Button, Label
-from inspector.gui.kit.layout import Item
+from inspector.gui.kit.labels import Button, Label, Picker
+from inspector.gui.kit.layout import Column, Item, Panel
 from inspector.gui.kit.page import EntryCommand, Selection
-from inspector.gui.kit.text import text_card
+from inspector.gui.kit.text import HighlightedText, text_card, tick_row
 from inspector.gui.rows import Row, Tone
-from inspector.gui.worker import facade
-from inspector.model import Action
+from inspector.gui.worker import facade, reload
+from inspector.model import Action, Entry
 from inspector.model.plan import Request
-from inspector.text.wording import clip
+from inspector.text.paths import project_key, project_name
+from inspector.text.wording import clip, count, day, dotted
 
 T = TypeVar("T")
 _GLOBAL: Row = Row("", "Every project", "The AGENTS.md of your Codex home", icon="home")
+_WHY_GUARD = (
+    "Codex sends its one summary to every project, so for now the rule only names its project there. The guard, a "
+    "small hook, sends it to that project alone. You install it here and trust it in Codex, once."
+)
 
 
 def _preview(host: Host, selection: Selection, request: Request) -> None:
@@ -58,36 +64,41 @@ async def reword(host: Host, selection: Selection, suggested: str = "") -> None:
 async def restrict(host: Host, selection: Selection) -> None:
     project, whole = selection.project, False
     if not project or _single(selection):
-        rows = await _fetch(host, project_choices, selection.entry, project)
-        box = QCheckBox("Also restrict every other memory that came from that project")
-        project = await _ask_project(host, "Restrict to a project", "Codex is told to follow it only there.", rows, box)
+        rows = await project_rows(host, selection)
+        box = QCheckBox("Also the other memories that came from that project")
+        project = await ask_project(host, "Only in one project", "Codex is told to follow it only there.", rows, box)
         whole = box.isChecked()
+    spared = await _ask_spared(host, f"Only in {project_name(project)}", project, selection.entries) if whole else []
     span = None if whole else selection.span
-    _preview(host, selection, Request(Action.RESTRICT, selection.entries, span, project=project, whole_project=whole))
+    request = Request(Action.RESTRICT, selection.entries, span, project=project, whole_project=whole, spared=spared)
+    await host.preview(facade.fixes.plan, request)
+    selection.advance()
+    await _offer_guard(host)
 
 
 @flow
 async def retire(host: Host, selection: Selection) -> None:
-    project, own = selection.project, selection.entries
+    project, own, spared = selection.project, selection.entries, list[Entry]()
     if not project:
-        rows, own = await _fetch(host, project_choices, selection.entry, None), ()
-        project = await _ask_project(host, "Retire a project", "Every memory that came from it alone is demoted.", rows)
-    _preview(host, selection, Request(Action.RETIRE, own, project=project, whole_project=True))
+        rows, own = await project_rows(host, selection), ()
+        project = await ask_project(host, "Remove a project’s memories", "Which project is over?", rows)
+        spared = await _ask_spared(host, f"Remove the memories of {project_name(project)}", project)
+    _preview(host, selection, Request(Action.RETIRE, own, project=project, whole_project=True, spared=spared))
 
 
 @flow
 async def move(host: Host, selection: Selection) -> None:
-    rows = await _fetch(host, project_choices, selection.entry, selection.project)
+    rows = await project_rows(host, selection)
     rows.insert(1 if selection.project else 0, _GLOBAL)
     advice = "It becomes an instruction that you own, and leaves Codex’s memory. Where should it apply?"
-    project = await _ask_project(host, "Move to AGENTS.md", advice, rows)
+    project = await ask_project(host, "Move to AGENTS.md", advice, rows)
     _preview(host, selection, Request(Action.MOVE, selection.entries, selection.span, to=project or None))
 
 
 @flow
 async def forget(host: Host, selection: Selection) -> None:
     if not (rows := await _fetch(host, thread_choices, selection.entry)):
-        host.tell("No conversation is known behind this entry. Demote it instead.", Tone.WARNING)
+        host.tell("No conversation is known behind this entry. Remove it instead.", Tone.WARNING)
         return
     thread = rows[0].key
     if len(rows) > 1:
@@ -110,7 +121,107 @@ def apply_again(host: Host, selection: Selection) -> None:
     host.preview(facade.fixes.plan_again, returned, applied=selection.advance)
 
 
-def _ask_project(host: Host, title: str, advice: str, rows: list[Row], *below: Item) -> Later[str]:
+@flow
+async def remember(host: Host, text: str = "", project: str = "") -> None:
+    """Ask for the words, starting from `text`. The preview offers to replace what they repeat or contradict."""
+    rows = await project_rows(host, first=project)
+    choices = {"": "In every project"} | {row.key: f"Only in {row.title} ({row.key})" for row in rows}
+    where = Picker("Where it applies", choices, project)
+    advice = Label("Say it as you would to Codex. It is sent from the next new conversation on.", "muted")
+    dialog = TextDialog(host.window, "What should Codex remember?", "Preview", text, advice)
+    dialog.add(where)
+    text, project = await dialog.answer(lambda: (dialog.text(), where.value()))
+    await host.preview(facade.fixes.plan, Request(Action.REMEMBER, wording=text, project=project))
+    if project:
+        await _offer_guard(host)
+
+
+def trim(host: Host) -> None:
+    host.preview(facade.fixes.plan, Request(Action.TRIM))
+
+
+@flow
+async def leave_out(
+    host: Host, project: str = "", *, provider: str = "", automations: bool = False, exclusion: str | None = None
+) -> None:
+    """`exclusion` is the id of one that stands, whose new threads are meant. With nothing given, the user picks."""
+    request = Request(Action.EXCLUDE, project=project, provider=provider, automations=automations, repeats=exclusion)
+    if not (project or provider or automations or exclusion):
+        rows = [Row("automations", "All automations", "Tasks that Codex runs on a schedule", icon="history")]
+        others = {"automations": Request(Action.EXCLUDE, automations=True)}
+        for name, threads in (await _fetch(host, facade.room.providers)).items():
+            rows.append(Row(f"provider {name}", f"The provider {name}", count(threads, "conversation"), icon="info"))
+            others[rows[-1].key] = Request(Action.EXCLUDE, provider=name)
+        advice = "Codex stops drawing memory from these conversations."
+        key = await ask_project(host, "Leave out of memory", advice, [*rows, *await project_rows(host)])
+        request = others.get(key) or Request(Action.EXCLUDE, project=key)
+    host.preview(facade.fixes.plan, request)
+
+
+@flow
+async def set_up_guard(host: Host) -> None:
+    """Install, trust, check, withhold. It starts at the first step that is not done yet."""
+    install = partial(facade.fixes.plan_guard, install=True)
+    if not (await _fetch(host, install)).is_empty:
+        await host.preview(install)
+    while not (status := await _fetch(host, facade.fixes.guard)).runs:
+        dialog = Dialog(host.window, "Now trust the guard in Codex", "Check again")
+        dialog.cancel.setText("Later")
+        dialog.add(HighlightedText(status.message))
+        if status.withheld:
+            dialog.add(Label(f"Until then, no project gets your {count(status.withheld, 'project rule')}."))
+            back = Button("Put them back in the summary…", partial(restore_rules, host))
+            back.clicked.connect(dialog.reject)
+            dialog.footer.insertWidget(0, back)
+        await dialog.answer(lambda: None)
+        await _fetch(host, reload)
+    host.changed.emit()
+    if status.waiting:
+        host.preview(facade.fixes.plan, Request(Action.WITHHOLD))
+    else:
+        host.tell("The guard runs. A project’s rules are sent to that project alone.")
+
+
+def restore_rules(host: Host) -> None:
+    host.preview(facade.fixes.plan, Request(Action.RESTORE))
+
+
+async def _offer_guard(host: Host) -> None:
+    """Once for each open home. Follow-up keeps offering it."""
+    if not host.property("guard_offered") and (await host.run(facade.fixes.guard)).waiting:
+        host.setProperty("guard_offered", True)
+        await confirm(host.window, "One more step keeps it from other projects", _WHY_GUARD, "Set up the guard")
+        set_up_guard(host)
+
+
+async def _ask_spared(host: Host, title: str, project: str, taken: Sequence[Entry] = ()) -> list[Entry]:
+    """The project's memories that the user unticks. Those that are `taken` anyway are not offered."""
+    boxes = {entry: QCheckBox() for entry in await _fetch(host, facade.fixes.group, project) if entry not in taken}
+    if not boxes:
+        return []
+    members = Column(*(tick_row(box, entry.text) for entry, box in boxes.items()))
+    dialog = Dialog(host.window, title, "Preview", 640)
+    dialog.add(Label("These came from that project alone. Untick any that should stay as it is.", "muted"))
+    dialog.add(panel := Panel("", members), grow=panel)
+    dialog.resize(720, min(240 + 50 * len(boxes), 560))
+    return await dialog.answer(lambda: [entry for entry, box in boxes.items() if not box.isChecked()])
+
+
+async def project_rows(host: Host, selection: Selection | None = None, first: str = "") -> list[Row]:
+    """For `ask_project`: the selection's own projects, then the others by their last use. A key is a folder."""
+    own = [first]
+    if selection:
+        receipt = await _fetch(host, facade.why, selection.entry.id)
+        own = [selection.project or "", *receipt.projects, *selection.entry.projects]
+    known = [(each.folder, day(each.last_active)) for each in await _fetch(host, facade.projects)]
+    rows: dict[str, Row] = {}
+    for folder, last in [*((folder, "") for folder in own if folder), *known]:
+        rows.setdefault(project_key(folder), Row(folder, project_name(folder), dotted(folder, last), icon="folder"))
+    return list(rows.values())
+
+
+def ask_project(host: Host, title: str, advice: str, rows: list[Row], *below: Item) -> Later[str]:
+    """The project picker: one of the rows, or any other folder."""
     dialog = ChoiceDialog(host.window, title, advice, rows)
 
     def choose(folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from math import ceil
 
@@ -17,15 +17,15 @@ from PySide6.QtGui import (
     QTextOption,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPlainTextEdit, QSizePolicy, QTextEdit
 
 from inspector.gui.kit.labels import Button, Label
-from inspector.gui.kit.layout import Card, hbox
+from inspector.gui.kit.layout import Card, Item, hbox, vbox
 from inspector.gui.kit.theme import colors, mono_font, scaled
 from inspector.gui.rows import Tone
 from inspector.model import Quote, Span, Speaker
 from inspector.present.wording import quote_caption
-from inspector.text.wording import clip, count, excerpt
+from inspector.text.wording import clip, count, excerpt, one_line
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
@@ -157,6 +157,16 @@ class HighlightedText(QTextEdit):
 
 def text_card(title: str, text: str, spans: Iterable[Span] = (), tone: Tone = Tone.NEUTRAL) -> Card:
     return Card(Label(title, "section"), HighlightedText(text, spans), tone=tone)
+
+
+def tick_row(box: QCheckBox, text: str, spans: Sequence[Span] = (), *below: Item) -> QHBoxLayout:
+    """A box beside the words that it is about. It starts ticked."""
+    box.setChecked(True)
+    box.setAccessibleName(one_line(text))
+    words = vbox(HighlightedText(*excerpt(text, next(iter(spans), None))), *below, gap=2)
+    row = hbox(box, words, gap=4, grow=words)
+    row.setAlignment(box, Qt.AlignmentFlag.AlignTop)
+    return row
 
 
 class QuoteCard(Card):
