@@ -12,6 +12,13 @@ from inspector.text.paths import project_name
 from inspector.text.wording import count, day, dotted
 
 NOTHING_TO_SEND = "A model has read every turn that may be sent, so there is nothing to send."
+STATES = {
+    WishState.CONTRADICTED: "Codex is told otherwise",
+    WishState.MISSING: "Codex is not told",
+    WishState.PARTLY: "Codex is told in part",
+    WishState.UNCHECKED: "Possible wishes, not checked",
+    WishState.HELD: "Codex is told",
+}
 
 
 def wish_json(wish: Wish) -> Json:
@@ -30,6 +37,21 @@ def tally(found: WishList) -> str:
     states = Counter(wish.state for wish in found.wishes)
     none = "No wishes were found." if found.turns else "Wishes are found in conversations, and there are none here."
     return dotted(*(f"{states[state]} {state}" for state in WishState if states[state])) or none
+
+
+def standing(found: WishList) -> str:
+    """How far the list can be trusted."""
+    if found.waiting and found.waiting == found.turns:
+        return "Picked by their wording alone. A model finds more, drops the rest, and checks each against memory."
+    if found.waiting:
+        return f"No model has read {count(found.waiting, 'message')} of yours yet."
+    if found.is_outdated:
+        return "What Codex is told has changed since a model checked these."
+    return f"A model has read your {count(found.turns, 'message')}." if found.turns else ""
+
+
+def in_brief(wish: Wish) -> str:
+    return dotted(wish.lapse and "Gone from AGENTS.md", how_often(wish))
 
 
 def how_often(wish: Wish) -> str:
