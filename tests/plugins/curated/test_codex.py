@@ -29,7 +29,8 @@ def test_from_the_skill_to_a_candidate_with_a_receipt(rig):
     with AppServer(rig) as server:
         thread = server.start_thread()
         server.turn(thread, "Hello.", say("Hello."))
-        assert "curated-memory: Set up curated memory for a project" in sent(rig)
+        description = "Set up curated memory for a project" if rig.release < (0, 177) else ""  # now only names are sent
+        assert f"curated-memory: {description}" in sent(rig)
         assert "append a candidate" not in sent(rig)
 
         server.turn(thread, "Use $curated-memory here.", say("I will."))
