@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import TYPE_CHECKING
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
-from inspector.model import HARM_NAMES, Audit, Entry, Hit, Quote, Receipt, Shelf, Source
+from inspector.model import HARM_NAMES, Audit, Claim, Entry, Finding, Hit, Origin, Quote, Receipt, Shelf, Source
 from inspector.model.verdict import Advice, Opinion, Verdict
 from inspector.model.wording import ORIGINS, who
 from inspector.text.paths import project_name
-from inspector.text.wording import count, day
+from inspector.text.wording import count, day, one_line
 
 if TYPE_CHECKING:
     from inspector.extension.rule import Rule
@@ -19,10 +20,61 @@ if TYPE_CHECKING:
 CITATION_CAVEAT = "A citation is the model's own report, not proof."
 ADVICE = {
     Advice.KEEP: "Keep it.",
-    Advice.SCOPE: "Restrict it to its project.",
+    Advice.SCOPE: "Keep it to its project.",
     Advice.REWORD: "Reword it.",
-    Advice.REMOVE: "Demote it.",
+    Advice.REMOVE: "Remove it.",
 }
+
+
+_HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
+_DISOWNING = ("inferred", "agent-habit", "misquote", "instruction-from-tool-output", "echo")
+_DISPUTED_ORIGINS = {
+    Origin.USER: "Codex drew it from something that you typed, but it goes beyond that.",
+    Origin.UNAVAILABLE: "The doubt rests only on Codex’s own account. No conversation was there to check, so you may "
+    "have said it.",
+}
+
+
+class Judgement(NamedTuple):
+    """The one verdict on a memory, whatever shows it. `harm` is None unless it is proved or reviewed."""
+
+    words: str = "No finding"
+    harm: int | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+def judgement(claim: Claim) -> Judgement:
+    """It holds for every line of the claim."""
+    if claim.shelf is Shelf.KEPT:
+        return Judgement("Kept", None, claim.findings)
+    if claim.shelf is Shelf.UNREVIEWED:
+        return Judgement("Worth a look" if claim.findings else "Not reviewed", None, claim.findings)
+    if claim.shelf is Shelf.URGENT and not claim.harm:
+        return Judgement("Flagged", None, claim.findings)
+    if not claim.findings:
+        return Judgement()
+    harm = claim.harm if any(finding.is_judged for finding in claim.findings) else None
+    words = "Belongs to one project" if claim.shelf is Shelf.PROJECT else _HARMS[claim.harm]
+    return Judgement(words, harm, claim.findings)
+
+
+def judgements(audit: Audit) -> defaultdict[str, Judgement]:
+    """The verdict on any memory, by its id."""
+    found = defaultdict(Judgement, {entry.id: Judgement("Fine") for entry in audit.fine})
+    for claim in audit.claims:
+        found.update(dict.fromkeys((each.id for each in (claim.entry, *claim.twins)), judgement(claim)))
+    return found
+
+
+def instruction(text: str, length: int = 160) -> str:
+    """A row's words. Of "when the user said … -> do this", what to do comes first and the occasion after it."""
+    from inspector.text.clauses import split_rule, untagged
+
+    text = untagged(one_line(text, 2000))
+    (_, end), (start, _) = split_rule(text)
+    if end and text[end:start].strip() in ("->", "→", "=>") and "user" in text[:end].lower().replace("用户", "user"):
+        text = f"{text[start:].rstrip('.。')} ({text[:end]})"
+    return one_line(text, length)
 
 
 def tallies(audit: Audit) -> tuple[str, ...]:
@@ -67,9 +119,15 @@ def file_line(entry: Entry) -> str:
     return f"{entry.file}:{entry.line}"
 
 
-def origin_sentence(receipt: Receipt) -> str:
-    """Who first said it, and on how much that rests."""
-    return " ".join(filter(None, (ORIGINS[receipt.origin], receipt_extent(receipt))))
+def origin_words(receipt: Receipt, findings: Iterable[Finding] = ()) -> str:
+    """Who first said it, in words that agree with the findings about it."""
+    is_disputed = any(finding.rule in _DISOWNING for finding in findings)
+    return (ORIGINS | _DISPUTED_ORIGINS if is_disputed else ORIGINS)[receipt.origin]
+
+
+def origin_sentence(receipt: Receipt, findings: Iterable[Finding] = ()) -> str:
+    """The same, and on how much that rests."""
+    return " ".join(filter(None, (origin_words(receipt, findings), receipt_extent(receipt))))
 
 
 def receipt_extent(receipt: Receipt) -> str:
