@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QSettings, Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
@@ -24,35 +25,57 @@ from inspector.gui.pages.history import HISTORY
 from inspector.gui.pages.memory import MEMORY
 from inspector.gui.pages.review import REVIEW
 from inspector.gui.pages.sees import SEES
+from inspector.gui.pages.wishes import WISHES
+from inspector.gui.session_jobs import never
 from inspector.model import InspectorError, Problem
 from inspector.storage.crashlog import report_crash
 from inspector.storage.folders import WINDOW_FILE, private_folder
 
-PLUGIN_ORDER = 100
-_OURS = (REVIEW, MEMORY, CONVERSATIONS, HISTORY, DECISIONS, HEALTH, SEES)
+
+class Section(NamedTuple):
+    """A page of the sidebar. `tabs` has the title of each view in it, by the name of its spec."""
+
+    name: str
+    title: str
+    tabs: dict[str, str]
+
+
+SECTIONS = (
+    Section("review", "Review", {REVIEW.name: "Review"}),
+    Section("memory", "Memory", {MEMORY.name: "All memories", SEES.name: "What Codex sees", HISTORY.name: "History"}),
+    Section("conversations", "Conversations", {CONVERSATIONS.name: "Conversations"}),
+    Section("wishes", "Wishes", {WISHES.name: "Wishes"}),
+    Section("decisions", "Follow-up", {DECISIONS.name: "Your changes", HEALTH.name: "Health"}),
+)
+OURS = (REVIEW, MEMORY, CONVERSATIONS, HISTORY, DECISIONS, HEALTH, SEES, WISHES)  # in the order of Ctrl+1 to Ctrl+8
+_ABSENT = "This plugin is not installed"
 _FORMAT = 1
 _MOST_HOMES = 8
 
 
 def find_pages() -> tuple[list[PageSpec], list[Problem]]:
     """Ours, then the plugins'. A broken one is reported and skipped."""
-    specs, problems = list(_OURS), []
+    specs, problems = list(OURS), []
     plugins = Plugins()
     absent = [
-        PageSpec(name, name.capitalize(), partial(message_page, "This plugin is not installed", advice))
+        PageSpec(name, name.capitalize(), partial(message_page, _ABSENT, advice), is_set_up=never)
         for name, advice in plugins.missing.items()
     ]
-    for spec in (*plugins.pages(PageSpec), *absent):
+    for spec in sorted((*plugins.pages(PageSpec), *absent), key=lambda spec: spec.order):
         if any(spec.name == other.name for other in specs):
             problems.append(Problem(spec.name, "A plugin's page was skipped: another page has its name."))
         else:
-            specs.append(replace(spec, order=max(spec.order, PLUGIN_ORDER)))
-    specs.sort(key=lambda spec: spec.order)
+            specs.append(spec)
     added = tuple(as_command(command) for spec in specs for command in spec.entry_commands)
     specs = [
         replace(spec, commands=ENTRY_COMMANDS + added) if spec.commands is ENTRY_COMMANDS else spec for spec in specs
     ]
     return specs, [*problems, *plugins.problems]
+
+
+def section_of(spec: PageSpec) -> Section:
+    alone = Section(spec.name, spec.title, {spec.name: spec.title})
+    return next((section for section in SECTIONS if spec.name in section.tabs), alone)
 
 
 def message_page(title: str, advice: str, host: Host) -> Page:

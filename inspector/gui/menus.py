@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from inspector import __version__
+from inspector.gui.deck import OURS, section_of
+from inspector.gui.entries.fixes import remember
 from inspector.gui.entries.jobs import undo_marks
 from inspector.gui.export import open_export
 from inspector.gui.kit.dialogs import ask_folder, confirm, show_column, show_message
@@ -25,11 +28,6 @@ from inspector.gui.worker import Mode, facade
 if TYPE_CHECKING:
     from inspector.gui.window import MainWindow
 
-
-from collections.abc import Sequence
-
-from PySide6.QtCore import Qt
-
 _ERASE_CACHE = (
     "This deletes our copies of conversations and the search indexes, for every home. Your decisions and notes stay, "
     "and no file of Codex’s is touched. What is needed is read again from Codex."
@@ -43,39 +41,41 @@ Line = tuple[str, str, str]  # the key, the action, and what it does
 _IN_LISTS: list[Line] = [
     ("Down", "Next row", "With Shift, select several."),
     ("Right", "Unfold", "Left folds the group again."),
-    ("Return", "Open", "Go to the entry or turn, or unfold it."),
+    ("Return", "Open", "Go to the memory or message, or unfold it."),
     ("Tab", "Next pane", "Reaches every link and button."),
     ("Ctrl+C", "Copy", "Copy the text of the selected rows."),
 ]
 
 
-def window_commands(specs: Iterable[PageSpec]) -> dict[str, list[Command]]:
+def window_commands(specs: Sequence[PageSpec]) -> dict[str, list[Command]]:
     """By menu. Each command gets the window."""
     pages = [
-        Command(spec.title, f"Ctrl+{number}" if number < 10 else "", _opener(spec.name), spec.summary)
+        Command(_title(spec), f"Ctrl+{number % 10}" if number <= 10 else "", _opener(spec.name), spec.summary)
         for number, spec in enumerate(specs, 1)
     ]
     return {
         "File": [
             Command("Open a home…", "Ctrl+O", _ask_home, "Open another Codex home, or a copied memory folder."),
-            Command("Review with a model…", "Ctrl+R", _review, "Have your Codex judge what is new or has changed."),
-            Command("Export…", "Ctrl+E", lambda window: open_export(window.host), "Write the audit as a report."),
-            Command("Settings…", "Ctrl+,", lambda window: open_settings(window.host), "Theme, rules, Codex and judge."),
+            Command("Review with a model…", "Ctrl+R", _review, "Have your Codex check what is new or has changed."),
+            Command("Export…", "Ctrl+E", lambda window: open_export(window.host), "Save a report of what was found."),
+            Command("Settings…", "Ctrl+,", lambda window: open_settings(window.host), "The theme, the checks, and the model."),
             Command("Erase the cache…", "", _erase_cache),
             Command("Erase all our data…", "", _erase_everything),
             Command("Quit", "Ctrl+Q", lambda window: window.close(), "Close the window."),
         ],
         "Edit": [
-            Command("Undo", "Ctrl+Z", _undo, "Take back the latest decision. A fix is previewed first."),
+            Command("Remember…", "Ctrl+N", lambda window: remember(window.host), "Tell Codex something to remember."),
+            Command("Undo", "Ctrl+Z", _undo, "Take back your latest change. A fix is previewed first."),
             Command("Search", "Ctrl+F", lambda window: window.start_search(), "Search memory and conversations."),
         ],
         "View": [
-            *pages,
+            *pages[: len(OURS)],
             Command("Back", "Alt+Left", lambda window: window.go_back(), "Return to the page that you came from."),
             Command(
-                "Reload", "F5", lambda window: window.session.reload(), "Read the home again, and resume indexing."
+                "Reload", "F5", lambda window: window.session.reload(), "Read everything from disk again."
             ),
         ],
+        "Plugins": pages[len(OURS) :],
         "Help": [
             Command("Keyboard shortcuts", "F1", _show_shortcuts, "Show this sheet."),
             Command("About", "", _about),
@@ -106,6 +106,10 @@ def fill_homes(menu: QMenu, window: MainWindow) -> None:
     menu.addAction("Another folder…").triggered.connect(lambda: _ask_home(window))
 
 
+def _title(spec: PageSpec) -> str:
+    return section_of(spec).tabs[spec.name]
+
+
 def _opener(name: str) -> Callable[[MainWindow], None]:
     return lambda window: window.go(name)
 
@@ -134,7 +138,7 @@ async def _erase_cache(window: MainWindow) -> None:
     await confirm(window, "Erase the cache?", _ERASE_CACHE, "Erase the cache")
     window.session.stop_background()
     await window.host.run(facade.erase, mode=Mode.WRITE)
-    window.host.tell("The cache is erased. F5 indexes again.")
+    window.host.tell("The cache is erased. F5 reads the conversations again.")
 
 
 @flow
@@ -158,7 +162,7 @@ def shortcut_sheet(specs: Sequence[PageSpec]) -> dict[str, list[Line]]:
     pages: dict[tuple[Line, ...], list[str]] = {}
     for spec in specs:
         if lines := _lines(spec.commands):
-            pages.setdefault(tuple(lines), []).append(spec.title)
+            pages.setdefault(tuple(lines), []).append(_title(spec))
     everywhere = (command for menu in window_commands(specs).values() for command in menu)
     own = {" and ".join(titles): list(lines) for lines, titles in pages.items()}
     return {**own, "In a list": _IN_LISTS, "Everywhere": _lines(everywhere)}

@@ -128,7 +128,7 @@ class Session(QObject):
 
     @flow
     async def _read_audit(self) -> None:
-        self.audit = await self.host.run(audit_state, failed=self._fail, key="audit")
+        self.audit = await self.host.run(audit_state, failed=self._fail, key="audit", can_wait=True)
         self.updated.emit()
 
     def _conversation_changed(self) -> None:

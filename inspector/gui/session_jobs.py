@@ -45,6 +45,11 @@ def audit_state(workspace: Workspace) -> AuditState:
     return AuditState(len(audit.shelf(Shelf.URGENT)), audit.problems, audit.notices)
 
 
+def never(workspace: Workspace) -> bool:
+    """The `is_set_up` of a plugin that is not installed."""
+    return False
+
+
 def catch_up(workspace: Workspace) -> list[Problem]:
     """All the slow work that nothing waits for. Each part resumes where a cancelled run stopped."""
     report_progress("Indexing", 0, 0)

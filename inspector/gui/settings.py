@@ -39,28 +39,28 @@ class SettingsDialog(Dialog):
         typed = {key: str(value or "") for key, value in saved.items()}
         self._theme = Picker("Theme", THEMES, str(saved[THEME_KEY]))
         self._codex = line_edit("Codex program", typed["codex.binary"], "codex from your PATH, or the desktop app’s")
-        self._judge = line_edit("Judge", typed["judge.command"], "Your own codex exec, with memory off")
+        self._judge = line_edit("Command for reviews", typed["judge.command"], "Your own codex exec, with memory off")
         self._model = line_edit("Model", typed["judge.model"], "The one that your Codex uses")
         self._effort = Picker("Effort", {each: f"{each} effort" for each in EFFORTS}, str(saved["judge.effort"]))
         self._automatic = QCheckBox("Review new and changed memories automatically")
         self._automatic.setChecked(saved["judge.automatic"] is True)
         self._boxes: dict[str, QCheckBox] = {}
-        self._rules = Column(Label("Reading the rules…", "muted"), margin=0)
+        self._rules = Column(Label("Reading the checks…", "muted"), margin=0)
         general = Column(
             _row("Theme", self._theme),
             _row(
                 "Codex program",
                 hbox(self._codex, Button("Browse…", self._browse)),
-                "Run only to forget a conversation, or to ask for a review or a second opinion.",
+                "Run only to forget a conversation, to replay one, or to ask a model.",
             ),
             _row("Model for reviews", hbox(self._model, self._effort, grow=self._model)),
             _row("A command in place of Codex", self._judge, "It reads the question on its standard input."),
-            _row("Changes", self._automatic, "This sends them without asking, in stores that you have had reviewed."),
+            _row("Changes", self._automatic, "They are sent without asking, once you have had that memory reviewed."),
             margin=0,
         )
         tabs = QTabWidget()
         tabs.addTab(general, "General")
-        tabs.addTab(self._rules, "Rules")
+        tabs.addTab(self._rules, "Checks")
         self.add(tabs, grow=tabs)
         self.resize(620, 600)
         self.accepted.connect(self._save)

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import TracebackType
 
 from PySide6.QtCore import QPoint, QSize, QTimer
@@ -14,8 +15,9 @@ from PySide6.QtGui import QCloseEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from inspector.bundled import resource
-from inspector.gui.bars import Banner, Sidebar, StatusLine
-from inspector.gui.deck import Deck, SavedLayout, Sheet, find_pages
+from inspector.gui.bars import Banner, Sidebar, StatusLine, ViewTabs
+from inspector.gui.deck import OURS, Deck, SavedLayout, Sheet, find_pages, section_of
+from inspector.gui.entries.fixes import remember
 from inspector.gui.kit.dialogs import confirm, show_message
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import flow
@@ -53,18 +55,23 @@ class MainWindow(QMainWindow):
         specs, self.problems = find_pages()
         self.specs = {spec.name: spec for spec in specs}
         self.saved = SavedLayout(data_root(target.data))
-        self.sidebar, self.search, self.banner, self.status = Sidebar(specs), SearchBox(), Banner(), StatusLine()
+        self._plugins = specs[len(OURS) :]
+        self.sidebar, self.tabs = Sidebar([section_of(spec) for spec in self._plugins]), ViewTabs()
+        self.search, self.banner = SearchBox(), Banner()
+        self.status = StatusLine(self.banner.link)
         self._title, self._summary = Label(role="title", wrap=False), ElidedLabel(role="muted")
         self._live, self._erased = live, False
         self._trail: list[str] = []
         self.deck = Deck(self.saved, self._build_menus())
-        titles = vbox(self._title, self._summary, gap=2)
+        titles = vbox(hbox(self._title, self.tabs, None, gap=18), self._summary, gap=2)
         content = vbox(hbox(titles, self.search, grow=titles, gap=16), self.banner, self.deck, grow=self.deck, gap=12)
         page = vbox(content, self.status, gap=4, grow=content, margins=(18, 14, 18, 2))
         self.setCentralWidget(boxed(hbox(self.sidebar, page, gap=0)))
         if not self.saved.restore_window(self):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(0, 40)))
         self.sidebar.picked.connect(self.go)
+        self.tabs.picked.connect(lambda name: self.go(name, focus=not self.tabs.hasFocus()))
+        self.sidebar.remember.clicked.connect(lambda: remember(self.host))
         self.sidebar.home.clicked.connect(self._offer_homes)
         self.search.asked.connect(self._search)
         self.search.descended.connect(lambda: self.sheet.take_focus())
@@ -80,8 +87,9 @@ class MainWindow(QMainWindow):
             return
         self._trail = [*(each for each in self._trail if each != name), name]
         self.sheet = self.deck.turn_to(spec, self.host)
-        self.sidebar.mark(name)
-        self._title.setText(spec.title)
+        self._show_session()
+        self._title.setText(section_of(spec).title)
+        self.tabs.show_section(section_of(spec), name)
         self._summary.setText(spec.summary)
         self._actions_menu.clear()
         self._actions_menu.addActions(self.sheet.commands.actions)
@@ -133,21 +141,35 @@ class MainWindow(QMainWindow):
         self.host.stepped.connect(self._show_step)
         self.host.navigated.connect(self.go)
         self.session.updated.connect(self._show_session)
+        self.host.changed.connect(self._check_plugins)
+        self._not_set_up = {spec.name for spec in self._plugins if spec.is_set_up}
         self._trail.clear()
-        self._show_session()
         self._show_step(None)
         self.go(next(iter(self.specs)))
         self.session.start()
+        self._check_plugins()
+
+    def _check_plugins(self) -> None:
+        """One that is set up stays for as long as this home is open. If a plugin cannot say, its page tells why."""
+        for spec in self._plugins:
+            if spec.is_set_up and spec.name in self._not_set_up:
+                note = partial(self._note_plugin, spec.name)
+                self.host.run(spec.is_set_up, done=note, failed=note, key=f"set up {spec.name}", can_wait=True)
+
+    def _note_plugin(self, name: str, answer: object) -> None:
+        if answer:
+            self._not_set_up.discard(name)
+            self._show_session()
 
     def _show_session(self) -> None:
         about, urgent, demo = self.session.overview, self.session.audit.urgent, self.host.target.demo
         name = "Demo" if demo else about.path.name if about else "Home"
         self.setWindowTitle(f"{name} – {TITLE}" if about else TITLE)
-        self.sidebar.show_home(
-            name, about.layout if about else "", f"{about.path}\n{about.notices[0]}" if about else ""
-        )
+        store = f"store {about.layout}" if about and len(about.layouts) > 1 else ""
+        self.sidebar.show_home(name, store, f"{about.path}\n{about.notices[0]}" if about else "")
+        self.sidebar.mark(section_of(self.sheet.spec).name, self._not_set_up)
         self.sidebar.buttons["review"].set_badge(f"{urgent:,}" if urgent else "")
-        self.banner.show_notices(self.session.notices())
+        self.banner.show_notices(self.session.notices(), in_full=self.sheet.spec.name == "review")
         if about and not demo:
             self.saved.add_home(about.path)
 
@@ -167,12 +189,13 @@ class MainWindow(QMainWindow):
         """Returns the keys that the window takes for itself."""
         self._actions_menu, self._homes_menu = QMenu("&Actions", self), QMenu("Switch to", self)
         self._homes_menu.aboutToShow.connect(lambda: fill_homes(self._homes_menu, self))
-        table = window_commands(self.specs.values())
+        table = window_commands(list(self.specs.values()))
         for title, commands in table.items():
-            if title == "Help":
+            if title == "Plugins":
                 self.menuBar().addMenu(self._actions_menu)
             menu = self.menuBar().addMenu(f"&{title}")
             menu.addActions(Commands(self, commands).actions)
+            menu.menuAction().setVisible(bool(commands))
             if title == "File":
                 menu.insertMenu(menu.actions()[1], self._homes_menu)
         return [command.key for commands in table.values() for command in commands]

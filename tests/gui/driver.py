@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inspector.gui.deck import section_of
 from inspector.gui.kit import ActionBar, RowList
 from inspector.gui.kit.theme import apply_theme
 from inspector.gui.window import MainWindow
@@ -108,7 +109,13 @@ class Driver:
 
     def go(self, name):
         assert name in self.window.specs, self.window.problems
-        QTest.mouseClick(self.window.sidebar.buttons[name], Qt.MouseButton.LeftButton)
+        button, tabs = self.window.sidebar.buttons[section_of(self.window.specs[name]).name], self.window.tabs
+        if button.isHidden():  # a plugin that is not set up
+            self.menu(self.window.specs[name].title, within="Plugins")
+        elif name not in tabs.names[1:]:
+            QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+        if self.page_name != name:
+            QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(tabs.names.index(name)).center())
         self.settle()
 
     def press(self, *keys):
@@ -165,9 +172,9 @@ class Driver:
         QTest.mouseClick(rows.viewport(), Qt.MouseButton.LeftButton, modifier, rows.visualRect(index).center())
         self.settle()
 
-    def menu(self, words):
+    def menu(self, words, within=""):
         """Choose the first item of any menu that holds `words`."""
-        menus = self.window.findChildren(QMenu)
+        menus = [each for each in self.window.findChildren(QMenu) if within in each.title()]
         action = next(each for menu in menus for each in menu.actions() if words in each.text() and each.isEnabled())
         action.trigger()
         self.settle()

@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QTabWidget
 
 from inspector.extension.loader import Plugins
-from inspector.gui.kit import EntryCommand, Page, PageSpec, Panes, Picker, colors
+from inspector.gui.kit import ActionBar, Command, EntryCommand, Page, PageSpec, Panes, Picker, colors
 from inspector.gui.kit.theme import DARK
 from inspector.gui.window import ErrorReporter
 from tests.gui.orchard import MONGO, PYTEST, SKIP
@@ -27,7 +27,6 @@ def with_plugin_pages(monkeypatch, *specs):
 
 def test_every_page_opens_fits_a_small_window_and_names_its_controls(open_window):
     ui = open_window(demo=True, size=(1024, 700))
-    assert list(ui.window.specs)[:6] == ["review", "memory", "conversations", "history", "decisions", "health"]
     assert not ui.window.problems
     for name in ui.window.specs:
         ui.go(name)
@@ -37,6 +36,72 @@ def test_every_page_opens_fits_a_small_window_and_names_its_controls(open_window
         for control in (*ui.visible(QAbstractItemView), *ui.visible(QLineEdit), *ui.visible(QComboBox)):
             assert control.accessibleName() or control.parentWidget().accessibleName(), (name, control)
         assert all(each.text() or each.accessibleName() for each in ui.visible(QAbstractButton)), name
+
+
+def sidebar(ui):
+    return [each.text() for each in ui.window.sidebar.buttons.values() if each.isVisible()]
+
+
+def test_five_pages_hold_eight_views_that_keep_their_keys(open_window, orchard):
+    ui = open_window(orchard.path)
+    assert sidebar(ui) == ["Review", "Memory", "Conversations", "Wishes", "Follow-up"]
+    reached = []
+    for number in range(1, 9):
+        ui.press(f"Ctrl+{number}")
+        (marked,) = (each.text() for each in ui.window.sidebar.buttons.values() if each.isChecked())
+        reached.append(f"{marked}/{ui.page_name}")
+    assert " ".join(reached) == (
+        "Review/review Memory/memory Conversations/conversations Memory/history Follow-up/decisions Follow-up/health "
+        "Memory/sees Wishes/wishes"
+    )
+    ui.go("sees")
+    assert ui.window.tabs.tabText(ui.window.tabs.currentIndex()) == "What Codex sees"
+
+
+def test_remember_is_one_click_or_key_away_on_every_page(open_window, orchard):
+    ui = open_window(orchard.path)
+    for name in ui.window.specs:
+        ui.go(name)
+        for gesture in (lambda: ui.press("Ctrl+N"), lambda: ui.click("Remember…")):
+            gesture()
+            assert "emember" in ui.dialog.windowTitle(), name
+            ui.press("Escape")
+
+
+def has_a_marker(workspace):
+    return (workspace.home.path / "marker").exists()
+
+
+def test_a_plugin_enters_the_sidebar_once_it_is_set_up_and_one_that_cannot_say_is_always_there(
+    open_window, orchard, monkeypatch
+):
+    with_plugin_pages(monkeypatch, PageSpec("old", "Old", Page), PageSpec("new", "New", Page, is_set_up=has_a_marker))
+    ui = open_window(orchard.path)
+    assert sidebar(ui)[5:] == ["Old"]
+    ui.menu("New", within="Plugins")
+    assert (ui.page_name, sidebar(ui)[5:]) == ("new", ["Old", "New"])
+    ui.go("review")
+    assert sidebar(ui)[5:] == ["Old"]
+    (orchard.path / "marker").touch()
+    ui.press("F5")
+    assert sidebar(ui)[5:] == ["Old", "New"]
+
+
+def test_the_action_bar_has_three_buttons_that_follow_the_selection(open_window, orchard, monkeypatch):
+    ran = []
+    plain = [Command(name, "", lambda page, name=name: ran.append(name)) for name in ("One", "Two", "Three", "Four")]
+    best = Command("Best", "B", print, label=lambda page: f"After {ran[-1]}" if ran else "", rank=lambda page: 0)
+    commands = (*plain, replace(best, rank=lambda page: 0 if ran else None), Command("Pin", "P", print, pinned=True))
+    with_plugin_pages(monkeypatch, PageSpec("busy", "Busy", Page, commands=commands))
+    ui = open_window(orchard.path, page="busy")
+
+    def buttons():
+        return [each.text() for each in ui.find(ActionBar).findChildren(QAbstractButton) if each.isVisible()]
+
+    assert buttons() == ["One", "Two", "Three", "Pin", "More…"]
+    ui.click("Four")
+    ui.page.commands_changed.emit()
+    assert buttons() == ["After Four", "One", "Two", "Pin", "More…"]
 
 
 def test_a_change_on_disk_is_followed_without_losing_the_place(open_window, orchard):
@@ -73,6 +138,11 @@ def test_notices_say_that_memory_is_off_and_what_could_not_be_read(open_window, 
     orchard.rollouts[orchard.threads[1]].write_bytes(b"not json\n" * 3)
     ui = open_window(orchard.path)
     assert ui.shows("Memory is switched off")
+    ui.go("memory")
+    assert not ui.shows("Memory is switched off")
+    ui.click("2 notices")
+    assert ui.shows("Memory is switched off")
+    ui.press("Escape", "Ctrl+1")
     ui.click("Dismiss")
     ui.click("Details")
     assert ui.shows(orchard.threads[1])

@@ -50,13 +50,14 @@ class Host(QObject):
         failed: Failed | None = None,
         progress: Progress | None = None,
         key: str | None = None,
+        can_wait: bool = False,
     ) -> Job[T]:
         """Run a job in the worker: a method of `facade`, or a module-level `function(workspace, *arguments)`.
 
         Arguments and result are pickled, so return slim rows, never a whole Store or Audit. Where the job takes a
         `Progress`, pass `report_progress`; `progress` then follows it on the UI thread. Await the job in a `flow`, or
         take its result in `done`. A newer job with the same `key` cancels this one. Without `failed`, the error of a
-        read goes to the status line, and that of a change to a dialog.
+        read goes to the status line, and that of a change to a dialog. A read that `can_wait` lets later jobs pass.
         """
         if mode is Mode.APART and key not in self._apart:
             self._apart[key] = self._open_lane(apart=True)
@@ -64,6 +65,7 @@ class Host(QObject):
             Call(function, arguments, mode), self._apart[key] if mode is Mode.APART else self.lane, key, progress
         )
         job.done, job.failed = done, failed or (self.show_error if job.call.is_change else self._warn)
+        job.can_wait = can_wait
         job.lane.submit(job)
         return job
 

@@ -86,7 +86,7 @@ class Job(Later[T]):
         super().__init__()
         self.call, self.lane, self.key, self.progress = call, lane, key, progress
         self.message = pickle.dumps(call)
-        self.cancelled = self.retried = False
+        self.cancelled = self.retried = self.can_wait = False
 
     def cancel(self) -> None:
         self.lane.cancel(self)
@@ -157,7 +157,8 @@ class Lane(QObject):
 
     def _next(self) -> None:
         if self._waiting and not self._running:
-            self._running = self._waiting.popleft()
+            self._running = min(self._waiting, key=lambda job: job.can_wait)
+            self._waiting.remove(self._running)
             process = self.process or self.adopt(WorkerProcess(self._target, polite=self._apart))
             process.send(self._running.message)
         elif self._apart and not self._running:

@@ -176,6 +176,10 @@ class RootView:
         return self.listing.folder
 
 
+def is_set_up(workspace: Workspace) -> bool:
+    return bool(Roots(workspace).all())
+
+
 def views(workspace: Workspace) -> list[RootView]:
     roots, found = Roots(workspace), []
     for root, listing in zip(roots.all(), listings(roots), strict=True):

@@ -191,6 +191,5 @@ _ENTRY_COMMANDS = (
         lambda selection: len(selection.entries) == 1 and is_curated(selection.entry),
     ),
 )
-PAGE = PageSpec(
-    "curated", "Curated", CuratedPage, "Lessons that need evidence and a reviewer.", 110, _COMMANDS, _ENTRY_COMMANDS
-)
+_SUMMARY = "Lessons that need evidence and a reviewer."
+PAGE = PageSpec("curated", "Curated", CuratedPage, _SUMMARY, 110, _COMMANDS, _ENTRY_COMMANDS, overview.is_set_up)

@@ -179,4 +179,5 @@ COMMANDS = (
     _in_menu("Remove recall from Codex…", "", lambda page: page.host.preview(plan_uninstall), enabled=_is_installed),
 )
 
-PAGE = PageSpec("recall", "Recall", RecallPage, "Passages that you chose to keep, found by meaning.", 80, COMMANDS)
+_SUMMARY = "Passages that you chose to keep, found by meaning."
+PAGE = PageSpec("recall", "Recall", RecallPage, _SUMMARY, 120, COMMANDS, is_set_up=jobs.is_set_up)

@@ -12,6 +12,7 @@ from inspector.plugins.recall.codex.setup import is_installed
 from inspector.plugins.recall.memory import Recall
 from inspector.plugins.recall.options import ModelMissing, locate
 from inspector.plugins.recall.passages import Delivery, Link, Merge, Move, Passage, Said, Topic, new_passage, now
+from inspector.plugins.recall.store import PassageStore
 from inspector.workspace import Workspace
 
 T = TypeVar("T")
@@ -44,6 +45,10 @@ class ThreadLedger:
     scope: str
     title: str
     rows: list[tuple[Delivery, Passage]]
+
+
+def is_set_up(workspace: Workspace) -> bool:
+    return bool(PassageStore(workspace).count()) or is_installed(workspace)
 
 
 def fetch_model(workspace: Workspace, progress: Progress) -> None:
