@@ -58,7 +58,12 @@ def window_commands(specs: Sequence[PageSpec]) -> dict[str, list[Command]]:
             Command("Open a home…", "Ctrl+O", _ask_home, "Open another Codex home, or a copied memory folder."),
             Command("Review with a model…", "Ctrl+R", _review, "Have your Codex check what is new or has changed."),
             Command("Export…", "Ctrl+E", lambda window: open_export(window.host), "Save a report of what was found."),
-            Command("Settings…", "Ctrl+,", lambda window: open_settings(window.host), "The theme, the checks, and the model."),
+            Command(
+                "Settings…",
+                "Ctrl+,",
+                lambda window: open_settings(window.host),
+                "Theme, checks and model.",
+            ),
             Command("Erase the cache…", "", _erase_cache),
             Command("Erase all our data…", "", _erase_everything),
             Command("Quit", "Ctrl+Q", lambda window: window.close(), "Close the window."),
@@ -71,9 +76,7 @@ def window_commands(specs: Sequence[PageSpec]) -> dict[str, list[Command]]:
         "View": [
             *pages[: len(OURS)],
             Command("Back", "Alt+Left", lambda window: window.go_back(), "Return to the page that you came from."),
-            Command(
-                "Reload", "F5", lambda window: window.session.reload(), "Read everything from disk again."
-            ),
+            Command("Reload", "F5", lambda window: window.session.reload(), "Read everything from disk again."),
         ],
         "Plugins": pages[len(OURS) :],
         "Help": [
