@@ -1,9 +1,14 @@
-"""Times the real window: `python benchmarks/window.py HOME [LARGE_HOME]`.
+"""Times the real window: `python benchmarks/window.py HOME [LARGE_HOME [REAL_HOME]]`.
 
 It prints table rows, then one line of JSON. Each run is a whole process, started as the command line starts it, with
-a scratch data folder. The homes are only read.
+a scratch data folder. The homes are only read. Without REAL_HOME, its rows are measured on HOME.
 
-- Warm Review, on HOME: from process start until the queue and the selected row's receipt are painted. Median of five.
+- Warm Review, on HOME and REAL_HOME: from process start until the queue and its first row's detail are painted. Median
+  of five.
+- A click, on REAL_HOME once it is indexed: from the click until the page has all its answers and is painted. Up to ten
+  rows are clicked in each of Review, Memory and Conversations, then each page again. The slowest kind's median counts.
+- A fix, on a copy of REAL_HOME: from Apply until the row has left the queue and the next is painted. Median of five.
+- Opening each page for the first time, on HOME and LARGE_HOME once they are indexed: measured like a click.
 - Stalls, on LARGE_HOME from an empty cache: the longest gap between ticks of a 5 ms timer on the UI thread, while the
   home is indexed and a script presses keys, types a search, scrolls, and changes pages, for up to a minute.
 - Idle, on HOME: the CPU time of the window and its worker over ten seconds, once all work is done.
@@ -13,11 +18,13 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 IDLE_SECONDS = 10
@@ -30,10 +37,84 @@ def warm(window):
     return {"shown_at": time.time()}
 
 
-def idle(window):
+def at_rest(window):
     yield lambda: window.session.overview and not window.host.jobs
     yield pause(2)
     yield lambda: not window.host.jobs
+
+
+def timed(window, gesture, done=lambda: True):
+    """Milliseconds until the worker owes the page nothing, and that is painted."""
+    started = time.perf_counter()
+    gesture()
+    yield lambda: done() and all(job.can_wait for job in window.host.lane.jobs)
+    window.repaint()
+    taken = round(1000 * (time.perf_counter() - started))
+    yield pause(0.4)
+    yield lambda: not window.host.lane.jobs
+    return taken
+
+
+def leaves(rows):
+    """The keys of the rows that are no groups, folded or not."""
+    return [key for row in rows for key in (leaves(row.children) if row.children else [row.key])]
+
+
+def pages(window):
+    yield from at_rest(window)
+    taken = {}
+    for name in list(window.specs)[1:]:
+        taken[name] = yield from timed(window, partial(window.go, name))
+    return {"opening_ms": taken}
+
+
+def clicks(window):
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    from inspector.gui.kit import RowList
+
+    def click(rows, number):
+        spot = rows.visualRect(rows.model().index(number)).center()
+        QTest.mouseClick(rows.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+
+    yield from pages(window)
+    taken = {}
+    for name in ("review", "memory", "conversations"):
+        yield from timed(window, partial(window.go, name))
+        rows = next(each for each in window.sheet.findChildren(RowList) if each.isVisible() and len(each.rows()) > 1)
+        for key in leaves(rows.row_model.rows)[1:11]:
+            for group in rows.row_model.path(key)[:-1]:
+                rows.row_model.fold(rows.row_model.position(group.key), False)
+            number = rows.row_model.position(key)
+            rows.scrollTo(rows.model().index(number))
+            taken.setdefault(name, []).append((yield from timed(window, partial(click, rows, number))))
+    for name in window.specs:
+        taken.setdefault("a page", []).append((yield from timed(window, partial(window.go, name))))
+    return {"clicks_ms": taken}
+
+
+def fixes(window):
+    from PySide6.QtTest import QTest
+
+    from inspector.gui.kit.preview import PlanDialog
+
+    yield from at_rest(window)
+    rows, taken = window.sheet.page.rows, []
+    for _ in range(5):
+        key = leaves(rows.row_model.rows)[0]
+        yield from timed(window, partial(rows.select, key))
+        window.activateWindow()
+        yield window.isActiveWindow
+        yield from timed(window, partial(QTest.keyClick, rows, "d"))
+        dialog = next(each for each in window.findChildren(PlanDialog) if each.isVisible())
+        taken.append((yield from timed(window, dialog.ok.click, lambda key=key: not rows.row_model.path(key))))
+        yield from at_rest(window)
+    return {"fixes_ms": taken}
+
+
+def idle(window):
+    yield from at_rest(window)
     readings = []
 
     def read():
@@ -136,7 +217,7 @@ def play(script, window):
             window.close()
         else:
             if callable(ready):
-                QTimer.singleShot(5, lambda: step(ready))
+                QTimer.singleShot(2, lambda: step(ready))
             else:
                 QTimer.singleShot(1000 * ready, step)
 
@@ -171,27 +252,44 @@ def measure(script, home, data):
     return {"started_at": started, **json.loads(output)}
 
 
-def main(home, large):
+def warm_seconds(home, data):
+    runs = [measure(warm, home, data) for _ in range(5)]
+    return round(statistics.median(run["shown_at"] - run["started_at"] for run in runs), 2)
+
+
+def main(home, large=None, real=None):
     with tempfile.TemporaryDirectory() as data:
         percent = measure(idle, home, data)["idle_cpu_percent"]
-        runs = [measure(warm, home, data) for _ in range(5)]
-    seconds = round(statistics.median(run["shown_at"] - run["started_at"] for run in runs), 2)
+        seconds, small_pages = warm_seconds(home, data), measure(pages, home, data)["opening_ms"]
     with tempfile.TemporaryDirectory() as data:
-        gaps = measure(stalls, large, data)["stalls_ms"]
-    longest = max(gaps.values())
-    for name, result, target, met in (
-        ("Window: a warm Review", f"{seconds:.2f} s", "1 s", seconds <= 1),
-        ("Window: longest stall on the large home", f"{longest} ms", "100 ms", longest <= 100),
-        ("Window: CPU when idle", f"{percent:.2f}% of a core", "none (under 0.1%)", percent < 0.1),
+        gaps = measure(stalls, large or home, data)["stalls_ms"]
+        large_pages = measure(pages, large or home, data)["opening_ms"]
+    with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(real or home, Path(folder, "home"))
+        clicked = measure(clicks, copy, data)["clicks_ms"]
+        real_seconds, fixed = warm_seconds(copy, data), measure(fixes, copy, data)["fixes_ms"]
+    which = "the real home" if real else "the first home"
+    for name, result, target in (
+        ("a warm Review", 1000 * seconds, 1000),
+        (f"a warm Review on {which}", 1000 * real_seconds, 1000),
+        (f"a click on {which}", max(map(statistics.median, clicked.values())), 100),
+        (f"the next row after a fix on {which}", statistics.median(fixed), 300),
+        ("the slowest page, first opened", max(small_pages.values()), 1000),
+        ("the slowest page, first opened on the large home", max(large_pages.values()), 1000),
+        ("longest stall on the large home", max(gaps.values()), 100),
     ):
-        print(f"| {name} | {result} | {target} | {'yes' if met else 'no'} |")
-    print(json.dumps({"warm_review_seconds": seconds, "idle_cpu_percent": percent, "stalls_ms": gaps}))
+        print(f"| Window: {name} | {result:,.0f} ms | {target:,} ms | {'yes' if result <= target else 'no'} |")
+    met = "yes" if percent < 0.1 else "no"
+    print(f"| Window: CPU when idle | {percent:.2f}% of a core | none (under 0.1%) | {met} |")
+    figures = {"warm_review_seconds": seconds, "idle_cpu_percent": percent, "stalls_ms": gaps}
+    figures |= {"real_warm_review_seconds": real_seconds, "clicks_ms": clicked, "fixes_ms": fixed}
+    print(json.dumps(figures | {"opening_ms": small_pages, "large_opening_ms": large_pages}))
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        child({each.__name__: each for each in (warm, idle, stalls)}[sys.argv[2]], *sys.argv[3:])
-    elif len(sys.argv) in (2, 3) and all(Path(each).is_dir() for each in sys.argv[1:]):
-        main(sys.argv[1], sys.argv[-1])
+        child({each.__name__: each for each in (warm, idle, stalls, pages, clicks, fixes)}[sys.argv[2]], *sys.argv[3:])
+    elif len(sys.argv) in (2, 3, 4) and all(Path(each).is_dir() for each in sys.argv[1:]):
+        main(*sys.argv[1:])
     else:
         sys.exit(__doc__)
