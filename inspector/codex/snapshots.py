@@ -70,7 +70,8 @@ def _read_copy(path: Path, read: Callable[[sqlite3.Connection], T]) -> T:
     with tempfile.TemporaryDirectory(prefix="codex-inspector-") as folder:
         copy = Path(folder, "copy.sqlite")
         for suffix in ("", "-wal"):
-            shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+            with open_regular(Path(f"{path}{suffix}")) as source, Path(f"{copy}{suffix}").open("wb") as target:
+                shutil.copyfileobj(source, target)
         return _read(f"file://{_uri_path(copy)}?mode=ro", read)
 
 

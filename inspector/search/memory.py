@@ -70,6 +70,7 @@ class MemoryIndex:
                         del missing[document]
                 else:
                     outdated.add(leaf.segment().segment_id())
+        reader = leaf = None  # they keep the old segments mapped, and Windows cannot delete a mapped file
         waiting = list(missing)
         for first in range(0, len(waiting) or 1, _SEGMENT):
             with opened.writer(timeout=5, codec=W3Codec(compression=0)) as writer:
