@@ -86,7 +86,7 @@ class Context:
     def tracer(self) -> Tracer:
         from inspector.trace.tracer import Tracer
 
-        return Tracer(self.store, self.conversations)
+        return Tracer(self.store, self.conversations, self.saved_receipts.kept_lines)
 
     @cached_property
     def saved_receipts(self) -> SavedReceipts:
@@ -114,14 +114,7 @@ class Context:
 
     def receipts(self, entries: Sequence[Entry], progress: Progress | None = None) -> dict[str, Receipt]:
         """The receipts of many entries, by id. They are saved for the next run."""
-        saved = self.saved_receipts
-        untraced = [entry for entry in dict.fromkeys(entries) if not saved.has(entry)]
-        for done, entry in enumerate(self.tracer.in_reading_order(untraced) if untraced else ()):
-            if progress and done % 20 == 0:
-                progress("Tracing memories", done, len(untraced))
-            saved.of(entry)
-        saved.save()
-        return {entry.id: saved.of(entry) for entry in entries}
+        return self.saved_receipts.of_all(entries, progress)
 
     def entry(self, prefix: str) -> Entry:
         """The one entry whose id starts with `prefix`."""

@@ -14,7 +14,7 @@ from inspector.codex.paths import local_path
 from inspector.context import Context
 from inspector.model import Conversations, Decision, Entry, Kind, Layer, Receipt, Store, Turn
 from inspector.model.weights import Weights
-from inspector.projects.catalogue import Activity, StoreProjects, recent_threads
+from inspector.projects.catalogue import Activity, StoreProjects
 from inspector.trace.saved import content, digest
 
 if TYPE_CHECKING:
@@ -42,10 +42,13 @@ class Memo:
 
 
 class StoreFacts:
-    """`audited` holds by id the store's entries and the plugins', less our notes and the database's copies."""
+    """`audited` holds by id the store's entries and the plugins', less our notes and the database's copies.
 
-    def __init__(self, context: Context, extra: Sequence[Entry], memo: Memo) -> None:
-        self._context, self._extra, self._memo = context, extra, memo
+    `checks` is the memo for answers that may rest on conversations. It starts empty when one has changed.
+    """
+
+    def __init__(self, context: Context, extra: Sequence[Entry], memo: Memo, checks: Memo) -> None:
+        self._context, self._extra, self._memo, self.checks = context, extra, memo, checks
         entries = (*context.store.entries, *extra)
         self.audited = {entry.id: entry for entry in entries if not entry.is_own_note and entry.kind is not Kind.RECORD}
         self._consulted: set[Path] = set()
@@ -151,7 +154,7 @@ class StoreFacts:
 
     @cached_property
     def _recent(self) -> list[str]:
-        return recent_threads(self._context.home)
+        return self._context.conversations.recent_threads()
 
     def _activity(self) -> Activity:
         """When work was done in which folder. Without a state database, only indexing would tell of older threads."""

@@ -122,13 +122,13 @@ class _Run:
 
     def project(self, entry: Entry) -> str | None:
         facts, receipt = self._facts, self._facts.receipt(entry)
-        found = facts.remember(
+        found = facts.checks.get(
             ("project", content(entry), receipt), lambda: likeliest_project(signals(entry, receipt), facts)
         )
         return found.folder if found else None
 
     def _record(self, entry: Entry) -> _Record:
-        return self._facts.remember((content(entry), self._facts.receipt(entry)), _Record)
+        return self._facts.checks.get((content(entry), self._facts.receipt(entry)), _Record)
 
     def _concerned(self, rule: Rule) -> Iterable[Entry]:
         if rule.concerns:

@@ -19,6 +19,7 @@ from inspector.storage.limits import MAX_RATIO, MB, max_unpacked
 from inspector.text.wording import well_formed
 
 ARCHIVE = "archived_sessions"
+_RECENT = 30  # threads that an audit reads though memory does not point to them
 _NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([0-9A-Za-z-]+)(?:_([0-9A-Za-z-]+))?\.jsonl(?:\.zst)?")
 _BUFFER = 1 << 18
 
@@ -60,6 +61,10 @@ class RolloutFiles:
                 self.paths[key] = path
                 return True
         return False
+
+    def recent_threads(self) -> list[str]:
+        """Chosen by their files' names, so that what is indexed so far makes no difference."""
+        return list(dict.fromkeys(map(self.thread_of, self.newest_first()[:_RECENT])))
 
     def newest_first(self) -> list[str]:
         """Every key, by the time in its file's name."""

@@ -73,6 +73,12 @@ class ConversationCache:
         self._database.close()
         self._forget()
 
+    def disconnect(self) -> bool:
+        """Close the cache's file until its next use. False if it cannot be written, and so lives in this connection."""
+        if not self._database.problem:
+            self._database.close()
+        return not self._database.problem
+
     # One thread
 
     @recovering
@@ -185,6 +191,9 @@ class ConversationCache:
             return thread_id
         read = file.reading
         return f"{read.cwd} {read.opening} {'imported' if read.is_imported else read.opened or thread_id}"
+
+    def recent_threads(self) -> list[str]:
+        return self._files.recent_threads()
 
     @recovering
     def prefetch(self, thread_ids: Iterable[str]) -> None:

@@ -23,7 +23,6 @@ from inspector.text.tokens import LONGEST_TEXT, has_unspaced, word_set
 Activity = Iterable[tuple[str | None, datetime | None]]
 _NAME_PARTS = re.compile(r"[\s_.-]+")
 _KIND_OF_PLACE = re.compile(r" (?:repo|project|app|codebase|workspace|service|work|tasks?)\b")
-_RECENT = 30  # threads that are read though memory does not point to them
 
 
 def known_projects(home: Home, store: Store, conversations: Conversations) -> list[Project]:
@@ -33,12 +32,6 @@ def known_projects(home: Home, store: Store, conversations: Conversations) -> li
 
 def projects_of(home: Home, store: Store, conversations: Conversations) -> StoreProjects:
     return StoreProjects(home, store, lambda: conversations.activity().items(), conversations)
-
-
-def recent_threads(home: Home) -> list[str]:
-    """Chosen by their files' names, so that what is indexed so far makes no difference."""
-    files = RolloutFiles(home.path)
-    return list(dict.fromkeys(map(files.thread_of, files.newest_first()[:_RECENT])))
 
 
 class StoreProjects:
@@ -57,7 +50,7 @@ class StoreProjects:
     ) -> None:
         self._home, self._store, self._conversations = home, store, conversations
         self._read_activity = activity
-        self._read_recent = recent or (lambda: recent_threads(home))
+        self._read_recent = recent or (lambda: RolloutFiles(home.path).recent_threads())
         self._roots = worktree_roots(home)
         self._projects: dict[str, Project] = {}
         self._others: dict[str, list[str]] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -15,6 +15,10 @@ from inspector.model.memory import NAMING_THREADS
 from inspector.model.weights import Weights
 from inspector.text.clauses import sentence_spans
 from inspector.text.tokens import LONGEST_TEXT, tokens
+
+Cut = tuple[str, tuple[str, ...], bool]  # a Line without its entry
+Cuts = dict[str, list[Cut]]  # by the entry's id
+Kept = Callable[[Callable[[], Cuts]], Cuts]  # gives what the function gave in an earlier run, or calls it
 
 _COMMON = 300  # documents
 _PROSE = frozenset({Kind.SIGNAL, Kind.TEXT, Kind.RECORD, Kind.RESOURCE})
@@ -76,18 +80,21 @@ class Postings:
 
 
 class Accounts:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, kept: Kept) -> None:
         self.all: list[Account] = []
         self._by_key: dict[str, Account] = {}
         retold: defaultdict[str | None, list[Entry]] = defaultdict(list)
         for entry in store.by_file.get(RAW_MEMORIES_FILE, ()):
             retold[entry.thread_id].append(entry)
+        told: dict[Account, Sequence[Entry]] = {}
         for summary in store.summaries:
             account = Account(summary.thread_id, summary.name, summary.cwd, summary.updated, summary.title)
             # raw_memories.md is no second witness, but MEMORY.md often takes its wording from there.
             entries = (*summary.entries, *(retold[summary.thread_id] if summary.thread_id else ()))
-            distinct = {entry.text: entry for entry in reversed(entries)}
-            account.lines = [line for entry in reversed(distinct.values()) for line in lines_of(entry)]
+            told[account] = [*reversed({entry.text: entry for entry in reversed(entries)}.values())]
+        cuts = kept(lambda: {entry.id: list(_cut(entry)) for entries in told.values() for entry in entries})
+        for account, distinct in told.items():
+            account.lines = [Line(entry, *cut) for entry in distinct for cut in cuts.get(entry.id) or _cut(entry)]
             self._add(account)
         for entry in store.entries:
             if entry.thread_id and entry.kind in NAMING_THREADS:
@@ -119,13 +126,17 @@ class Accounts:
 
 
 def lines_of(entry: Entry) -> Iterator[Line]:
+    return (Line(entry, *cut) for cut in _cut(entry))
+
+
+def _cut(entry: Entry) -> Iterator[Cut]:
     text = entry.text[:LONGEST_TEXT]
     if entry.kind not in _PROSE or _is_labelled_signal(entry):
-        yield Line(entry, text, tuple(tokens(text)), entry.kind is Kind.SIGNAL)
+        yield text, tuple(tokens(text)), entry.kind is Kind.SIGNAL
     elif not _SAYS_NOTHING.match(text):
         for start, end in sentence_spans(text, skip_quotes=True):
             sentence = text[start:end]
-            yield Line(entry, sentence, tuple(tokens(sentence)), bool(_ABOUT_USER.search(sentence, 0, 70)))
+            yield sentence, tuple(tokens(sentence)), bool(_ABOUT_USER.search(sentence, 0, 70))
 
 
 def _is_labelled_signal(entry: Entry) -> bool:

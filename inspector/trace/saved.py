@@ -7,7 +7,7 @@ Extensions write often, so their files are no part of the ground.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
@@ -18,16 +18,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.bundled import resource
 from inspector.codex.home import Home
 from inspector.conversations.cache import ConversationCache
-from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Origin, Receipt, Store
+from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Origin, Progress, Receipt, Store
 from inspector.storage.cache import drop_cached, load_cached, save_cached
+from inspector.storage.cores import can_fork, on_two_cores
 from inspector.storage.files import stamp
 
 if TYPE_CHECKING:
+    from inspector.trace.accounts import Cuts
     from inspector.trace.tracer import Tracer
 
 # What an entry says and where it belongs, without its position in the file, which every fix above it moves.
 content = attrgetter("id", "text", "kind", "depth", "thread_id", "projects", "group", "lead_ins")
 _UNHEARD = (Origin.EXTENSION, Origin.NOT_FOUND, Origin.UNAVAILABLE)  # an extension's file may explain these
+_WORTH_A_FORK = 100  # entries
 _JUDGING = ("audit", "codex", "conversations", "history", "model", "projects", "text", "trace")
 
 
@@ -93,6 +96,7 @@ class SavedReceipts:
     ) -> None:
         self._store, self._conversations, self._tracer = store, conversations, tracer
         self._path = folder / f"receipts-{home.layout}.bin"
+        self._lines_path = folder / f"lines-{home.layout}.bin"
         self._key = digest(code_stamp(), ground_of(home, store))
         self._resources = digest([entry.id for entry in store.entries if entry.kind is Kind.RESOURCE])
         self.ground = self._key + self._resources
@@ -108,13 +112,42 @@ class SavedReceipts:
 
     def of(self, entry: Entry) -> Receipt:
         if not self.has(entry):
-            tracer = self._tracer()
-            receipt = tracer.trace(entry)
-            threads = frozenset[str]().union(*map(self._relatives, tracer.threads_read[entry.id]))
-            self._stamps |= {each: self._conversations.thread_stamp(each) for each in threads.difference(self._stamps)}
-            self._receipts[content(entry)] = _Traced(receipt, tracer.bullets_read(entry), threads)
-            self._is_saved = False
+            self._keep(entry, self._trace(entry))
         return self._receipts[content(entry)].receipt
+
+    def of_all(self, entries: Sequence[Entry], progress: Progress | None) -> dict[str, Receipt]:
+        untraced = [entry for entry in dict.fromkeys(entries) if not self.has(entry)]
+        for done, (entry, traced) in enumerate(self._trace_all(untraced) if untraced else ()):
+            if progress and done % 20 == 0:
+                progress("Tracing memories", done, len(untraced))
+            self._keep(entry, traced)
+        self.save()
+        return {entry.id: self.of(entry) for entry in entries}
+
+    def kept_lines(self, cut: Callable[[], Cuts]) -> Cuts:
+        """`cut()`, which cuts Codex's accounts into lines and tokens. It holds as long as the ground."""
+        lines: Cuts | None = load_cached(self._lines_path, self._key)
+        if lines is None:
+            save_cached(self._lines_path, lines := cut(), self._key)
+        return lines
+
+    def _trace_all(self, entries: list[Entry]) -> Iterator[tuple[Entry, _Traced]]:
+        entries = self._tracer().in_reading_order(entries)
+        if len(entries) >= _WORTH_A_FORK and can_fork() and self._conversations.disconnect():
+            return on_two_cores(self._trace, entries)
+        return zip(entries, map(self._trace, entries), strict=True)
+
+    def _trace(self, entry: Entry) -> _Traced:
+        tracer = self._tracer()
+        receipt = tracer.trace(entry)
+        threads = frozenset[str]().union(*map(self._relatives, tracer.threads_read[entry.id]))
+        return _Traced(receipt, tracer.bullets_read(entry), threads)
+
+    def _keep(self, entry: Entry, traced: _Traced) -> None:
+        self._stamps |= {each: self._conversations.thread_stamp(each) for each in traced.threads - self._stamps.keys()}
+        self._conversations.asked.update(traced.threads)
+        self._receipts[content(entry)] = traced
+        self._is_saved = False
 
     def save(self) -> None:
         if not self._is_saved:
@@ -124,7 +157,8 @@ class SavedReceipts:
     def _load(self) -> None:
         saved: _Saved | None = load_cached(self._path, self._key)
         if saved is None:
-            drop_cached(self._path)  # it may quote what the user has deleted
+            drop_cached(self._path)  # they may quote what the user has deleted
+            drop_cached(self._lines_path)
             return
         self._stamps = {
             each: was for each, was in saved.stamps.items() if self._conversations.thread_stamp(each) == was

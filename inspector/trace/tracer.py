@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from math import inf
+from operator import call
 
 from inspector.model import (
     HANDBOOK_FILE,
@@ -29,15 +30,15 @@ from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
-from inspector.trace.accounts import Account
+from inspector.trace.accounts import Account, Kept
 from inspector.trace.links import Linker, Links
 from inspector.trace.support import Inquiry, Mention, Support
 from inspector.trace.transcripts import Transcripts
 
 
 class Tracer:
-    def __init__(self, store: Store, conversations: Conversations) -> None:
-        self._store, self._conversations = store, conversations
+    def __init__(self, store: Store, conversations: Conversations, kept: Kept = call) -> None:
+        self._store, self._conversations, self._kept = store, conversations, kept
         self._transcripts = Transcripts(conversations)
         self._receipts: dict[str, Receipt] = {}
         self.threads_read: dict[str, list[str]] = {}  # by the id of the entry that was traced
@@ -81,7 +82,7 @@ class Tracer:
 
     @cached_property
     def _linker(self) -> Linker:
-        return Linker(self._store, self._transcripts)
+        return Linker(self._store, self._transcripts, self._kept)
 
     def _build(self, entry: Entry) -> Receipt:
         if entry.kind is Kind.RESOURCE:
