@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from inspector.cli.app import Call
-from inspector.extension.commands import F, yes_option
-from inspector.extension.plans import carry_out
+from inspector.extension.commands import F
+from inspector.extension.plans import carry_out, plan_options
 from inspector.fix.plan.twins import names_twin
 from inspector.model import Action, InspectorError, Span
 from inspector.model.plan import Plan, Request
@@ -24,11 +24,13 @@ only_option = click.option("--only", metavar="WORDS", help="Act on just these wo
 
 def fix_options(command: F) -> F:
     """`--codex` is accepted by every fix, so that one set of options serves a script. Not all of them need it."""
-    rewrite = "Tick a twin, and give it this text in place of the proposed one. An empty TEXT removes it."
-    command = codex_option(yes_option(command))
+    rewrite = "Tick a related line, and give it this text in place of the proposed one. An empty TEXT removes it."
+    command = codex_option(plan_options(command))
     command = click.option("--rewrite", type=(str, str), multiple=True, metavar="ID TEXT", help=rewrite)(command)
-    command = click.option("--also", multiple=True, metavar="ID", help="Tick a twin that starts unticked.")(command)
-    return click.option("--skip", multiple=True, metavar="ID", help="Untick a twin.")(command)
+    command = click.option("--also", multiple=True, metavar="ID", help="Tick a related line that starts unticked.")(
+        command
+    )
+    return click.option("--skip", multiple=True, metavar="ID", help="Untick a related line.")(command)
 
 
 @section.command()
@@ -39,8 +41,8 @@ def fix_options(command: F) -> F:
 def demote(call: Call, /, ids: tuple[str, ...], only: str | None, **options: Any) -> None:
     """Take memories out of what Codex is sent.
 
-    The plan covers their twins in other files, and leaves a note for Codex's next consolidation. The text stays in
-    the ledger, and `undo` puts it back. Nothing is written without --yes or a confirmation.
+    The plan covers the lines that say the same in other files, and leaves a note for Codex's next consolidation.
+    The text stays in the ledger, and `undo` puts it back. Nothing is written without --yes or a confirmation.
     """
     fix(call, Request(Action.DEMOTE, ids, _span(call, ids, only)), options)
 

@@ -11,7 +11,7 @@ import click
 from inspector.cli.app import Call
 from inspector.cli.fix import codex_option, fix, fix_options
 from inspector.extension.commands import yes_option
-from inspector.extension.plans import carry_out
+from inspector.extension.plans import carry_out, plan_options
 from inspector.extension.terminal import Lines, indent, line, shorten, table, text
 from inspector.model import Action
 from inspector.model.plan import PURGE_WARNING, Request, Standing, State
@@ -56,7 +56,7 @@ def _standing_lines(standings: Sequence[Standing]) -> Lines:
 @section.command()
 @click.argument("decision", required=False)
 @codex_option
-@yes_option
+@plan_options
 @click.pass_obj
 def undo(call: Call, decision: str | None, codex: str | None) -> None:
     """Take a decision back, by default the latest.
@@ -111,7 +111,7 @@ def guard() -> None:
 
 
 @guard.command()
-@yes_option
+@plan_options
 @click.pass_obj
 def install(call: Call) -> None:
     """Add the hook to hooks.json."""
@@ -120,7 +120,7 @@ def install(call: Call) -> None:
 
 
 @guard.command()
-@yes_option
+@plan_options
 @click.pass_obj
 def remove(call: Call) -> None:
     """Take the hook out of hooks.json, and put its rules back in the summary."""
@@ -141,7 +141,7 @@ def status(call: Call, codex: str | None) -> None:
 @guard.command()
 @click.option("--skip", multiple=True, metavar="ID", help="Leave this line in the summary.")
 @codex_option
-@yes_option
+@plan_options
 @click.pass_obj
 def withhold(call: Call, /, **options: Any) -> None:
     """Hand it the restricted lines that are still in the summary."""
@@ -149,7 +149,7 @@ def withhold(call: Call, /, **options: Any) -> None:
 
 
 @guard.command()
-@yes_option
+@plan_options
 @click.pass_obj
 def restore(call: Call) -> None:
     """Put its rules back in the summary, each naming its project."""

@@ -10,7 +10,7 @@ import click
 
 from inspector.cli.app import Call
 from inspector.cli.fix import codex_option, fix
-from inspector.extension.commands import yes_option
+from inspector.extension.plans import plan_options
 from inspector.extension.terminal import Lines, hint, indent, line, shorten, text
 from inspector.model import Action, InspectorError
 from inspector.model.plan import Request
@@ -22,24 +22,21 @@ _MOST_THREADS = 5
 @click.command()
 @click.option("--skip", multiple=True, metavar="ID", help="Keep this line. Another goes in its place, if one can.")
 @click.option("--also", multiple=True, metavar="ID", help="Take out this line of the summary, even a preference.")
+@click.option("--room", type=click.IntRange(0), default=0, metavar="BYTES", help="Leave this much room for more.")
 @codex_option
-@yes_option
+@plan_options
 @click.pass_obj
-def trim(call: Call, /, **options: Any) -> None:
+def trim(call: Call, /, room: int, **options: Any) -> None:
     """Make the summary fit, so that Codex sends all of it.
 
     Codex cuts the middle out of a summary of more than 10,000 bytes. This shows what it cuts, and takes out as little
     as will do: index entries that the rest of memory still holds, repeats, and the index entries of dead projects.
     A preference goes only if you name it with --also. Nothing is written without --yes or a confirmation.
     """
-    from inspector.present.room import cut_headline
-
-    cut = call.workspace.room.cut()
     ids = [call.workspace.entry(id_) for id_ in (*options["skip"], *options["also"])]
     if outside := [entry for entry in ids if not entry.is_sent]:
         raise InspectorError(f"The entry {outside[0].id} is in {outside[0].file}, and a trim changes only the summary.")
-    call.preview([text(cut_headline(cut), "bold"), *([indent(text(cut.sent.cut))] if cut.sent.cut else []), ""])
-    fix(call, Request(Action.TRIM), {**options, "rewrite": ()})
+    fix(call, Request(Action.TRIM, room=room), {**options, "rewrite": ()})
 
 
 @click.command()
@@ -50,7 +47,7 @@ def trim(call: Call, /, **options: Any) -> None:
 @click.option("--skip", multiple=True, metavar="ID", help="Spare a thread.")
 @click.option("--also", multiple=True, metavar="ID", help="Demote a memory that rests on the threads, at once.")
 @codex_option
-@yes_option
+@plan_options
 @click.pass_obj
 def exclude(
     call: Call, /, folder: str | None, provider: str | None, automations: bool, new: str | None, **options: Any

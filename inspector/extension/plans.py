@@ -3,15 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from inspector.extension.commands import Invocation
-from inspector.extension.terminal import Lines, diff, indent, line, shorten, text
+import click
+
+from inspector.extension.commands import F, Invocation, yes_option
+from inspector.extension.terminal import Lines, diff, hint, indent, line, shorten, symbols, text
 from inspector.model import Action, Decision
-from inspector.model.plan import Plan, PlanOutdated
+from inspector.model.plan import Plan, PlanOutdated, TrimPlan
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from inspector.extension.changed_words import Edit
 
 _ATTEMPTS = 3
-_MOST_OFFERS = 40
+_BRIEF = "inspector.brief_preview"
+_MARKS = {"-": ("[-", "-]", "red"), "+": ("{+", "+}", "green")}
+
+
+def plan_options(command: F) -> F:
+    """`--yes` and `--diff`. A command without `--diff` always shows the exact diff."""
+
+    def note(context: click.Context, parameter: click.Parameter, value: bool) -> None:
+        context.meta[_BRIEF] = not value
+
+    words = "Show the exact diff, and every related line."
+    return click.option("--diff", is_flag=True, expose_value=False, callback=note, help=words)(yes_option(command))
 
 
 def carry_out(
@@ -45,35 +63,65 @@ def carry_out(
 
 
 def _plan_lines(plan: Plan) -> Lines:
-    yield text(plan.title, "bold")
-    if plan.undoes:
-        yield indent(shorten(plan.decision.text))
-    for change in plan.changes:
-        yield from ("", diff(change.diff or f"--- {change.file}"))
+    from inspector.extension.preview import cut_headline, opening, sections
+
+    context = click.get_current_context(silent=True)
+    is_brief = bool(context and context.meta.get(_BRIEF))
+    yield text(opening(plan), "bold")
+    if isinstance(plan, TrimPlan):
+        yield from ("", cut_headline(plan.cut))
+        cut = filter(str.strip, plan.cut.sent.cut.splitlines())
+        yield from (indent(text(shorten(each, 110) if is_brief else each, "dim")) for each in cut)
+    if is_brief:
+        for place, edits in sections(plan):
+            yield from ("", text(place, "bold")) if place else ("",)
+            yield from (indent(_edit_line(edit), 2 if place else 0) for edit in edits)
+    else:
+        for change in plan.changes:
+            yield from ("", diff(change.diff or f"--- {change.file}"))
     listed = {twin.id for twin in plan.twins}
     threads = [thread for thread in plan.threads if thread.thread_id not in listed]
     yield from [""] if threads else []
     for thread in threads:
         verb = "exclude from" if thread.disable else "include in"
         yield f"Thread to {verb} memory: {thread.thread_id}  {shorten(thread.title, 60)}"
-    if plan.twins:
-        is_plain = plan.decision.action in (Action.TRIM, Action.EXCLUDE)
-        rewrite = "" if is_plain else ", --rewrite ID TEXT gives it your own text"
-        yield from ("", text(f"Related (--skip ID unticks one, --also ID ticks one{rewrite})", "bold"))
-    offers = [twin.id for twin in plan.twins if not twin.ticked and plan.decision.action is Action.EXCLUDE]
-    folded = set(offers[_MOST_OFFERS:])
-    for twin in (twin for twin in plan.twins if twin.id not in folded):
-        yield line("[x] " if twin.ticked else "[ ] ", (twin.id, "cyan"), f"  {twin.place}  {twin.reason}")
-        yield indent(text(twin.text[:600], spans=twin.spans), 4)
-        if twin in plan.left and twin.offer:
-            yield indent(text(twin.offer[:600], "dim"), 4)
-    if folded:
-        yield text(f"{len(folded):,} more are unticked. --json lists them all.", "dim")
+    yield from _related_lines(plan, is_brief) if plan.twins else ()
     if remarks := [*plan.still_stands, *plan.warnings]:
         yield ""
         yield from (text(remark, "yellow") for remark in remarks)
     if plan.effects:
         yield from ("", *plan.effects)
+    if is_brief and plan.changes:
+        yield from hint("--diff shows the exact changes.")
+
+
+def _edit_line(edit: Edit) -> Text:
+    """Changed words are bracketed, since a pipe has no colours."""
+    if edit.sign not in _MARKS:
+        return text(edit.text, "dim")
+    before, after, colour = _MARKS[edit.sign]
+    if not edit.spans:
+        return text(f"{edit.sign} {edit.text}", colour)
+    marked, at = text("~ "), 0
+    for start, end in edit.spans:
+        marked, at = line(marked, edit.text[at:start], (f"{before}{edit.text[start:end]}{after}", colour)), end
+    return line(marked, edit.text[at:])
+
+
+def _related_lines(plan: Plan, is_brief: bool) -> Lines:
+    from inspector.extension.preview import folded_words, glimpse, if_ticked, ranked, related_title
+
+    is_plain = plan.decision.action in (Action.TRIM, Action.EXCLUDE, Action.WITHHOLD)
+    rewrite = "" if is_plain else ", --rewrite ID TEXT edits one"
+    yield from ("", line((related_title(plan), "bold"), f" (--also ID ticks one, --skip ID unticks one{rewrite})"))
+    shown, folded = ranked(plan)
+    for twin in shown if is_brief else (*shown, *folded):
+        _, words, spans = glimpse(twin) if is_brief else ("", twin.text, twin.spans)
+        yield line("[x] " if twin.ticked else "[ ] ", (twin.id, "cyan"), "  ", text(words, spans=spans))
+        about = (twin.place, twin.reason, if_ticked(twin) if twin in plan.left else "")
+        yield indent(text(symbols(" · ").join(filter(None, about)), "dim"), 4)
+    if is_brief and folded:
+        yield text(f"{folded_words(folded)}. --diff lists them all.", "dim")
 
 
 def _outcome(plan: Plan, decision: Decision | None) -> str:

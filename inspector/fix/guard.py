@@ -28,7 +28,7 @@ def plan_guard(context: Context, install: bool) -> Plan:
     plan = plan_setup(context.home, _INSTALL, Setup(MARKER, (Hook(guard_hook.EVENT, _command(context), 5),)))
     return replace(
         plan,
-        now="A task gets its project's withheld rules, and is told to disregard any demoted claim that has come back.",
+        now="A task gets its project's own rules, and is told to disregard any removed claim that has come back.",
         waits=f"{TRUST} Then `guard withhold` takes the restricted lines out of the summary."
         if waiting(context)
         else TRUST,

@@ -51,6 +51,7 @@ def cut_of(summary: MemoryFile) -> Cut:
     return Cut(sent, bytes_over(summary.layout, summary.data), tuple(touched))
 
 
-def bytes_over(layout: Layout, data: bytes) -> int:
+def bytes_over(layout: Layout, data: bytes, room: int = 0) -> int:
     """Codex cuts a summary by its size without the space around it. In v2 the whole file must be under the limit."""
-    return max(len(data) + 1 - SUMMARY_BYTES if layout is Layout.V2 else as_sent(data).size - SUMMARY_BYTES, 0)
+    size = len(data) + 1 if layout is Layout.V2 else as_sent(data).size
+    return max(size + room - SUMMARY_BYTES, 0)

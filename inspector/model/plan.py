@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inspector.model.decision import FORGETTING, MARK_ACTIONS, Action, Decision
 from inspector.model.errors import InspectorError
-from inspector.model.memory import Entry, Layout
+from inspector.model.memory import SUMMARY_FILE, Entry, Layout
 from inspector.model.receipt import Span
 
-_MOST_PLACES = 8
-_KEPT_LETTERS = 30  # of a line's unchanged start, shown before what a proposal changes
+if TYPE_CHECKING:
+    from inspector.model.room import Cut
+
+_MOST_FILES = 4
 PURGE_WARNING = (
     "Its text, receipt, saved versions and undo data are erased from the ledger, and the cache is emptied. "
     "The plugins' copies go too, also in curated files. "
@@ -25,6 +27,12 @@ PURGE_WARNING = (
 
 class PlanOutdated(InspectorError):
     """A file changed after the preview. Nothing was written: plan again."""
+
+
+class SummaryFull(InspectorError):
+    """The summary would grow too large. A trim must first make `room` for so many bytes."""
+
+    room = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +59,7 @@ class Request:
     skip: frozenset[str] = frozenset()
     also: frozenset[str] = frozenset()
     rewrites: tuple[tuple[str, str], ...] = ()  # a twin's id, and the user's own text for it; empty removes it
+    room: int = 0  # trim: bytes to leave free below the limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,19 +84,6 @@ class Twin:
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
-
-    @property
-    def offer(self) -> str:
-        """What ticking it does, for people."""
-        if self.proposal is None:
-            return ""
-        if self.proposal == self.text:
-            return "It changes only if you give it a new text."
-        if not self.proposal:
-            return "If ticked, the line is removed."
-        kept = sum(takewhile(bool, map(str.__eq__, self.text, self.proposal)))
-        start = self.proposal.rfind(" ", 0, max(kept - _KEPT_LETTERS, 0)) + 1
-        return f"If ticked: {'…' if start else ''}{self.proposal[start:]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,16 +148,17 @@ class Plan:
     @property
     def still_stands(self) -> list[str]:
         """Sentences on where the claim remains."""
-        sure = [twin.place for twin in self.left if twin.holds_claim]
-        unsure = [twin.place for twin in self.left if not twin.holds_claim]
+        sure = [twin for twin in self.left if twin.holds_claim]
+        unsure = [twin for twin in self.left if not twin.holds_claim]
         if self.decision.action is Action.REMEMBER:
             return [f"What it repeats or contradicts stays, unless you tick it: {_listed(sure)}."] if sure else []
+        records = f"{len(self.records)} of its files" if len(self.records) > 1 else "".join(self.records)
         places = {
-            "The claim still stands in {}.": sure,
-            "Similar lines stay, and may hold the claim: {}.": unsure,
-            "Codex's record of its threads keeps it too, until you forget them: {}.": self.records,
+            "The claim still stands in {}.": _listed(sure),
+            "Similar lines stay, and may hold the claim: {}.": _listed(unsure),
+            "Codex's record of past conversations keeps it too, until you forget them: {}.": records,
         }
-        return [sentence.format(_listed(found)) for sentence, found in places.items() if found]
+        return [sentence.format(found) for sentence, found in places.items() if found]
 
     def fields(self) -> dict[str, Any]:
         """The plan as a command prints it with `--json`."""
@@ -182,9 +179,40 @@ class Plan:
         }
 
 
-def _listed(places: Sequence[str]) -> str:
-    more = len(places) - _MOST_PLACES
-    return ", ".join(places[:_MOST_PLACES]) + (f" and {more} more" if more > 0 else "")
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrimPlan(Plan):
+    """Its twins are lines of the summary, and the ticked ones go. The summary is then still `over` by so many bytes."""
+
+    cut: Cut  # as it is before the trim
+    over: int
+
+    def fields(self) -> dict[str, Any]:
+        return {**Plan.fields(self), "cut": self.cut.fields(), "fits": not self.over, "over": self.over}
+
+
+@dataclass(frozen=True, slots=True)
+class ExclusionPlan(Plan):
+    """Its twins are the threads, ticked, and the entries that rest on them, unticked.
+
+    It may change no file and no thread, and still have something to record: the exclusion, or a spared thread.
+    """
+
+    is_news: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.is_news or self.changes or self.threads)
+
+
+def _listed(twins: Sequence[Twin]) -> str:
+    """A file's only line by its number, and several by their count. The summary leads."""
+    lines = Counter(twin.file for twin in twins)
+    places = {
+        twin.file: f"{twin.file} ({lines[twin.file]} lines)" if lines[twin.file] > 1 else twin.place for twin in twins
+    }
+    named = [places[file] for file in sorted(places, key=lambda file: file != SUMMARY_FILE)]
+    more = len(named) - _MOST_FILES
+    return ", ".join(named[:_MOST_FILES]) + (f" and {more} more" if more > 0 else "")
 
 
 class State(StrEnum):

@@ -1,4 +1,4 @@
-"""The wording of the summary's cut, and the wording and JSON form of exclusions."""
+"""The wording and JSON form of exclusions."""
 
 from __future__ import annotations
 
@@ -6,16 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from inspector.health.exclusions import new_threads
-from inspector.model.room import Cut, Exclusion
+from inspector.model.room import Exclusion
 from inspector.text.wording import count, day
-
-
-def cut_headline(cut: Cut) -> str:
-    if cut.sent.cut_lines is None:
-        invalid = " Codex takes it as valid only if the whole file is under the limit." if cut.over else ""
-        return f"Codex cuts nothing: the summary has {cut.sent.size:,} of {cut.sent.limit:,} bytes.{invalid}"
-    first, last = cut.sent.cut_lines
-    return f"The summary has {cut.sent.budget}. No task is sent this part of lines {first} to {last}:"
 
 
 def exclusion_json(exclusion: Exclusion) -> dict[str, Any]:

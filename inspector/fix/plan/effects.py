@@ -9,7 +9,7 @@ from inspector.codex.injection import SUMMARY_BYTES, sent_summary
 from inspector.fix.files import real, store_of
 from inspector.model import SUMMARY_FILE, Action, InspectorError, Layout
 from inspector.model.decision import FORGETTING
-from inspector.model.plan import Change
+from inspector.model.plan import Change, SummaryFull
 from inspector.projects.rules import RULES_FOLDER
 
 OPEN_THREADS = "Threads that are open, or that you resume, keep the old text until they compact."
@@ -72,10 +72,13 @@ def refuse_invalid_summary(home: Home, changes: Iterable[Change]) -> None:
                 raise InspectorError(f"That would remove the heading `{heading.decode()}`, which Codex requires.")
         size = len(change.after or b"")
         if store_of(home, change.path) is Layout.V2 and len(change.before or b"") < SUMMARY_BYTES <= size:
-            raise InspectorError(
+            room = size - len(change.before or b"")
+            error = SummaryFull(
                 f"{change.file} would grow to {size:,} bytes, and Codex accepts fewer than {SUMMARY_BYTES:,}. "
-                "Use fewer words, or make room first with `trim` or `demote`."
+                f"Use fewer words, or make room first with `trim --room {room}`."
             )
+            error.room = room
+            raise error
 
 
 def summary_warnings(home: Home, changes: Iterable[Change]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 
 from inspector.codex.databases import read_memory_database
@@ -20,24 +20,10 @@ from inspector.fix.plan.twins import is_ticked
 from inspector.health.jobs import next_chance
 from inspector.history.exclusions import covered, spared_by, standing, target_of
 from inspector.model import Decision, Detail, InspectorError, Thread, find_by_id
-from inspector.model.plan import Plan, Request, Twin
+from inspector.model.plan import ExclusionPlan, Plan, Request, Twin
 from inspector.model.room import Target
 from inspector.projects.checkouts import is_inside
 from inspector.text.wording import count, day, dotted
-
-
-@dataclass(frozen=True, slots=True)
-class ExclusionPlan(Plan):
-    """Its twins are the threads, ticked, and the entries that rest on them, unticked.
-
-    It may change no file and no thread, and still have something to record: the exclusion, or a spared thread.
-    """
-
-    is_news: bool = False
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.is_news or self.changes or self.threads)
 
 
 def plan(context: Context, request: Request) -> Plan:
@@ -162,7 +148,7 @@ def _title(target: Target, threads: int, *, is_again: bool) -> str:
 def _now(threads: int, entries: int) -> str:
     switched = f"At once: Codex stops extracting {count(threads, 'thread')}, even if continued. " if threads else ""
     if entries:
-        return f"{switched}The ticked memories are demoted at once."
+        return f"{switched}The ticked memories are removed at once."
     return f"{switched}The summary that tasks are sent does not change now." if threads else ""
 
 

@@ -288,16 +288,17 @@ def _decision(proposal: Proposal, subject: str, given: Detail, results: dict[Mem
 
 
 def _title(request: Request, count: int) -> str:
-    what = "part of an entry" if request.span else f"{count} entries" if count > 1 else "an entry"
-    titles = {
-        Action.FORGET: "Forget a thread",
-        Action.WITHHOLD: "Withhold restricted lines from other projects",
-        Action.RESTORE: "Put the withheld rules back in the summary",
-        Action.REMEMBER: f"Remember this for {project_name(request.project)}" if request.project else "Remember this",
-        Action.RESTRICT: f"Restrict {what} to {project_name(request.project)}",
-        Action.RETIRE: f"Retire {project_name(request.project)}: demote {what}",
-        Action.MOVE: f"Move {what} to {request.to}",
-        Action.REPLACE: "Replace an entry with a newer one",
-    }
-    title = titles.get(request.action, f"{request.action.value.capitalize()} {what}")
+    what = "part of a memory" if request.span else f"{count} memories" if count > 1 else "a memory"
+    project = project_name(request.project)
+    title = {
+        Action.FORGET: "Forget a conversation",
+        Action.WITHHOLD: "Send each project's rules to that project alone",
+        Action.RESTORE: "Put each project's rules back in the summary",
+        Action.REMEMBER: f"Remember this for {project}" if request.project else "Remember this",
+        Action.RESTRICT: f"Keep {what} only in {project}",
+        Action.RETIRE: f"Remove {what} of {project}",
+        Action.MOVE: f"Move {what} to {Path(request.to or '').name}",
+        Action.REPLACE: "Replace a memory with a newer one",
+        Action.REWORD: f"Reword {what}",
+    }.get(request.action, f"Remove {what}")
     return f"{title} again" if request.repeats else title

@@ -8,9 +8,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
 from inspector.codex.git_history import has_baseline
 from inspector.codex.injection import SUMMARY_BYTES, as_sent, sent_summary
@@ -24,8 +22,7 @@ from inspector.fix.plan.twins import is_ticked
 from inspector.fix.room import bytes_over, cut_of, read_summary
 from inspector.ledger.ledger import new_id
 from inspector.model import SUMMARY_FILE, Action, Decision, Detail, Entry, InspectorError, Kind
-from inspector.model.plan import Plan, Request, Twin
-from inspector.model.room import Cut
+from inspector.model.plan import Plan, Request, TrimPlan, Twin
 from inspector.text.blocks import Block, scan
 from inspector.text.wording import count
 
@@ -43,25 +40,14 @@ _CHOICES = {Kind.PREFERENCE: "a preference", Kind.TIP: "a tip", Kind.PROFILE: "a
 _BLANK_LINES = re.compile(rb"(\n\r?\n)(?:\r?\n)+")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TrimPlan(Plan):
-    """Its twins are lines of the summary, and the ticked ones go. The summary is then still `over` by so many bytes."""
-
-    cut: Cut  # as it is before the trim
-    over: int
-
-    def fields(self) -> dict[str, Any]:
-        return {**Plan.fields(self), "cut": self.cut.fields(), "fits": not self.over, "over": self.over}
-
-
 def plan(context: Context, request: Request) -> Plan:
     if request.rewrites:
         raise InspectorError("A trim only takes lines out. Use `reword` to shorten one.")
     home, summary = context.home, read_summary(context.home)
-    cut = cut_of(summary)
-    lines, reasons = _choose(context, summary, request) if cut.over else (set(), {})
+    cut, is_over = cut_of(summary), bytes_over(summary.layout, summary.data, request.room)
+    lines, reasons = _choose(context, summary, request) if is_over else (set(), {})
     after = _without(summary, lines)
-    over, size = bytes_over(summary.layout, after), as_sent(after).size
+    over, size = bytes_over(summary.layout, after, request.room), as_sent(after).size
     id_, time = new_id(), datetime.now(UTC)
     detail: Detail = {"note_file": note_name(id_, time), "baseline": has_baseline(home.store_path())}
     subject = f"{count(len(lines), 'line')} of the summary, {len(summary.data) - len(after):,} bytes"
@@ -76,11 +62,12 @@ def plan(context: Context, request: Request) -> Plan:
     else:
         title = "No line of the summary can safely go" if over else "The summary fits, so it needs no trim"
     if open_threads and not sent_summary(home).withheld:
-        now = f"The next new thread is sent {'the summary with a smaller cut' if over else 'the whole summary'}."
+        sent = "the summary with a smaller cut" if size > SUMMARY_BYTES else "the whole summary"
+        now = f"The next new thread is sent {sent}."
     effects = (now, open_threads, waits and _WAITS) if lines else ("", "", "")
     shortfall = (
         f"The summary does not fit{' even so' if lines else ''}: it is {count(over, 'byte')} too large. "
-        "Tick lines that you can do without, or `move` them to an AGENTS.md."
+        "Tick lines that you can do without, or move them to an AGENTS.md."
     )
     return TrimPlan(
         title,
@@ -101,7 +88,7 @@ def _choose(context: Context, summary: MemoryFile, request: Request) -> tuple[se
     """The lines that go, and the reason of each line to list. The user's own choice is offered if it is needed."""
 
     def fits(lines: Collection[Entry]) -> bool:
-        return not bytes_over(summary.layout, _without(summary, lines))
+        return not bytes_over(summary.layout, _without(summary, lines), request.room)
 
     def with_children(lines: Collection[Entry]) -> set[Entry]:
         return {each for entry in lines for each in (entry, *summary.children(entry))}
@@ -113,7 +100,7 @@ def _choose(context: Context, summary: MemoryFile, request: Request) -> tuple[se
     reasons = spare.in_order()
     safe = [entry for entry in reasons if entry in free]
     needed = safe[: bisect_left(range(len(safe)), True, key=lambda number: fits([*ticked, *safe[:number]]))]
-    room = SUMMARY_BYTES - as_sent(_without(summary, [*ticked, *needed])).size
+    room = SUMMARY_BYTES - request.room - as_sent(_without(summary, [*ticked, *needed])).size
     for entry in reversed(needed.copy()):  # the last line may have freed enough for an earlier one to stay
         rest = [each for each in needed if each != entry]
         if entry.end - entry.start <= room and fits([*ticked, *rest]):

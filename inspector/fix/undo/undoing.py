@@ -22,6 +22,19 @@ from inspector.storage.files import read_file
 
 _STILL_AVAILABLE = "Nothing was changed, and the decision can still be undone."
 
+_PLAIN = {
+    Action.DEMOTE: "removal",
+    Action.RETIRE: "removal",
+    Action.REWORD: "rewording",
+    Action.RESTRICT: "limit to one project",
+    Action.REPLACE: "replacement",
+    Action.REMEMBER: "new memory",
+    Action.FORGET: "forgetting",
+    Action.EXCLUDE: "leaving out",
+    Action.WITHHOLD: "handover to the guard",
+    Action.RESTORE: "return of the rules",
+}
+
 
 def plan_undo(context: Context, decision: Decision | None, codex: str | None) -> Plan:
     decision = decision or _latest(context)
@@ -35,7 +48,7 @@ def plan_undo(context: Context, decision: Decision | None, codex: str | None) ->
     stores = {layout for each in changes if (layout := store_of(context.home, each.path))}
     is_sent = reaches_next_task(context.home, changes)
     return Plan(
-        f"Undo the {decision.action} of {decision.time.astimezone():%Y-%m-%d %H:%M}",
+        f"Undo the {_PLAIN.get(decision.action, decision.action)} of {decision.time.astimezone():%Y-%m-%d %H:%M}",
         decision,
         tuple(changes),
         threads=threads,

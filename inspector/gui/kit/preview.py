@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
@@ -11,20 +12,23 @@ from PySide6.QtWidgets import QCheckBox
 
 from inspector.gui.kit.dialogs import Dialog, TextDialog
 from inspector.gui.kit.jobs import Job, Later, flow, pause
-from inspector.gui.kit.labels import Button, ElidedLabel, Label, tooltip
+from inspector.gui.kit.labels import Button, ElidedLabel, Label
 from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, StateView, boxed, hbox, table_layout, vbox
 from inspector.gui.kit.page import key_text
-from inspector.gui.kit.text import DiffView, text_card
+from inspector.gui.kit.text import DiffView, text_card, tick_row
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Call, Mode, facade
-from inspector.model import CodexBusy, InspectorError
-from inspector.model.plan import Plan, PlanOutdated, Twin
-from inspector.text.wording import clip, count, one_line
+from inspector.model import Action, CodexBusy, InspectorError
+from inspector.model.plan import Plan, PlanOutdated, Request, SummaryFull, TrimPlan, Twin
+from inspector.extension.changed_words import Edit
+from inspector.extension.preview import folded_words, glimpse, if_ticked, opening, ranked, related_title, sections
+from inspector.text.wording import clip, count, dotted, one_line
 
 if TYPE_CHECKING:
     from inspector.gui.kit.host import Host
 
-_EXCERPT = 220
+_UNFOLDED_AT_ONCE = 30
+_VIEWS = {"words": "Changed words", "exact": "Exact diff", "cut": "What is cut today"}
 _POLL_MS = 2000
 _CHANGED = "A file changed after the preview, so nothing was written. This is the plan for the files as they are now."
 
@@ -39,27 +43,37 @@ class PlanDialog(Dialog):
         super().__init__(host.window, "Preview", "Apply", 640)
         self._host, self._planner, self._agreed = host, planner, agreed
         self._boxes: dict[str, QCheckBox] = {}
-        self._offers: dict[str, Label] = {}
+        self._order: list[str] = []  # of the twins. It stays, so that nothing moves under the pointer
+        self._ticks: dict[str, bool] = {}  # the user's, since the plan on screen was made
+        self._unfolded, self._view = 0, "words"
         self._is_codex_busy = self._is_writing = False
         self._diff, self._twins = DiffView(), Column()
         self._diff.setProperty("role", "inset")
-        self._twins_panel, self._diff_panel = Panel("Take along", self._twins), Panel("Changes", self._diff)
+        self._views = {view: Button(name, partial(self._show_changes, view), "link") for view, name in _VIEWS.items()}
+        self._twins_panel, self._diff_panel = (
+            Panel("Other lines", self._twins),
+            Panel("", self._diff, *self._views.values()),
+        )
+        self._opening = Label()
         self._remark = Label()
         self._remark_card = Card(self._remark, tone=Tone.WARNING)
         self._effects = [
-            (Label(when, "section", wrap=False), Label()) for when in ("Left", "Now", "Open threads", "Later")
+            (Label(when, "section", wrap=False), Label(role="small")) for when in ("Still there", "Now", "Later")
         ]
         table = table_layout(stretch=1)
         for number, (when, sentence) in enumerate(self._effects):
             table.addWidget(when, number, 0, Qt.AlignmentFlag.AlignTop)
             table.addWidget(sentence, number, 1)
-        panes = Panes("plan", (self._diff_panel, 5), (self._twins_panel, 3))
+        panes = Panes("plan", (self._diff_panel, 1), (self._twins_panel, 1))
         self._state = StateView(boxed(vbox(panes, table, gap=14, grow=panes)))
         self._state.show_loading("Working out the changes…")
-        self.add(self._remark_card, self._state, grow=self._state)
+        self.add(self._opening, self._remark_card, self._state, grow=self._state)
         self._say("")
-        self.resize(min(940, host.window.width() - 60), min(640, host.window.height() - 60))
-        self._ask(planner.function, *planner.arguments).done = self._show
+        self.resize(min(1040, host.window.width() - 60), min(640, host.window.height() - 60))
+        self._start()
+
+    def _start(self) -> None:
+        self._ask(self._planner.function, *self._planner.arguments).done = self._show
 
     @flow
     async def accept(self) -> None:
@@ -118,7 +132,14 @@ class PlanDialog(Dialog):
 
     def _refuse(self, error: InspectorError) -> None:
         self._say("")
-        self._state.show_empty("This cannot be done", str(error), icon="", tone=Tone.WARNING)
+        self._opening.clear()
+        if isinstance(error, SummaryFull):
+            request = Request(Action.TRIM, room=error.room)
+            trim = partial(self._host.preview, facade.fixes.plan, request, applied=self._start)
+            advice = "Codex would refuse a longer one. Take some lines out first, and this preview comes back."
+            self._state.show_empty("The summary is full", advice, ("Make room…", trim))
+        else:
+            self._state.show_empty("This cannot be done", str(error), icon="", tone=Tone.WARNING)
 
     def _say(self, remark: str) -> None:
         """A fix that waits comes back on screen when there is something to say."""
@@ -129,25 +150,18 @@ class PlanDialog(Dialog):
             self.open()
 
     def _show(self, plan: Plan, remark: str = "") -> None:
-        self._plan, self._is_codex_busy = plan, False
+        self._plan, self._is_codex_busy, self._ticks = plan, False, {}
         self.setWindowTitle(one_line(plan.title))
         self.heading.setText(one_line(plan.title))
         self._say(remark or "\n".join(plan.warnings))
-        threads = [
-            (
-                f"Conversation: {one_line(each.title or each.thread_id)}",
-                "-Remembered by Codex\n+Excluded from memory" if each.disable else "+Remembered by Codex again",
-            )
-            for each in plan.threads
-        ]
-        self._diff.show_diffs([*threads, *((change.file, change.diff) for change in plan.changes)])
-        self._diff_panel.title.setText(f"Changes to {count(len(plan.changes), 'file')}" if plan.changes else "Changes")
-        sentences = (" ".join(plan.still_stands), plan.now, plan.open_threads, plan.waits)
+        self._opening.setText("" if plan.is_empty else opening(plan))
+        self._show_changes(self._view if plan.changes or not isinstance(plan, TrimPlan) else "cut")
+        sentences = (" ".join(plan.still_stands), f"{plan.now} {plan.open_threads}".strip(), plan.waits)
         for labels, sentence in zip(self._effects, sentences, strict=True):
             labels[1].setText(sentence)
             for label in labels:
                 label.setVisible(bool(sentence))
-        self._show_twins(plan.twins)
+        self._show_twins()
         if plan.is_empty and not plan.twins:
             self._state.show_empty("Nothing to change", "The files already are as this would leave them.")
         elif not (plan.changes or plan.threads or plan.twins):
@@ -159,38 +173,67 @@ class PlanDialog(Dialog):
         if not isinstance(self.focusWidget(), QCheckBox):
             self.ok.setFocus()
 
-    def _show_twins(self, twins: tuple[Twin, ...]) -> None:
+    def _show_changes(self, view: str) -> None:
+        plan, self._view = self._plan, view
+        cut = plan.cut.sent.cut if isinstance(plan, TrimPlan) else ""
+        shown = sections(plan, exact=view == "exact")
+        if plan.threads:
+            names = [
+                Edit("-" if each.disable else "+", one_line(each.title or each.thread_id)) for each in plan.threads
+            ]
+            shown.insert(0, ("Conversations that Codex draws memory from", names))
+        if view == "cut":
+            shown = [("No task is sent this part of the summary", [Edit(" ", line) for line in cut.splitlines()])]
+        self._diff.show_edits(shown)
+        self._diff_panel.title.setText(_VIEWS[view])
+        for name, link in self._views.items():
+            link.setVisible(name != view and bool(cut if name == "cut" else plan.changes))
+
+    def _show_twins(self, more: int = 0) -> None:
+        shown, folded = ranked(self._plan)
+        twins = {twin.id: twin for twin in (*shown, *folded)}
+        self._order = [name for name in dict.fromkeys((*self._order, *twins)) if name in twins]
+        self._unfolded = max(self._unfolded, len(shown)) + more
+        listed = [twins[name] for name in self._order]
+        focused = next((name for name, box in self._boxes.items() if box.hasFocus()), "")
+        self._boxes = {}
+        rows = [self._twin(twin) for twin in listed[: self._unfolded]]
+        if folded := listed[self._unfolded :]:
+            rows.append(Button(f"Show {folded_words(folded)}", partial(self._show_twins, _UNFOLDED_AT_ONCE), "link"))
+        self._twins.fill(*rows, keep_scroll=True)
+        self._twins_panel.title.setText(related_title(self._plan))
         self._twins_panel.setVisible(bool(twins))
-        if [twin.id for twin in twins] != list(self._boxes):
-            self._boxes, self._offers = {}, {}
-            self._twins.fill(*map(self._twin, twins))
-        for twin in twins:
-            self._boxes[twin.id].setChecked(twin.ticked)
-            self._offers[twin.id].setText(one_line(twin.offer, _EXCERPT))
-            self._offers[twin.id].setVisible(bool(twin.offer) and (not twin.ticked or twin.proposal == twin.text))
+        if focused in self._boxes:
+            self._boxes[focused].setFocus()
 
     def _twin(self, twin: Twin) -> Item:
-        box = self._boxes[twin.id] = QCheckBox(one_line(twin.file.rpartition("/")[2], 34).replace("&", "&&"))
-        box.setToolTip(tooltip(f"{twin.file}, line {twin.line}" if twin.line else twin.file))
-        box.setAccessibleDescription(one_line(twin.text))
-        box.setMinimumWidth(40)
-        box.clicked.connect(self._tick)
-        offer = self._offers[twin.id] = Label("", "small")
-        below = vbox(Label(_excerpt(twin)), ElidedLabel(twin.reason, "small"), offer, gap=2, margins=(24, 0, 0, 4))
-        if twin.proposal is None:
-            return vbox(box, below, gap=2)
-        edit = Button("Edit…", lambda: self._edit(twin.id), "link")
-        edit.setAccessibleName(f"Edit what {twin.place} becomes")
-        return vbox(hbox(box, edit, grow=box), below, gap=2)
+        box = self._boxes[twin.id] = QCheckBox()
+        about = ElidedLabel(dotted(twin.reason, twin.place if twin.line else ""), "small")
+        below: list[Item] = [caption := hbox(about, grow=about)]
+        if twin.proposal is not None and self._plan.decision.action not in (Action.TRIM, Action.WITHHOLD):
+            caption.addWidget(edit := Button("Edit…", lambda: self._edit(twin.id), "link"))
+            edit.setAccessibleName(f"Edit what {twin.place} becomes")
+        if twin in self._plan.left and (offer := if_ticked(twin)):
+            below.append(ElidedLabel(offer, "small"))
+        row = tick_row(box, *glimpse(twin)[1:], *below)
+        box.setChecked(twin.ticked)
+        box.clicked.connect(lambda ticked: self._tick(twin, ticked))
+        return row
 
     def _replan(self, **changes: Any) -> Job[Plan]:
         assert self._plan.request  # only a request brings twins
-        request = replace(self._plan.request, **changes)
+        request, ticked = self._plan.request, {name for name, tick in self._ticks.items() if tick}
+        skip, also = request.skip.union(self._ticks) - ticked, request.also.difference(self._ticks) | ticked
+        request = replace(request, **{"skip": skip, "also": also, **changes})
         return self._ask(facade.fixes.plan, request)
 
-    def _tick(self) -> None:
-        also = frozenset(name for name, box in self._boxes.items() if box.isChecked())
-        self._replan(skip=frozenset(self._boxes) - also, also=also).done = self._show
+    def _tick(self, twin: Twin, ticked: bool) -> None:
+        if ticked and twin.proposal == twin.text:  # a tick alone would change nothing
+            self._boxes[twin.id].setChecked(False)
+            self._edit(twin.id)
+        else:
+            self._ticks[twin.id] = ticked
+            self._replan().done = self._show
 
     @flow
     async def _edit(self, twin_id: str) -> None:
@@ -207,13 +250,6 @@ class PlanDialog(Dialog):
             self._show(await self._replan(skip=request.skip - {twin_id}, rewrites=rewrites))
         except InspectorError as error:
             self._show(self._plan, str(error))
-
-
-def _excerpt(twin: Twin) -> str:
-    """The line, or of a long one the part from just before the words that matter."""
-    start = twin.spans[0][0] if twin.spans and twin.spans[0][1] > _EXCERPT else 0
-    start = twin.text.rfind(" ", 0, max(start - _EXCERPT // 5, 0)) + 1
-    return one_line(("…" if start else "") + twin.text[start:], _EXCERPT)
 
 
 def _edits(plan: Plan) -> list[tuple[str, str]]:

@@ -10,7 +10,6 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QFontMetricsF,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -24,15 +23,13 @@ from inspector.gui.kit.layout import Card, Item, hbox, vbox
 from inspector.gui.kit.theme import colors, mono_font, scaled
 from inspector.gui.rows import Tone
 from inspector.model import Quote, Span, Speaker
+from inspector.extension.changed_words import Edit, exact_lines
 from inspector.present.wording import quote_caption
 from inspector.text.wording import clip, count, excerpt, one_line
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
 _MOST_LINES = 600
-_LONGEST_LINE = 1500
-_CONTEXT_LETTERS = 60
-_GAP = "  ⋯"
 _TONES = {"+": Tone.GOOD, "-": Tone.DANGER}
 
 
@@ -145,10 +142,7 @@ class HighlightedText(QTextEdit):
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.setBlockFormat(spaced_block())
-        edges = sorted({0, len(self._text), *(edge for span in self._spans for edge in span)})
-        for start, end in pairwise(edges):
-            inside = any(first <= start < last for first, last in self._spans)
-            cursor.insertText(self._text[start:end], marked if inside else plain)
+        _write_marked(cursor, self._text, self._spans, plain, marked)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
         self._heights.clear()
@@ -163,7 +157,7 @@ def tick_row(box: QCheckBox, text: str, spans: Sequence[Span] = (), *below: Item
     """A box beside the words that it is about. It starts ticked."""
     box.setChecked(True)
     box.setAccessibleName(one_line(text))
-    words = vbox(HighlightedText(*excerpt(text, next(iter(spans), None))), *below, gap=2)
+    words = vbox(HighlightedText(clip(text, 400), spans), *below, gap=2)
     row = hbox(box, words, gap=4, grow=words)
     row.setAlignment(box, Qt.AlignmentFlag.AlignTop)
     return row
@@ -193,7 +187,7 @@ class DiffView(QTextEdit):
 
     def __init__(self) -> None:
         super().__init__()
-        self._files: list[tuple[str, str]] = []
+        self._sections: list[tuple[str, list[Edit]]] = []
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setAccessibleName("Changes")
@@ -201,61 +195,51 @@ class DiffView(QTextEdit):
 
     def show_diffs(self, files: list[tuple[str, str]]) -> None:
         """`files` holds a name and a unified diff for each file."""
-        self._files = files
+        self.show_edits([(name, exact_lines(diff)) for name, diff in files])
+
+    def show_edits(self, sections: list[tuple[str, list[Edit]]]) -> None:
+        self._sections = sections
         self.document().clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
-        lines = [line for name, diff in files for line in [(name, True), *((each, False) for each in _body(diff))]]
+        lines = [line for name, edits in sections for line in (Edit("", name), *edits) if line.sign or line.text]
         if len(lines) > _MOST_LINES:
-            lines[_MOST_LINES:] = [(f"… and {count(len(lines) - _MOST_LINES, 'more line')}", True)]
-        for number, (line, is_name) in enumerate(lines):
-            block, look = self._name_formats(first=not number) if is_name else self._line_formats(line)
+            lines[_MOST_LINES:] = [Edit("", f"… and {count(len(lines) - _MOST_LINES, 'more line')}")]
+        for number, line in enumerate(lines):
             if number:
-                cursor.insertBlock(block)
-            else:
-                cursor.setBlockFormat(block)
-            cursor.insertText(clip(line, _LONGEST_LINE), look)
+                cursor.insertBlock()
+            _write_edit(cursor, line)
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange and self._files:
-            self.show_diffs(self._files)
-
-    def _name_formats(self, *, first: bool) -> tuple[QTextBlockFormat, QTextCharFormat]:
-        block, look = QTextBlockFormat(), QTextCharFormat()
-        block.setTopMargin(0 if first else 14)
-        block.setBottomMargin(4)
-        look.setFontWeight(QFont.Weight.DemiBold)
-        return block, look
-
-    def _line_formats(self, line: str) -> tuple[QTextBlockFormat, QTextCharFormat]:
-        block, look = QTextBlockFormat(), QTextCharFormat()
-        tone = _TONES.get(line[:1], Tone.NEUTRAL)
-        if tone is not Tone.NEUTRAL:
-            block.setBackground(QColor(colors().wash(tone)))
-        indent = QFontMetricsF(mono_font()).horizontalAdvance("+ ")
-        block.setLeftMargin(indent)
-        block.setTextIndent(-indent)
-        look.setFont(mono_font())
-        look.setForeground(QColor(colors().ink(tone)))
-        return block, look
+        if event.type() == QEvent.Type.StyleChange and self._sections:
+            self.show_edits(self._sections)
 
 
-def _body(diff: str) -> list[str]:
-    """The changed lines, each with the start of its neighbours. Memory lines are long, and more would bury them."""
-    lines = diff.replace("\r", "").rstrip("\n").split("\n")
-    first = next((number for number, line in enumerate(lines) if line.startswith("@@")), -1)
-    lines, shown = lines[first + 1 :], []
-    for number, line in enumerate(lines):
-        if line[:1] in _TONES:
-            shown.append(f"{line[0]} {line[1:]}")
-        elif line.startswith(" ") and any(near[:1] in _TONES for near in lines[max(number - 1, 0) : number + 2]):
-            shown.append(clip(f" {line}", _CONTEXT_LETTERS))
-        elif shown and shown[-1] != _GAP:
-            shown.append(_GAP)
-    return shown[:-1] if shown[-1:] == [_GAP] else shown
+def _write_edit(cursor: QTextCursor, edit: Edit) -> None:
+    """One without a sign is a heading."""
+    block, plain, tone = spaced_block(), QTextCharFormat(), _TONES.get(edit.sign, Tone.NEUTRAL)
+    block.setTopMargin(4 if edit.sign or cursor.atStart() else 14)
+    if not edit.sign:
+        plain.setFontWeight(QFont.Weight.DemiBold)
+    elif tone is Tone.NEUTRAL:
+        plain.setForeground(QColor(colors().ink(tone)))
+    elif not edit.spans:
+        block.setBackground(QColor(colors().wash(tone)))
+    marked = mark_format(tone)
+    marked.setBackground(QColor(colors().wash(tone)))
+    cursor.setBlockFormat(block)
+    cursor.insertText(f"{edit.sign} " if edit.sign in _TONES else "", plain)
+    _write_marked(cursor, clip(edit.text, LONGEST_TEXT), edit.spans, plain, marked)
+
+
+def _write_marked(
+    cursor: QTextCursor, text: str, spans: Sequence[Span], plain: QTextCharFormat, marked: QTextCharFormat
+) -> None:
+    for start, end in pairwise(sorted({0, len(text), *(edge for span in spans for edge in span)})):
+        cursor.insertText(text[start:end], marked if any(first <= start < last for first, last in spans) else plain)
 
 
 class TextViewer(QPlainTextEdit):
