@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from inspector.model import Span
-from inspector.text.tokens import has_unspaced
+from inspector.text.word_diff import word_diff, word_edge
 from inspector.text.wording import clip
 
 _AROUND = 45  # letters kept on each side of a change
 _LONGEST_REMOVED = 300
 _SAME_LINE = 45  # percent alike, from which an added line is a removed one rewritten
 _MOST_PAIRED = 200
-_CHANCE_MATCH = 3  # letters that two changes may share by chance
-_THAI_BEFORE, _THAI_AFTER = "เแโใไ", "ะาำๆ"  # vowels and signs that belong to the letter after or before them
 _BULLET = re.compile(r"^\s*[-*+] ")
 
 
@@ -46,10 +43,8 @@ def changed_words(diff: str) -> list[Edit]:
 
 def rewritten(old: str, new: str) -> list[Edit]:
     """How one line became another. A side in which no word changes is left out."""
-    from inspector.history.diff import word_diff
-
     sides = zip("-+", (old, new), word_diff(old, new), strict=True)
-    edits = [Edit(sign, *abridged(text, _whole_words(text, spans))) for sign, text, spans in sides if spans]
+    edits = [Edit(sign, *abridged(text, spans)) for sign, text, spans in sides if spans]
     return edits or [Edit("-", old), Edit("+", new)]  # only capitals or spaces differ
 
 
@@ -79,33 +74,6 @@ def _paired(removed: list[str], added: list[str]) -> Iterator[Edit]:
 def _stretch(text: str, *, keeps_start: bool, keeps_end: bool) -> str:
     if len(text) <= _AROUND * (keeps_start + keeps_end) + 10:
         return text
-    start = f"{text[: _edge(text, _AROUND, -1)].rstrip()} " if keeps_start else ""
-    end = f" {text[_edge(text, len(text) - _AROUND, 1) :].lstrip()}" if keeps_end else ""
+    start = f"{text[: word_edge(text, _AROUND, -1)].rstrip()} " if keeps_start else ""
+    end = f" {text[word_edge(text, len(text) - _AROUND, 1) :].lstrip()}" if keeps_end else ""
     return f"{start}…{end}"
-
-
-def _whole_words(text: str, spans: Sequence[Span]) -> list[Span]:
-    """Scripts without spaces are compared letter by letter, which leaves crumbs and parts a letter from its marks."""
-    whole: list[Span] = []
-    for first, last in spans:
-        start, end = _edge(text, first, -1), _edge(text, last, 1)
-        if whole and start - whole[-1][1] <= _CHANCE_MATCH:
-            start = whole.pop()[0]
-        whole.append((start, end))
-    return whole
-
-
-def _edge(text: str, at: int, step: int) -> int:
-    """The nearest place in that direction at which the text may be parted."""
-
-    def is_in_word(letter: str) -> bool:
-        return unicodedata.category(letter)[0] in "LMN" and not has_unspaced(letter)
-
-    for place in range(at, at + step * _AROUND, step):
-        if not 0 < place < len(text):
-            return place
-        before, after = text[place - 1], text[place]
-        is_attached = unicodedata.category(after)[0] == "M" or after in _THAI_AFTER or before in _THAI_BEFORE
-        if not is_attached and not (is_in_word(before) and is_in_word(after)):
-            return place
-    return at

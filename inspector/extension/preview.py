@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from inspector.model import NOTES_FOLDER, SUMMARY_FILE, Action
-from inspector.model.plan import Change, Plan, TrimPlan, Twin
 from inspector.extension.changed_words import Edit, abridged, changed_words, exact_lines, rewritten
+from inspector.model import NOTES_FOLDER, SUMMARY_FILE, Action
+from inspector.model.memory import RESTRICTED
+from inspector.model.plan import Change, Plan, TrimPlan, Twin
 from inspector.model.room import Cut
-from inspector.projects.rules import RULES_FOLDER
 from inspector.text.paths import project_name
 from inspector.text.wording import clip, count, one_line
 
@@ -111,9 +111,9 @@ def glimpse(twin: Twin) -> Edit:
 
 
 def if_ticked(twin: Twin) -> str:
-    """What ticking does, unless the whole line simply goes."""
+    """What ticking does, unless it simply removes the words that are shown."""
     if not twin.proposal:
-        return ""
+        return "Ticking removes the whole line." if twin.proposal == "" and glimpse(twin).spans else ""
     if twin.proposal == twin.text:
         return "It says more, so it changes only if you edit it."
     verbs = {"-": "takes out", "+": "adds"}
@@ -130,7 +130,7 @@ def _is_our_note(plan: Plan, change: Change) -> bool:
 
 
 def _place(change: Change) -> str:
-    if change.path.parent.name == RULES_FOLDER:
+    if (change.after or change.before or b"").startswith(f"- {RESTRICTED}".encode()):
         return "The rules that the guard sends to one project"
     name = f"{_PLACES[change.file]} ({change.file})" if change.file in _PLACES else change.file
     return f"{name}, which is deleted" if change.after is None else name

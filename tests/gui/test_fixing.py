@@ -2,6 +2,8 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from inspector.gui.kit import Button, HighlightedText
@@ -17,6 +19,12 @@ def codex_at_work(home):
         yield
 
 
+def untick(ui, words):
+    box = next(each for each in ui.visible(QCheckBox) if words in each.accessibleName())
+    QTest.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(8, box.height() // 2))
+    ui.settle()
+
+
 needs_flock = pytest.mark.skipif(sys.platform == "win32", reason="the test takes Codex's lock with flock")
 
 
@@ -24,8 +32,8 @@ def test_demote_previews_applies_moves_on_and_is_undone(open_window, orchard):
     before = files_of(orchard)
     ui = open_window(orchard.path)
     ui.press("D")
-    assert ui.shows(f"- - {SKIP}")
-    assert ui.shows("Open threads")
+    assert ui.shows(f"− {SKIP}")
+    assert ui.shows("This removes one memory, and also changes 1 line")
     assert files_of(orchard) == before
     ui.press("Return")
     assert SKIP not in summary_of(orchard) + (orchard.store / "MEMORY.md").read_text()
@@ -44,7 +52,7 @@ def test_an_unticked_twin_stays(open_window, orchard):
     ui = open_window(orchard.path)
     ui.click("Demote")
     assert ui.find(QCheckBox).isChecked()
-    ui.click("MEMORY.md")
+    untick(ui, SKIP)
     ui.click("Apply")
     assert SKIP not in summary_of(orchard)
     assert SKIP in (orchard.store / "MEMORY.md").read_text()
@@ -126,7 +134,7 @@ def test_a_projects_row_retires_all_of_its_entries(open_window):
     ui.settle()
     ui.press("T", "Return")
     assert not any(ui.page.rows.row_model.path(child.key) for child in group.children)
-    assert ui.shows("Done: Retire")
+    assert ui.shows("Done: Remove")
 
 
 def test_move_writes_the_global_agents_file(open_window, orchard):

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
+from inspector.extension.changed_words import Edit
+from inspector.extension.preview import folded_words, glimpse, if_ticked, opening, ranked, related_title, sections
 from inspector.gui.kit.dialogs import Dialog, TextDialog
 from inspector.gui.kit.jobs import Job, Later, flow, pause
 from inspector.gui.kit.labels import Button, ElidedLabel, Label
@@ -20,8 +22,6 @@ from inspector.gui.rows import Tone
 from inspector.gui.worker import Call, Mode, facade
 from inspector.model import Action, CodexBusy, InspectorError
 from inspector.model.plan import Plan, PlanOutdated, Request, SummaryFull, TrimPlan, Twin
-from inspector.extension.changed_words import Edit
-from inspector.extension.preview import folded_words, glimpse, if_ticked, opening, ranked, related_title, sections
 from inspector.text.wording import clip, count, dotted, one_line
 
 if TYPE_CHECKING:

@@ -18,18 +18,19 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPlainTextEdit, QSizePolicy, QTextEdit
 
+from inspector.extension.changed_words import Edit, exact_lines
 from inspector.gui.kit.labels import Button, Label
 from inspector.gui.kit.layout import Card, Item, hbox, vbox
 from inspector.gui.kit.theme import colors, mono_font, scaled
 from inspector.gui.rows import Tone
 from inspector.model import Quote, Span, Speaker
-from inspector.extension.changed_words import Edit, exact_lines
 from inspector.present.wording import quote_caption
 from inspector.text.wording import clip, count, excerpt, one_line
 
 LONGEST_TEXT = 6000
 LINE_HEIGHT = 118  # per cent
 _MOST_LINES = 600
+_SIGNS = {"+": "+ ", "-": "− "}
 _TONES = {"+": Tone.GOOD, "-": Tone.DANGER}
 
 
@@ -231,7 +232,7 @@ def _write_edit(cursor: QTextCursor, edit: Edit) -> None:
     marked = mark_format(tone)
     marked.setBackground(QColor(colors().wash(tone)))
     cursor.setBlockFormat(block)
-    cursor.insertText(f"{edit.sign} " if edit.sign in _TONES else "", plain)
+    cursor.insertText(_SIGNS.get(edit.sign, ""), plain)
     _write_marked(cursor, clip(edit.text, LONGEST_TEXT), edit.spans, plain, marked)
 
 
