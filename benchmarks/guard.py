@@ -25,12 +25,11 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def milliseconds(command: str, project: Path, cache: Path | None) -> float:
-    """The median CPU time of nine runs. `cache` is deleted before each."""
+def milliseconds(command: str, project: Path, cache: Path, content: bytes) -> float:
+    """The median CPU time of nine runs. Before each, `cache` is given this content."""
     times = []
     for _ in range(9):
-        if cache:
-            cache.unlink(missing_ok=True)
+        cache.write_bytes(content)
         start, event = cpu_seconds(), json.dumps({"cwd": str(project), "source": "startup"})
         said = subprocess.run(command, shell=True, input=event, capture_output=True, text=True, check=True).stdout
         times.append(cpu_seconds() - start)
@@ -53,10 +52,13 @@ def main(store: Path, root: Path) -> None:
             (data / rule.file).write_bytes(rule.data)
         fixes.apply(fixes.plan(Request(Action.DEMOTE, entries[:10])))
     command = json.loads((home / "hooks.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    (cache,) = (data / "cache").glob("guard-*.bin")
+    print(f"after a fix: {milliseconds(command, project, cache, cache.read_bytes()):.0f} ms")
     for state, content in (("no comeback", summary.read_bytes()), ("all came back", original)):
         summary.write_bytes(content)
-        first, later = (milliseconds(command, project, cache) for cache in (data / "cache" / "guard.bin", None))
-        print(f"{state}: {first:.0f} ms after a change, then {later:.0f} ms")
+        first = milliseconds(command, project, cache, b"")
+        later = milliseconds(command, project, cache, cache.read_bytes())
+        print(f"{state}: {first:.0f} ms after Codex changed the summary, then {later:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -123,9 +123,12 @@ class Fixes:
 
         Raises CodexBusy while Codex consolidates, and PlanOutdated if a file changed after the preview.
         """
+        from inspector.fix.guard import prepare_hook
         from inspector.fix.write.applying import apply
 
-        return apply(self._context, plan)
+        decision = apply(self._context, plan)
+        prepare_hook(self._context)
+        return decision
 
     def recover(self) -> list[str]:
         """Finish or roll back a fix that was interrupted, and say so. It never raises: memory can be read even while

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from inspector.codex.hook_states import infer_hooks
 from inspector.context import Context
 from inspector.extension.launch import app_arguments, is_bundle, shell_line
 from inspector.fix import guard_hook
@@ -34,6 +36,13 @@ def plan_guard(context: Context, install: bool) -> Plan:
         else TRUST,
         warnings=(_SWITCHED_OFF,) if not context.home.feature("hooks", True) else (),
     )
+
+
+def prepare_hook(context: Context) -> None:
+    """Fill the hook's cache, so that the next task does not wait for it. A failure costs only that time."""
+    with suppress(InspectorError, OSError):
+        if not context.home.bare and infer_hooks(context.home).marked(MARKER):
+            guard_hook.came_back(context.home, context.ledger.path, "")
 
 
 def _with_rules_restored(context: Context, removal: Plan) -> Plan:

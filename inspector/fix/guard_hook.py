@@ -38,16 +38,18 @@ def main(arguments: Sequence[str]) -> None:
 def _respond(event: Event, arguments: Sequence[str], say: Say) -> None:
     """The project's rules come first: a ledger that is damaged, locked or slow costs only the warning."""
     from inspector.codex.home import open_home
+    from inspector.codex.project_settings import in_folder
     from inspector.projects.rules import HOOK_BYTES, delivered, read_rules
 
     home, ledger, cwd = open_home(Path(arguments[0])), Path(arguments[1]), str(event.get("cwd") or "")
+    home = in_folder(home, Path(cwd)) if cwd else home
     if not home.feature("memories", True) or home.setting("memories", "use_memories") is False:
         return  # only a plain "off" counts, since memory may be switched on in a place that we do not read
     rules, lines = delivered(read_rules(ledger.parent), cwd), list[str]()
 
     def look() -> None:
         with suppress(Exception):
-            lines.extend(_came_back(home, ledger, cwd)[:_MOST_CLAIMS])
+            lines.extend(came_back(home, ledger, cwd)[:_MOST_CLAIMS])
 
     looking = threading.Thread(target=look)
     looking.start()
@@ -75,7 +77,7 @@ def _is_in_thread(event: Event, text: str) -> bool:
     return False
 
 
-def _came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
+def came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
     """A line for each withdrawn claim that a task in `cwd` is sent again. Mostly there is none.
 
     Comparing takes longer than all the rest, so it is done once for each state of the summary and the decisions.
@@ -92,7 +94,8 @@ def _came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
     if not any(made.claims and not made.undone for made in decisions) or sent_summary(home).withheld:
         return []
     summary = (home.store_path(home.active) / SUMMARY_FILE).read_bytes()
-    path, state = ledger_path.parent / CACHE_FOLDER / "guard.bin", (crc32(summary), crc32(ascii(decisions).encode()))
+    path = ledger_path.parent / CACHE_FOLDER / f"guard-{home.active}.bin"
+    state = crc32(summary), crc32(ascii(decisions).encode())
     if (lines := load_cached(path, state)) is None:
         save_cached(path, lines := _compared(decisions, summary), state)
     return list(dict.fromkeys(line for line, project in lines if not (project and is_inside(cwd, project))))

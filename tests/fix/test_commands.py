@@ -33,7 +33,9 @@ def test_each_fix_previews_applies_and_is_undone(orchard, workspace, run, mongo,
     }[name]
     name, before = name.removesuffix("-all"), snapshot(orchard.path)
     preview = run(name, *arguments)
-    assert preview.code == 0 and f"-- {MONGO}" in preview.out and "--yes" in preview.out
+    assert preview.code == 0 and preview.out.startswith("This ") and "--yes" in preview.out
+    assert "MongoDB" in preview.out and "@@" not in preview.out and "has withdrawn" not in preview.out
+    assert f"-- {MONGO}" in run(name, *arguments, "--diff").out
     assert run(name, *arguments, "--json").json["applied"] is False
     assert run(name, *arguments, typed="n\n").code == 0 and snapshot(orchard.path) == before
 
@@ -80,7 +82,7 @@ def test_a_file_that_changes_at_the_prompt_is_planned_and_asked_again(orchard, r
 
     monkeypatch.setattr(Fixes, "apply", late)
     result = run("demote", mongo, typed="y\ny\n")
-    assert result.out.count(f"-- {MONGO}\n") == 2 and "changed after the preview" in result.err
+    assert result.out.count(f"  - {MONGO}\n") == 2 and "changed after the preview" in result.err
     assert "Sunday" in orchard.file.read_text() and MONGO not in orchard.file.read_text()
 
 

@@ -62,3 +62,22 @@ def test_removing_it_gives_the_users_own_bytes_back(home, workspace, hooks):
         assert fixes.guard().installed and not fixes.guard().trusted and fixes.plan_guard(install=True).is_empty
         fixes.apply(fixes.plan_guard(install=False))
         assert snapshot(home.path) == before
+
+
+def test_a_fix_leaves_the_hook_nothing_to_work_out(workspace, hook):
+    demote(workspace, "MongoDB")
+    (cache,) = (workspace.data / "cache").glob("guard-*")
+    before = cache.stat().st_mtime_ns
+    assert hook() == "" and cache.stat().st_mtime_ns == before
+
+
+def test_it_reads_the_summary_that_the_tasks_folder_selects(orchard, workspace, hook, tmp_path):
+    demote(workspace, "MongoDB")
+    project = tmp_path / "pears"
+    (project / ".codex").mkdir(parents=True)
+    (project / ".codex" / "config.toml").write_text('[memories]\nversion = "v2"\n')
+    with (orchard.path / "config.toml").open("a") as config:
+        config.write(f"\n[projects.'{project}']\ntrust_level = 'trusted'\n")
+    (orchard.path / "memories_v2").mkdir()
+    (orchard.path / "memories_v2" / "memory_summary.md").write_text(f"v1\n\n## User preferences\n- {MONGO}\n")
+    assert "MongoDB" in hook(project) and hook() == ""

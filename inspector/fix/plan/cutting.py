@@ -12,9 +12,9 @@ from inspector.model import Span
 from inspector.text.clauses import plain, sentence_spans, split_rule
 from inspector.text.cues import cues
 from inspector.text.meaning import body, is_report, terms
-from inspector.text.tokens import HANGUL, KANA, TAG, UNSPACED, word_set
+from inspector.text.tokens import HANGUL, KANA, TAG, UNSPACED, deferred, word_set
 
-_TOKEN = re.compile(rf"[^\W{UNSPACED}]++|\s++|.", re.DOTALL)
+_TOKEN = deferred(rf"(?s)[^\W{UNSPACED}]++|\s++|.")
 _LONGEST = 20_000  # tokens; beyond it only the common start and end are looked for
 _SIGNS = " \t\r\n,;:.!?，；：。、！？"
 _STOPS = ".!?。！？"
@@ -189,7 +189,7 @@ def _skip_joints(text: str, position: int, step: int) -> int:
 
 def hunks(old: str, new: str) -> list[Hunk]:
     """The edits that turn `old` into `new`, in order, by whole words."""
-    first, second = _TOKEN.findall(old), _TOKEN.findall(new)
+    first, second = _TOKEN().findall(old), _TOKEN().findall(new)
     if max(len(first), len(second)) > _LONGEST:
         head = Prefix.similarity(old, new)
         tail = Postfix.similarity(old[head:], new[head:])

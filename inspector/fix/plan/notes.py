@@ -9,16 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from inspector.fix.plan.cutting import splice, stands_alone
 from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, Action, Span
 from inspector.model.decision import FORGETTING, Retired
 from inspector.model.memory import RESTRICTED
-from inspector.model.plan import Request
 from inspector.projects.rules import is_rule_file
 from inspector.text.clauses import untagged
 from inspector.text.meaning import terms
 from inspector.text.secrets import MASK, Secrets
+
+if TYPE_CHECKING:
+    from inspector.model.plan import Request
 
 _NOTHING_FOLLOWS = "This is no new preference and implies no opposite one, so it adds nothing to remember."
 _OTHERS_STAY = (
