@@ -16,7 +16,10 @@ from inspector.text.tokens import has_unspaced
 from inspector.wishes.said import Mention, Typed
 
 _CLAUSE = re.compile(r"[^,，;；、]+")
-_CODE = re.compile(r"```.{0,20000}?(?:```|\Z)|^(?:>|\t| {4}).*?$", re.DOTALL | re.MULTILINE)
+_PASTED = re.compile(  # code, quotations, and what programs print
+    r"```.{0,20000}?(?:```|\Z)|^(?:>|\t| {4}|(?i:warning|error|fatal|hint|remote): ).*?$", re.DOTALL | re.MULTILINE
+)
+_LINK = re.compile(r"\[[^\]\n]{1,120}\]\(\S{1,300}\)")
 _END = 600  # characters that are read at each end of a turn; the middle of a long one is pasted
 _SHORTEST, _LONGEST = 4, 300
 _MOST_TERMS, _CROWD = 12, 50
@@ -79,7 +82,8 @@ def _is_alike(candidate: Candidate, words: frozenset[str], text: str, weight: in
 
 
 def signals_in(turn: str) -> Iterator[Signal]:
-    text = _CODE.sub(lambda code: "\n" * len(code[0]), turn)
+    text = _PASTED.sub(lambda code: "\n" * len(code[0]), turn)
+    text = _LINK.sub(lambda link: " " * len(link[0]), text)
     if len(text) > 2 * _END:
         text = text[:_END] + "\n" * (len(text) - 2 * _END) + text[-_END:]
     if len(turn) <= _LONGEST and cues.has("to_be_kept", text):

@@ -15,12 +15,15 @@ from inspector.text.cues import cues
 from inspector.text.paths import project_name
 from inspector.text.tokens import LONGEST_TEXT, has_unspaced
 from inspector.wishes.book import THREADS_NEEDED, Book, Kept
+from inspector.wishes.candidates import steers
 from inspector.wishes.instructions import Instructions
 from inspector.wishes.said import Typed, digest
 
-_TURN_LENGTH, _UNSPACED_TURN_LENGTH, _LINE_LENGTH, _HANDBOOK_LENGTH = 400, 120, 700, 260
-_SENT_TOKENS, _HANDBOOK_TOKENS, _DROPPED_TOKENS, _KNOWN_TOKENS = 12_000, 9000, 1000, 10_000
+_TURN_LENGTH, _UNSPACED_TURN_LENGTH, _LINE_LENGTH, _HANDBOOK_LENGTH = 360, 100, 700, 220
+_SENT_TOKENS, _HANDBOOK_TOKENS, _DROPPED_TOKENS, _KNOWN_TOKENS = 12_000, 4500, 1000, 10_000
 _FOLDERS = re.compile(r"(?:[\w.:()\\-]{1,60}[/\\]){3,30}", re.ASCII)  # of a long path, the name says enough
+_LINK = re.compile(r"\[([^\]\n]{1,80})\]\([^\s]{1,300}\)", re.ASCII)
+_LONG_NAME = re.compile(r"([\w./:-]{10})[\w./:-]{5,200}([\w./:-]{8})", re.ASCII)
 _SAID = record(turn={"type": "integer"}, quote=TEXT)
 _WISH = record(
     text=TEXT,
@@ -80,7 +83,7 @@ def excerpt(turn: Typed, sendable: Sendable) -> str:
     length = _UNSPACED_TURN_LENGTH if has_unspaced(text) else _TURN_LENGTH
     cue = cues.find("to_be_kept", text) or cues.find("lasting", text)
     if cue is None:
-        text = _FOLDERS.sub("…", text)
+        text = _LONG_NAME.sub(r"\1…\2", _FOLDERS.sub("…", _LINK.sub(r"\1", text)))
         return text if len(text) <= length else f"{text[: length // 3]}…{text[-(length // 2) :]}"
     start, end = max(cue[0] - length, 0), cue[1] + 2 * length
     return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
@@ -98,10 +101,13 @@ def _known(wish: Kept, sendable: Sendable) -> str:
 
 
 def _told(lines: Sequence[Instruction], sendable: Sendable) -> list[str]:
-    """One record for each place, since a record for each line would cost a fifth more."""
+    """One record for each place, since a record for each line would cost a fifth more.
+
+    The handbook matters only where it goes against a wish, so its lines that rule something out come first.
+    """
     room = {True: _SENT_TOKENS, False: _HANDBOOK_TOKENS}
     places: dict[tuple[str, str], dict[str, str]] = {}
-    for line in lines:
+    for line in sorted(lines, key=lambda line: not (line.is_sent or steers(line.text))):
         if room[line.is_sent] > 0 and not gives_orders(line.text) and sendable.may_quote(line.thread_id):
             where = "handbook" if not line.is_sent else "summary" if line.entry else "instructions"
             only_in = sendable.text(project_name(line.project), 60) if line.project and line.is_sent else ""
