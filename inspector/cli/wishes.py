@@ -149,7 +149,8 @@ def _wish_lines(wish: Wish, whole: bool) -> Lines:
     yield from (indent(text(note, "dim")) for note in notes if note)
     quotes = wish.quotes if whole else [quote for quote in wish.quotes if quote.text != wish.text][-_FEW:]
     yield from (indent(line((f"You, {day(quote.time)}: ", "dim"), shorten(quote.text, 300))) for quote in quotes)
-    for title, lines in (("Told in", wish.held_by), ("Against it, in", wish.against)):
+    told = "Told in" if wish.state is WishState.HELD else "Partly told in"
+    for title, lines in (("Against it, in", wish.against), (told, wish.held_by)):
         for each in lines if whole else lines[:_FEW]:
             entry = f" ({each.entry})" if each.entry else ""
             yield indent(line((f"{title} {each.place}{entry}: ", "dim"), shorten(each.text)))

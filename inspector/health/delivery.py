@@ -44,7 +44,7 @@ def sent_to_tasks(pipeline: Pipeline, store: Store, conversations: Conversations
     fresh = "If memory or its first summary is newer than these tasks, start a new one and look again. "
     return check(
         State.PROBLEM,
-        f"Memory is switched on, but not injected: the last {count(len(recent), 'rollout')} held no memory block.",
+        f"Memory is switched on, but not injected: the last {count(len(recent), 'task')} held no memory block.",
         f"{fresh if changed and latest and changed > latest else ''}Restart Codex and the editor that hosts it. Check "
         "that it uses this home, and that no profile, flag or older version leaves memory off.",
         tuple(f"Thread {thread.id}, started {when(thread.created)}." for thread, _ in recent if thread.created),

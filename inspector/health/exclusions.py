@@ -25,7 +25,7 @@ def left_out(context: Context, now: datetime) -> Check:
     return check(
         State.PROBLEM,
         f"Codex may draw memory from {threads} of what you left out.",
-        "`exclude --new ID` leaves them out too.",
+        "Leave them out too, in Your changes or with `exclude --new ID`.",
         first_few([f"{each.id}, {each.target.label}: {new_threads(each, now)}" for each in behind]),
     )
 

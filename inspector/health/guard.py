@@ -87,7 +87,7 @@ def project_rules(context: Context) -> Check:
         return check(State.PROBLEM, status.message, status.advice)
     if faults:
         advice = "`guard restore` puts the rules back in the summary."
-        return check(State.PROBLEM, "Some withheld rules do not reach their project.", advice, faults)
+        return check(State.PROBLEM, "Some rules do not reach their project.", advice, faults)
     if status.waiting:
         return check(State.WAITING, status.message, status.advice)
     return check(State.OK, status.advice)
@@ -96,13 +96,20 @@ def project_rules(context: Context) -> Check:
 def remembered(context: Context) -> Check:
     name, title, decisions = "remembered", "What you asked to remember", context.ledger.decisions()
     if not any(made.action is Action.REMEMBER and not made.undone for made in decisions):
-        return Check(name, title, State.SKIPPED, "You have not used `remember`.")
+        return Check(name, title, State.SKIPPED, "You have not asked Codex to remember anything here.")
     gone = dropped(decisions, context.store, rule_entries(context.data))
     if not gone:
         return Check(name, title, State.OK, "Codex has dropped none of it.")
     message = f"Codex is no longer sent {count(len(gone), 'memory', 'memories')} of yours."
     details = first_few([f"{made.id}: {context.secrets.mask(made.text)}" for made in gone])
-    return Check(name, title, State.PROBLEM, message, "`reapply DECISION` puts one back.", details)
+    return Check(
+        name,
+        title,
+        State.PROBLEM,
+        message,
+        "Put it back with Apply again in Your changes, or with `reapply DECISION`.",
+        details,
+    )
 
 
 def _ask(home: Home, inferred: HookList, codex: str | None, project: str | None) -> HookList:

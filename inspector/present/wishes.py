@@ -13,7 +13,7 @@ from inspector.text.wording import count, day, dotted
 
 NOTHING_TO_SEND = "A model has read every turn that may be sent, so there is nothing to send."
 STATES = {
-    WishState.CONTRADICTED: "Codex is told otherwise",
+    WishState.CONTRADICTED: "Memory says otherwise",
     WishState.MISSING: "Codex is not told",
     WishState.PARTLY: "Codex is told in part",
     WishState.UNCHECKED: "Possible wishes, not checked",
@@ -46,22 +46,32 @@ def standing(found: WishList) -> str:
     if found.waiting:
         return f"No model has read {count(found.waiting, 'message')} of yours yet."
     if found.is_outdated:
-        return "What Codex is told has changed since a model checked these."
+        return "A model should check these again, against each other and against what Codex is told now."
     return f"A model has read your {count(found.turns, 'message')}." if found.turns else ""
 
 
 def in_brief(wish: Wish) -> str:
-    return dotted(wish.lapse and "Gone from AGENTS.md", how_often(wish))
+    """For a row. That a rule left AGENTS.md is no news while Codex is still told it."""
+    gone = wish.lapse and wish.state is not WishState.HELD and "Gone from AGENTS.md"
+    said = wish.quotes and f"Said in {count(wish.threads, 'conversation')}"
+    last = wish.last or (wish.lapse.last if wish.lapse else None)
+    return dotted(said or "", gone or "", day(last), wish.project and f"only for {project_name(wish.project)}")
+
+
+def line_title(wish: Wish, line: Instruction) -> str:
+    if line in wish.against:
+        return "This says otherwise" if line.is_sent else "This says otherwise, if Codex looks it up"
+    return "Codex is told" if wish.state is WishState.HELD else "Codex is told only this"
 
 
 def how_often(wish: Wish) -> str:
-    times = "once" if len(wish.quotes) == 1 else f"{len(wish.quotes):,} times in {count(wish.threads, 'thread')}"
+    times = "once" if len(wish.quotes) == 1 else f"{len(wish.quotes):,} times in {count(wish.threads, 'conversation')}"
     said = f"Said {times}, {_period(wish.first, wish.last)}".rstrip(", ") if wish.quotes else ""
     return dotted(said, wish.project and f"only for {project_name(wish.project)}")
 
 
 def lapsed(lapse: Lapse) -> str:
-    threads = count(len(lapse.threads), "thread")
+    threads = count(len(lapse.threads), "conversation")
     return f"Stood in AGENTS.md for {threads}, {_period(lapse.first, lapse.last)}, and is gone from it."
 
 

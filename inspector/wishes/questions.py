@@ -20,7 +20,8 @@ from inspector.wishes.instructions import Instructions
 from inspector.wishes.said import Typed, digest
 
 _TURN_LENGTH, _UNSPACED_TURN_LENGTH, _LINE_LENGTH, _HANDBOOK_LENGTH = 360, 100, 700, 220
-_SENT_TOKENS, _HANDBOOK_TOKENS, _DROPPED_TOKENS, _KNOWN_TOKENS = 12_000, 4500, 1000, 10_000
+_SENT_TOKENS, _HANDBOOK_TOKENS, _DROPPED_TOKENS, _KNOWN_TOKENS = 12_000, 9000, 1000, 10_000
+_LARGE = 40_000  # tokens of turns, beside which the handbook gets half its room
 _FOLDERS = re.compile(r"(?:[\w.:()\\-]{1,60}[/\\]){3,30}", re.ASCII)  # of a long path, the name says enough
 _LINK = re.compile(r"\[([^\]\n]{1,80})\]\([^\s]{1,300}\)", re.ASCII)
 _LONG_NAME = re.compile(r"([\w./:-]{10})[\w./:-]{5,200}([\w./:-]{8})", re.ASCII)
@@ -60,13 +61,14 @@ def plan_questions(
         for lapse in told.lapses
         if any(map(sendable.may_quote, lapse.threads))
     )
+    batches = list(_batches(due, sendable, room))
+    is_large = any(sum(map(estimate_tokens, batch)) > _LARGE for batch in batches)
     background = [
         data_line(edition=edition(told.lines)),
-        *_told(told.lines, sendable),
+        *_told(told.lines, sendable, _HANDBOOK_TOKENS // 2 if is_large else _HANDBOOK_TOKENS),
         *_within(_DROPPED_TOKENS, dropped),
         *known_lines,
     ]
-    batches = list(_batches(due, sendable, room))
     if not batches and need_checking(known[: len(known_lines)], told):
         batches = [[]]
     questions = []
@@ -100,12 +102,12 @@ def _known(wish: Kept, sendable: Sendable) -> str:
     return data_line(known=wish.id, text=sendable.text(wish.text, _LINE_LENGTH, min(wish.threads, default=None)))
 
 
-def _told(lines: Sequence[Instruction], sendable: Sendable) -> list[str]:
+def _told(lines: Sequence[Instruction], sendable: Sendable, handbook_tokens: int) -> list[str]:
     """One record for each place, since a record for each line would cost a fifth more.
 
     The handbook matters only where it goes against a wish, so its lines that rule something out come first.
     """
-    room = {True: _SENT_TOKENS, False: _HANDBOOK_TOKENS}
+    room = {True: _SENT_TOKENS, False: handbook_tokens}
     places: dict[tuple[str, str], dict[str, str]] = {}
     for line in sorted(lines, key=lambda line: not (line.is_sent or steers(line.text))):
         if room[line.is_sent] > 0 and not gives_orders(line.text) and sendable.may_quote(line.thread_id):

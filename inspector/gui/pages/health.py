@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from inspector.gui.entries.fixes import leave_out, set_up_guard, trim
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import flow
-from inspector.gui.kit.labels import Badge, Label, Link, Picker, line_edit
+from inspector.gui.kit.labels import Badge, Button, Label, Link, Picker, line_edit
 from inspector.gui.kit.layout import Card, Item, hbox, vbox
 from inspector.gui.kit.page import Browser, Command, Page, PageSpec, Tabs
 from inspector.gui.kit.text import HighlightedText, text_card
@@ -29,6 +30,14 @@ _OUTCOMES = {
     Outcome.FAILED: Tone.DANGER,
     Outcome.MISSED: Tone.WARNING,
 }
+_COSTS = ("task-cost", "background-cost")
+_FIXES: dict[str, tuple[str, Callable[[Host], object]]] = {
+    "summary-size": ("Trim the summary…", trim),
+    "project-rules": ("Set up the guard…", set_up_guard),
+    "local-threads": ("Leave a provider out…", leave_out),
+    "exclusions": ("Show the new conversations", lambda host: host.go_to_page("decisions")),
+    "remembered": ("Show what was dropped", lambda host: host.go_to_page("decisions")),
+}
 
 
 class ChecksPage(Page):
@@ -45,8 +54,7 @@ class ChecksPage(Page):
     async def refresh(self) -> None:
         checks = await self.host.run(facade.health.checks, failed=self._checks.show_error, key="health-checks")
         self._checks.title.setText(headline(checks))
-        rows = [Row(each.name, each.title, each.message, *_STATES[each.state], data=each) for each in checks]
-        self._checks.show_rows(rows)
+        self._checks.show_rows(_grouped(checks))
 
     def _describe(self, check: Check) -> Iterator[Item]:
         title = Label(check.title, "heading")
@@ -55,8 +63,11 @@ class ChecksPage(Page):
         yield from (Card(HighlightedText(detail)) for detail in check.details)
         if check.advice:
             yield text_card("What to do", check.advice, tone=Tone.ACCENT)
+        if not check.ok and check.name in _FIXES:
+            words, fix = _FIXES[check.name]
+            yield hbox(Button(words, lambda: fix(self.host), "primary"), None)
         if check.name == "extractions" and not check.ok:
-            yield Link("Show the threads that failed", lambda: self.host.go_to_page("health", Outcome.FAILED))
+            yield Link("Show the conversations that failed", lambda: self.host.go_to_page("health", Outcome.FAILED))
         elif check.name in ("summary", "summary-size", "task-cost"):
             yield Link("See what Codex sees", lambda: self.host.go_to_page("sees"))
 
@@ -66,7 +77,7 @@ class FatesPage(Page):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self._fates = Browser("health-threads", ("Threads", "What became of it"), _describe_fate, (4, 5))
+        self._fates = Browser("health-threads", ("Conversations", "What became of it"), _describe_fate, (4, 5))
         self.rows = self._fates.rows
         self._outcome = Picker("Outcome", _choices({}), letters=18)
         self._words = line_edit("Filter threads", placeholder="Filter by title, project or id")
@@ -90,12 +101,12 @@ class FatesPage(Page):
         shown, matching, counts = await self.host.run(thread_fates, *wanted, failed=fates.show_error, key="fates")
         self._outcome.set_choices(_choices(counts))
         newest = f"The newest {len(shown):,} of " if matching > len(shown) else ""
-        fates.title.setText(newest + count(matching, "thread"))
+        fates.title.setText(newest + count(matching, "conversation"))
         fates.show_rows(list(map(_row, shown)))
         if not counts:
-            fates.show_empty("No threads", "They appear here once you use Codex.", icon="conversations")
+            fates.show_empty("No conversations", "They appear here once you use Codex.", icon="conversations")
         elif not shown:
-            fates.show_empty("No thread matches", offer=("Show all", self.reveal), icon="search")
+            fates.show_empty("No conversation matches", offer=("Show all", self.reveal), icon="search")
 
     def has_rollout(self) -> bool:
         fate = self.rows.value()
@@ -109,7 +120,7 @@ class FatesPage(Page):
 class HealthPage(Tabs):
     def __init__(self, host: Host) -> None:
         checks, threads = ChecksPage(host), FatesPage(host)
-        super().__init__(host, "Health by check or by thread", {"Checks": checks, "Threads": threads})
+        super().__init__(host, "Health by check or by thread", {"Checks": checks, "Each conversation": threads})
         self.checks, self.threads = checks, threads
 
     def reveal(self, target: Outcome | str) -> None:
@@ -123,6 +134,22 @@ class HealthPage(Tabs):
 
     def copy(self) -> None:
         self.host.copy(self.text())
+
+
+def _grouped(checks: Sequence[Check]) -> list[Row[Check]]:
+    """What is wrong, then what memory costs. The rest is folded."""
+    groups: dict[str, list[Row[Check]]] = {title: [] for title in ("Problem", "Waiting", "Cost", "Fine", "Not checked")}
+    for each in checks:
+        words, tone = _STATES[each.state]
+        title = "Cost" if each.name in _COSTS and each.state is State.OK else words
+        groups[title].append(
+            Row(each.name, each.title, each.message, tone=None if title == "Cost" else tone, data=each)
+        )
+    return [
+        Row(title, title, badge=str(len(rows)), children=tuple(rows), folded=title in ("Fine", "Not checked"))
+        for title, rows in groups.items()
+        if rows
+    ]
 
 
 def _choices(counts: Mapping[Outcome, int]) -> dict[str, str]:
@@ -141,7 +168,7 @@ def _describe_fate(fate: Fate) -> Iterator[Item]:
     yield HighlightedText(fate.message)
     if fate.advice:
         yield text_card("What to do", fate.advice, tone=Tone.ACCENT)
-    for name, value in (("Thread", fate.thread.id), ("Rollout summary", fate.rollout_summary)):
+    for name, value in (("Thread", fate.thread.id), ("Codex’s account of it", fate.rollout_summary)):
         if value:
             yield vbox(Label(name, "section"), HighlightedText(value, mono=True), gap=2)
 

@@ -27,13 +27,13 @@ from inspector.model.history import Change, Diff, Difference, Passage, Version
 from inspector.text.wording import count, day, dotted
 
 _MEANINGS = {
-    Change.ADDED: "No earlier entry led to this one.",
-    Change.REWORDED: "The same entry in other words.",
+    Change.ADDED: "New: no earlier memory led to it.",
+    Change.REWORDED: "The same memory in other words.",
     Change.WIDENED: "It applies more widely than it did.",
     Change.NARROWED: "It applies more narrowly than it did.",
-    Change.MERGED: "Several entries became one.",
-    Change.SPLIT: "One entry became several.",
-    Change.DROPPED: "It left, and no entry took its place.",
+    Change.MERGED: "Several memories became one.",
+    Change.SPLIT: "One memory became several.",
+    Change.DROPPED: "It left, and nothing took its place.",
     Change.RETURNED: "It had been dropped, and came back.",
 }
 _MOST_PASSAGES = 12
@@ -103,9 +103,9 @@ class VersionsPage(Page):
         self._notices.setVisible(bool(diff.notices))
         changes.show_rows(rows)
         if not rows and len(self.chart.versions) == 1:
-            changes.show_empty("One version so far", "The next is saved when the store changes.", icon="history")
+            changes.show_empty("One version so far", "The next is saved when memory changes.", icon="history")
         elif not rows:
-            changes.show_empty("No entry differs", "Choose two other versions on the timeline.", icon="history")
+            changes.show_empty("No memory differs", "Choose two other versions on the timeline.", icon="history")
 
     def _describe(self, change: Difference) -> Iterator[Item]:
         meaning, marked = Label(_MEANINGS[change.change], "muted"), bool(change.old and change.new)
@@ -123,11 +123,11 @@ class LineagePage(Page):
         self.today: str | None = None
         self._wanted: str | None = None  # an entry to show that the list may not hold
         self._shown: Story | None = None
-        self.rows, self._detail = RowList[str]("Entries"), Column()
-        self._detail.setAccessibleName("Lineage")
+        self.rows, self._detail = RowList[str]("Memories"), Column()
+        self._detail.setAccessibleName("Its story")
         self._state = StateView(self._detail)
-        lineage = Panel("Lineage", self._state, GraphKey())
-        self.setLayout(vbox(Panes("history-entries", (Panel("Entries", self.rows), 2), (lineage, 3))))
+        lineage = Panel("How it came about", self._state, GraphKey())
+        self.setLayout(vbox(Panes("history-entries", (Panel("Memories", self.rows), 2), (lineage, 3))))
         self.setFocusProxy(self.rows)
         self.rows.chosen.connect(lambda: self.reveal(None))
         self.rows.opened.connect(lambda: self.today and host.go_to_entry(self.today))
@@ -145,7 +145,7 @@ class LineagePage(Page):
         self._wanted, entry_id = target, target or self.rows.value()
         if not entry_id:
             self.today = None
-            self._state.show_empty("", "Choose an entry to see where it came from.", icon="history")
+            self._state.show_empty("", "Choose a memory to see where it came from.", icon="history")
             return
         story = await self.host.run(entry_story, entry_id, failed=self._state.show_error, key="history-story")
         keys = [story.today or "", *(f"{each.entry}:{each.key}" for each in reversed(story.lineage.wordings))]
@@ -165,7 +165,7 @@ class LineagePage(Page):
 class HistoryPage(Tabs):
     def __init__(self, host: Host) -> None:
         versions, entries = VersionsPage(host), LineagePage(host)
-        super().__init__(host, "History by version or by entry", {"Versions": versions, "Entries": entries})
+        super().__init__(host, "History by date or by memory", {"By date": versions, "By memory": entries})
         self.versions, self.entries = versions, entries
         self.state.show_loading()
         self.backfill()
@@ -212,7 +212,7 @@ class HistoryPage(Tabs):
         if today := (await self.host.run(entry_story, self._entry_id(), key="history-open")).today:
             self.host.go_to_entry(today)
         else:
-            self.host.tell("That entry is no longer in the store.", Tone.NEUTRAL)
+            self.host.tell("Codex no longer has that memory.", Tone.NEUTRAL)
 
     def _entry_id(self) -> str | None:
         return self.versions.entry_id if self.tabs.currentWidget() is self.versions else self.entries.today
@@ -248,9 +248,9 @@ def _side(title: str, passages: Sequence[Passage], tone: Tone, marked: bool) -> 
 _COMMANDS = (
     Command("Older", "[", lambda page: page.step(-1), "Show the change before.", lambda page: page.can_step(-1)),
     Command("Newer", "]", lambda page: page.step(1), "Show the change after.", lambda page: page.can_step(1)),
-    Command("Lineage", "L", HistoryPage.open_lineage, "See where this entry came from.", HistoryPage.has_change),
-    Command("Open in Memory", "O", HistoryPage.open_in_memory, "Go to today's entry.", HistoryPage.has_entry),
-    Command("Switch between versions and entries", "V", Tabs.next_tab, button=False),
+    Command("Its story", "L", HistoryPage.open_lineage, "See how this memory came about.", HistoryPage.has_change),
+    Command("Open in Memory", "O", HistoryPage.open_in_memory, "Go to it as it is today.", HistoryPage.has_entry),
+    Command("Switch between dates and memories", "V", Tabs.next_tab, button=False),
     Command("Look for older versions", "B", HistoryPage.backfill, "Search conversations and git again.", button=False),
 )
 HISTORY = PageSpec("history", "History", HistoryPage, "How each memory came to say what it says.", 40, _COMMANDS)

@@ -28,7 +28,12 @@ from inspector.model.history import Lineage, Link, Relation, Version, Wording
 from inspector.text.wording import count, day, dotted
 
 # From the axis outward. What was dropped hangs below it, so position tells them apart as well as colour.
-LEGEND = {Tone.GOOD: "added", Tone.ACCENT: "rewritten", Tone.WARNING: "widened or back", Tone.DANGER: "dropped"}
+LEGEND = {
+    Tone.GOOD: "added",
+    Tone.ACCENT: "rewritten",
+    Tone.WARNING: "applies more widely, or came back",
+    Tone.DANGER: "dropped",
+}
 _MARGIN, _WIDEST_BAR, _WIDEST_SLOT = 12, 22, 90
 _SHORTEST_SCALE = 4  # entries; a lone change must not look like an upheaval
 _MOST_WORDINGS = 40
@@ -240,7 +245,7 @@ class LineageGraph(QWidget):
                 self._draw_node(painter, wording)
 
     def _card(self, wording: Wording) -> Card:
-        until = f"dropped {day(wording.until)}" if wording.dropped else "" if wording.until else "in the store today"
+        until = f"dropped {day(wording.until)}" if wording.dropped else "" if wording.until else "in memory today"
         dates = Label(dotted(day(wording.since), until), "small")
         items: list[Item] = [
             hbox(Badge(wording.change.capitalize(), tone_of(wording.change)), dates, grow=dates),

@@ -1,4 +1,4 @@
-"""Jobs about the past: the versions and lineages of History, and the fixes of Decisions."""
+"""Jobs about the past: the versions and lineages of History, and the fixes of Your changes."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from inspector.gui.rows import Row, Tone
 from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Decision, InspectorError
 from inspector.model.history import Change, Diff, Difference, Lineage, Wording
 from inspector.model.plan import GuardStatus, Standing
+from inspector.model.room import Exclusion
 from inspector.model.usage import Counted, FixEffect
+from inspector.present.wording import instruction
 from inspector.text.wording import count, day, dotted, one_line
 
 if TYPE_CHECKING:
@@ -64,13 +66,13 @@ def entry_story(workspace: Workspace, entry_id: str) -> Story:
     return Story(lineage, next((heir for heir in heirs if heir in workspace.store.by_id), None))
 
 
-def standings_and_guard(workspace: Workspace) -> tuple[list[Standing], GuardStatus | None]:
+def follow_up(workspace: Workspace) -> tuple[list[Standing], GuardStatus | None, list[Exclusion]]:
     """There is no guard for a bare folder. A broken hooks.json must not hide the decisions."""
     try:
         guard = None if workspace.home.bare else workspace.fixes.guard()
     except InspectorError as error:
         guard = GuardStatus(False, False, str(error))
-    return workspace.fixes.decisions(), guard
+    return workspace.fixes.decisions(), guard, workspace.room.exclusions()
 
 
 def fix_effect(workspace: Workspace, decision: Decision) -> tuple[FixEffect, Counted]:
@@ -81,7 +83,7 @@ def fix_effect(workspace: Workspace, decision: Decision) -> tuple[FixEffect, Cou
 def _entry_row(wording: Wording) -> Row:
     change, time = (Change.DROPPED, wording.until) if wording.until else (wording.change, wording.since)
     key = f"{wording.entry}:{wording.key}" if wording.until else wording.entry
-    return Row(key, one_line(wording.text), f"{change.capitalize()} {day(time)}", data=wording.entry)
+    return Row(key, instruction(wording.text), f"{change.capitalize()} {day(time)}", data=wording.entry)
 
 
 def _change_row(difference: Difference) -> Row:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.codex.in_force import InForce, in_force
+from inspector.gui.entries.fixes import trim
 from inspector.gui.kit.dialogs import ask_folder
 from inspector.gui.kit.host import Host
-from inspector.gui.kit.labels import ElidedLabel, Label, Picker, progress_bar
+from inspector.gui.kit.labels import Button, ElidedLabel, Label, Picker, progress_bar
 from inspector.gui.kit.layout import Panel, Panes, StateView, hbox, vbox
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import Command, Page, PageSpec
@@ -52,7 +53,10 @@ class SeesPage(Page):
         self._shown = StateView(self._viewer)
         self._panel = Panel("The text", self._shown)
         self._state = StateView(Panes("sees", (Panel("What a task starts with", self.rows), 1), (self._panel, 2)))
-        head = hbox(Label("A task in", wrap=False), self.project, self._bar, self._budget, gap=12, grow=self._budget)
+        self._trim = Button("Trim to fit…", lambda: trim(host), "primary")
+        self._trim.hide()
+        start = Label("A task in", wrap=False), self.project
+        head = hbox(*start, self._bar, self._budget, self._trim, gap=12, grow=self._budget)
         self.setLayout(vbox(head, self._state, grow=self._state))
         self.setFocusProxy(self.rows)
         self.project.activated.connect(self._ask)
@@ -97,7 +101,8 @@ class SeesPage(Page):
         self._bar.setValue(min(summary.size, summary.limit))
         self._budget.setText(summary.budget)
         self._budget.set_tone(Tone.WARNING if summary.cut or summary.withheld else Tone.NEUTRAL)
-        files = [*map(_file_row, briefing.agents_files), *_no_file(briefing)]
+        self._trim.setVisible(bool(summary.cut))
+        files = [*_rules_rows(briefing), *map(_file_row, briefing.agents_files), *_no_file(briefing)]
         self.rows.set_rows([*_summary_rows(summary), *_developer_rows(settings), *files, *_settings_rows(settings)])
         self._state.show_content()
 
@@ -119,8 +124,16 @@ def _summary_rows(summary: SentSummary) -> list[Row[_Part]]:
     if summary.cut_lines:
         lines = "Lines {} to {}".format(*summary.cut_lines)
         cut = _Part(f"{lines} of the summary, which no task ever sees", summary.cut)
-        rows.append(Row("cut", "Cut out of the middle", lines, _badge(""), Tone.DANGER, data=cut))
+        rows.append(
+            Row("cut", "Cut out of the middle", f"{lines}: Codex never sees them", _badge(""), Tone.DANGER, data=cut)
+        )
     return rows
+
+
+def _rules_rows(briefing: Briefing) -> Iterator[Row[_Part]]:
+    if briefing.rules:
+        part = _Part("Sent by the guard, in this project alone", briefing.rules)
+        yield Row("rules", "Rules for this project", "Sent by the guard", "Sent", Tone.GOOD, data=part)
 
 
 def _file_row(file: AgentsFile) -> Row[_Part]:
@@ -158,6 +171,7 @@ def _badge(text: str) -> str:
 
 
 _COMMANDS = (
+    Command("Trim the summary…", "T", lambda page: trim(page.host), "Make it fit Codex's limit.", button=False),
     Command("Choose a folder…", "P", SeesPage.choose_folder, "See what a task in any other folder gets."),
     Command(
         "Copy",

@@ -11,7 +11,7 @@ from inspector.gui.entries import fixes
 from inspector.gui.kit.dialogs import TextDialog
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import flow
-from inspector.gui.kit.labels import Badge, Button, Label, Link
+from inspector.gui.kit.labels import Badge, Button, ElidedLabel, Label, Link
 from inspector.gui.kit.layout import Card, Item, hbox, vbox
 from inspector.gui.kit.page import Browser, Command, Page, PageSpec
 from inspector.gui.kit.text import HighlightedText, QuoteCard
@@ -21,6 +21,7 @@ from inspector.model.verdict import ReviewResult
 from inspector.model.wish import Instruction, Wish, WishList, WishPlan, WishState
 from inspector.present import consent
 from inspector.present import wishes as said
+from inspector.text.paths import project_name
 from inspector.text.wording import count, one_line
 
 _TONES = {
@@ -61,13 +62,17 @@ class WishesPage(Page):
     def is_listed(self) -> bool:
         return (wish := self._rows.value()) is not None and not wish.is_dismissed
 
+    def is_held(self) -> bool:
+        return (wish := self._rows.value()) is not None and wish.state is WishState.HELD
+
     def is_dismissed(self) -> bool:
         return (wish := self._rows.value()) is not None and wish.is_dismissed
 
     @flow
     async def remember(self) -> None:
         if wish := self._rows.value():
-            advice = Label("Codex is told this in every new task. Put it as a rule that stands on its own.", "muted")
+            where = f"every new task in {project_name(wish.project)}" if wish.project else "every new task"
+            advice = Label(f"Codex is told this in {where}. Put it as a rule that stands on its own.", "muted")
             wording = await TextDialog(self, "Remember this", "Preview", wish.text, advice).ask()
             request = await self.host.run(facade.wishes.request, wish.id, wording, mode=Mode.RECORD)
             self.host.preview(facade.fixes.plan, request)
@@ -106,9 +111,10 @@ def _grouped(found: WishList) -> list[Row[Wish]]:
 def _describe(host: Host, wish: Wish) -> Iterator[Item]:
     yield hbox(Badge("Dismissed") if wish.is_dismissed else Badge(said.STATES[wish.state], _TONES[wish.state]), None)
     yield HighlightedText(wish.text, scale=1.1)
+    if wish.is_dismissed:
+        yield Link("Bring it back", lambda: host.run(facade.wishes.restore, wish.id, mode=Mode.RECORD))
     yield from (Label(note, "muted") for note in (said.how_often(wish), wish.lapse and said.lapsed(wish.lapse)) if note)
-    yield from (_line(host, line, is_against=True) for line in wish.against)
-    yield from (_line(host, line, is_against=False) for line in wish.held_by)
+    yield from (_line(host, wish, line) for line in (*wish.against, *wish.held_by))
     if wish.quotes:
         yield Label("What you typed, newest first", "section")
         yield from (QuoteCard(quote, host.go_to_turn) for quote in wish.quotes[::-1][:_MOST_QUOTES])
@@ -116,12 +122,13 @@ def _describe(host: Host, wish: Wish) -> Iterator[Item]:
         yield Label(f"And {count(rest, 'earlier time')}.", "muted")
 
 
-def _line(host: Host, line: Instruction, *, is_against: bool) -> Card:
-    title = "This says otherwise" if is_against else "Codex is told" if line.is_sent else "Codex has to look this up"
-    action = f"{'Fix' if is_against else 'Open'} it in {line.place}"
-    where = Link(action, partial(host.go_to_entry, line.entry)) if line.entry else Label(f"In {line.place}", "muted")
-    tone = Tone.DANGER if is_against else None
-    return Card(Label(title, "section"), HighlightedText(line.text), where, tone=tone)
+def _line(host: Host, wish: Wish, line: Instruction) -> Card:
+    is_against = line in wish.against
+    title, text = Label(said.line_title(wish, line), "section"), HighlightedText(line.text)
+    action = "Fix this memory…" if is_against else "Open in Memory"
+    link = [Link(action, partial(host.go_to_entry, line.entry))] if line.entry else []
+    where = ElidedLabel(line.place, "small")
+    return Card(title, text, hbox(where, *link, grow=where), tone=Tone.DANGER if is_against else None)
 
 
 def _offer(prepared: tuple[WishPlan, str]) -> Offer:
@@ -144,7 +151,14 @@ _ASKING = Asking[ReviewResult](
     lambda result: (*result.failures, *result.remarks),
 )
 _COMMANDS = (
-    Command("Remember…", "R", WishesPage.remember, "Tell Codex this in every new task.", WishesPage.is_listed),
+    Command(
+        "Remember…",
+        "R",
+        WishesPage.remember,
+        "Tell Codex this in every new task.",
+        WishesPage.is_listed,
+        rank=lambda page: 1 if page.is_held() else 0,
+    ),
     Command("Dismiss", "X", WishesPage.dismiss, "List it no more, in any wording.", WishesPage.is_listed),
     Command("Remember something…", "N", WishesPage.remember_something, "Tell Codex a rule in your own words."),
     Command("Bring back", "U", WishesPage.restore, "Take a dismissal back.", WishesPage.is_dismissed, button=False),
