@@ -186,7 +186,7 @@ class AskDialog(Dialog, Generic[T]):
         self._status.setVisible(is_busy)
         self._bar.setVisible(is_busy)
         for button in self._other_ways:
-            button.setVisible(not is_busy)
+            button.setVisible(not is_busy and (self._offer.plan is not None or button is self._other_ways[0]))
         self.set_buttons(ok, cancel)
 
 

@@ -11,7 +11,7 @@ _DROPPED, _OTHERS = "Codex dropped it", "Flags, notes and other changes"
 _OUTCOMES = {
     State.CAME_BACK: "Came back",
     State.PENDING: "Done, too early to tell if it sticks",
-    State.HOLDING: "Stuck",
+    State.HOLDING: "It stuck",
     State.UNDONE: "Undone",
 }
 GROUPS = (

@@ -12,7 +12,7 @@ from inspector.text.paths import project_name
 from inspector.text.wording import count, day, dotted
 
 NOTHING_TO_SEND = "A model has read every turn that may be sent, so there is nothing to send."
-STATES = {
+_STATES = {
     WishState.CONTRADICTED: "Memory says otherwise",
     WishState.MISSING: "Codex is not told",
     WishState.PARTLY: "Codex is told in part",
@@ -50,9 +50,17 @@ def standing(found: WishList) -> str:
     return f"A model has read your {count(found.turns, 'message')}." if found.turns else ""
 
 
+def group(wish: Wish) -> str:
+    if wish.is_dismissed:
+        return "Dismissed"
+    return "Gone from AGENTS.md" if wish.lapse and wish.state is WishState.UNCHECKED else _STATES[wish.state]
+
+
 def in_brief(wish: Wish) -> str:
     """For a row. That a rule left AGENTS.md is no news while Codex is still told it."""
     gone = wish.lapse and wish.state is not WishState.HELD and "Gone from AGENTS.md"
+    if wish.lapse and wish.state is WishState.UNCHECKED:
+        gone = f"Was sent in {count(len(wish.lapse.threads), 'conversation')}"
     said = wish.quotes and f"Said in {count(wish.threads, 'conversation')}"
     last = wish.last or (wish.lapse.last if wish.lapse else None)
     return dotted(said or "", gone or "", day(last), wish.project and f"only for {project_name(wish.project)}")

@@ -20,6 +20,7 @@ from inspector.model.verdict import BadAnswer, Recipient, ReviewResult
 from inspector.model.wish import Bearing, Wish, WishList, WishPlan, WishState
 from inspector.storage.cache import load_cached, save_cached
 from inspector.storage.files import stamp as file_stamp
+from inspector.text.cues import cues
 from inspector.text.meaning import fingerprint
 from inspector.trace.saved import code_stamp
 from inspector.wishes.answers import Intake
@@ -169,7 +170,8 @@ def _candidates(threads: _Threads, told: Instructions, book: Book) -> Iterator[K
     taken = {name for kept in book.wishes for name in kept.lapsed}
     # A model that passed over a plain line took it for no rule. A ban stays until the user has seen to it.
     taken |= {label(each.text) for each in told.lapses if not steers(each.text)} & book.asked
-    for lapse in [each for each in told.lapses if label(each.text) not in taken][:_MOST_LAPSES]:
+    lapses = [each for each in told.lapses if label(each.text) not in taken]
+    for lapse in sorted(lapses, key=lambda each: not cues.has("forbidding", each.text))[:_MOST_LAPSES]:
         yield Kept(digest("lapsed", lapse.text, size=4), lapse.text, project=lapse.project, lapsed=[label(lapse.text)])
     places = [place for kept in book.wishes for place in kept.places]
     for candidate in threads.candidates:

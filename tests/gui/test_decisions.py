@@ -22,16 +22,16 @@ def fixed(home):
 
 def test_with_no_decisions_it_leads_to_review(open_window, home):
     ui = open_window(home.path, page="decisions")
-    assert ui.shows("No decisions yet") and not ui.button("Undo").isEnabled()
+    assert ui.shows("No changes yet") and not ui.button("Undo").isEnabled()
     ui.click("Go to Review")
     assert ui.page_name == "review"
 
 
 def test_a_fix_shows_its_state_its_receipt_and_before_and_after(open_window, fixed):
     ui = open_window(fixed.path, page="decisions")
-    assert ui.shows("Pending") and ui.shows(MONGO) and ui.shows("I would use MongoDB")
+    assert ui.shows("too early to tell") and ui.shows(MONGO) and ui.shows("I would use MongoDB")
     assert "Before\n1\n1\n0\n0\n0\nAfter\n0\n0" in ui.text()
-    assert not ui.button("Apply again").isEnabled()
+    assert ui.shows("Removed") and not ui.shows("Apply again")
 
 
 def test_undo_previews_and_then_restores_the_bytes(open_window, fixed):
@@ -66,6 +66,7 @@ def test_the_guard_is_switched_on_and_off(open_window, fixed):
     ui.press("G")
     assert ui.shows("trust") and not (fixed.path / "hooks.json").exists()
     ui.press("Return")
+    ui.click("Later")
     assert ui.shows("Guard waiting") and (fixed.path / "hooks.json").exists()
     ui.press("G", "Return")
     assert ui.shows("Guard off") and not (fixed.path / "hooks.json").exists()

@@ -23,7 +23,7 @@ def test_the_first_problem_is_shown_with_what_to_do(open_window, home):
 def test_from_a_failed_extraction_to_its_conversation(open_window):
     ui = open_window(demo=True, page="health")
     ui.click_row("Extractions")
-    ui.click("Show the threads that failed")
+    ui.click("Show the conversations that failed")
     assert {row.badge for row in ui.page.threads.rows.rows()} == {"Failed"}
     assert ui.shows("Its extraction failed after")
     ui.press("O")
@@ -35,12 +35,12 @@ def test_threads_are_found_by_keyboard(open_window, home):
     pears = home.thread(user("Count the pears"), signals=[])
     ui = open_window(home.path, page="health")
     ui.press("V")
-    assert ui.shows("2 threads") and ui.shows("that account is in the store")
+    assert ui.shows("2 conversations") and ui.shows("that account is in the store")
     ui.press("Down")
     assert ui.shows("It ran through `codex exec`") and ui.shows("<b>plums</b>")
     ui.find(QLineEdit, "Filter threads").setFocus()
     ui.type("cherries")
-    assert ui.shows("No thread matches")
+    assert ui.shows("No conversation matches")
     ui.host.go_to_page("health", pears)
     ui.settle()
     assert [row.key for row in ui.page.threads.rows.rows()] == [pears]

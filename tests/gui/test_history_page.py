@@ -29,7 +29,7 @@ def test_it_back_fills_and_compares_any_two_versions_by_key_mouse_and_list(open_
     ui = open_window(past.path, page="history", size=(1024, 700))
     assert (chosen(ui), ui.shows(MARKUP), ui.window.width()) == ((3, 4), True, 1024)
     ui.press("Left")
-    assert ui.shows("Several entries became one.")
+    assert ui.shows("Several memories became one.")
     ui.press("Shift+Left")
     assert (chosen(ui), ui.shows("Prune in winter. | Dropped")) == ((1, 3), True)
     ui.press("]")

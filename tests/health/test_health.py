@@ -271,7 +271,7 @@ def test_memory_is_on_but_recent_rollouts_hold_none(home, codex):
     assert not alarms(home)
     for day in (4, 5, 6):
         home.thread(user("Hello"), day=day)
-    assert "the last 3 rollouts" in only(home, "injection").message
+    assert "the last 3 tasks" in only(home, "injection").message
 
 
 def test_a_summary_that_was_just_rewritten_does_not_hide_tasks_without_memory(home):

@@ -310,7 +310,7 @@ def test_the_list_as_text(home, threads):
     ask(home)
     out = cli("--home", home.path, "wishes").out
     assert f"missing  {ASK}" in out
-    assert "Said 3 times in 3 threads" in out
+    assert "Said 3 times in 3 conversations" in out
 
 
 def test_the_rules_of_a_project_with_a_local_provider_stay_here(home, threads, tmp_path):

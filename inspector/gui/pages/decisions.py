@@ -186,7 +186,7 @@ def _describe(
         yield Card(Label("What came back", "section"), HighlightedText(entry.text), link, tone=Tone.DANGER)
     facts = {"new_text": "Your wording", **_FACTS} if decision.action is Action.REWORD else _FACTS
     for name, title in facts.items():
-        if value := decision.detail.get(name):
+        if (value := decision.detail.get(name)) and value != decision.text:
             yield text_card(title, str(value))
     if thread := decision.detail.get("thread"):
         yield Link("Open the conversation", partial(host.go_to_turn, thread))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from inspector.gui.entries.fixes import leave_out, set_up_guard, trim
+from inspector.gui.entries.fixes import leave_out, restore_rules, set_up_guard, trim
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import flow
 from inspector.gui.kit.labels import Badge, Button, Label, Link, Picker, line_edit
@@ -65,6 +65,8 @@ class ChecksPage(Page):
             yield text_card("What to do", check.advice, tone=Tone.ACCENT)
         if not check.ok and check.name in _FIXES:
             words, fix = _FIXES[check.name]
+            if fix is set_up_guard and check.details:  # the guard runs, and cannot deliver these
+                words, fix = "Put the rules back in the summary…", restore_rules
             yield hbox(Button(words, lambda: fix(self.host), "primary"), None)
         if check.name == "extractions" and not check.ok:
             yield Link("Show the conversations that failed", lambda: self.host.go_to_page("health", Outcome.FAILED))
@@ -181,6 +183,7 @@ _COMMANDS = (
         lambda page: page.threads.open_thread(),
         "Read this thread.",
         lambda page: page.threads.has_rollout(),
+        rank=lambda page: 1 if page.threads.has_rollout() else None,
     ),
     Command("Copy", "C", HealthPage.copy, "Copy this text, for a bug report.", lambda page: bool(page.text())),
     Command("Switch between checks and threads", "V", Tabs.next_tab, button=False),

@@ -248,8 +248,22 @@ def _side(title: str, passages: Sequence[Passage], tone: Tone, marked: bool) -> 
 _COMMANDS = (
     Command("Older", "[", lambda page: page.step(-1), "Show the change before.", lambda page: page.can_step(-1)),
     Command("Newer", "]", lambda page: page.step(1), "Show the change after.", lambda page: page.can_step(1)),
-    Command("Its story", "L", HistoryPage.open_lineage, "See how this memory came about.", HistoryPage.has_change),
-    Command("Open in Memory", "O", HistoryPage.open_in_memory, "Go to it as it is today.", HistoryPage.has_entry),
+    Command(
+        "Its story",
+        "L",
+        HistoryPage.open_lineage,
+        "See how this memory came about.",
+        HistoryPage.has_change,
+        rank=lambda page: 1 if page.tabs.currentWidget() is page.versions else None,
+    ),
+    Command(
+        "Open in Memory",
+        "O",
+        HistoryPage.open_in_memory,
+        "Go to it as it is today.",
+        HistoryPage.has_entry,
+        rank=lambda page: 1 if page.tabs.currentWidget() is page.entries else None,
+    ),
     Command("Switch between dates and memories", "V", Tabs.next_tab, button=False),
     Command("Look for older versions", "B", HistoryPage.backfill, "Search conversations and git again.", button=False),
 )

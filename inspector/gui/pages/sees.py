@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +19,7 @@ from inspector.gui.kit.page import Command, Page, PageSpec
 from inspector.gui.kit.text import TextViewer
 from inspector.gui.rows import Row, Tone
 from inspector.gui.worker import facade
-from inspector.model import Span
+from inspector.model import InspectorError, Span
 from inspector.model.health import AgentsFile, Briefing, SentSummary
 from inspector.text.paths import project_name
 
@@ -35,9 +36,12 @@ class _Part(NamedTuple):
     mark: Span | None = None
 
 
-def _look(workspace: Workspace, project: str | None) -> tuple[Briefing, InForce]:
-    briefing = workspace.health.sees(project)
-    return briefing, in_force(workspace.home, briefing.project)
+def _look(workspace: Workspace, project: str | None) -> tuple[Briefing, InForce, SentSummary]:
+    """The last is the summary as it would be sent, even while memory is switched off."""
+    briefing, stored = workspace.health.sees(project), SentSummary(0)
+    with suppress(InspectorError):  # there is none
+        stored = workspace.room.cut().sent if briefing.summary.withheld else briefing.summary
+    return briefing, in_force(workspace.home, briefing.project), stored
 
 
 class SeesPage(Page):
@@ -94,16 +98,17 @@ class SeesPage(Page):
         project = self.project.value() or None
         self.host.run(_look, project, done=self._show, failed=self._state.show_error, key="sees")
 
-    def _show(self, found: tuple[Briefing, InForce]) -> None:
-        briefing, settings = found
+    def _show(self, found: tuple[Briefing, InForce, SentSummary]) -> None:
+        briefing, settings, stored = found
         summary = briefing.summary
         self._bar.setRange(0, summary.limit)
         self._bar.setValue(min(summary.size, summary.limit))
         self._budget.setText(summary.budget)
         self._budget.set_tone(Tone.WARNING if summary.cut or summary.withheld else Tone.NEUTRAL)
-        self._trim.setVisible(bool(summary.cut))
+        self._trim.setVisible(bool(stored.cut))
         files = [*_rules_rows(briefing), *map(_file_row, briefing.agents_files), *_no_file(briefing)]
-        self.rows.set_rows([*_summary_rows(summary), *_developer_rows(settings), *files, *_settings_rows(settings)])
+        memory = _summary_rows(summary, stored)
+        self.rows.set_rows([*memory, *_developer_rows(settings), *files, *_settings_rows(settings)])
         self._state.show_content()
 
     def _show_part(self) -> None:
@@ -116,14 +121,17 @@ class SeesPage(Page):
             self._shown.show_empty("Nothing is sent", part.reason)
 
 
-def _summary_rows(summary: SentSummary) -> list[Row[_Part]]:
+def _summary_rows(summary: SentSummary, stored: SentSummary) -> list[Row[_Part]]:
     mark = (len(summary.head), len(summary.head) + len(summary.marker)) if summary.marker else None
     sent = _Part("The summary, as it is sent", summary.text, summary.withheld or "", mark)
     tone = Tone.WARNING if summary.withheld else Tone.GOOD
     rows = [Row("summary", "Memory summary", summary.withheld or summary.budget, _badge(summary.text), tone, data=sent)]
-    if summary.cut_lines:
-        lines = "Lines {} to {}".format(*summary.cut_lines)
-        cut = _Part(f"{lines} of the summary, which no task ever sees", summary.cut)
+    if summary.withheld and stored.text:
+        unsent = _Part("The summary, as it would be sent", stored.text)
+        rows.append(Row("stored", "With memory switched on", stored.budget, tone=Tone.NEUTRAL, data=unsent))
+    if stored.cut_lines:
+        lines = "Lines {} to {}".format(*stored.cut_lines)
+        cut = _Part(f"{lines} of the summary, which no task ever sees", stored.cut)
         rows.append(
             Row("cut", "Cut out of the middle", f"{lines}: Codex never sees them", _badge(""), Tone.DANGER, data=cut)
         )

@@ -21,6 +21,7 @@ from inspector.model.verdict import ReviewResult
 from inspector.model.wish import Instruction, Wish, WishList, WishPlan, WishState
 from inspector.present import consent
 from inspector.present import wishes as said
+from inspector.text.clauses import untagged
 from inspector.text.paths import project_name
 from inspector.text.wording import count, one_line
 
@@ -99,32 +100,33 @@ def _grouped(found: WishList) -> list[Row[Wish]]:
         tone = None if wish.is_dismissed or wish.state is WishState.UNCHECKED else _TONES[wish.state]
         return Row(wish.id, one_line(wish.text), said.in_brief(wish), tone=tone, data=wish)
 
-    groups = {said.STATES[state]: [wish for wish in found.wishes if wish.state is state] for state in WishState}
-    groups["Dismissed"] = list(found.dismissed)
+    groups: dict[str, list[Wish]] = {}
+    for wish in (*found.wishes, *found.dismissed):
+        groups.setdefault(said.group(wish), []).append(wish)
     return [
         Row(title, title, badge=str(len(wishes)), children=tuple(map(row, wishes)), folded=title == "Dismissed")
         for title, wishes in groups.items()
-        if wishes
     ]
 
 
 def _describe(host: Host, wish: Wish) -> Iterator[Item]:
-    yield hbox(Badge("Dismissed") if wish.is_dismissed else Badge(said.STATES[wish.state], _TONES[wish.state]), None)
+    yield hbox(Badge(said.group(wish), Tone.NEUTRAL if wish.is_dismissed else _TONES[wish.state]), None)
     yield HighlightedText(wish.text, scale=1.1)
     if wish.is_dismissed:
         yield Link("Bring it back", lambda: host.run(facade.wishes.restore, wish.id, mode=Mode.RECORD))
     yield from (Label(note, "muted") for note in (said.how_often(wish), wish.lapse and said.lapsed(wish.lapse)) if note)
+    quotes = [QuoteCard(quote, host.go_to_turn) for quote in wish.quotes[::-1][:_MOST_QUOTES]]
+    yield from quotes[:1]
     yield from (_line(host, wish, line) for line in (*wish.against, *wish.held_by))
-    if wish.quotes:
-        yield Label("What you typed, newest first", "section")
-        yield from (QuoteCard(quote, host.go_to_turn) for quote in wish.quotes[::-1][:_MOST_QUOTES])
+    if quotes[1:]:
+        yield from (Label("What you typed before", "section"), *quotes[1:])
     if (rest := len(wish.quotes) - _MOST_QUOTES) > 0:
         yield Label(f"And {count(rest, 'earlier time')}.", "muted")
 
 
 def _line(host: Host, wish: Wish, line: Instruction) -> Card:
     is_against = line in wish.against
-    title, text = Label(said.line_title(wish, line), "section"), HighlightedText(line.text)
+    title, text = Label(said.line_title(wish, line), "section"), HighlightedText(untagged(line.text))
     action = "Fix this memory…" if is_against else "Open in Memory"
     link = [Link(action, partial(host.go_to_entry, line.entry))] if line.entry else []
     where = ElidedLabel(line.place, "small")
@@ -160,7 +162,7 @@ _COMMANDS = (
         rank=lambda page: 1 if page.is_held() else 0,
     ),
     Command("Dismiss", "X", WishesPage.dismiss, "List it no more, in any wording.", WishesPage.is_listed),
-    Command("Remember something…", "N", WishesPage.remember_something, "Tell Codex a rule in your own words."),
+    Command("Remember something else…", "N", WishesPage.remember_something, "Tell Codex a rule in your own words."),
     Command("Bring back", "U", WishesPage.restore, "Take a dismissal back.", WishesPage.is_dismissed, button=False),
     Command("Ask a model…", "A", WishesPage.ask, "Have a model find and check your wishes.", button=False),
 )
