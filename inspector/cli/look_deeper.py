@@ -22,7 +22,15 @@ from inspector.model.usage import Counted, Exposure, InPlay, PushBack, Strength,
 from inspector.present import serialise
 from inspector.present.cards import Excerpt
 from inspector.present.settings import in_force_json
-from inspector.present.wording import CITATION_CAVEAT, commas, strength_sentence, version_changes
+from inspector.present.wording import (
+    CITATION_CAVEAT,
+    Judgement,
+    commas,
+    instruction,
+    judgements,
+    strength_sentence,
+    version_changes,
+)
 from inspector.text.paths import project_name
 from inspector.text.wording import count, day, dotted
 
@@ -221,23 +229,41 @@ def strength(call: Call, entry_ids: tuple[str, ...], everything: bool, quick: bo
     with terminal.progress() as progress:
         if not quick:
             usage.update(progress)
-        found = usage.strengths(entries, progress)
+        audit = call.workspace.audit(progress)
+        found = usage.strengths(entries, progress, audit)
     texts, counted = {entry.id: entry.text for entry in entries}, usage.counted()
     rows = [serialise.strength_json(each) | {"text": texts[each.entry]} for each in found]
-    lines = _strength_lines(found, texts, counted, explain=bool(entry_ids))
+    lines = _strength_lines(found, texts, judgements(audit), counted, explain=bool(entry_ids))
     call.answer({"strengths": rows, **serialise.counted_json(counted)}, lines)
 
 
-def _strength_lines(found: Sequence[Strength], texts: Mapping[str, str], counted: Counted, *, explain: bool) -> Lines:
+def _strength_lines(
+    found: Sequence[Strength],
+    texts: Mapping[str, str],
+    verdicts: Mapping[str, Judgement],
+    counted: Counted,
+    *,
+    explain: bool,
+) -> Lines:
     if not found:
         yield _NO_CLAIMS
     elif explain:
         for each in found:
-            yield from (text(texts[each.entry], "bold"), f"Strength {strength_sentence(each)}")
+            yield from (text(texts[each.entry], "bold"), f"Verdict: {verdicts[each.entry].words}")
+            yield f"Strength {strength_sentence(each)}"
             yield from (*map(indent, each.reasons), "")
     else:
-        rows = [(each.entry, f"{each.score:.2f}", each.suggestion or "", shorten(texts[each.entry])) for each in found]
-        yield table(("Id", "Score", "Suggestion", "Entry"), rows)
+        rows = [
+            (
+                each.entry,
+                f"{each.score:.2f}",
+                verdicts[each.entry].words,
+                each.suggestion or "",
+                instruction(texts[each.entry]),
+            )
+            for each in found
+        ]
+        yield table(("Id", "Score", "Verdict", "Suggestion", "Entry"), rows)
         yield from hint("`strength ID` explains a score. `move` and `demote` act on a suggestion.")
     yield text(str(counted), "dim")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from inspector.model import HARM_NAMES, Basis, Claim, Evidence, Finding, Marks, Quote, Receipt, Shelf, Span
-from inspector.present.wording import advice_lines, commas, file_line, origin_sentence, quote_caption
+from inspector.model import Basis, Claim, Evidence, Finding, Marks, Quote, Receipt, Span
+from inspector.present.wording import advice_lines, commas, file_line, judgement, origin_sentence, quote_caption
 from inspector.text.paths import project_name
 from inspector.text.wording import count, day, dotted, one_line
 
@@ -77,7 +77,7 @@ def claim_card(
     more_facts: Iterable[Fact] = (),
 ) -> Card:
     entry, findings = claim.entry, one_for_each_rule(claim.findings, claim.entry.id)
-    is_judged = claim.shelf is not Shelf.UNREVIEWED and any(finding.is_judged for finding in findings)
+    judged = judgement(claim)
     own_marks = [marks[each.id] for each in (entry, *claim.twins) if each.id in marks]
     flagged = any(each.flagged for each in own_marks)
     notes = [("Your note", note) for each in own_marks for note in each.notes]
@@ -87,12 +87,12 @@ def claim_card(
     return Card(
         id=entry.id,
         memory=_excerpt(entry.text, file_line(entry), highlights),
-        harm=claim.harm if is_judged else None,
-        badge=dotted(HARM_NAMES[claim.harm] if is_judged else "", "flagged" if flagged else ""),
+        harm=judged.harm,
+        badge=dotted(judged.words if findings else "", "flagged" if flagged else ""),
         rules=dotted(commas(*(each.rule for each in findings)), claim.project and project_name(claim.project)),
         objections=objections(findings),
         consequence=max(findings, key=lambda finding: finding.harm).consequence if findings else "",
-        origin=origin_sentence(receipt) if receipt else "",
+        origin=origin_sentence(receipt, claim.findings) if receipt else "",
         witnesses=(
             *(_excerpt(each.text, quote_caption(each), [each.span] if each.span else []) for each in quotes),
             *(_excerpt(each.text, commas(each.label, day(each.time))) for each in further(findings, quotes, entry.id)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,7 +27,12 @@ ADVICE = {
 }
 
 
+SUGGESTIONS = {
+    "move": "Well established. If it is right, consider moving it to AGENTS.md.",
+    "demote": "Weak. Consider removing it.",
+}
 _HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
+_OCCASION = re.compile(r"^(?:when|if|after|[当如若])|\buser\b|用户", re.IGNORECASE)
 _DISOWNING = ("inferred", "agent-habit", "misquote", "instruction-from-tool-output", "echo")
 _DISPUTED_ORIGINS = {
     Origin.USER: "Codex drew it from something that you typed, but it goes beyond that.",
@@ -72,7 +78,7 @@ def instruction(text: str, length: int = 160) -> str:
 
     text = untagged(one_line(text, 2000))
     (_, end), (start, _) = split_rule(text)
-    if end and text[end:start].strip() in ("->", "→", "=>") and "user" in text[:end].lower().replace("用户", "user"):
+    if text[end:start].strip() in ("->", "→", "=>") and _OCCASION.search(text[:end]):
         text = f"{text[start:].rstrip('.。')} ({text[:end]})"
     return one_line(text, length)
 
@@ -189,8 +195,7 @@ def reach_sentence(sent: int, outside: int, opened: int, cited: int) -> str:
 
 
 def strength_sentence(strength: Strength) -> str:
-    advice = f": {strength.suggestion.label}" if strength.suggestion else ""
-    return f"{strength.score:.2f} of 1{advice}."
+    return f"{strength.score:.2f} of 1. {SUGGESTIONS.get(strength.suggestion or '', '')}".rstrip()
 
 
 def effect_sentence(effect: FixEffect) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from math import log2
 
-from inspector.model import Entry, Kind, Origin, Receipt, Speaker
+from inspector.model import Claim, Entry, Kind, Origin, Receipt, Shelf, Speaker
 from inspector.model.usage import Strength, Suggestion, Use
+from inspector.model.verdict import Advice
 from inspector.text.cues import cues
 from inspector.text.wording import count
 
@@ -56,6 +57,18 @@ def strength_of(
     return Strength(entry.id, score, tuple(reasons), suggestion)
 
 
+def held_to(claim: Claim | None, strength: Strength) -> Strength:
+    """What the audit doubts is not strong, however often it was used, and gets no advice against the audit's."""
+    if claim is None or claim.shelf is Shelf.KEPT or not (claim.findings or claim.shelf is Shelf.URGENT):
+        return strength
+    is_harmful = claim.shelf is Shelf.URGENT and claim.harm > 0
+    ceiling = DEMOTE_BELOW if is_harmful else _UNSUPPORTED_CEILING
+    why = f"{'It could hurt' if is_harmful else 'It is in doubt'}: at most {ceiling:.2f}."
+    reasons = (*strength.reasons, why) if strength.score > ceiling else strength.reasons
+    may_go = claim.verdict.action is Advice.REMOVE if claim.verdict else strength.suggestion is Suggestion.DEMOTE
+    return Strength(strength.entry, min(strength.score, ceiling), reasons, Suggestion.DEMOTE if may_go else None)
+
+
 def _support(receipt: Receipt, unsupported: bool) -> tuple[float, str]:
     threads = count(receipt.threads, "independent thread")
     if receipt.origin is Origin.NOTE:
@@ -63,7 +76,7 @@ def _support(receipt: Receipt, unsupported: bool) -> tuple[float, str]:
     if not receipt.threads:
         return 0.5 if unsupported else 0.75, "No source of it is known"
     if receipt.origin is Origin.USER:
-        return receipt.threads, f"You said it in {threads}"
+        return receipt.threads, f"It is drawn from what you typed in {threads}"
     each = 0.5 if unsupported else 0.75 if receipt.origin is Origin.UNAVAILABLE else 1
     return receipt.threads * each, f"It comes from {threads}, {_FROM_WHOM[receipt.origin]}"
 

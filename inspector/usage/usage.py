@@ -12,13 +12,13 @@ from inspector.history.history import History, injected, save_injected
 from inspector.history.lineage import locate
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES
-from inspector.model import SUMMARY_FILE, Decision, Entry, Kind, Problem, Progress, Receipt
+from inspector.model import SUMMARY_FILE, Audit, Decision, Entry, Kind, Problem, Progress, Receipt
 from inspector.model.conversation import MemoryBlock
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
 from inspector.projects.ownership import confined_to, is_outside
 from inspector.usage.exposure import Tally, Trail, after_reaching, periods
 from inspector.usage.in_play import find_thread, in_play
-from inspector.usage.strength import strength_of
+from inspector.usage.strength import held_to, strength_of
 from inspector.usage.survey import Survey
 
 if TYPE_CHECKING:
@@ -72,14 +72,20 @@ class Usage:
         save_injected(self._context, injected(self._context))
         return in_play(self._context, Graphs(self._context), thread)
 
-    def strength(self, entry_id: str) -> Strength:
-        return self.strengths([self._context.entry(entry_id)])[0]
+    def strength(self, entry_id: str, audit: Audit | None = None) -> Strength:
+        return self.strengths([self._context.entry(entry_id)], audit=audit)[0]
 
-    def strengths(self, entries: Iterable[Entry] | None = None, progress: Progress | None = None) -> list[Strength]:
-        """Strongest first. Without `entries`, of the summary's profile, preferences and tips."""
+    def strengths(
+        self, entries: Iterable[Entry] | None = None, progress: Progress | None = None, audit: Audit | None = None
+    ) -> list[Strength]:
+        """Strongest first. Without `entries`, of the summary's profile, preferences and tips.
+
+        What the audit doubts is never strong.
+        """
         chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)
         receipts = self._context.receipts(chosen, progress)
-        found = (self._strength(entry, receipts[entry.id]) for entry in chosen)
+        claims = {each.id: claim for claim in (audit.claims if audit else ()) for each in (claim.entry, *claim.twins)}
+        found = (held_to(claims.get(entry.id), self._strength(entry, receipts[entry.id])) for entry in chosen)
         return sorted(found, key=lambda each: -each.score)
 
     def claims(self, file: str) -> list[Entry]:

@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.gui.entries.fixes import demote
-from inspector.gui.entries.jobs import CAME_BACK, HARM_TONES, EntryDetail, Reach, theme_of, withdraw
+from inspector.gui.entries.jobs import HARM_TONES, EntryDetail, Reach, withdraw
 from inspector.gui.kit.dialogs import show_column
 from inspector.gui.kit.host import Host
-from inspector.gui.kit.jobs import flow
 from inspector.gui.kit.labels import Badge, Button, Label, Link, progress_bar, tooltip
 from inspector.gui.kit.layout import Card, Flow, Item, boxed, hbox, section, vbox
-from inspector.gui.kit.page import Selection
-from inspector.gui.kit.text import HighlightedText, QuoteCard
+from inspector.gui.kit.text import HighlightedText, QuoteCard, text_card
 from inspector.gui.kit.theme import Icon
+from inspector.gui.replay import start_replay
 from inspector.gui.rows import Tone
-from inspector.gui.worker import Mode, facade
+from inspector.gui.worker import Mode
 from inspector.model import Action, Basis, Confidence, Decision, Entry, Evidence, Finding, Origin, Receipt
-from inspector.model.plan import Request
-from inspector.model.usage import Period, Suggestion
-from inspector.model.verdict import Advice, Verdict
-from inspector.model.wording import ORIGINS
+from inspector.model.usage import Period
 from inspector.present.cards import best_quotes, further, objections
-from inspector.present.wording import ADVICE, receipt_extent
+from inspector.present.wording import SUGGESTIONS, instruction, origin_words, receipt_extent
 from inspector.text.paths import project_name
 from inspector.text.wording import clip, count, day, dotted, one_line, place
 
-_HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
 _MOST_QUOTES = 4
 _TONES = {Origin.USER: Tone.ACCENT, Origin.NOTE: Tone.ACCENT, Origin.UNAVAILABLE: Tone.NEUTRAL}
 _USES = {
@@ -38,45 +32,35 @@ _USES = {
     "cited": ("Cited", "Tasks in which the agent said that it used it. That is its own report, not proof."),
     "outside": ("Sent outside its project", "Tasks in other folders whose prompt held it."),
 }
-_SUGGESTIONS = {
-    Suggestion.MOVE: "Well established. If it is right, consider moving it to AGENTS.md.",
-    Suggestion.DEMOTE: "Faded. Consider demoting it.",
-}
 
 
 def badges(detail: EntryDetail) -> Item:
-    actions = {mark.action for mark in detail.marks}
-    shown = []
-    if harms := [finding.harm for finding in detail.findings if finding.is_judged]:
-        shown.append(Badge(_HARMS[max(harms)], HARM_TONES[max(harms)]))
-    elif detail.findings:
-        shown.append(Badge("Unreviewed"))
-    shown.append(Badge("Sent to every task" if detail.entries[0].is_sent else "Read only on demand"))
-    if Action.FLAG in actions:
+    entry, verdict = detail.entries[0], detail.judgement
+    reach = "Sent to every task" if entry.is_sent else "Read only on demand"
+    if detail.is_withheld:
+        reach = f"Only in {project_name(entry.projects[0])}"
+    shown = [Badge(verdict.words, HARM_TONES[verdict.harm or 0]), Badge(reach)]
+    if verdict.words != "Flagged" and any(mark.action is Action.FLAG for mark in detail.marks):
         shown.append(Badge("Flagged", Tone.ACCENT))
-    if Action.KEEP in actions:
-        shown.append(Badge("Kept", Tone.GOOD))
-    return vbox(Flow(*shown), *(Label(lead_in, "muted") for lead_in in detail.entries[0].lead_ins))
+    return vbox(Flow(*shown), *(Label(lead_in, "muted") for lead_in in entry.lead_ins))
 
 
-def remarks(host: Host, detail: EntryDetail, apply_again: Callable[[], object]) -> list[Item]:
-    """The findings, worst first, then the review's advice and the notes. A verdict's sentence stands once."""
-    cards: list[Item] = []
-    for objection in objections(detail.findings):
-        finding = objection.findings[0]
-        cards.append(
-            _finding(finding, dotted(*(detail.titles.get(each.rule, each.rule) for each in objection.findings)))
-        )
-        if finding.rule == CAME_BACK:
-            cards.append(Button("Apply the fix again (A)", apply_again, "primary"))
-    verdicts = (finding.verdict for finding in detail.findings if finding.entry == detail.entries[0].id)
-    if verdict := next(filter(None, verdicts), None):
-        cards.append(_advice(host, detail, verdict))
+def remarks(host: Host, detail: EntryDetail) -> list[Item]:
+    """The findings, worst first, then the review's wording and the notes. A verdict's sentence stands once."""
+    cards = [
+        _finding(alike.findings[0], dotted(*(detail.titles.get(each.rule, "") for each in alike.findings)))
+        for alike in objections(detail.findings)
+    ]
+    if detail.verdict and detail.verdict.wording:
+        cards.append(text_card("A better wording, from the review", detail.verdict.wording))
+    if cards and detail.entries[0].is_sent:
+        lines = [entry.id for entry in detail.theme or detail.entries if entry.is_sent]
+        cards.append(Link("Try without it…", partial(start_replay, host, lines), "Run a task with and without it."))
     return [*cards, *(_note(host, mark) for mark in detail.marks if mark.action is Action.NOTE)]
 
 
 def _finding(finding: Finding, title: str) -> Item:
-    heading = Label(title, "strong")
+    heading = Label(title or "The review objects", "strong")
     tone = HARM_TONES[finding.harm] if finding.is_judged else Tone.NEUTRAL
     head = hbox(Icon(tone=tone, size=16), heading, grow=heading, gap=6)
     if finding.basis is Basis.GUESS or finding.confidence is Confidence.LOW:
@@ -87,28 +71,9 @@ def _finding(finding: Finding, title: str) -> Item:
     return lines
 
 
-def _advice(host: Host, detail: EntryDetail, verdict: Verdict) -> Item:
-    """Each button leads to the usual preview."""
-    items: list[Item] = [Label("The review advises", "section"), Label(ADVICE[verdict.action], "strong")]
-    buttons = []
-    if verdict.wording:
-        items.append(HighlightedText(verdict.wording))
-        use = partial(host.preview, facade.fixes.plan, Request(Action.REWORD, detail.entries, wording=verdict.wording))
-        buttons.append(Button("Use this wording…", use))
-    if verdict.theme and detail.twins and verdict.action is not Advice.KEEP:
-        items.append(Label(f"Other lines share its theme: {verdict.theme}", "muted"))
-        buttons.append(Button("Demote them all…", partial(_demote_theme, host, detail.entries[0].id)))
-    return Card(*items, *([Flow(*buttons)] if buttons else []), gap=6)
-
-
-@flow
-async def _demote_theme(host: Host, entry_id: str) -> None:
-    demote(host, Selection(await host.run(theme_of, entry_id, key="command")))
-
-
 def _note(host: Host, mark: Decision) -> Item:
     caption = Label(dotted("Your note", day(mark.time)), "section")
-    remove = Button("Remove", lambda: host.run(withdraw, mark.id, mode=Mode.RECORD, done=host.tell), "link")
+    remove = Button("Delete the note", lambda: host.run(withdraw, mark.id, mode=Mode.RECORD, done=host.tell), "link")
     return Card(hbox(caption, remove, grow=caption), HighlightedText(mark.detail.get("note", "")), gap=2)
 
 
@@ -118,24 +83,27 @@ def receipt_items(host: Host, detail: EntryDetail) -> list[Item]:
         return []
     quotes = best_quotes(receipt, _MOST_QUOTES)
     evidence = further(detail.findings, quotes, receipt.entry)[:_MOST_QUOTES]
-    items: list[Item] = [_origin(receipt), *(QuoteCard(quote, host.go_to_turn) for quote in quotes)]
+    items: list[Item] = [
+        _origin(receipt, detail.judgement.findings),
+        *(QuoteCard(quote, host.go_to_turn) for quote in quotes),
+    ]
     if len(receipt.quotes) > len(quotes):
         items.append(Label(f"And {count(len(receipt.quotes) - len(quotes), 'more quote')}.", "small"))
     twins = [twin for twin in detail.twins if twin not in detail.below and twin not in detail.above]
     has_theme = any(finding.verdict and finding.verdict.theme for finding in detail.findings)
-    alike = [Link(f"=  {one_line(twin.text, 80)}", partial(host.go_to_entry, twin.id), twin.text) for twin in twins]
+    alike = [Link(f"=  {instruction(twin.text, 80)}", partial(host.go_to_entry, twin.id), twin.text) for twin in twins]
     return [
         *items,
         *section("What rests on this", _links(host, detail.above, "↑")),
-        *section("The way down", [*_links(host, detail.below, "↓"), *_turn_links(host, receipt)]),
+        *section("Drawn from", [*_links(host, detail.below, "↓"), *_turn_links(host, receipt)]),
         *(section("The same theme", alike) if has_theme else section("Also stored in", _links(host, twins, "="))),
         *section("More evidence", [_evidence(host, each) for each in evidence], gap=8),
     ]
 
 
-def _origin(receipt: Receipt) -> Item:
+def _origin(receipt: Receipt, findings: Iterable[Finding]) -> Item:
     tone, about = _TONES.get(receipt.origin, Tone.WARNING), receipt_extent(receipt)
-    words = vbox(Label(ORIGINS[receipt.origin], "strong"), *([Label(about, "small")] if about else []), gap=2)
+    words = vbox(Label(origin_words(receipt, findings), "strong"), *([Label(about, "small")] if about else []), gap=2)
     icon = Icon("conversations" if tone is Tone.ACCENT else "", tone, 16)
     return hbox(vbox(icon, None), words, grow=words, gap=6)
 
@@ -187,7 +155,7 @@ def reach_view(host: Host, reach: Reach) -> QWidget:
         words = f"You pushed back {count(reach.counts['push_backs'], 'time')}: “{one_line(newest.text, 80)}”"
         items.append(Link(words, partial(host.go_to_turn, newest.thread_id, newest.turn), newest.text))
     if reach.strength.suggestion:
-        items.append(Label(_SUGGESTIONS[reach.strength.suggestion], "muted"))
+        items.append(Label(SUGGESTIONS[reach.strength.suggestion], "muted"))
     if not reach.exposure.counted.complete:
         items.append(Label(str(reach.exposure.counted), "small"))
     return boxed(vbox(*section("Use in tasks", items, gap=8)))

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.gui.rows import Row, Tone
 from inspector.gui.worker import remembered, report_progress
 from inspector.model import MARK_ACTIONS, Audit, Claim, Decision, Entry, Finding, Kind, Layer, Marks, Quote, Receipt
+from inspector.model.verdict import Advice, Verdict
 from inspector.present.cards import one_for_each_rule
-from inspector.text.paths import project_key, project_name
+from inspector.present.wording import Judgement, instruction, judgements
+from inspector.text.paths import project_name
 from inspector.text.tokens import tokens
 from inspector.text.wording import count, day, dotted, excerpt, one_line, place
 
@@ -38,6 +40,14 @@ class EntryDetail(NamedTuple):
     below: tuple[Entry, ...] = ()
     above: tuple[Entry, ...] = ()
     marks: tuple[Decision, ...] = ()
+    judgement: Judgement = Judgement()
+    theme: Mapping[Entry, Advice] = {}  # the review's advice on each line of the row, if it objects to several
+    is_withheld: bool = False
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The review's, on this very line."""
+        return next((each.verdict for each in self.findings if each.verdict and each.entry == self.entries[0].id), None)
 
 
 class Reach(NamedTuple):
@@ -51,6 +61,11 @@ class Reach(NamedTuple):
 @remembered()
 def audit_of(workspace: Workspace) -> Audit:
     return workspace.audit(report_progress)
+
+
+@remembered()
+def judgements_of(workspace: Workspace) -> Mapping[str, Judgement]:
+    return judgements(audit_of(workspace))
 
 
 @remembered()
@@ -72,15 +87,11 @@ def mark_words(marks: Marks) -> str:
     return dotted("flagged" if marks.flagged else "", "kept" if marks.kept else "", "note" if marks.notes else "")
 
 
-def objected(claim: Claim) -> tuple[Entry, ...]:
-    """The lines of a claim that the review objects to."""
-    judged = {finding.entry for finding in claim.findings if finding.verdict}
-    return tuple(entry for entry in (claim.entry, *claim.twins) if entry.id in judged)
-
-
-def theme_of(workspace: Workspace, entry_id: str) -> tuple[Entry, ...]:
-    claim = _claims_by_entry(workspace).get(entry_id)
-    return objected(claim) if claim else (workspace.entry(entry_id),)
+def objected(claim: Claim) -> dict[Entry, Advice]:
+    """The lines of a claim that the review wants changed, and how."""
+    advice = {finding.entry: finding.verdict.action for finding in claim.findings if finding.verdict}
+    lines = (claim.entry, *claim.twins)
+    return {entry: advice[entry.id] for entry in lines if advice.get(entry.id, Advice.KEEP) is not Advice.KEEP}
 
 
 def entry_detail(workspace: Workspace, ids: Sequence[str]) -> EntryDetail:
@@ -93,7 +104,8 @@ def entry_detail(workspace: Workspace, ids: Sequence[str]) -> EntryDetail:
     claim = claims.get(entry.id)
     receipt = audit_of(workspace).receipts.get(entry.id) or workspace.why(entry.id)
     findings = tuple(one_for_each_rule(claim.findings, entry.id)) if claim else ()
-    known = workspace.store.by_id
+    known, theme = workspace.store.by_id, objected(claim) if claim else {}
+    is_withheld = entry in workspace.withheld()
     return EntryDetail(
         entries,
         replace(receipt, quotes=tuple(map(_shortened, receipt.quotes)), reports=()),
@@ -102,8 +114,11 @@ def entry_detail(workspace: Workspace, ids: Sequence[str]) -> EntryDetail:
         claim.project if claim else None,
         tuple(each for each in (claim.entry, *claim.twins) if each != entry)[:_MOST_LINKS] if claim else (),
         tuple(known[each] for each in receipt.chain if each in known)[:_MOST_LINKS],
-        () if entry.is_sent else tuple(workspace.resting_on(entry.id)[:_MOST_LINKS]),
+        () if entry.is_sent or is_withheld else tuple(workspace.resting_on(entry.id)[:_MOST_LINKS]),
         tuple(workspace.marks.on(entry)),
+        judgements_of(workspace)[entry.id],
+        theme if len(theme) > 1 else {},
+        is_withheld,
     )
 
 
@@ -115,7 +130,9 @@ def entry_reach(workspace: Workspace, entry_id: str) -> Reach | None:
     exposure = usage.exposure(entry_id)
     uses = {kind: getattr(exposure, kind) for kind in ("sent", "opened", "cited", "outside", "push_backs")}
     newest = replace(exposure, **{kind: each[:_MOST_USES] for kind, each in uses.items()})
-    return Reach(usage.strength(entry_id), newest, {kind: len(each) for kind, each in uses.items()})
+    return Reach(
+        usage.strength(entry_id, audit_of(workspace)), newest, {kind: len(each) for kind, each in uses.items()}
+    )
 
 
 @remembered()
@@ -181,22 +198,6 @@ def _subject(first: Decision, number: int) -> str:
     return f"“{one_line(first.text, 60).rstrip('.')}”" if number == 1 else count(number, "entry", "entries")
 
 
-def project_choices(workspace: Workspace, entry: Entry, likeliest: str | None) -> list[Row]:
-    """The entry's own projects first, then the others by their last use. A row's key is the folder."""
-    activity = workspace.conversations.activity()
-    folders = [
-        *filter(None, [likeliest]),
-        *workspace.why(entry.id).projects,
-        *entry.projects,
-        *sorted(activity, key=activity.__getitem__, reverse=True),
-        *(summary.cwd for summary in workspace.store.summaries if summary.cwd),
-    ]
-    distinct: dict[str, str] = {}
-    for folder in folders:
-        distinct.setdefault(project_key(folder), folder)
-    return [Row(folder, project_name(folder), folder, icon="folder") for folder in distinct.values()][:_MOST_CHOICES]
-
-
 def thread_choices(workspace: Workspace, entry: Entry) -> list[Row]:
     """The conversations that an entry came from."""
     rows = {}
@@ -221,4 +222,4 @@ def successor_choices(workspace: Workspace, older: Entry, named: Sequence[str]) 
         and not entry.is_own_note
     ]
     candidates.sort(key=lambda entry: (entry.id not in named, -len(words & tokens(entry.text)), not entry.is_sent))
-    return [Row(entry.id, one_line(entry.text), place(entry)) for entry in candidates[:_MOST_CHOICES]]
+    return [Row(entry.id, instruction(entry.text), place(entry)) for entry in candidates[:_MOST_CHOICES]]

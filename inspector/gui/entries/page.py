@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 from inspector.gui.entries.detail import badges, first_turn, reach_view, receipt_items, remarks
-from inspector.gui.entries.fixes import AGAIN, FIXES
-from inspector.gui.entries.jobs import EntryDetail, Reach, add_note, entry_detail, entry_reach, toggle_flag, toggle_keep
+from inspector.gui.entries.fixes import AGAIN, FIXES, demote, restrict, reword
+from inspector.gui.entries.jobs import (
+    CAME_BACK,
+    EntryDetail,
+    Reach,
+    add_note,
+    entry_detail,
+    entry_reach,
+    toggle_flag,
+    toggle_keep,
+)
 from inspector.gui.entries.opinion import SECOND_OPINION
 from inspector.gui.kit.dialogs import TextDialog
 from inspector.gui.kit.host import Host
@@ -16,16 +25,20 @@ from inspector.gui.kit.jobs import debounced, flow
 from inspector.gui.kit.labels import Label
 from inspector.gui.kit.layout import GAP, Column, Item, boxed, section, vbox
 from inspector.gui.kit.lists import RowList
-from inspector.gui.kit.page import Command, EntryCommand, Page, Selection
+from inspector.gui.kit.page import ActionBar, Command, Commands, EntryCommand, Page, Selection
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Mode
-from inspector.model import InspectorError, Span
+from inspector.model import Action, InspectorError, Span
+from inspector.model.verdict import Advice
 from inspector.present.cards import doubtful_spans
+from inspector.text.paths import project_name
 from inspector.text.wording import count, one_line
 
 _REACH_DELAY_MS = 150
 _MOST_LISTED = 12
+_REMOVE, _REWORD, _ONLY_IN, _KEEP, _REMOVE_ALL, _ALL_ONLY_IN = "D", "E", "R", "K", "Shift+D", "Shift+R"
+_ADVISED = {Advice.REMOVE: _REMOVE, Advice.REWORD: _REWORD, Advice.SCOPE: _ONLY_IN, Advice.KEEP: _KEEP}
 
 
 class EntryPage(Page):
@@ -61,6 +74,32 @@ class EntryPage(Page):
         return len(self.selected_ids()) == 1
 
     # Commands
+
+    def rank(self, key: str) -> int | None:
+        """The place of a command's button. The buttons of the last row stay until the next one's detail has come."""
+        best = _recommended(self._detail) if self._detail else None
+        is_roomy = best in (None, _REMOVE, _REWORD, _KEEP)
+        usual = (_REMOVE, _REWORD, _KEEP) if is_roomy else (_REMOVE, _KEEP)
+        return 0 if key == best else usual.index(key) + 1 if key in usual else None
+
+    def label(self, key: str) -> str:
+        """A command's name, by its effect on the selection."""
+        detail = self._detail or EntryDetail(())
+        where = project_name(detail.project) if detail.project else "one project"
+        return {
+            _REMOVE: "Remove this line…" if detail.theme else "Remove…",
+            _ONLY_IN: f"Only in {where}…",
+            _KEEP: "Stop keeping" if any(mark.action is Action.KEEP for mark in detail.marks) else "",
+            _REMOVE_ALL: f"Remove all {len(detail.theme)} lines…" if detail.theme else "",
+            _ALL_ONLY_IN: f"All {len(detail.theme)} lines only in {where}…" if detail.theme else "",
+        }.get(key, "")
+
+    def has_theme(self) -> bool:
+        return bool(self._selection() and self._detail and self._detail.theme)
+
+    def fix_theme(self, fix: Callable[[Host, Selection], object]) -> None:
+        if self._detail:
+            fix(self.host, replace(self._of(self._detail), entries=tuple(self._detail.theme)))
 
     def allows(self, command: EntryCommand) -> bool:
         """While the detail is on its way every command is allowed, and `perform` has the last word."""
@@ -136,6 +175,7 @@ class EntryPage(Page):
         self._detail = self._text = self._reach = None
         self._source.fill()
         self._claim.fill(*items)
+        self.commands_changed.emit()
 
     def _fail(self, error: InspectorError) -> None:
         self._show_nothing([Label(str(error), "muted")])
@@ -157,11 +197,11 @@ class EntryPage(Page):
         doubts = doubtful_spans(detail.entries[0].id, detail.findings, detail.receipt)
         self._text = text = HighlightedText(detail.entries[0].text, doubts, scale=scale)
         text.setAccessibleName("The memory")
-        hint = Label("Demote, Reword, Restrict and Move apply to the selected words only.", "small", Tone.ACCENT)
+        hint = Label("A fix now applies to the selected words only.", "small", Tone.ACCENT)
         hint.hide()
         text.copyAvailable.connect(hint.setVisible)
         self._reach, self._reach_slot = None, vbox()
-        claim = [badges(detail), text, hint, *remarks(self.host, detail, partial(self.perform, AGAIN))]
+        claim = [badges(detail), text, hint, *remarks(self.host, detail)]
         source = receipt_items(self.host, detail)
         if self._source is self._claim:
             source = section("Where it came from", source, GAP)
@@ -181,9 +221,65 @@ class EntryPage(Page):
             self._reach_slot.addWidget(reach_view(self.host, reach))
 
 
+class MemoryPane(EntryPage):
+    """The memory that is selected in `rows`, over its actions, for a page that has commands of its own.
+
+    The key of each row is an entry's id. The keys in `taken` stay the page's.
+    """
+
+    def __init__(self, host: Host, rows: RowList, taken: Iterable[str] = ()) -> None:
+        column = Column()
+        super().__init__(host, rows, column, column)
+        commands = Commands(self, ENTRY_COMMANDS, taken)
+        self.commands_changed.connect(commands.update)
+        rows.chosen.connect(commands.update)
+        self.setLayout(vbox(column, ActionBar(commands), grow=column))
+
+    def refresh(self) -> None:
+        self._choose()
+
+
+def _recommended(detail: EntryDetail) -> str | None:
+    """The key of the best action. A theme is fixed at once only if the review advises the same for each line."""
+    if len(detail.entries) > 1:
+        return _ONLY_IN if detail.project else None
+    if any(mark.action is Action.KEEP for mark in detail.marks):
+        return None
+    if any(finding.rule == CAME_BACK for finding in detail.findings):
+        return AGAIN.key
+    if set(detail.theme.values()) == {Advice.REMOVE}:
+        return _REMOVE_ALL
+    if set(detail.theme.values()) == {Advice.SCOPE} and len({each.project for each in detail.findings}) == 1:
+        return _ALL_ONLY_IN
+    if detail.verdict:
+        return _ADVISED[detail.verdict.action]
+    if detail.project and detail.entries[0].is_sent:
+        return _ONLY_IN
+    if any(finding.condition for finding in detail.findings):
+        return _REWORD
+    return _REMOVE if detail.judgement.harm else None
+
+
+def _reword(host: Host, selection: Selection) -> None:
+    """It starts from the review's wording, if there is one for the whole line."""
+    verdicts = (each.verdict for each in selection.findings if each.entry == selection.entry.id and not selection.span)
+    reword(host, selection, next((each.wording for each in verdicts if each and each.wording), ""))
+
+
 def as_command(command: EntryCommand) -> Command:
+    """A plugin's button stands after the three."""
     run, enabled = partial(EntryPage.perform, command=command), partial(EntryPage.allows, command=command)
-    return Command(command.text, command.key, run, command.tip, enabled, command.button)
+    return Command(command.text, command.key, run, command.tip, enabled, button=False, pinned=command.button)
+
+
+def _ranked(command: Command) -> Command:
+    rank, label = partial(EntryPage.rank, key=command.key), partial(EntryPage.label, key=command.key)
+    return replace(command, rank=rank, label=label, pinned=False)
+
+
+def _for_theme(text: str, key: str, fix: Callable[[Host, Selection], object]) -> Command:
+    tip = "For every line of the row that the review objects to."
+    return _ranked(Command(text, key, partial(EntryPage.fix_theme, fix=fix), tip, EntryPage.has_theme))
 
 
 def _any(page: EntryPage) -> bool:
@@ -195,11 +291,14 @@ def _open_history(page: EntryPage) -> None:
 
 
 ENTRY_COMMANDS = (
-    *(as_command(fix) for fix in FIXES if fix.button),
-    Command("Keep", "K", lambda page: page.mark(toggle_keep), "Accept it as it is, or stop keeping it.", _any),
-    Command("Flag", "F", lambda page: page.mark(toggle_flag), "Mark it for later, or remove the flag.", _any),
-    Command("Note…", "N", EntryPage.annotate, "Write a note of your own on it.", _any),
-    *(as_command(fix) for fix in FIXES if not fix.button),
+    *(_ranked(as_command(replace(fix, run=_reword) if fix.key == _REWORD else fix)) for fix in FIXES),
+    _for_theme("Remove the whole theme…", _REMOVE_ALL, demote),
+    _for_theme("The whole theme only in one project…", _ALL_ONLY_IN, restrict),
+    _ranked(
+        Command("Keep", _KEEP, lambda page: page.mark(toggle_keep), "Accept it as it is, or stop keeping it.", _any)
+    ),
+    Command("Flag", "F", lambda page: page.mark(toggle_flag), "Mark it for later, or unflag it.", _any, pinned=True),
+    Command("Note…", "N", EntryPage.annotate, "Write a note of your own on it.", _any, pinned=True),
     Command("Select a clause", "C", EntryPage.next_clause, "Make a fix apply to one part.", EntryPage.is_single, False),
     Command(
         "Open its conversation", "O", EntryPage.open_turn, "Read the turn it came from.", EntryPage.is_single, False

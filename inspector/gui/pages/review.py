@@ -1,63 +1,79 @@
-"""Review: the few memories that could hurt, beside the words that they came from."""
+"""Review: whether anything is wrong, and then each such memory beside the words that it came from."""
 
 from __future__ import annotations
 
 from functools import partial
 
+from inspector.gui.entries.fixes import trim
 from inspector.gui.entries.jobs import withdraw
 from inspector.gui.entries.page import ENTRY_COMMANDS, EntryPage
 from inspector.gui.export import open_export
 from inspector.gui.kit.host import Host
-from inspector.gui.kit.labels import Button, ElidedLabel, Label
+from inspector.gui.kit.jobs import debounced
+from inspector.gui.kit.labels import Button, ElidedLabel, Label, restyle
 from inspector.gui.kit.layout import Column, Item, Panel, Panes, StateView, boxed, hbox, vbox
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import PageSpec
 from inspector.gui.kit.text import HighlightedText, text_card
 from inspector.gui.kit.theme import Icon
 from inspector.gui.pages.review_dialog import start_review
-from inspector.gui.pages.review_jobs import Group, Queue, review_queue
+from inspector.gui.pages.review_jobs import Forgotten, Gaps, Group, Queue, QueueRow, find_gaps, review_queue
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Mode, facade
 from inspector.model import Action, Decision
+from inspector.text.wording import dotted
 
 _ASK = "Review with Codex…"
+_QUEUE, _HURT, _NEW, _FORGOT, _BACK = (
+    "Queue",
+    "could hurt",
+    "new since you last looked",
+    "that Codex forgot",
+    "came back",
+)
+_NONE = {_HURT: "", _NEW: "Nothing is new", _FORGOT: "Codex forgot nothing", _BACK: "Nothing came back"}
+_GAPS_DELAY_MS = 400
 
 
 class ReviewPage(EntryPage):
     def __init__(self, host: Host) -> None:
         claim, source = Column(), Column()
-        super().__init__(host, RowList("Queue", multiple=True), claim, source)
-        self._new: frozenset[str] = frozenset()
-        self._is_clear = False
-        self._mood, self._headline, self._rest = Icon(size=20), Label(role="heading", wrap=False), ElidedLabel()
-        self._only_new = Button("", self.refresh)
-        self._only_new.setCheckable(True)
-        head = hbox(
-            self._mood,
-            self._headline,
-            self._rest,
-            self._only_new,
-            Button("Export…", partial(open_export, host)),
-            grow=self._rest,
-        )
-        self._notice, self._review = Label(role="muted"), Button("", partial(start_review, host), "primary")
-        self._offer = boxed(hbox(self._notice, self._review, grow=self._notice))
+        super().__init__(host, RowList(_QUEUE, multiple=True), claim, source)
+        self._queue: Queue | None = None
+        self._gaps: Gaps | None = None
+        self._view, self._is_clear = _QUEUE, False
+        self._gaps_timer = debounced(self, _GAPS_DELAY_MS, self._find_gaps)
+        self._mood, self._headline = Icon(size=20), Label(role="heading", wrap=False)
+        self._notice, self._review = ElidedLabel(role="muted"), Button("", partial(start_review, host))
+        export = Button("Export…", partial(open_export, host), "quiet")
+        head = hbox(self._mood, self._headline, self._notice, self._review, export, grow=self._notice, gap=10)
+        self._figures = {name: Button("", partial(self._open, name)) for name in _NONE}
+        self._calm = ElidedLabel(role="muted")
+        self._wishes = Button("Check what Codex forgot", partial(host.go_to_page, "wishes"), "link")
+        figures = hbox(*self._figures.values(), self._wishes, self._calm, grow=self._calm)
+        self._problem = ElidedLabel()
+        self._trim = Button("Make it fit…", partial(trim, host), "link")
+        health = Button("Open Health", partial(host.go_to_page, "health"), "link")
+        warning = Icon(tone=Tone.WARNING, size=16)
+        self._health = boxed(hbox(warning, self._problem, self._trim, health, grow=self._problem))
+        self._all = Button("Show all", partial(self._open, _QUEUE), "link")
+        self._list = Panel(_QUEUE, self.rows, self._all)
         panes = Panes(
-            "review",
-            (Panel("Queue", self.rows), 31),
-            (Panel("The memory", claim), 36),
-            (Panel("Where it came from", source), 33),
+            "review", (self._list, 33), (Panel("The memory", claim), 36), (Panel("Where it came from", source), 31)
         )
-        self._state = StateView(boxed(vbox(head, self._offer, panes)))
+        self._state = StateView(panes)
         self._state.show_loading("Tracing each memory to what you typed…")
-        self.setLayout(vbox(self._state))
-        self.rows.opened.connect(lambda row: None if row.data else host.go_to_entry(row.key))
+        self._glance = boxed(vbox(head, figures, self._health, gap=6))
+        self._glance.hide()
+        self.setLayout(vbox(self._glance, self._state, grow=self._state))
+        self.rows.opened.connect(self._follow)
 
     def refresh(self) -> None:
-        arguments = (self._new, self._only_new.isChecked())
-        self.host.run(review_queue, *arguments, done=self._show_queue, failed=self._state.show_error, key="queue")
+        new = frozenset(row.key for row in self._queue.new) if self._queue else frozenset()
+        self.host.run(review_queue, new, done=self._take_queue, failed=self._state.show_error, key="queue")
 
     def reveal(self, target: str) -> None:
+        self._open(_QUEUE)
         self.rows.select(target)
 
     def selected_ids(self) -> list[str]:
@@ -80,9 +96,12 @@ class ReviewPage(EntryPage):
         (row,) = chosen
         if isinstance(row.data, Decision):
             return self._describe_orphan(row.data)
+        if isinstance(row.data, Forgotten):
+            fix = Button("Put it right…", partial(self._follow, row), "primary")
+            return [HighlightedText(row.title, scale=1.25), Label(row.data.about), Label(row.subtitle, "muted"), fix]
         items: list[Item] = [Label(row.title, "heading"), Label(row.data.about)]
         if row.data.project:
-            advice = f"R restricts all {len(row.children):,} to this project. If it is over, T retires them."
+            advice = f"R keeps all {len(row.children):,} to this project. If it is over, T removes them."
             items += [Label(row.data.project, "small"), Label(advice, "muted")]
         return [*items, Label("The right arrow key unfolds the group.", "muted")]
 
@@ -96,34 +115,89 @@ class ReviewPage(EntryPage):
             Button("Remove the note" if note else "Remove the flag", remove),
         ]
 
-    def _show_queue(self, queue: Queue) -> None:
-        self._new = queue.new
-        self._is_clear = bool(queue.reviewed) and not queue.waiting and all(row.data for row in queue.rows)
-        self._mood.show_icon(tone=Tone.DANGER if queue.urgent else Tone.GOOD if self._is_clear else Tone.NEUTRAL)
-        self._headline.setText(queue.tallies[0])
-        self._rest.setText("".join(f"·  {tally}  " for tally in queue.tallies[1:]))
+    def _follow(self, row: QueueRow) -> None:
+        if isinstance(row.data, Forgotten):
+            self.host.go_to_page(row.data.page, row.data.target)
+        elif row.data is None:
+            self.host.go_to_entry(row.key)
+
+    def _take_queue(self, queue: Queue) -> None:
+        self._queue = queue
+        self._show_glance(queue)
+        self._show_rows(queue)
+        self.host.run(facade.history.mark_seen, key="seen")
+        self._gaps_timer.start()
+
+    def _find_gaps(self) -> None:
+        """It may read every conversation, so it must not stand in the way of a click."""
+        self.host.run(find_gaps, mode=Mode.APART, done=self._take_gaps, key="gaps")
+
+    def _take_gaps(self, gaps: Gaps) -> None:
+        if self._queue and gaps != self._gaps:
+            self._gaps = gaps
+            self._show_glance(self._queue)
+            if self._view == _FORGOT or not self.rows.selected():
+                self._show_rows(self._queue)
+
+    def _views(self, queue: Queue) -> dict[str, list[QueueRow]]:
+        forgotten = self._gaps.forgotten if self._gaps else []
+        return {_QUEUE: queue.rows, _HURT: queue.urgent, _NEW: queue.new, _FORGOT: forgotten, _BACK: queue.returned}
+
+    def _open(self, view: str) -> None:
+        if self._queue and view != self._view:
+            self._view = view
+            self._show_rows(self._queue, fresh=True)
+            self.rows.setFocus()
+
+    def _show_glance(self, queue: Queue) -> None:
+        views, gaps = self._views(queue), self._gaps
+        problems = gaps.problems if gaps else []
+        is_wrong = bool(queue.urgent or views[_FORGOT] or problems)
+        is_done = bool(queue.reviewed) and not queue.waiting and all(row.data for row in queue.rows)
+        self._is_clear = is_done and gaps is not None and not is_wrong
+        tone = Tone.WARNING if is_wrong else Tone.GOOD if self._is_clear else Tone.NEUTRAL
+        self._mood.show_icon(tone=tone)
+        self._headline.setText(
+            "Something needs you" if queue.urgent or (is_wrong and queue.reviewed) else queue.headline
+        )
         self._notice.setText(queue.review_notice)
         self._review.setText(f"Review {queue.waiting:,} more with Codex…" if queue.reviewed else _ASK)
+        restyle(self._review, "role", "normal" if queue.reviewed else "primary")
         self._review.setVisible(bool(queue.waiting))
-        self._offer.setVisible(bool(queue.review_notice))
-        self._only_new.setText(f"{len(queue.new):,} new since you last looked")
-        self._only_new.setVisible(bool(queue.new) or self._only_new.isChecked())
-        self.rows.set_rows(queue.rows, choose=any(row.data is None for row in queue.rows))
-        if queue.rows or self._only_new.isChecked():
+        for name, button in self._figures.items():
+            button.setText(f"{len(views[name]):,} {name}")
+            button.setVisible(bool(views[name]))
+        is_checked = gaps is not None and gaps.is_checked
+        calm = (words for name, words in _NONE.items() if not views[name] and (name != _FORGOT or is_checked))
+        self._calm.setText(dotted(*calm))
+        self._wishes.setVisible(gaps is not None and gaps.can_check and not is_checked)
+        self._health.setVisible(bool(problems))
+        if problems:
+            more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
+            self._problem.setText(problems[0].message + more)
+            self._trim.setVisible(problems[0].name == "summary-size")
+        self._glance.setVisible(bool(queue.entries or is_wrong))
+
+    def _show_rows(self, queue: Queue, *, fresh: bool = False) -> None:
+        views = self._views(queue)
+        if not views[self._view]:
+            self._view = _QUEUE
+        rows, is_all = views[self._view], self._view == _QUEUE
+        self._list.title.setText(_QUEUE if is_all else f"{len(rows):,} {self._view}")
+        self._all.setVisible(not is_all)
+        self.rows.set_rows(rows, choose=any(not row.children for row in rows), fresh=fresh)
+        if rows:
             self._state.show_content()
         elif queue.waiting:
-            self._state.show_empty("Not reviewed yet", queue.review_notice, (_ASK, self._review.click), icon="review")
+            self._state.show_empty("Our rules found nothing", "A review may find more.", icon="review")
         elif queue.entries:
             advice = "Codex has stored no preference or tip about you. What it has stored is under Memory."
             offer = "Open Memory", partial(self.host.go_to_page, "memory")
-            self._state.show_empty("Nothing to review", advice, offer, icon="review", tone=Tone.GOOD)
+            self._state.show_empty("Nothing to review", advice, offer, icon="review")
         else:
             advice = "Codex writes memories from finished conversations. Health says why it has not done so here."
             offer = "Open Health", partial(self.host.go_to_page, "health")
             self._state.show_empty("No memories yet", advice, offer, icon="memory")
-        self.host.run(facade.history.mark_seen, key="seen")
 
 
-REVIEW = PageSpec(
-    "review", "Review", ReviewPage, "The memories that could hurt, beside the words they came from.", 10, ENTRY_COMMANDS
-)
+REVIEW = PageSpec("review", "Review", ReviewPage, "Is anything wrong with what Codex remembers?", 10, ENTRY_COMMANDS)

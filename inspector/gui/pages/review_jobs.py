@@ -1,4 +1,4 @@
-"""Jobs of the Review page: the queue as rows, and the review by a model."""
+"""Jobs of the Review page: the queue as rows, what Codex forgot, and the review by a model."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from inspector.gui.entries.jobs import CAME_BACK, HARM_TONES, audit_of, mark_words, marks_of, objected, rule_titles
+from inspector.gui.entries.jobs import CAME_BACK, HARM_TONES, audit_of, marks_of, objected, rule_titles
 from inspector.gui.rows import Row, Tone
 from inspector.gui.worker import report_progress
 from inspector.model import Action, Claim, Decision, Entry, InspectorError, Marks, Shelf
+from inspector.model.health import Check, State
 from inspector.model.verdict import ReviewPlan, ReviewResult
+from inspector.model.wish import WishState
 from inspector.present import consent
-from inspector.present.wording import review_notice, tallies
+from inspector.present.wishes import how_often, lapsed
+from inspector.present.wording import instruction, judgement, review_notice, tallies
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_key, project_name
 from inspector.text.wording import day, dotted, one_line
@@ -21,6 +24,10 @@ if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
 _MOST_UNREVIEWED = 10  # rows that start unfolded
+_NOT_TOLD = {
+    WishState.MISSING: "You asked for this, and Codex is not told.",
+    WishState.CONTRADICTED: "You asked for this, and Codex is told the opposite.",
+}
 
 
 class Group(NamedTuple):
@@ -30,51 +37,88 @@ class Group(NamedTuple):
     project: str | None = None
 
 
-QueueRow = Row[Group | Decision | None]  # a group, a note or flag whose entry has gone, or an entry
+class Forgotten(NamedTuple):
+    """The `data` of a row that is put right on another page, which knows it as `target`."""
+
+    about: str
+    page: str
+    target: str
+
+
+QueueRow = Row[Group | Forgotten | Decision | None]  # a Decision is a mark whose entry has gone, and None an entry
 
 
 class Queue(NamedTuple):
+    """`urgent`, `new` and `returned` are the rows that the page's figures count."""
+
     rows: list[QueueRow]
-    urgent: int
-    tallies: tuple[str, ...]
+    urgent: list[QueueRow]
+    new: list[QueueRow]
+    returned: list[QueueRow]
+    headline: str
     review_notice: str
     reviewed: int
     waiting: int
-    new: frozenset[str]
     entries: int
 
 
-def review_queue(workspace: Workspace, new: Set[str] = frozenset(), only_new: bool = False) -> Queue:
+class Gaps(NamedTuple):
+    """What is slower to find than the queue. `is_checked` once a model has read the conversations for wishes."""
+
+    forgotten: list[QueueRow]
+    can_check: bool
+    is_checked: bool
+    problems: list[Check]
+
+
+def review_queue(workspace: Workspace, new: Set[str] = frozenset()) -> Queue:
     """`new` holds the entries that were already new in this sitting: they stay so until the window is closed."""
     audit, fresh = audit_of(workspace), {*new, *workspace.history.unseen()}
-    rows = _Rows(rule_titles(workspace), marks_of(workspace), fresh, only_new)
-    shown = {claim.entry.id for claim in audit.claims if rows.is_new(claim)}
-    shown |= fresh & {entry.id for entry in audit.fine}
+    rows = _Rows(rule_titles(workspace), marks_of(workspace), fresh)
+    urgent = rows.claims(audit.shelf(Shelf.URGENT))
     first, rest = _split_unreviewed(audit.shelf(Shelf.UNREVIEWED))
+    if audit.reviewed > audit.waiting:  # beside verdicts, guesses would only distract
+        first, rest = [], [*first, *rest]
+    unreviewed = rows.claims(claim for claim in rest if not claim.project)
+    gone = list(map(_orphan, workspace.marks.gone()))
     groups = [
         *_project_groups([*audit.shelf(Shelf.PROJECT), *(claim for claim in rest if claim.project)], rows),
-        *rows.group(
-            "Unreviewed", rows.claims(claim for claim in rest if not claim.project), "No review has judged these."
-        ),
-        *rows.group("Harmless", rows.claims(audit.shelf(Shelf.HARMLESS)), "Each has a fault that is unlikely to hurt."),
-        *rows.group("Fine", rows.fine(audit.fine), "These are sent to every task, and the review found them sound."),
-        *rows.group("Kept", rows.claims(audit.shelf(Shelf.KEPT)), "Out of the queue until their meaning changes."),
-        *rows.group(
-            "Notes on what has gone",
-            [] if only_new else list(map(_orphan, workspace.marks.gone())),
-            "You flagged or annotated these, and they have since left the store.",
-        ),
+        *_group("Not reviewed", unreviewed, "No review has judged these."),
+        *_group("Harmless", rows.claims(audit.shelf(Shelf.HARMLESS)), "Each has a fault that is unlikely to hurt."),
+        *_group("Fine", rows.fine(audit.fine), "These are sent to every task, and the review found them sound."),
+        *_group("Kept", rows.claims(audit.shelf(Shelf.KEPT)), "Out of the queue until their meaning changes."),
+        *_group("Notes on what has gone", gone, "You flagged or annotated these, and they have since left the store."),
     ]
+    queue = [*urgent, *rows.claims(first), *groups]
+    leaves = [leaf for row in queue for leaf in row.children or (row,)]
+    back = {claim.entry.id for claim in audit.claims if any(each.rule == CAME_BACK for each in claim.findings)}
     return Queue(
-        [*rows.claims(audit.shelf(Shelf.URGENT)), *rows.claims(first), *groups],
-        urgent=len(audit.shelf(Shelf.URGENT)),
-        tallies=tallies(audit),
+        queue,
+        urgent,
+        new=[row for row in leaves if row.key in fresh],
+        returned=[row for row in urgent if row.key in back],
+        headline=tallies(audit)[0],
         review_notice=review_notice(audit),
         reviewed=audit.reviewed,
         waiting=audit.waiting,
-        new=frozenset(shown),
         entries=len(workspace.entries()),
     )
+
+
+def find_gaps(workspace: Workspace) -> Gaps:
+    found = workspace.wishes.list()
+    rows: list[QueueRow] = []
+    for each in workspace.fixes.decisions():
+        if each.label == "dropped":
+            data = Forgotten(each.reason, "decisions", each.decision.id)
+            rows.append(Row(data.target, one_line(each.decision.text), "Dropped", tone=Tone.WARNING, data=data))
+    for wish in found.wishes:
+        if wish.state in _NOT_TOLD:
+            data = Forgotten(f"{_NOT_TOLD[wish.state]} {lapsed(wish.lapse) if wish.lapse else ''}", "wishes", wish.id)
+            about = dotted(wish.state.capitalize(), how_often(wish))
+            rows.append(Row(wish.id, one_line(wish.text), about, tone=Tone.WARNING, data=data))
+    problems = [check for check in workspace.health.checks() if check.state is State.PROBLEM]
+    return Gaps(rows, found.turns > 0, found.waiting < found.turns, problems)
 
 
 def _split_unreviewed(claims: list[Claim]) -> tuple[list[Claim], list[Claim]]:
@@ -84,49 +128,41 @@ def _split_unreviewed(claims: list[Claim]) -> tuple[list[Claim], list[Claim]]:
 
 
 class _Rows:
-    def __init__(self, titles: Mapping[str, str], marks: Mapping[str, Marks], new: Set[str], only_new: bool) -> None:
-        self._titles, self._marks, self._new, self._only_new = titles, marks, new, only_new
-
-    def is_new(self, claim: Claim) -> bool:
-        return claim.entry.id in self._new
+    def __init__(self, titles: Mapping[str, str], marks: Mapping[str, Marks], new: Set[str]) -> None:
+        self._titles, self._marks, self._new = titles, marks, new
 
     def claims(self, claims: Iterable[Claim]) -> list[QueueRow]:
-        return [self._claim(claim) for claim in claims if self.is_new(claim) or not self._only_new]
+        return list(map(self._claim, claims))
 
     def fine(self, entries: Iterable[Entry]) -> list[QueueRow]:
-        wanted = (entry for entry in entries if entry.id in self._new or not self._only_new)
-        return [self._row(entry, entry.kind.capitalize(), Tone.GOOD) for entry in wanted]
-
-    def group(self, title: str, rows: list[QueueRow], about: str, project: str | None = None) -> list[QueueRow]:
-        key, data = f"group {project or title}", Group(about, project)
-        row: QueueRow = Row(
-            key, title, badge=f"{len(rows):,}", icon="folder" if project else "", children=tuple(rows), data=data
-        )
-        return [row._replace(key=f"new {key}") if self._only_new else row._replace(folded=True)] if rows else []
+        return [self._row(entry, "Fine", Tone.GOOD) for entry in entries]
 
     def _claim(self, claim: Claim) -> QueueRow:
-        rules = dict.fromkeys(finding.rule for finding in claim.findings)
+        rules, verdict = dict.fromkeys(finding.rule for finding in claim.findings), judgement(claim)
         titles = [self._titles[rule] for rule in rules if rule in self._titles]
-        if claim.shelf is Shelf.UNREVIEWED:
-            return self._row(claim.entry, dotted("Unreviewed", *titles), Tone.NEUTRAL)
-        lines = objected(claim)
-        if claim.verdict and len(lines) > 1:
+        if claim.verdict and len(lines := objected(claim)) > 1:
             titles = [f"{len(lines):,} lines", *([claim.verdict.theme] if claim.verdict.theme else titles)]
-        row = self._row(claim.entry, dotted(*titles), HARM_TONES[claim.harm])
-        if claim.shelf is Shelf.KEPT:
-            return row._replace(tone=Tone.GOOD)
-        return row._replace(icon="history", tone=Tone.DANGER) if CAME_BACK in rules else row
+        tone = Tone.GOOD if claim.shelf is Shelf.KEPT else HARM_TONES[verdict.harm or 0]
+        row = self._row(claim.entry, dotted(verdict.words, *titles), tone)
+        return row._replace(icon="history") if CAME_BACK in rules else row
 
     def _row(self, entry: Entry, subtitle: str, tone: Tone) -> QueueRow:
         marks = self._marks.get(entry.id, Marks())
         return Row(
             entry.id,
-            one_line(in_one_line(entry), 120),
-            dotted(mark_words(marks).capitalize(), subtitle),
+            instruction(in_one_line(entry), 120),
+            dotted(subtitle, "note" if marks.notes else ""),
             badge="new" if entry.id in self._new else "",
             tone=tone,
             icon="flag" if marks.flagged else "",
         )
+
+
+def _group(title: str, rows: list[QueueRow], about: str, project: str | None = None) -> list[QueueRow]:
+    key, icon, data = f"group {project or title}", "folder" if project else "", Group(about, project)
+    return (
+        [Row(key, title, "", f"{len(rows):,}", icon=icon, children=tuple(rows), folded=True, data=data)] if rows else []
+    )
 
 
 def _project_groups(claims: list[Claim], rows: _Rows) -> list[QueueRow]:
@@ -138,7 +174,7 @@ def _project_groups(claims: list[Claim], rows: _Rows) -> list[QueueRow]:
         folder = members[0].project
         name = project_name(folder) if folder else "One project"
         about = "These are about one project, but Codex is sent them in every other."
-        groups += rows.group(name, rows.claims(members), about, folder)
+        groups += _group(name, rows.claims(members), about, folder)
     return groups
 
 
