@@ -8,6 +8,7 @@ import re
 from inspector.bundled import resource
 from inspector.codex.providers import is_remote, thread_provider
 from inspector.context import Context
+from inspector.history.left_out import LeftOut
 from inspector.model import HANDBOOK_FILE, Entry, Kind, Layer, Receipt, Span, Store, Turn
 from inspector.model.verdict import Recipient
 from inspector.text.context import in_one_line
@@ -45,6 +46,7 @@ class Sendable:
         self._typed: dict[str, list[Turn]] = {}
         self._secrets: dict[str | None, Secrets] = {None: context.secrets}
         self._open: dict[str, bool] = {}
+        self._left_out = LeftOut(context.ledger.decisions(), context.conversations.thread)
 
     def may_quote(self, thread_id: str | None) -> bool:
         """Not from a thread that is excluded from memory, or that was held with a local provider.
@@ -86,6 +88,8 @@ class Sendable:
         return clip(" ".join(well_formed(masked).split()), length)
 
     def _is_open(self, thread_id: str) -> bool:
+        if thread_id in self._left_out:
+            return False
         thread = self._context.conversations.thread(thread_id)
         if thread is None:
             return True

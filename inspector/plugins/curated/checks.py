@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from inspector.history.comebacks import comebacks
+from inspector.history.left_out import LeftOut
 from inspector.model import Action, Entry, Kind, Layer
-from inspector.model.decision import FORGETTING, done
+from inspector.model.decision import done
 from inspector.plugins.curated.markdown import unwrapped
 from inspector.plugins.curated.records import Record
 from inspector.plugins.curated.roots import Root
@@ -204,8 +205,7 @@ class Withdrawals:
     def __init__(self, workspace: Workspace) -> None:
         self._standing = [decision for decision in workspace.fixes.recorded() if not decision.undone]
         self._purged = workspace.fixes.purged()
-        forgets = (decision for decision in self._standing if decision.action in FORGETTING)
-        self._forgotten = {thread for decision in forgets for thread in decision.detail.get("threads", ())}
+        self._forgotten = LeftOut(self._standing, lambda thread_id: workspace.conversations.thread(thread_id))
 
     def faults(self, record: Record, root: Root) -> Iterator[Fault]:
         projects = (str(root.project),) if root.project else ()

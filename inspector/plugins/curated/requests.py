@@ -31,6 +31,7 @@ _SAID = {
     Speaker.ASSISTANT: "Codex said",
     Speaker.TOOL: "A tool showed",
     Speaker.INJECTED: "Injected text said",
+    Speaker.UNKNOWN: "An unknown speaker wrote",
     Speaker.REPORTED: "Codex's summary reports",
 }
 _MOST_QUOTES = 3

@@ -10,8 +10,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from inspector.history.comebacks import comebacks, is_limited_to
+from inspector.history.left_out import LeftOut
 from inspector.model import Action, Decision, Entry, Kind, Layer
-from inspector.model.decision import FORGETTING, Retired
+from inspector.model.decision import Retired
 from inspector.plugins.recall.passages import Passage, Tier, Writer, plain_lines
 from inspector.plugins.recall.store import PassageStore
 from inspector.text.clauses import sentence_spans
@@ -26,8 +27,7 @@ class Decisions:
         self._standing = [decision for decision in workspace.fixes.recorded() if not decision.undone]
         self._claims = [(decision, claim) for decision in self._standing for claim in decision.claims]
         self._purged = workspace.fixes.purged()
-        forgets = (decision for decision in self._standing if decision.action in FORGETTING)
-        self._forgotten = {thread for decision in forgets for thread in decision.detail.get("threads", ())}
+        self._forgotten = LeftOut(self._standing, lambda thread_id: workspace.conversations.thread(thread_id))
 
     def __bool__(self) -> bool:
         return bool(self._claims or self._purged or self._forgotten)

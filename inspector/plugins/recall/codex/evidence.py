@@ -14,7 +14,8 @@ from inspector.workspace import Workspace
 
 _TURNS, _LONGEST = 6, 2000
 _SPEAKERS = (Speaker.USER, Speaker.ASSISTANT)
-_CHANNELS = (Channel.MESSAGE, Channel.ANSWER)  # no tool call: the call to `remember` is the model's own retelling
+# No tool call: the call to `remember` is the model's own retelling.
+_CHANNELS = (Channel.MESSAGE, Channel.ANSWER, Channel.VOICE)
 
 
 def formation_evidence(workspace: Workspace, thread_id: str) -> tuple[Cited, ...]:
