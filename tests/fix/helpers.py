@@ -1,5 +1,7 @@
 """What the tests of fixes share."""
 
+import hashlib
+import json
 import sqlite3
 import stat
 import time
@@ -59,3 +61,13 @@ def set_job(home, status, *, finished=None, lease=None):
         db.execute("CREATE TABLE jobs (kind, job_key, status, finished_at, lease_until)")
         times = [None if offset is None else int(time.time() + offset) for offset in (finished, lease)]
         db.execute("INSERT INTO jobs VALUES ('memory_consolidate_global', 'global', ?, ?, ?)", (status, *times))
+
+
+def trust_guard(home):
+    """Record trust in the installed hook, as Codex does."""
+    file = home / "hooks.json"
+    (handler,) = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"]
+    identity = {"event_name": "session_start", "hooks": [{"async": False, **handler}]}
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    with (home / "config.toml").open("a") as config:
+        config.write(f"[hooks.state.'{file}:session_start:0:0']\ntrusted_hash = 'sha256:{digest}'\n")

@@ -1,15 +1,12 @@
 """Without a Codex to ask, the guard's state is read from its files. tests/rig/test_guard.py asks the real one."""
 
-import hashlib
-import json
-
 import pytest
 
 from inspector import InspectorError
 from inspector.health.guard import project_rules
 from inspector.model import Action, Origin
 from inspector.model.plan import Request, State
-from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, snapshot, standing, undo
+from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, snapshot, standing, trust_guard, undo
 
 NESTED = "Never do these:\n  - fire tiles overnight\n    - not even in winter\n  - leave the kiln open"
 
@@ -25,12 +22,7 @@ def trust(orchard, workspace, hook):
     workspace.settings.set("codex.binary", str(orchard.path / "no-codex"))
 
     def record():
-        file = orchard.path / "hooks.json"
-        (handler,) = json.loads(file.read_text())["hooks"]["SessionStart"][0]["hooks"]
-        identity = {"event_name": "session_start", "hooks": [{"async": False, **handler}]}
-        digest = hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
-        with (orchard.path / "config.toml").open("a") as config:
-            config.write(f"[hooks.state.'{file}:session_start:0:0']\ntrusted_hash = 'sha256:{digest}'\n")
+        trust_guard(orchard.path)
         workspace.reload()
 
     return record

@@ -19,7 +19,7 @@ def codex_at_work(home):
         yield
 
 
-def untick(ui, words):
+def toggle(ui, words):
     box = next(each for each in ui.visible(QCheckBox) if words in each.accessibleName())
     QTest.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(8, box.height() // 2))
     ui.settle()
@@ -52,7 +52,7 @@ def test_an_unticked_twin_stays(open_window, orchard):
     ui = open_window(orchard.path)
     ui.click("Demote")
     assert ui.find(QCheckBox).isChecked()
-    untick(ui, SKIP)
+    toggle(ui, SKIP)
     ui.click("Apply")
     assert SKIP not in summary_of(orchard)
     assert SKIP in (orchard.store / "MEMORY.md").read_text()

@@ -45,7 +45,7 @@ class PlanDialog(Dialog):
         self._boxes: dict[str, QCheckBox] = {}
         self._order: list[str] = []  # of the twins. It stays, so that nothing moves under the pointer
         self._ticks: dict[str, bool] = {}  # the user's, since the plan on screen was made
-        self._unfolded, self._view = 0, "words"
+        self._unfolded = 0
         self._is_codex_busy = self._is_writing = False
         self._diff, self._twins = DiffView(), Column()
         self._diff.setProperty("role", "inset")
@@ -155,7 +155,7 @@ class PlanDialog(Dialog):
         self.heading.setText(one_line(plan.title))
         self._say(remark or "\n".join(plan.warnings))
         self._opening.setText("" if plan.is_empty else opening(plan))
-        self._show_changes(self._view if plan.changes or not isinstance(plan, TrimPlan) else "cut")
+        self._show_changes("cut" if isinstance(plan, TrimPlan) and plan.cut.sent.cut and not plan.changes else "words")
         sentences = (" ".join(plan.still_stands), f"{plan.now} {plan.open_threads}".strip(), plan.waits)
         for labels, sentence in zip(self._effects, sentences, strict=True):
             labels[1].setText(sentence)
@@ -174,7 +174,7 @@ class PlanDialog(Dialog):
             self.ok.setFocus()
 
     def _show_changes(self, view: str) -> None:
-        plan, self._view = self._plan, view
+        plan = self._plan
         cut = plan.cut.sent.cut if isinstance(plan, TrimPlan) else ""
         shown = sections(plan, exact=view == "exact")
         if plan.threads:
