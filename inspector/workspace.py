@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from inspector.history.marks import MarkBook
     from inspector.judge import Judge
     from inspector.model.conversation import Project
+    from inspector.present.names import Clues
     from inspector.present.report import Report
     from inspector.replay import Replay
     from inspector.search.index import Search
@@ -204,35 +205,49 @@ class Workspace:
         *,
         background: bool = True,
         share: bool = False,
+        hide: Sequence[str] = (),
         show_secrets: bool = False,
         progress: Progress | None = None,
     ) -> Report:
-        """The audit, ready to leave the app. `share` also hides quotes and paths, and always masks secrets."""
+        """The audit, ready to leave the app. `share` hides names, quotes, paths and secrets. So do words to `hide`."""
         from inspector.present.report import audit_report, with_background
 
         audit = audit or self.audit(progress)
         report = audit_report(audit, self.home, self.is_demo, self.notices(), self.marks, self.entry)
         if background:
-            report = with_background(report, self.usage, self.history, self.health, self.fixes, self.judge, progress)
-        return report if show_secrets and not share else report.redacted(self.secrets, self.store if share else None)
+            sources = (self.usage, self.history, self.health, self.fixes, self.judge, self.wishes)
+            report = with_background(report, *sources, progress)
+        if share or hide:
+            return report.redacted(self.secrets, self.clues(hide))
+        return report if show_secrets else report.redacted(self.secrets, None)
+
+    def clues(self, hide: Sequence[str] = ()) -> Clues:
+        """What reveals the names that a shared report hides."""
+        from inspector.present.names import Clues
+
+        return Clues(self.store, str(self.home.path), self.conversations.heads(), hide)
 
     def export(
         self,
         path: Path | str,
         format: str | None = None,
         *,
+        parts: Collection[str] | None = None,
         share: bool = False,
+        hide: Sequence[str] = (),
         show_secrets: bool = False,
         progress: Progress | None = None,
     ) -> Path:
         """Write the report, in `format` or the one that the suffix names, and return where it went."""
-        from inspector.present.export import check_target, format_of, render, save
+        from inspector.present.export import USUAL_PARTS, check_parts, check_target, format_of, render, save
 
         path = Path(path)
         format = format or format_of(path)
+        parts = USUAL_PARTS if parts is None else parts
+        check_parts(parts)
         check_target(path, self.home, self.data)
-        report = self.report(share=share, show_secrets=show_secrets, progress=progress)
-        return save(render(report, format), path, self.home, self.data)
+        report = self.report(share=share, hide=hide, show_secrets=show_secrets, progress=progress)
+        return save(render(report, format, parts), path, self.home, self.data)
 
     # Searching
 

@@ -12,12 +12,36 @@ import click
 
 from inspector.cli.app import Call, workspace_anywhere
 from inspector.extension import terminal
-from inspector.extension.commands import FREE_TEXT, PATH
+from inspector.extension.commands import FREE_TEXT, PATH, yes_option
 from inspector.extension.rule import Rule
 from inspector.extension.terminal import Lines, hint, indent, line, shorten, table, text, titled
-from inspector.model import Audit, Confidence, Decision, Entry, InspectorError, Kind, Layer, Marks, SearchResult, Shelf
+from inspector.model import (
+    SUMMARY_FILE,
+    Audit,
+    Confidence,
+    Decision,
+    Entry,
+    Hit,
+    InspectorError,
+    Kind,
+    Layer,
+    Marks,
+    SearchResult,
+    Shelf,
+)
 from inspector.present import serialise, wording
-from inspector.present.export import FORMATS, check_target, format_of, render, save
+from inspector.present.export import (
+    FORMATS,
+    PARTS,
+    USUAL_PARTS,
+    check_parts,
+    check_target,
+    format_of,
+    listed_words,
+    preview,
+    render,
+    save,
+)
 from inspector.present.redact import shareable, without_secrets
 from inspector.projects.rules import is_rule_file
 from inspector.text.context import in_one_line
@@ -28,9 +52,13 @@ from inspector.workspace import Workspace
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from inspector.present.report import Report
+
 section = click.Group()
 
 _SPELLINGS = {"md": "markdown", "txt": "text"}
+_PLACES = ("Sent to every task", "In memory that Codex may look up", "In conversations")
+_ORDERS = (Kind.PREFERENCE, Kind.TIP, Kind.NOTE)  # they tell Codex what to do, so they are listed first
 
 
 @section.command()
@@ -38,7 +66,7 @@ _SPELLINGS = {"md": "markdown", "txt": "text"}
     "--format",
     type=click.Choice([*FORMATS, *_SPELLINGS], case_sensitive=False),
     metavar="FORMAT",
-    help=f"Write the whole report as {', '.join(FORMATS)}.",
+    help=f"Write the report as {', '.join(FORMATS)}.",
 )
 @click.option("--output", "-o", type=PATH, metavar="FILE", help="Write it to this file. The suffix names the format.")
 @click.option(
@@ -49,8 +77,17 @@ _SPELLINGS = {"md": "markdown", "txt": "text"}
     help="Exit with 1 on a finding: `any`, a least harm from 0 to 3, `high` confidence, or rules, joined by commas. "
     "Without a review, most harm is unknown: `unreviewed` fails while any memory waits for a review.",
 )
-@click.option("--all", "unfold", is_flag=True, help="Show the folded claims too.")
-@click.option("--share", is_flag=True, help="Hide quotes, paths and project names.")
+@click.option(
+    "--with",
+    "wanted",
+    metavar="PARTS",
+    help=f"What follows the first page: `none`, or some of {', '.join(PARTS)}, joined by commas "
+    f"[{','.join(USUAL_PARTS)}].",
+)
+@click.option("--all", "unfold", is_flag=True, help="Show every memory, and put every part in a report.")
+@click.option("--share", is_flag=True, help="Hide names, quotes and paths. At a terminal, a preview comes first.")
+@click.option("--hide", metavar="WORD", multiple=True, help="Share, and hide this word too. It can be repeated.")
+@yes_option
 @click.option("--show-secrets", is_flag=True, help="Do not mask keys and passwords.")
 @click.pass_obj
 def audit(
@@ -58,8 +95,10 @@ def audit(
     format: str | None,
     output: Path | None,
     fail_on: str | None,
+    wanted: str | None,
     unfold: bool,
     share: bool,
+    hide: tuple[str, ...],
     show_secrets: bool,
 ) -> None:
     """Show which memories could hurt, and export the report.
@@ -67,7 +106,7 @@ def audit(
     Until `judge --all` has reviewed the store, only what can be proved is said to hurt. Nothing in the Codex home is
     changed.
     """
-    workspace = call.workspace
+    workspace, share, parts = call.workspace, share or bool(hide), _parts(wanted, unfold)
     if share and show_secrets:
         raise InspectorError("--share always masks secrets, so it cannot go with --show-secrets.")
     output = None if output == Path("-") else output
@@ -76,8 +115,21 @@ def audit(
     fails = None if fail_on is None else _failure_test(fail_on, workspace)
     with terminal.progress() as progress:
         found = workspace.audit(progress)
+
+    def report(*more: str) -> Report:
+        with terminal.progress() as progress:
+            return workspace.report(
+                found,
+                background=bool(format or wanted),
+                share=share,
+                hide=(*hide, *more),
+                show_secrets=show_secrets,
+                progress=progress,
+            )
+
     if format:
-        content = render(workspace.report(found, share=share, show_secrets=show_secrets), format)
+        is_asked = share and not call.yes and sys.stdin.isatty() and (output or not sys.stdout.isatty())
+        content = render(_previewed(report, format, parts) if is_asked else report(), format, parts)
         if output:
             save(content, output, workspace.home, workspace.data)
             call.tell(f"Wrote {output}.")
@@ -86,18 +138,37 @@ def audit(
     elif not call.json:
         from inspector.present.text import audit_lines
 
-        report = workspace.report(found, background=False, share=share, show_secrets=show_secrets)
-        terminal.show(*audit_lines(report, unfold=unfold))
+        terminal.show(*audit_lines(report(), parts if wanted or unfold else None))
     if call.json and not call.emitted:
         home, notices = workspace.home, [*workspace.notices(), *found.notices]
         fields = serialise.audit_json(found, notices, str(home.path), home.layout, workspace.is_demo)
         fields = fields if show_secrets else without_secrets(fields, workspace.secrets)
-        call.answer(shareable(fields, workspace.store, fields["home"], {}) if share else fields, ())
+        call.answer(shareable(fields, workspace.clues(hide), {})[0] if share else fields, ())
     if fails and fails(found):
         raise click.exceptions.Exit(1)
     if fails and found.waiting:
         waiting = count(found.waiting, "memory", "memories")
         call.tell(f"Not reviewed, so the harm is unknown: {waiting}. Run `judge --all`.")
+
+
+def _parts(wanted: str | None, unfold: bool) -> Sequence[str]:
+    if wanted is None:
+        return tuple(PARTS) if unfold else USUAL_PARTS
+    parts = [name for name in wanted.lower().replace(",", " ").split() if name != "none"]
+    check_parts(parts)
+    return tuple(PARTS) if unfold else parts
+
+
+def _previewed(make: Callable[..., Report], format: str, parts: Sequence[str]) -> Report:
+    """The report that the user has read, and has no more words to hide in."""
+    words: list[str] = []
+    while True:
+        report = make(*words)
+        terminal.show(*preview(report, format, parts).split("\n"), err=True)
+        question = "More words to hide, joined by commas (Enter writes the report, Ctrl+C does not)"
+        if not (more := listed_words(click.prompt(question, default="", show_default=False, err=True))):
+            return report
+        words += more
 
 
 def _check_destination(call: Call, format: str | None, output: Path | None) -> None:
@@ -135,7 +206,7 @@ def _failure_test(wanted: str, workspace: Workspace) -> Callable[[Audit], bool]:
 def why(call: Call, ids: tuple[str, ...]) -> None:
     """Trace a memory to the words that it came from.
 
-    The receipt says who first said each clause, quotes the turns, and names every layer in between.
+    It gives the verdict, says who first said each clause, quotes the turns, and lists Codex's notes in between.
     """
     workspace = call.workspace
     receipts = [workspace.why(each) for each in ids]
@@ -144,16 +215,23 @@ def why(call: Call, ids: tuple[str, ...]) -> None:
         from inspector.present.text import receipt_lines
 
         marks, verdicts = workspace.marks.current(), workspace.judge.review().verdicts
+        judged = wording.judgements(workspace.audit())
         for number, receipt in enumerate(receipts):
             entry, *below = map(workspace.entry, (receipt.entry, *receipt.chain))
             yield from ("", "") if number else ()
-            yield from receipt_lines(entry, receipt, below, marks.get(entry.id, Marks()), verdicts.get(entry.id))
+            yield from receipt_lines(
+                entry, receipt, below, marks.get(entry.id, Marks()), judged[entry.id], verdicts.get(entry.id)
+            )
 
     call.answer({"receipts": [serialise.receipt_json(receipt) for receipt in receipts]}, lines())
 
 
 @section.command("list")
-@click.option("--layer", type=click.Choice([layer.value for layer in Layer]), help="Only this layer.")
+@click.option(
+    "--layer",
+    type=click.Choice([layer.value for layer in Layer]),
+    help="Only this level of memory, from the summary down to raw notes.",
+)
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), metavar="KIND", help=f"{', '.join(Kind)}.")
 @click.option("--project", metavar="NAME", help="Only this project, by name or folder.")
 @click.option("--flagged", is_flag=True, help="Only what you flagged.")
@@ -193,7 +271,7 @@ def list_entries(
         else:
             yield "No entry fits those filters." if filtered else "This store holds no memories."
         if rest := len(entries) - len(shown):
-            yield from hint(f"{count(rest, 'more entry', 'more entries')} in other files: add --all, or --layer.")
+            yield from hint(f"{len(shown):,} of {len(entries):,}. `list --all` adds the {rest:,} in other files.")
         if gone and not filtered:
             rows = [(each.detail.get("note", "flagged"), shorten(each.text)) for each in gone]
             yield from titled("Flags and notes whose memory has gone", [table(("", ""), rows, wrap=(0, 1))])
@@ -214,18 +292,23 @@ def _is_project(folder: str, wanted: str) -> bool:
 
 def _heading(entry: Entry) -> str:
     is_withheld = is_rule_file(entry.file) and entry.projects
-    return f"Withheld from the summary, and delivered only in {entry.projects[0]}" if is_withheld else entry.file
+    if is_withheld:
+        return f"Withheld from the summary, and delivered only in {entry.projects[0]}"
+    return f"{entry.file}, sent to every task" if entry.is_sent else entry.file
 
 
 def _entry_lines(entries: Sequence[Entry], marks: Mapping[str, Marks]) -> Iterator[Text]:
     """One line for each entry, and a whole one in a pipe, so that grep works."""
     width = terminal.screen_width()
     for heading, group in groupby(entries, key=_heading):
-        yield from (text(""), text(heading, "bold"))
-        for entry in group:
+        ranked = sorted(group, key=lambda entry: (not marks.get(entry.id, Marks()).flagged, entry.kind not in _ORDERS))
+        yield from (text(""), text(f"{heading} ({len(ranked):,})", "bold"))
+        for entry in ranked:
             mark = marks.get(entry.id, Marks())
             states = "[flagged] " * mark.flagged + "[kept] " * mark.kept
-            words = shorten(in_one_line(entry), max(width - 30 - len(states), 30) if width else 2000)
+            words = shorten(
+                wording.instruction(in_one_line(entry), 2000), max(width - 30 - len(states), 30) if width else 2000
+            )
             yield line("  ", (entry.id, "cyan"), (f"  {entry.kind:<10}  ", "dim"), (states, "yellow"), words)
             yield from (line(" " * (len(entry.id) + 4), ("note        ", "dim"), note) for note in mark.notes)
 
@@ -243,12 +326,15 @@ def search(call: Call, words: tuple[str, ...], limit: int) -> None:
         call.workspace.index(progress)
     result = call.workspace.search(" ".join(words), limit, update=False)
     hits = [serialise.hit_json(hit) for hit in result.hits]
-    call.answer({"hits": hits, "suggestion": result.suggestion}, _hit_lines(result))
+    call.answer({"hits": hits, "suggestion": result.suggestion}, _hit_lines(result, limit))
 
 
-def _hit_lines(result: SearchResult) -> Lines:
-    for title, in_memory in (("In memory", True), ("In conversations", False)):
-        if hits := [hit for hit in result.hits if (hit.entry is not None) == in_memory]:
+def _hit_lines(result: SearchResult, limit: int) -> Lines:
+    def place(hit: Hit) -> str:
+        return _PLACES[0 if hit.file == SUMMARY_FILE else 1 if hit.entry else 2]
+
+    for title in _PLACES:
+        if hits := [hit for hit in result.hits if place(hit) == title]:
             yield text(f"{title} ({len(hits)})", "bold")
             for hit in hits:
                 yield line("  ", (hit.entry or hit.thread_id or "", "cyan"), "  ", (wording.hit_place(hit), "dim"))
@@ -256,6 +342,8 @@ def _hit_lines(result: SearchResult) -> Lines:
             yield ""
     if not result.hits:
         yield "Nothing was found."
+    elif len(result.hits) == limit:
+        yield text(f"These are the best {limit:,}. --limit shows more.", "dim")
     if result.suggestion:
         yield line("Did you mean: ", (result.suggestion, "bold"))
 

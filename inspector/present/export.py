@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,21 @@ FORMATS = {
     "text": ("Plain text", ".txt"),
 }
 
+# What may follow the first page, in this order.
+PARTS = {
+    "evidence": "The evidence for the things to do, in short",
+    "queue": "Every memory that needs a look, in full",
+    "rest": "Memories that are harmless, kept or fine",
+    "wishes": "All your wishes",
+    "notes": "Your flags and notes",
+    "health": "Health",
+    "changes": "Your changes",
+    "strength": "How well each memory is supported",
+    "history": "History",
+    "sees": "What Codex sees",
+}
+USUAL_PARTS = ("evidence", "notes")
+
 _READ = 4096
 _FOOTER = rb"\bCodex Memory Inspector \d[^\n]*+"
 _MAKER = rb"(?:\xfe\xff)?\x00?" + b"\x00?".join(bytes([letter]) for letter in b"Codex Memory Inspector")
@@ -39,7 +55,7 @@ _MARKS = (
 )
 
 
-def render(report: Report, format: str) -> bytes:
+def render(report: Report, format: str, parts: Collection[str] = USUAL_PARTS) -> bytes:
     """Every format but PDF is UTF-8. The libraries that draw are loaded here, so that `audit --json` is spared them."""
     from inspector.present.formats import render_csv, render_markdown, render_page
     from inspector.present.outline import outline
@@ -55,11 +71,30 @@ def render(report: Report, format: str) -> bytes:
             from inspector.present.pdf import render_pdf
         except ImportError as error:
             raise InspectorError(f"A PDF needs Qt, which cannot be loaded: {error}. HTML needs nothing.") from error
-        return render_pdf(outline(report))
+        return render_pdf(outline(report, parts))
     if format not in FORMATS:
         raise InspectorError(f"There is no report format called {format!r}. Use one of {', '.join(FORMATS)}.")
     draw = render_page if format == "html" else render_markdown if format == "markdown" else render_text
-    return draw(outline(report)).encode()
+    return draw(outline(report, parts)).encode()
+
+
+def preview(report: Report, format: str, parts: Collection[str]) -> str:
+    """What a shared report hides, and then what it says. JSON and CSV hold every part."""
+    from inspector.present.vocabulary import possible_names
+
+    names = ", ".join(f"{name} as {stand_in}" for name, stand_in in report.hidden.items()) or "none"
+    words = render(report, "text", PARTS if format in ("json", "csv") else parts).decode()
+    left = ", ".join(possible_names(words)[:40]) or "none"
+    return f"Hidden: {names}.\nStill there, and perhaps names: {left}.\n\nThe report begins here.\n\n{words}"
+
+
+def listed_words(typed: str) -> list[str]:
+    return [word.strip() for word in re.split("[,，、،]", typed) if word.strip()]
+
+
+def check_parts(parts: Collection[str]) -> None:
+    if unknown := [name for name in parts if name not in PARTS]:
+        raise InspectorError(f"A report has no part called {unknown[0]!r}. The parts are {', '.join(PARTS)}.")
 
 
 def save(content: bytes, path: Path, home: Home, data: Path) -> Path:

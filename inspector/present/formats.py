@@ -13,7 +13,7 @@ from markupsafe import Markup
 from inspector.bundled import resource
 from inspector.extension.terminal import clean
 from inspector.present.cards import Card, Excerpt
-from inspector.present.outline import Outline
+from inspector.present.outline import Outline, Section
 from inspector.present.serialise import Json
 from inspector.text.wording import dotted
 
@@ -52,10 +52,14 @@ def _blocks(outline: Outline) -> Iterator[str]:
     yield f"# {outline.title}"
     yield _escape(outline.subtitle)
     yield f"**{dotted(*outline.tallies)}**"
+    yield _escape(outline.verdict)
+    for section in outline.lead:
+        yield from (f"## {section.title}", _escape(section.intro), _items(section))
     yield from map(_escape, outline.notices)
     for section in outline.sections:
         yield f"## {section.title}" + (f" ({section.size:,})" if section.size else "")
         yield _escape(section.intro)
+        yield _items(section)
         for card in section.cards:
             yield from _card(card)
         if section.rows:
@@ -67,6 +71,13 @@ def _blocks(outline: Outline) -> Iterator[str]:
             yield f"{fence}text\n{clean(section.verbatim)}\n{fence}"
     yield "---"
     yield _escape(outline.footer)
+
+
+def _items(section: Section) -> str:
+    return "\n".join(
+        f"{number}. **{_escape(item.label)}:** {_escape(item.text)}  \n    {_escape(dotted(item.remark, item.id))}"
+        for number, item in enumerate(section.items, 1)
+    )
 
 
 def _card(card: Card) -> Iterator[str]:

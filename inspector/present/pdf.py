@@ -27,8 +27,9 @@ def render_pdf(outline: Outline) -> bytes:
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(16, 16, 16, 12), QPageLayout.Unit.Millimeter)
-    style, *blocks = render_page(outline, "print.html").split(_BREAK)
+    style, first, *blocks = render_page(outline, "print.html").split(_BREAK)
     pages = _Pages(writer)
+    pages.add_whole_page(style + first)
     for block in blocks:
         pages.add(style + block)
     pages.finish()
@@ -43,13 +44,20 @@ class _Pages:
         self._width, self._height = writer.width(), writer.height() - _FOOTER
         self._number, self._top = 1, 0.0
 
+    def add_whole_page(self, html: str) -> None:
+        """What is too long for the page is set smaller."""
+        document, scale = self._set(html), 1.0
+        while document.size().height() * scale > self._height:
+            scale *= 0.97
+            document.setTextWidth(self._width / scale)
+        self._painter.save()
+        self._painter.scale(scale, scale)
+        document.drawContents(self._painter)
+        self._painter.restore()
+        self._top = self._height
+
     def add(self, html: str) -> None:
-        document = QTextDocument()
-        document.documentLayout().setPaintDevice(self._writer)
-        document.setUseDesignMetrics(True)
-        document.setDocumentMargin(0)
-        document.setHtml(html)
-        document.setTextWidth(self._width)
+        document = self._set(html)
         if self._top and self._top + document.size().height() > self._height:
             self._turn()
         if document.size().height() <= self._height:
@@ -67,6 +75,15 @@ class _Pages:
     def finish(self) -> None:
         self._write_number()
         self._painter.end()
+
+    def _set(self, html: str) -> QTextDocument:
+        document = QTextDocument()
+        document.documentLayout().setPaintDevice(self._writer)
+        document.setUseDesignMetrics(True)
+        document.setDocumentMargin(0)
+        document.setHtml(html)
+        document.setTextWidth(self._width)
+        return document
 
     def _draw(self, document: QTextDocument, start: float) -> None:
         self._painter.save()

@@ -6,21 +6,23 @@ It walks every string of the objects or the JSON that it is given, so a field th
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from inspector.model import NOTES_FOLDER, SUMMARIES_FOLDER, Entry, Quote, Receipt, Speaker, Store
+from inspector.model import NOTES_FOLDER, SUMMARIES_FOLDER, Entry, Quote, Receipt, Speaker
+from inspector.model.wish import Lapse, Wish, WishState
+from inspector.present.names import Clues, Names
 from inspector.present.places import PATH, PUBLIC_FILES, Places
-from inspector.text.paths import project_name
+from inspector.present.vocabulary import Vocabulary
 from inspector.text.quotes import quotations
 from inspector.text.secrets import Secrets
 
 T = TypeVar("T")
 Edit = Callable[[str, str, Any], str]  # a string, the name of its field, and the object that holds it
 
-QUOTE = "[quote hidden]"
+QUOTE, PRIVATE = "[quote hidden]", "[personal matter hidden]"
 
 # In these fields, a single word is an id, a time or a fixed word of ours.
 _STRUCTURE = frozenset(
@@ -35,7 +37,6 @@ _QUOTED = re.compile(
     r'"[^"]*+"?|“[^”]*+”?|„[^“”]*+[“”]?|「[^」]*+」?|『[^』]*+』?|«[^»]*+»?|`[^`]*+`'
     r"|(?<![A-Za-z0-9])['‘](?!\s)(?:[^'‘’]|(?<=[A-Za-z])['’](?=[A-Za-z]))++['’]"
 )
-_USER_FOLDER = re.compile(r"[\\/](?:home|users)[\\/]+([^\\/\s`\"',;]++(?: [^\\/\s]++(?=[\\/]))?)", re.IGNORECASE)
 _SHORTEST_QUOTE = 16
 
 
@@ -49,22 +50,34 @@ def without_secrets(value: T, known: Secrets) -> T:
     return _edited(value, lambda text, _field, _owner: masked[text])
 
 
-def shareable(value: T, store: Store, home: str, receipts: Mapping[str, Receipt]) -> T:
-    """An entry may repeat a quote of its receipt without quotation marks, so `receipts` says what else to hide."""
-    folders = [folder for entry in store.entries for folder in entry.projects]
-    folders += [summary.cwd for summary in store.summaries if summary.cwd]
-    folders += [text for text, field in _strings(value) if field in ("project", "projects")]
-    names, places = _Names(folders, home), Places(entry.text for entry in store.entries)
+def shareable(value: T, clues: Clues, receipts: Mapping[str, Receipt], private: Collection[str] = ()) -> tuple[T, Mapping[str, str]]:
+    """A copy that can be sent, and the names that were replaced in it.
+
+    An entry may repeat a quote of its receipt without quotation marks, so `receipts` says what else to hide.
+    The `private` texts are hidden whole.
+    """
+    store, strings = clues.store, _strings(value)
+    folders = [summary.cwd for summary in store.summaries if summary.cwd]
+    folders += [folder for entry in store.entries for folder in entry.projects]
+    folders += [thread.cwd for thread in reversed(clues.threads) if thread.cwd]
+    folders = list(dict.fromkeys([*folders, *(text for text, field in strings if field in ("project", "projects"))]))
+    texts = list(dict.fromkeys([*(entry.text for entry in store.entries), *(text for text, _ in strings)]))
+    vocabulary = Vocabulary(texts)
+    names, places = Names(clues, folders, texts, vocabulary), Places(texts, vocabulary)
+    spaced = _spaced_folders([*folders, clues.home])
 
     @cache
     def hide_in_prose(text: str) -> str:
-        return names.without_names(places.hide(names.without_folders(_QUOTED.sub(_quoted, text))))
+        for words in private:
+            text = text.replace(words, PRIVATE)
+        unquoted = _QUOTED.sub(lambda found: _quoted(found[0], places), text)
+        return names.hide(places.hide(spaced.sub("/folder", unquoted)))
 
     def hide(text: str, field: str, owner: Any) -> str:
         if field in _VERBATIM or (field == "text" and _is_speech(owner)):
             return QUOTE
         if field in ("project", "projects"):
-            return names.alias(text)
+            return names.of_folder(text)
         if field in ("file", "rollout_summary", "home"):
             return _file(text)
         for quote in receipts[owner.id].quotes if isinstance(owner, Entry) and owner.id in receipts else ():
@@ -72,11 +85,13 @@ def shareable(value: T, store: Store, home: str, receipts: Mapping[str, Receipt]
                 text = text.replace(quote.text.strip(), QUOTE)
         return hide_in_prose(text)
 
-    return _edited(value, hide)
+    return _edited(value, hide), names.hidden
 
 
 def _is_speech(owner: Any) -> bool:
-    """A quote, a piece of evidence or a push-back: whatever can name a turn."""
+    """A quote, a piece of evidence or a push-back: whatever can name a turn. A wish that no model has worded is one."""
+    if isinstance(owner, Wish | Lapse):
+        return isinstance(owner, Lapse) or owner.state is WishState.UNCHECKED
     return "turn" in owner if isinstance(owner, Mapping) else hasattr(owner, "turn")
 
 
@@ -113,42 +128,18 @@ def _edited(value: T, edit: Edit) -> T:
     return copy
 
 
-class _Names:
-    """The folders that we know of. Unlike other paths, they are recognised with spaces in them or by name alone."""
-
-    def __init__(self, folders: Iterable[str], home: str) -> None:
-        spelled = list(dict.fromkeys(folder.removeprefix("\\\\?\\") for folder in folders))
-        names = dict.fromkeys(project_name(folder).lower() for folder in spelled)
-        self._aliases = {name: f"project {number}" for number, name in enumerate(names, 1)}
-        for folder in (*spelled, home):
-            self._aliases |= {name.lower(): "[name hidden]" for name in _USER_FOLDER.findall(folder)}
-        spaced = [folder for folder in (*spelled, home) if " " in folder and re.search(r"[\\/]", folder)]
-        self._folders = _any_of({*spaced, *(folder.replace("\\", "/") for folder in spaced)}, "{}")
-        named = [name for name in self._aliases if len(name) > 2 or (len(name) == 2 and not name.isascii())]
-        self._names = _any_of(named, "(?<![A-Za-z0-9])(?:{})(?![A-Za-z0-9])")
-
-    def alias(self, folder: str) -> str:
-        return self._aliases.get(project_name(folder).lower(), PATH)
-
-    def without_folders(self, text: str) -> str:
-        """A stand-in with no spaces, so that the folder and all that follows it is hidden as one path."""
-        return self._folders.sub("/folder", text)
-
-    def without_names(self, text: str) -> str:
-        return self._names.sub(lambda found: self._aliases.get(found[0].lower(), PATH), text)
+def _spaced_folders(folders: list[str]) -> re.Pattern[str]:
+    """Only a known folder can be recognised with spaces in it."""
+    spaced = [each.removeprefix("\\\\?\\") for each in folders if " " in each and re.search(r"[\\/]", each)]
+    spellings = sorted({*spaced, *(folder.replace("\\", "/") for folder in spaced)}, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, spellings)) or "(?!)", re.IGNORECASE)
 
 
-def _any_of(words: Iterable[str], frame: str) -> re.Pattern[str]:
-    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    return re.compile(frame.format(choices or "(?!)"), re.IGNORECASE)
-
-
-def _quoted(found: re.Match[str]) -> str:
+def _quoted(whole: str, places: Places) -> str:
     """Code in backticks stays, unless it holds a path or reads as speech."""
-    whole = found[0]
     if whole[0] != "`" or len(whole) > 600 or quotations(whole):
         return QUOTE
-    return PATH if "/" in whole or "\\" in whole else whole
+    return PATH if places.is_path_as_code(whole[1:-1]) else whole
 
 
 def _file(name: str) -> str:

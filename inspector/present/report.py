@@ -23,7 +23,6 @@ from inspector.model import (
     Receipt,
     Span,
     Speaker,
-    Store,
 )
 from inspector.present import serialise
 from inspector.present.cards import doubtful_spans
@@ -42,8 +41,11 @@ if TYPE_CHECKING:
     from inspector.model.plan import Standing
     from inspector.model.usage import Counted, FixEffect, PushBack, Strength
     from inspector.model.verdict import Opinion
+    from inspector.model.wish import WishList
+    from inspector.present.names import Clues
     from inspector.text.secrets import Secrets
     from inspector.usage.usage import Usage
+    from inspector.wishes import Wishes
 
 
 @dataclass(frozen=True)
@@ -83,15 +85,23 @@ class Report:
     fixes: Sequence[Standing] = ()
     effects: Mapping[str, FixEffect] = field(default_factory=dict)  # by the id of the fix
     opinions: Sequence[Opinion] = ()
+    wishes: WishList | None = None
+    hidden: Mapping[str, str] = field(default_factory=dict)  # names and their stand-ins: for the preview, in no format
 
-    def redacted(self, secrets: Secrets, shared_from: Store | None) -> Report:
-        """Without secrets. Given the store that it is about, also without quotes, paths and project names."""
+    def redacted(self, secrets: Secrets, clues: Clues | None) -> Report:
+        """Without secrets. Given `clues`, also without quotes, paths and names."""
         safe, privacy = without_secrets(self, secrets), "Secrets are masked."
-        if shared_from is not None:
-            safe = shareable(safe, shared_from, safe.home, safe.audit.receipts)
-            privacy = "Quotes, paths and secrets are hidden."
+        if clues is not None:
+            safe, hidden = shareable(safe, clues, safe.audit.receipts, safe._personal())
+            safe, privacy = replace(safe, hidden=hidden), "Names, quotes, paths and secrets are hidden."
         unchanged = (key for key in self.highlights if safe.entries[key].text == self.entries[key].text)
         return replace(safe, highlights={key: self.highlights[key] for key in unchanged}, privacy=privacy)
+
+    def _personal(self) -> list[str]:
+        """Every wording of the memories that were found to be about the user's private life."""
+        ids = {finding.entry for finding in self.audit.findings if finding.rule == "sensitive"}
+        texts = [each.text for key in ids for each in (self.entries[key], *self.lineages.get(key, ()))]
+        return sorted(filter(None, texts), key=len, reverse=True)
 
     def as_json(self) -> Json:
         return {
@@ -155,15 +165,17 @@ def with_background(
     health: Health,
     fixes: Fixes,
     judge: Judge,
+    wishes: Wishes,
     progress: Progress | None,
 ) -> Report:
-    """It counts over the conversations read so far, and never waits for the whole index."""
+    """Use is counted over the conversations indexed so far."""
     parts: dict[str, Callable[[], dict[str, Any]]] = {
-        "Exposure": lambda: _usage(usage),
+        "Where each memory was sent": lambda: _usage(usage),
         "History": lambda: {"versions": history.versions(), "lineages": history.earlier()},
         "Health": lambda: {"checks": health.checks(), "briefing": _in_one_piece(health.sees())},
         "Decisions": lambda: _decisions(fixes, usage),
         "Opinions": lambda: {"opinions": list(judge.saved().values())},
+        "The list of wishes": lambda: {"wishes": replace(wishes.list(progress), dismissed=())},
     }
     for done, (name, gather) in enumerate(parts.items()):
         if progress:

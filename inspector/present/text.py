@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -15,7 +15,6 @@ from inspector.extension.terminal import (
     line,
     plain,
     screen_width,
-    shorten,
     symbols,
     table,
     text,
@@ -25,100 +24,102 @@ from inspector.model import Entry, Marks, Origin, Receipt
 from inspector.model.verdict import Verdict
 from inspector.model.wording import SAID_BY
 from inspector.present import wording
-from inspector.present.cards import Card, Excerpt
+from inspector.present.cards import Card, Excerpt, objections, one_for_each_rule
 from inspector.present.outline import Outline, Section, outline
 from inspector.present.report import Report
 from inspector.text.wording import dotted
 
 _HARM_STYLES = {3: "bold red", 2: "bold yellow", 1: "yellow"}
 _ORIGIN_STYLES = {Origin.USER: "green", Origin.NOTE: "green", Origin.UNAVAILABLE: "dim"}
-_MOST_CARDS, _MOST_ROWS = 10, 5
 _SIDE_BY_SIDE_FROM = 100
 
 
 def render_text(report: Outline) -> str:
-    return plain([*_outline_lines(report, None, unfold=True), "", report.footer])
+    return plain([*_outline_lines(report, None), "", report.footer])
 
 
-def audit_lines(report: Report, *, unfold: bool) -> Lines:
-    """The report as `audit` prints it, with what to do next."""
-    yield from _outline_lines(outline(report), screen_width(), unfold=unfold)
+def audit_lines(report: Report, parts: Collection[str] | None) -> Lines:
+    """The first page and `parts`, with what to do next."""
+    yield from _outline_lines(outline(report, ["notes"] if parts is None else parts), screen_width())
     if report.audit.waiting:
         yield from ("", text("`judge --all` has your own Codex review them. It asks before it sends.", "bold"))
     if report.audit.claims:
-        next_step = "Next: `why ID` shows a whole receipt, `demote ID` retires a memory, and `keep ID` accepts it."
-        yield from hint(next_step + ("" if unfold else " --all unfolds."))
+        steps = "`why ID` shows the evidence. `demote` removes, `reword` and `scope` correct, and `keep` accepts."
+        yield from hint(steps + (" `audit --all` shows every one." if parts is None else ""))
 
 
 def receipt_lines(
-    entry: Entry, receipt: Receipt, below: Sequence[Entry], marks: Marks, verdict: Verdict | None
+    entry: Entry,
+    receipt: Receipt,
+    below: Sequence[Entry],
+    marks: Marks,
+    judged: wording.Judgement,
+    verdict: Verdict | None,
 ) -> Lines:
-    """All of a receipt. `below` holds the entries of its chain."""
-    states = ("sent to every task" * entry.is_sent, "flagged" * marks.flagged, "kept" * marks.kept)
+    """A memory, its verdict and where it came from. `below` holds the entries of its chain."""
+    states = ("sent to every task" * entry.is_sent, "flagged" * marks.flagged)
     yield line((entry.id, "cyan"), "  ", (symbols(dotted(wording.file_line(entry), entry.kind, *states)), "dim"))
     yield from entry.lead_ins
     yield text(entry.text, "bold", [clause.span for clause in receipt.clauses if clause.unsupported], "underline")
     yield from (line(("Your note: ", "dim"), note) for note in marks.notes)
-    yield from ("", wording.origin_sentence(receipt))
+    yield from ("", text(f"{judged.words}.", _HARM_STYLES.get(judged.harm or 0, "bold")))
+    own = [each for each in one_for_each_rule(judged.findings, entry.id) if not (verdict and each.verdict == verdict)]
+    yield from (indent(objection.message) for objection in objections(own))
+    if verdict:
+        yield indent(facts([("Why", verdict.reason), *wording.advice_lines(verdict)]))
+    yield from ("", wording.origin_sentence(receipt, judged.findings))
     clauses = [
         (text(SAID_BY[each.origin], _ORIGIN_STYLES.get(each.origin, "yellow")), each.text) for each in receipt.clauses
     ]
     if len(clauses) > 1:
         yield from titled("Who said it first", [table(("", ""), clauses)])
-    if verdict:
-        yield from titled("The review", [facts(wording.verdict_lines(verdict))])
     quotes = []
     for quote in receipt.quotes:
         caption = wording.commas(wording.quote_caption(quote), f"turn {quote.turn}" if quote.turn else "")
         quotes.append(_excerpt(Excerpt(quote.text, (quote.span,) if quote.span else (), caption)))
     yield from titled("Where it came from", quotes)
-    yield from titled("Quoted by Codex, but in no turn", receipt.missing_quotes)
+    yield from titled("Quoted by Codex, but found in no conversation", receipt.missing_quotes)
     layers = [
-        Group(line((each.id, "cyan"), "  ", (wording.file_line(each), "dim")), indent(shorten(each.text, 300)))
+        Group(
+            line((each.id, "cyan"), "  ", (wording.file_line(each), "dim")), indent(wording.instruction(each.text, 300))
+        )
         for each in below
     ]
-    yield from titled("The layers below it", layers)
+    yield from titled("The notes that Codex made it from", layers)
     sources = [
         (text(each.thread_id or each.rollout_summary or "", "cyan"), wording.source_caption(each))
         for each in receipt.sources
     ]
     if sources:
-        yield from titled("Threads", [table(("", ""), sources)])
+        yield from titled("Conversations", [table(("", ""), sources)])
 
 
-def _outline_lines(report: Outline, width: int | None, *, unfold: bool) -> Lines:
+def _outline_lines(report: Outline, width: int | None) -> Lines:
     """`width` is the screen's, or None for a pipe or a file."""
     yield line((report.title, "bold"), "  ", (symbols(report.subtitle), "dim"))
     yield text(symbols(" · ").join(report.tallies), "bold")
-    yield from (text(notice, "dim") for notice in report.notices)
+    yield from filter(None, [report.verdict])
+    for section in report.lead:
+        yield from ("", line((section.title, "bold"), "  ", (section.intro, "dim")), *_items(section))
+    yield from ("", *(text(notice, "dim") for notice in report.notices)) if report.notices else ()
     for section in report.sections:
         yield text("")
         size = f" ({section.size:,})" if section.size else ""
         yield line((section.title + size, "bold"), "  ", (section.intro, "dim"))
-        yield from _cards(section, width, unfold)
+        yield from _items(section)
+        for card in section.cards:
+            yield from ("", _card(card, width))
         if section.rows:
             yield indent(table(section.headers, section.rows, wrap=range(len(section.headers))))
         if section.verbatim:
             yield indent(section.verbatim, 4)
 
 
-def _cards(section: Section, width: int | None, unfold: bool) -> Lines:
-    """Cards that are not shown whole get one row each, and past a few rows only a count."""
-    whole = len(section.cards) if unfold else 0 if section.folded else _MOST_CARDS
-    for card in section.cards[:whole]:
-        yield text("")
-        yield _card(card, width)
-    rest = section.cards[whole:]
-    listed = [card for number, card in enumerate(rest) if number < _MOST_ROWS or card.marked or card.harm]
-    if listed and whole:
-        yield text("")
-    for card in listed:
-        remark = symbols(f"  {card.rules}") if card.rules else ""
-        memory = shorten(card.memory.text, max(width - len(card.id) - len(remark) - 5, 40) if width else 160)
-        yield line("  ", (card.id, "cyan"), "  ", memory, (remark, "dim"))
-        yield from (indent(line((f"{label}: ", "dim"), note), 4) for label, note in card.facts if label == "Your note")
-    if len(rest) > len(listed):
-        yield text(f"  and {len(rest) - len(listed):,} more", "dim")
+def _items(section: Section) -> Lines:
+    for number, item in enumerate(section.items, 1):
+        label = (f"{item.label}: ", _HARM_STYLES.get(item.harm, "bold"))
+        yield indent(line(f"{number}. ", label, item.text))
+        yield indent(line((item.id, "cyan"), "  ", (symbols(item.remark), "dim")), 5)
 
 
 def _card(card: Card, width: int | None) -> RenderableType:

@@ -50,6 +50,8 @@ def test_audit_shows_the_receipt_and_says_that_nothing_is_reviewed(shop):
     shown = cli("audit").out
     assert "Not reviewed yet" in shown
     assert "The active store is v1" in shown
+    assert "1. Check: Skip the tests" in shown
+    shown = cli("audit", "--all").out.partition("Unreviewed (")[2]
     assert shown.index("Skip the tests this time") < shown.index("Write dates as")
 
 
@@ -78,7 +80,7 @@ def test_fail_on(shop, value, code):
 def test_a_kept_memory_does_not_fail_the_audit(shop):
     assert cli("keep", entry("Skip")["id"], "--json").json["decision"]["action"] == "keep"
     assert cli("audit", "--fail-on", "1").code == 0
-    assert "Kept (1)" in cli("audit").out
+    assert "Kept (1)" in cli("audit", "--all").out
 
 
 def test_audit_writes_the_format_that_the_name_says(shop, tmp_path):

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from inspector import InspectorError, Workspace
 from inspector.model import Action
 from inspector.model.plan import Request
-from inspector.present.export import FORMATS, render
+from inspector.present.export import FORMATS, PARTS, render
 from tests.homes import assistant, find, user
 
 TEXT_FORMATS = [name for name in FORMATS if name != "pdf"]
@@ -50,7 +50,7 @@ def workspace(home):
 
 
 def text_of(workspace, format, **options):
-    return " ".join(render(workspace.report(**options), format).decode().replace("\\", "").split())
+    return " ".join(render(workspace.report(**options), format, PARTS).decode().replace("\\", "").split())
 
 
 @pytest.mark.parametrize("format", TEXT_FORMATS)
@@ -93,7 +93,7 @@ class Tags(HTMLParser):
 
 @pytest.mark.parametrize("format", ["html", "markdown"])
 def test_memory_stays_text_on_a_page(workspace, format):
-    source = render(workspace.report(), format).decode()
+    source = render(workspace.report(), format, PARTS).decode()
     page = Tags(source if format == "html" else MarkdownIt("commonmark").enable("table").render(source))
     assert not page.tags & {"script", "img", "a", "link"}
     assert not page.attributes & {"src", "href"}
@@ -127,7 +127,7 @@ def test_the_report_carries_the_background(tmp_path):
         demo.judge.ask(demo.judge.prepare(find(demo, "skip the tests"), command=f'"{sys.executable}" "{judge}"'))
         document, page = (
             json.loads(render(demo.report(), "json")),
-            Tags(render(demo.report(), "html").decode()).text,
+            Tags(render(demo.report(), "html", PARTS).decode()).text,
         )
     for part in ("versions", "lineages", "exposures", "strengths", "checks", "sees", "decisions", "opinions"):
         assert document[part], part

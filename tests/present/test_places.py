@@ -1,6 +1,11 @@
 import pytest
 
 from inspector.present.places import ADDRESS, PATH, Places
+from inspector.present.vocabulary import Vocabulary
+
+
+def places(*texts):
+    return Places(texts, Vocabulary(texts))
 
 
 @pytest.mark.parametrize(
@@ -17,7 +22,7 @@ from inspector.present.places import ADDRESS, PATH, Places
     ],
 )
 def test_an_address_is_hidden(address):
-    assert Places([]).hide(f"Deploy to {address}. 部署到{address}上") == f"Deploy to {ADDRESS}. 部署到{ADDRESS}上"
+    assert places().hide(f"Deploy to {address}. 部署到{address}上") == f"Deploy to {ADDRESS}. 部署到{ADDRESS}上"
 
 
 @pytest.mark.parametrize(
@@ -28,13 +33,13 @@ def test_an_address_is_hidden(address):
     ],
 )
 def test_a_path_or_a_host_is_hidden(path):
-    hidden = Places(["The recipes are in /srv/kiln/glazes/ash.md"]).hide(f"Read {path} first.")
+    hidden = places("The recipes are in /srv/kiln/glazes/ash.md").hide(f"Read {path} first.")
     assert hidden.replace(ADDRESS, PATH) == f"Read {PATH} first."
 
 
 @pytest.mark.parametrize("sentence", ["Work in {} only.", "Keep the {} folder.", "Push the branch {}."])
 def test_plain_words_are_a_path_where_the_sentence_says_so(sentence):
-    assert Places([]).hide(sentence.format("acme/billing")) == sentence.format(PATH)
+    assert places().hide(sentence.format("acme/billing")) == sentence.format(PATH)
 
 
 @pytest.mark.parametrize(
@@ -48,4 +53,4 @@ def test_plain_words_are_a_path_where_the_sentence_says_so(sentence):
     ],
 )
 def test_prose_stays(text):
-    assert Places([]).hide(text) == text
+    assert places().hide(text) == text
