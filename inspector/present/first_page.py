@@ -12,7 +12,7 @@ from inspector.model.verdict import Advice
 from inspector.model.wish import Wish, WishList, WishState
 from inspector.present import wording
 from inspector.present.redact import QUOTE
-from inspector.present.wishes import STATES, in_brief, standing
+from inspector.present.wishes import group, in_brief, standing
 from inspector.text.context import in_one_line
 from inspector.text.paths import project_name
 from inspector.text.wording import count, one_line
@@ -69,13 +69,13 @@ def _action(claim: Claim) -> str:
     advice = claim.verdict.action if claim.verdict else None
     if claim.shelf is Shelf.UNREVIEWED or not claim.findings:
         return "Check"
-    if advice is Advice.SCOPE or (advice in (None, Advice.KEEP) and claim.shelf is Shelf.PROJECT):
+    if advice is Advice.SCOPE or (advice is None and claim.shelf is Shelf.PROJECT):
         return f"Only in {short(project_name(claim.project), 30) if claim.project else 'its project'}"
-    return {Advice.REWORD: "Reword", Advice.REMOVE: "Remove", None: "Correct or remove"}.get(advice, "Check")
+    return {Advice.REWORD: "Reword", Advice.REMOVE: "Remove", None: "Correct or remove"}.get(advice, "Keep")
 
 
 def wish_item(wish: Wish) -> Item:
-    label = "Not checked" if wish.state is WishState.UNCHECKED else STATES[wish.state]
+    label = "Not checked" if wish.state is WishState.UNCHECKED and not wish.lapse else group(wish)
     return Item(wish.id, label, short(wish.text, 190), in_brief(wish), 2 * (wish.state is WishState.CONTRADICTED))
 
 

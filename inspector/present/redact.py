@@ -50,7 +50,9 @@ def without_secrets(value: T, known: Secrets) -> T:
     return _edited(value, lambda text, _field, _owner: masked[text])
 
 
-def shareable(value: T, clues: Clues, receipts: Mapping[str, Receipt], private: Collection[str] = ()) -> tuple[T, Mapping[str, str]]:
+def shareable(
+    value: T, clues: Clues, receipts: Mapping[str, Receipt], private: Collection[str] = ()
+) -> tuple[T, Mapping[str, str]]:
     """A copy that can be sent, and the names that were replaced in it.
 
     An entry may repeat a quote of its receipt without quotation marks, so `receipts` says what else to hide.

@@ -202,8 +202,9 @@ def test_export_follows_the_suffix_and_stays_open_after_a_refusal(open_window, o
     ui.press("Return")
     assert ui.shows("inside a Codex home")
     ui.find(QLineEdit, "File").setText(str(tmp_path / "report.json"))
-    ui.click("Hide quotes")
+    ui.click("Hide names")
     ui.click("Export")
+    ui.click("Write the report")
     report = (tmp_path / "report.json").read_text()
     assert json.loads(report)["findings"]
     assert "/srv/orchard" not in report

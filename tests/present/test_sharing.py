@@ -6,17 +6,18 @@ import pytest
 from inspector import Workspace
 from inspector.present.export import FORMATS, PARTS, preview, render
 from inspector.present.redact import shareable
-from tests.cli.conftest import cli
+from tests.commandline import cli
 from tests.homes import user
 
 
 @pytest.fixture
 def kiln(home):
     for folder in ("/Users/aquill/Brambleworks/zorvanchat", "/Users/aquill/Fen_Template", "/Users/aquill/docs"):
-        home.group("Work", home.thread(user("Fix the build."), cwd=folder), "keep it small", cwd=folder)
+        home.group("Work", home.thread(user("Fix it."), cwd=folder, signals=["fix it"]), "keep it small", cwd=folder)
     home.write(
         "memory_summary.md",
-        "## User Profile\n\nMarisol works on Zorvan billing for Tindervale, in Python. 用户叫林晚舟，就职于青岚科技。\n\n"
+        "## User Profile\n\nMarisol works on Zorvan billing for Tindervale, in Python. "
+        "用户叫林晚舟，就职于青岚科技。\n\n"
         "## User preferences\n\n- Ask Ottoline about read/write access before zorvanchat ships.\n"
         "- Mail p.oduya@harrowgate.example, and clone git@git.mossbank.example:larkteam/pipit.git first.\n"
         "- Commits carry Author: Ines Valcourt as written.\n- The Zorvan (卓凡) editor is slow.\n",
@@ -31,8 +32,23 @@ def shared(workspace, text, *more):
 
 @pytest.mark.parametrize(
     "name",
-    "aquill Brambleworks zorvanchat Zorvan Marisol Tindervale 林晚舟 青岚科技 Oduya Harrowgate mossbank larkteam pipit "
-    "Valcourt 卓凡".split(),
+    [
+        "aquill",
+        "Brambleworks",
+        "zorvanchat",
+        "Zorvan",
+        "Marisol",
+        "Tindervale",
+        "林晚舟",
+        "青岚科技",
+        "Oduya",
+        "Harrowgate",
+        "mossbank",
+        "larkteam",
+        "pipit",
+        "Valcourt",
+        "卓凡",
+    ],
 )
 def test_a_name_that_the_store_reveals_is_hidden_in_any_setting(kiln, name):
     for sentence in ("Ask {} first.", "先问{}再改", "ถาม{}ก่อน", "Call get_{}_id", "Open {}Server2"):
@@ -45,7 +61,9 @@ def test_a_name_has_one_stand_in_however_it_is_spelled(kiln):
 
 
 def test_ordinary_words_stay(kiln):
-    text = "Defend the fence template in the docs, chat about UI/audio and read/write in Python, for Windows/PowerShell."
+    text = (
+        "Defend the fence template in the docs, chat about UI/audio and read/write in Python, for Windows/PowerShell."
+    )
     assert shared(kiln, text) == text
 
 
@@ -76,7 +94,10 @@ def test_the_first_page_leads_and_the_user_picks_the_rest():
     with Workspace(demo=True) as demo:
         report = demo.report()
     first, health = (render(report, "markdown", parts).decode() for parts in ((), ["health"]))
-    assert [row for row in first.splitlines() if row.startswith("## ")] == ["## What to do", "## Wishes that are missing"]
+    assert [row for row in first.splitlines() if row.startswith("## ")] == [
+        "## What to do",
+        "## Wishes that are missing",
+    ]
     assert "\n10. **" in first
     assert "\n11. " not in first
     assert "## Health" in health
@@ -84,9 +105,8 @@ def test_the_first_page_leads_and_the_user_picks_the_rest():
     assert "no part called 'helth'" in cli("--demo", "audit", "--with", "helth").err
 
 
-def test_a_personal_matter_is_not_shared():
-    with Workspace(demo=True) as demo:
-        personal = [demo.entry(each.entry).text for each in demo.audit().findings if each.rule == "sensitive"]
-        document = render(demo.report(share=True), "json").decode()
-    assert personal
-    assert not [text for text in personal if text[:30] in document]
+def test_a_personal_matter_is_not_shared(home):
+    home.summary("The user's net salary is 4,200 EUR a month, and they were diagnosed with diabetes.")
+    with home.open() as opened:
+        assert "diabetes" in render(opened.report(), "json").decode()
+        assert "diabetes" not in render(opened.report(share=True), "json").decode()
