@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from inspector.gui.pages.history_charts import Chart, LineageGraph, lanes_of, rows_of
+from inspector.gui.pages.history_charts import Chart
 from tests.homes import find, memory_block, summary_text, user
 
 TESTS = "Run the unit tests with pytest before each commit."
@@ -55,7 +55,7 @@ def test_a_change_on_disk_keeps_the_chosen_versions(open_window, past):
 def test_a_lineage_tells_a_take_over_from_a_contribution_and_leads_to_memory(open_window, past):
     ui = open_window(past.path, page="history")
     ui.press("[", "L")
-    assert ui.visible(LineageGraph)
+    assert ui.text().rindex(TESTS) < ui.text().rindex(UNITS) < ui.text().rindex(BOTH)
     assert ui.shows("Took over from 1.")
     assert ui.shows("Contributed to 3.")
     assert ui.shows("Strength")
@@ -90,12 +90,3 @@ def test_a_store_with_no_history_or_one_version_says_so(open_window, home):
     ui.host.reload()
     ui.settle()
     assert ui.shows("One version so far")
-
-
-def test_a_take_over_keeps_its_lane_and_a_contribution_gets_its_own(past):
-    with past.open() as workspace:
-        workspace.history.backfill()
-        lineage = workspace.history.lineage(find(workspace, "pytest").id)
-    rows = rows_of(lineage)
-    lanes = lanes_of(rows, lineage.links)
-    assert [(each.text, lanes[each.key]) for each in rows] == [(TESTS, 0), (UNITS, 1), (BOTH, 0)]

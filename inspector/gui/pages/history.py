@@ -17,7 +17,7 @@ from inspector.gui.kit.layout import Card, Column, Item, Panel, Panes, StateView
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import Browser, Command, Page, PageSpec, Tabs
 from inspector.gui.kit.text import HighlightedText
-from inspector.gui.pages.history_charts import LEGEND, Chart, GraphKey, LineageGraph, version_name
+from inspector.gui.pages.history_charts import LEGEND, Chart, story_cards, version_name
 from inspector.gui.pages.history_jobs import Story, compare_versions, entry_rows, entry_story, tone_of
 from inspector.gui.rows import Tone
 from inspector.gui.session_jobs import INDEX
@@ -126,7 +126,7 @@ class LineagePage(Page):
         self.rows, self._detail = RowList[str]("Memories"), Column()
         self._detail.setAccessibleName("Its story")
         self._state = StateView(self._detail)
-        lineage = Panel("How it came about", self._state, GraphKey())
+        lineage = Panel("How it came about", self._state)
         self.setLayout(vbox(Panes("history-entries", (Panel("Memories", self.rows), 2), (lineage, 3))))
         self.setFocusProxy(self.rows)
         self.rows.chosen.connect(lambda: self.reveal(None))
@@ -219,7 +219,7 @@ class HistoryPage(Tabs):
 
 
 def _lineage(story: Story) -> Iterator[Item]:
-    yield LineageGraph(story.lineage)
+    yield from story_cards(story.lineage)
     if story.lineage.subject.version is None:
         yield Label(f"Versions are kept of {SUMMARY_FILE} and {HANDBOOK_FILE} only.", "small")
 

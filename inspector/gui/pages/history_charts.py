@@ -1,25 +1,23 @@
-"""The drawings of History: the timeline of versions, and the graph of one entry's lineage."""
+"""The parts of History: the timeline of versions, and the story of one memory."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPainterPath,
     QPaintEvent,
     QPen,
-    QPolygonF,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from inspector.gui.kit.labels import Badge, Label, tooltip
-from inspector.gui.kit.layout import Card, Item, hbox, vbox
+from inspector.gui.kit.layout import Card, Item, hbox
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.kit.theme import colors, scaled
 from inspector.gui.pages.history_jobs import tone_of
@@ -37,8 +35,6 @@ LEGEND = {
 _MARGIN, _WIDEST_BAR, _WIDEST_SLOT = 12, 22, 90
 _SHORTEST_SCALE = 4  # entries; a lone change must not look like an upheaval
 _MOST_WORDINGS = 40
-_LANE, _RADIUS, _BEND, _WIDEST_GUTTER = 30, 10, 34, 150
-_NAMES = {Relation.TOOK_OVER: "took over", Relation.CONTRIBUTED: "contributed"}
 
 
 def version_name(version: Version) -> str:
@@ -191,148 +187,33 @@ def rows_of(lineage: Lineage) -> list[Wording]:
     return rows
 
 
-def lanes_of(rows: Sequence[Wording], links: Sequence[Link]) -> dict[int, int]:
-    """A wording shares the lane of the one it took over from. A lane stays taken as far as any of its links reach."""
-    position = {each.key: row for row, each in enumerate(rows)}
-    heirs = {link.old: link.new for link in links if link.relation is Relation.TOOK_OVER}
-    lanes: dict[int, int] = {}
-    taken: list[list[range]] = []
-    for start in rows:
-        chain: list[int] = []
-        key: int | None = start.key
-        while key is not None and key not in lanes and key not in chain:
-            chain.append(key)
-            key = heirs.get(key)
-        if chain:
-            ends = [end for link in links if link.old in chain or link.new in chain for end in (link.old, link.new)]
-            reach = [position[each] for each in (*chain, *ends)]
-            span = range(min(reach), max(reach) + 1)
-            free = (lane for lane, spans in enumerate(taken) if not any(set(span) & set(other) for other in spans))
-            lane = next(free, len(taken))
-            if lane == len(taken):
-                taken.append([])
-            taken[lane].append(span)
-            lanes.update(dict.fromkeys(chain, lane))
-    return lanes
-
-
-class LineageGraph(QWidget):
-    """Each card also says its links in words, so that nothing rests on the drawing alone."""
-
-    def __init__(self, lineage: Lineage) -> None:
-        super().__init__()
-        self.setAccessibleName("Lineage graph")
-        self._rows = rows_of(lineage)
-        self._numbers = {each.key: number for number, each in enumerate(self._rows, 1)}
-        self._links = [link for link in lineage.links if link.old in self._numbers and link.new in self._numbers]
-        self._lanes = lanes_of(self._rows, self._links)
-        self._subject = lineage.subject.key
-        self._cards = {each.key: self._card(each) for each in self._rows}
-        lanes = max(self._lanes.values()) + 1
-        self._lane_width = min(_LANE, _WIDEST_GUTTER / lanes)
-        left_out = len(lineage.wordings) - len(self._rows)
-        more = [Label(f"{count(left_out, 'further wording')} not drawn.", "small")] if left_out else []
-        self.setLayout(
-            vbox(*self._cards.values(), *more, margins=(round((lanes - 1) * self._lane_width) + _LANE + 2, 0, 0, 0))
-        )
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for link in self._links:
-                _draw_link(painter, self._path(link), link.relation)
-            for wording in self._rows:
-                self._draw_node(painter, wording)
-
-    def _card(self, wording: Wording) -> Card:
+def story_cards(lineage: Lineage) -> Iterator[Item]:
+    """A numbered card for each wording, which says how it links to the others."""
+    rows = rows_of(lineage)
+    numbers = {each.key: str(number) for number, each in enumerate(rows, 1)}
+    links = [link for link in lineage.links if link.old in numbers and link.new in numbers]
+    for wording in rows:
         until = f"dropped {day(wording.until)}" if wording.dropped else "" if wording.until else "in memory today"
-        dates = Label(dotted(day(wording.since), until), "small")
-        items: list[Item] = [
-            hbox(Badge(wording.change.capitalize(), tone_of(wording.change)), dates, grow=dates),
+        number, dates = Label(f"{numbers[wording.key]}.", "strong", wrap=False), dotted(day(wording.since), until)
+        yield Card(
+            hbox(
+                number,
+                Badge(wording.change.capitalize(), tone_of(wording.change)),
+                Label(dates, "small", wrap=False),
+                None,
+            ),
             HighlightedText(wording.text, wording.spans, Tone.GOOD),
-        ]
-        if sentences := self._in_words(wording):
-            items.append(Label(sentences, "small"))
-        card = Card(*items, tone=Tone.ACCENT if wording.key == self._subject else Tone.NEUTRAL, gap=4)
-        card.setAccessibleName(f"Wording {self._numbers[wording.key]}")
-        return card
-
-    def _in_words(self, wording: Wording) -> str:
-        def listed(keys: Sequence[int]) -> str:
-            return " and ".join(str(self._numbers[key]) for key in keys)
-
-        took_over = [link for link in self._links if link.new == wording.key and link.relation is Relation.TOOK_OVER]
-        gave = [link.new for link in self._links if link.old == wording.key and link.relation is Relation.CONTRIBUTED]
-        by_user = ", by your decision" if any(link.by_user for link in took_over) else ""
-        sentences = [f"Took over from {listed([link.old for link in took_over])}{by_user}."] if took_over else []
-        return " ".join([*sentences, *([f"Contributed to {listed(gave)}."] if gave else [])])
-
-    def _centre(self, key: int) -> QPointF:
-        return QPointF(_RADIUS + 2 + self._lanes[key] * self._lane_width, self._cards[key].y() + 2 * _RADIUS)
-
-    def _path(self, link: Link) -> QPainterPath:
-        """Down the older one's lane if that is free, and else down the newer one's."""
-        start, end = self._centre(link.old), self._centre(link.new)
-        path = QPainterPath(start)
-        if start.x() != end.x():
-            lane_goes_on = any(
-                self._lanes[key] == self._lanes[link.old] and start.y() < self._centre(key).y() <= end.y()
-                for key in self._cards
-            )
-            side = _RADIUS if end.x() > start.x() else -_RADIUS
-            if not lane_goes_on:
-                path.lineTo(start.x(), end.y() - _BEND / 2)
-                path.quadTo(QPointF(start.x(), end.y()), QPointF((start.x() + end.x() - side) / 2, end.y()))
-                path.lineTo(end.x() - side, end.y())
-                return path
-            middle = start.y() + _BEND / 2
-            path.cubicTo(QPointF(start.x(), middle), QPointF(end.x(), middle), QPointF(end.x(), start.y() + _BEND))
-        path.lineTo(end.x(), end.y() - _RADIUS)
-        return path
-
-    def _draw_node(self, painter: QPainter, wording: Wording) -> None:
-        centre, stands = self._centre(wording.key), wording.until is None
-        ink = QColor(colors().danger if wording.dropped else colors().accent)
-        painter.setPen(QPen(ink, 1.5))
-        painter.setBrush(ink if stands else QColor(colors().surface))
-        painter.drawEllipse(centre, _RADIUS, _RADIUS)
-        painter.setPen(QColor(colors().on_accent) if stands else ink)
-        box = QRectF(centre.x() - _RADIUS, centre.y() - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(self._numbers[wording.key]))
+            *(Label(sentence, "small") for sentence in _links_in_words(wording.key, links, numbers)),
+            tone=Tone.ACCENT if wording.key == lineage.subject.key else Tone.NEUTRAL,
+            gap=4,
+        )
+    if left_out := len(lineage.wordings) - len(rows):
+        yield Label(f"{count(left_out, 'further wording')} not shown.", "small")
 
 
-class GraphKey(QWidget):
-    """What the two kinds of line mean."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("A solid line means took over from, and a dashed one contributed to")
-
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        return QSize(sum(metrics.horizontalAdvance(name) + 44 for name in _NAMES.values()), metrics.height())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        x, middle = 10.0, self.height() / 2
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for relation, name in _NAMES.items():
-                line = QPainterPath(QPointF(x, middle))
-                line.lineTo(x + 26, middle)
-                _draw_link(painter, line, relation)
-                painter.setPen(QColor(colors().muted))
-                painter.drawText(QRectF(x + 32, 0, self.width(), self.height()), Qt.AlignmentFlag.AlignVCenter, name)
-                x += self.fontMetrics().horizontalAdvance(name) + 44
-
-
-def _draw_link(painter: QPainter, path: QPainterPath, relation: Relation) -> None:
-    took_over = relation is Relation.TOOK_OVER
-    ink = QColor(colors().accent if took_over else colors().muted)
-    painter.strokePath(path, QPen(ink, 2) if took_over else QPen(ink, 1.5, Qt.PenStyle.DashLine))
-    painter.save()
-    painter.translate(path.pointAtPercent(1))
-    painter.rotate(-path.angleAtPercent(1))
-    painter.setPen(QPen(ink, 1.2))
-    painter.setBrush(ink if took_over else QColor(colors().surface))
-    painter.drawPolygon(QPolygonF([QPointF(-1, 0), QPointF(-8, -3.5), QPointF(-8, 3.5)]))
-    painter.restore()
+def _links_in_words(key: int, links: Sequence[Link], numbers: Mapping[int, str]) -> Iterator[str]:
+    for link in links:
+        if link.new == key and link.relation is Relation.TOOK_OVER:
+            yield f"Took over from {numbers[link.old]}{', by your decision' if link.by_user else ''}."
+    if gave := [numbers[link.new] for link in links if link.old == key and link.relation is Relation.CONTRIBUTED]:
+        yield f"Contributed to {' and '.join(gave)}."

@@ -130,7 +130,7 @@ def _line(host: Host, wish: Wish, line: Instruction) -> Card:
     action = "Fix this memory…" if is_against else "Open in Memory"
     link = [Link(action, partial(host.go_to_entry, line.entry))] if line.entry else []
     where = ElidedLabel(line.place, "small")
-    return Card(title, text, hbox(where, *link, grow=where), tone=Tone.DANGER if is_against else None)
+    return Card(title, text, hbox(where, *link, grow=where), tone=Tone.DANGER if is_against else Tone.NEUTRAL)
 
 
 def _offer(prepared: tuple[WishPlan, str]) -> Offer:
