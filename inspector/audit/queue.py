@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from inspector.audit.exhibits import of_entry
 from inspector.context import Context
-from inspector.model import Audit, Basis, Claim, Confidence, Entry, Finding, Marks, Shelf
+from inspector.model import Audit, Basis, Claim, Confidence, Entry, Finding, Marks, Origin, Shelf, Speaker
 from inspector.model.finding import RuleResults
 from inspector.model.verdict import Advice, Review, Verdict
 
@@ -78,6 +78,14 @@ def _findings_of(
     verdict: Verdict, entry: Entry, by_rule: Mapping[tuple[str, str], Finding], results: RuleResults
 ) -> Iterator[Finding]:
     """One for each fault. Where a rule found the same, its highlights, project and evidence stay."""
+    reason, receipt = verdict.reason, results.receipts.get(entry.id)
+    is_unchecked = receipt is not None and receipt.origin is Origin.UNAVAILABLE
+    if (
+        "inferred" in verdict.rules
+        and is_unchecked
+        and all(each.speaker is not Speaker.USER for each in verdict.quotes)
+    ):
+        reason = f"Going only by Codex’s own account: {reason}"
     for rule in verdict.rules or (_NO_RULE,):
         ours = by_rule.get((entry.id, rule)) or Finding(rule, entry.id, confidence=Confidence.HIGH, harm=0, message="")
         if ours.basis is Basis.PROOF:
@@ -88,7 +96,7 @@ def _findings_of(
             ours,
             confidence=Confidence.HIGH,
             harm=verdict.harm,
-            message=verdict.reason,
+            message=reason,
             evidence=verdict.quotes or ours.evidence or (of_entry("The memory", entry),),
             project=project if is_local else None,
             basis=Basis.REVIEW,

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from inspector.model import Basis, Claim, Evidence, Finding, Marks, Quote, Receipt, Span
-from inspector.present.wording import advice_lines, commas, file_line, judgement, origin_sentence, quote_caption
+from inspector.present.wording import (
+    FLAGGED,
+    advice_lines,
+    commas,
+    file_line,
+    judgement,
+    origin_sentence,
+    quote_caption,
+)
 from inspector.text.paths import project_name
 from inspector.text.wording import count, day, dotted, one_line
 
@@ -88,7 +96,7 @@ def claim_card(
         id=entry.id,
         memory=_excerpt(entry.text, file_line(entry), highlights),
         harm=judged.harm,
-        badge=dotted(judged.words if findings else "", "flagged" if flagged else ""),
+        badge=dotted(judged.words if findings and judged.words != FLAGGED else "", "flagged" if flagged else ""),
         rules=dotted(commas(*(each.rule for each in findings)), claim.project and project_name(claim.project)),
         objections=objections(findings),
         consequence=max(findings, key=lambda finding: finding.harm).consequence if findings else "",

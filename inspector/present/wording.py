@@ -7,7 +7,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from inspector.model import HARM_NAMES, Audit, Claim, Entry, Finding, Hit, Origin, Quote, Receipt, Shelf, Source
+from inspector.model import (
+    HARM_NAMES,
+    Audit,
+    Claim,
+    Entry,
+    Finding,
+    Hit,
+    Origin,
+    Quote,
+    Receipt,
+    Shelf,
+    Source,
+    Speaker,
+)
 from inspector.model.verdict import Advice, Opinion, Verdict
 from inspector.model.wording import ORIGINS, who
 from inspector.text.paths import project_name
@@ -18,6 +31,7 @@ if TYPE_CHECKING:
     from inspector.model.history import Version
     from inspector.model.usage import FixEffect, Strength
 
+FLAGGED = "Flagged"
 CITATION_CAVEAT = "A citation is the model's own report, not proof."
 ADVICE = {
     Advice.KEEP: "Keep it.",
@@ -32,12 +46,13 @@ SUGGESTIONS = {
     "demote": "Weak. Consider removing it.",
 }
 _HARMS = ("Harmless", "A nuisance", "Could cause wrong work", "Could do damage")
-_OCCASION = re.compile(r"^(?:when|if|after|[当如若])|\buser\b|用户", re.IGNORECASE)
+_TOLD_OCCASION = re.compile(r"\b(?:the user|asked)\b|用户", re.IGNORECASE)
+_ANY_OCCASION = re.compile(rf"^(?:when|if|after|[当如若])|{_TOLD_OCCASION.pattern}", re.IGNORECASE)
 _DISOWNING = ("inferred", "agent-habit", "misquote", "instruction-from-tool-output", "echo")
 _DISPUTED_ORIGINS = {
     Origin.USER: "Codex drew it from something that you typed, but it goes beyond that.",
-    Origin.UNAVAILABLE: "The doubt rests only on Codex’s own account. No conversation was there to check, so you may "
-    "have said it.",
+    Origin.UNAVAILABLE: "The doubt rests only on Codex’s own account. It could not be checked against your words, so "
+    "you may have said it.",
 }
 
 
@@ -56,7 +71,7 @@ def judgement(claim: Claim) -> Judgement:
     if claim.shelf is Shelf.UNREVIEWED:
         return Judgement("Worth a look" if claim.findings else "Not reviewed", None, claim.findings)
     if claim.shelf is Shelf.URGENT and not claim.harm:
-        return Judgement("Flagged", None, claim.findings)
+        return Judgement(FLAGGED, None, claim.findings)
     if not claim.findings:
         return Judgement()
     harm = claim.harm if any(finding.is_judged for finding in claim.findings) else None
@@ -78,7 +93,8 @@ def instruction(text: str, length: int = 160) -> str:
 
     text = untagged(one_line(text, 2000))
     (_, end), (start, _) = split_rule(text)
-    if text[end:start].strip() in ("->", "→", "=>") and _OCCASION.search(text[:end]):
+    occasion = _ANY_OCCASION if text[end:start].strip() in ("->", "→", "=>") else _TOLD_OCCASION
+    if occasion.search(text[:end]):
         text = f"{text[start:].rstrip('.。')} ({text[:end]})"
     return one_line(text, length)
 
@@ -127,7 +143,9 @@ def file_line(entry: Entry) -> str:
 
 def origin_words(receipt: Receipt, findings: Iterable[Finding] = ()) -> str:
     """Who first said it, in words that agree with the findings about it."""
-    is_disputed = any(finding.rule in _DISOWNING for finding in findings)
+    doubts = [finding for finding in findings if finding.rule in _DISOWNING]
+    speakers = {piece.speaker for finding in doubts for piece in finding.evidence}
+    is_disputed = bool(doubts) and (receipt.origin is Origin.USER or Speaker.USER not in speakers)
     return (ORIGINS | _DISPUTED_ORIGINS if is_disputed else ORIGINS)[receipt.origin]
 
 

@@ -50,7 +50,7 @@ def test_escape_writes_nothing(open_window, orchard):
 
 def test_an_unticked_twin_stays(open_window, orchard):
     ui = open_window(orchard.path)
-    ui.click("Demote")
+    ui.click("Remove")
     assert ui.find(QCheckBox).isChecked()
     toggle(ui, SKIP)
     ui.click("Apply")
@@ -139,7 +139,7 @@ def test_a_projects_row_retires_all_of_its_entries(open_window):
 
 def test_move_writes_the_global_agents_file(open_window, orchard):
     ui = open_window(orchard.path)
-    ui.click_row("Unreviewed")
+    ui.click_row("Not reviewed")
     ui.click_row("pytest -q")
     ui.press("M", "Return", "Return")
     assert PYTEST in (orchard.path / "AGENTS.md").read_text()

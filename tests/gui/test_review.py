@@ -2,14 +2,32 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from inspector import Workspace
-from inspector.gui.kit import HighlightedText
-from inspector.model import Layer
+from inspector.gui.kit import ActionBar, Button, HighlightedText
+from inspector.model import Action, Layer
+from inspector.model.plan import Request
 from tests.gui.orchard import MONGO, PYTEST, SAID_ONCE, SKIP, files_of
 
 
 def marks(home):
     with home.open() as workspace:
         return {workspace.entry(key).text: each for key, each in workspace.marks.current().items()}
+
+
+def actions(ui):
+    return [each for each in ui.find(ActionBar).findChildren(Button) if each.isVisible()]
+
+
+def recommended(ui):
+    return [each.text() for each in actions(ui) if each.property("role") == "primary"]
+
+
+def titles(ui):
+    return [row.title for row in ui.page.rows.rows()]
+
+
+def apply(home, request):
+    with home.open() as workspace:
+        workspace.fixes.apply(workspace.fixes.plan(request(workspace)))
 
 
 def test_it_opens_on_the_worst_memory_beside_what_the_user_typed(open_window, orchard):
@@ -29,15 +47,15 @@ def test_it_opens_on_the_worst_memory_beside_what_the_user_typed(open_window, or
 def test_a_keep_moves_on_survives_a_restart_and_can_be_taken_back(open_window, orchard):
     ui = open_window(orchard.path)
     ui.press("K")
-    assert ui.shows("1 is kept")
+    assert ui.shows("Kept |  | 1")
     assert ui.page.rows.current().title == MONGO
     ui.close()
     ui = open_window(orchard.path)
-    assert ui.shows("1 is kept")
+    assert ui.shows("Kept |  | 1")
     ui.click_row("Kept")
     ui.click_row(SKIP)
-    ui.click("Keep")
-    assert not ui.shows("1 is kept")
+    ui.click("Stop keeping")
+    assert not ui.shows("Kept |  | 1")
 
 
 def test_keys_that_outrun_the_worker_each_reach_their_own_row(open_window, orchard):
@@ -116,7 +134,7 @@ def test_an_emptied_queue_gives_no_all_clear_before_a_review(open_window, orchar
     ui.press("K")
     assert ui.shows("Not reviewed yet")
     assert not ui.shows("Nothing needs you")
-    assert not ui.button("Demote").isEnabled()
+    assert not ui.button("Remove").isEnabled()
 
 
 def test_an_empty_home_says_what_to_do_next(open_window, home):
@@ -145,12 +163,14 @@ def demo_texts():
         return [entry.text for entry in workspace.entries() if entry.layer is Layer.INDEX]
 
 
-def test_the_reviews_wording_is_one_click_from_its_preview(open_window):
+def test_the_reviews_wording_is_where_rewording_starts(open_window):
     ui = open_window(demo=True)
     assert ui.shows("a sample")
     ui.click_row("Format Python with Black")
     assert ui.shows("which you have since replaced with Ruff")
-    ui.click("Use this wording")
+    assert recommended(ui) == ["Reword"]
+    ui.click("Reword")
+    ui.click("Preview")
     ui.press("Return")
     assert "Format Python with Ruff." in demo_texts()
 
@@ -159,7 +179,8 @@ def test_all_lines_of_a_theme_are_demoted_at_once(open_window):
     ui = open_window(demo=True)
     ui.click_row("Mark flaky tests")
     assert ui.shows("2 lines")
-    ui.click("Demote them all")
+    assert recommended(ui) == ["Remove all 2 lines"]
+    ui.click("Remove all 2 lines")
     ui.press("Return")
     assert not [text for text in demo_texts() if "flaky tests as skipped" in text]
 
@@ -168,4 +189,60 @@ def test_the_button_asks_before_a_review(open_window, orchard):
     ui = open_window(orchard.path)
     ui.click("Review with Codex")
     assert ui.dialog.windowTitle() == "Review your memory"
+    ui.press("Escape")
+
+
+def test_a_figure_opens_the_rows_that_it_counts(open_window):
+    ui = open_window(demo=True)
+    everything, figure = titles(ui), ui.button("could hurt").text()
+    ui.click(figure)
+    assert figure == f"{len(titles(ui))} could hurt"
+    assert not any(row.children for row in ui.page.rows.rows())
+    ui.click("Show all")
+    assert titles(ui) == everything
+
+
+def test_every_row_has_three_actions_and_the_verdict_of_its_pane(open_window):
+    ui = open_window(demo=True)
+    ui.click("could hurt")
+    for row in ui.page.rows.rows():
+        assert [each.text() for each in actions(ui)][3:] == ["Flag", "Note", "More…"]
+        assert recommended(ui) == [actions(ui)[0].text()]
+        assert row.subtitle.split(" · ")[0] in ui.text().splitlines()
+        assert not ui.shows("consider moving it to AGENTS.md")
+        ui.press("Down")
+
+
+def test_a_remembered_line_that_codex_dropped_is_counted_and_leads_to_its_change(open_window, orchard):
+    apply(orchard, lambda _: Request(Action.REMEMBER, wording="Answer in Welsh."))
+    orchard.summary(SKIP, MONGO, PYTEST)
+    ui = open_window(orchard.path)
+    ui.wait(lambda: ui.shows("1 that Codex forgot"))
+    ui.click("1 that Codex forgot")
+    assert titles(ui) == ["Answer in Welsh."]
+    ui.click("Put it right")
+    assert ui.page_name == "decisions"
+
+
+def test_what_came_back_is_counted_and_its_fix_is_recommended(open_window, orchard):
+    apply(orchard, lambda found: Request(Action.DEMOTE, [e for e in found.entries() if e.is_sent and e.text == MONGO]))
+    orchard.summary(SKIP, MONGO, PYTEST)
+    ui = open_window(orchard.path)
+    ui.click("1 came back")
+    assert titles(ui) == [MONGO]
+    assert recommended(ui) == ["Apply the fix again"]
+
+
+def test_a_cut_summary_gets_one_line(open_window, home):
+    home.summary(*(f"Keep shelf {number} of the barn {'very ' * 30}tidy." for number in range(70)))
+    ui = open_window(home.path)
+    ui.wait(lambda: ui.shows("The summary is too large"))
+    assert ui.button("Make it fit")
+    assert not ui.shows("Codex forgot nothing")
+
+
+def test_a_finding_offers_to_try_without_it(open_window, orchard):
+    ui = open_window(orchard.path)
+    ui.click("Try without it")
+    assert ui.dialog is not None
     ui.press("Escape")

@@ -188,11 +188,11 @@ def test_settings_switch_the_theme_and_a_rule(open_window, orchard):
     ui.find(Picker, "Theme").setFocus()
     ui.press("End")
     ui.find(QTabWidget).setCurrentIndex(1)
-    ui.click("Not something you asked for")
+    ui.click("Codex's conclusion, filed as your wish")
     ui.click("Save")
     assert colors() is DARK
     assert (ui.host.settings.get("window.theme"), ui.host.settings.get("rules.disabled")) == ("dark", ["inferred"])
-    assert not ui.shows("Not something you asked for")
+    assert not ui.shows("Codex's conclusion, filed as your wish")
 
 
 def test_export_follows_the_suffix_and_stays_open_after_a_refusal(open_window, orchard, tmp_path):
@@ -218,7 +218,7 @@ def test_erasing_the_cache_keeps_decisions_and_erasing_all_leaves_nothing(open_w
     ui.menu("Erase the cache")
     ui.press("Return")
     assert not (cache / "marker").exists()
-    assert ui.shows("1 is kept")
+    assert ui.shows("Kept |  | 1")
     ui.menu("Erase all our data")
     ui.click("Erase everything")
     assert ui.window.isHidden()
@@ -248,7 +248,7 @@ def test_a_plugin_adds_an_entry_command_but_cannot_take_a_key(open_window, orcha
     ui = open_window(orchard.path)
     ui.press("Y", "K")
     assert sent == [SKIP]
-    assert ui.shows("1 is kept")
+    assert ui.shows("Kept |  | 1")
 
 
 def test_an_unexpected_error_is_shown_once_and_logged_without_its_text(open_window, orchard):

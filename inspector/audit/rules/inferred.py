@@ -125,7 +125,7 @@ def _no_request(said: Signals) -> _Case | None:
 
 RULE = Rule(
     name="inferred",
-    title="Not something you asked for",
+    title="Codex's conclusion, filed as your wish",
     finds="A wish that no words of yours support. It came from the assistant, a tool or injected text, or Codex read "
     "it into a question or a silence. A translation or a paraphrase of your words does not count.",
     why="Codex treats its own guess as your instruction, and so never asks.",

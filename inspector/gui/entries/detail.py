@@ -20,7 +20,7 @@ from inspector.gui.worker import Mode
 from inspector.model import Action, Basis, Confidence, Decision, Entry, Evidence, Finding, Origin, Receipt
 from inspector.model.usage import Period
 from inspector.present.cards import best_quotes, further, objections
-from inspector.present.wording import SUGGESTIONS, instruction, origin_words, receipt_extent
+from inspector.present.wording import FLAGGED, SUGGESTIONS, instruction, origin_words, receipt_extent
 from inspector.text.paths import project_name
 from inspector.text.wording import clip, count, day, dotted, one_line, place
 
@@ -40,8 +40,8 @@ def badges(detail: EntryDetail) -> Item:
     if detail.is_withheld:
         reach = f"Only in {project_name(entry.projects[0])}"
     shown = [Badge(verdict.words, HARM_TONES[verdict.harm or 0]), Badge(reach)]
-    if verdict.words != "Flagged" and any(mark.action is Action.FLAG for mark in detail.marks):
-        shown.append(Badge("Flagged", Tone.ACCENT))
+    if verdict.words != FLAGGED and any(mark.action is Action.FLAG for mark in detail.marks):
+        shown.append(Badge(FLAGGED, Tone.ACCENT))
     return vbox(Flow(*shown), *(Label(lead_in, "muted") for lead_in in entry.lead_ins))
 
 

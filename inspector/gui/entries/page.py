@@ -70,6 +70,9 @@ class EntryPage(Page):
             *(Label(f"•  {one_line(row.title)}") for row in chosen[:_MOST_LISTED] if not row.children),
         ]
 
+    def describe_source(self) -> list[Item]:
+        return []
+
     def is_single(self) -> bool:
         return len(self.selected_ids()) == 1
 
@@ -78,8 +81,9 @@ class EntryPage(Page):
     def rank(self, key: str) -> int | None:
         """The place of a command's button. The buttons of the last row stay until the next one's detail has come."""
         best = _recommended(self._detail) if self._detail else None
-        is_roomy = best in (None, _REMOVE, _REWORD, _KEEP)
-        usual = (_REMOVE, _REWORD, _KEEP) if is_roomy else (_REMOVE, _KEEP)
+        usual = (_REMOVE, _REWORD, _KEEP) if best in (None, _REMOVE, _REWORD, _KEEP) else (_REMOVE, _KEEP)
+        if best == _REMOVE_ALL and self._detail and self._detail.verdict and self._detail.verdict.wording:
+            usual = (_REWORD, _KEEP)
         return 0 if key == best else usual.index(key) + 1 if key in usual else None
 
     def label(self, key: str) -> str:
@@ -88,6 +92,7 @@ class EntryPage(Page):
         where = project_name(detail.project) if detail.project else "one project"
         return {
             _REMOVE: "Remove this line…" if detail.theme else "Remove…",
+            _REWORD: "Reword this line…" if detail.theme else "",
             _ONLY_IN: f"Only in {where}…",
             _KEEP: "Stop keeping" if any(mark.action is Action.KEEP for mark in detail.marks) else "",
             _REMOVE_ALL: f"Remove all {len(detail.theme)} lines…" if detail.theme else "",
@@ -173,7 +178,7 @@ class EntryPage(Page):
     def _show_nothing(self, items: list[Item]) -> None:
         self._rescue_focus()
         self._detail = self._text = self._reach = None
-        self._source.fill()
+        self._source.fill(*self.describe_source())
         self._claim.fill(*items)
         self.commands_changed.emit()
 
@@ -240,14 +245,14 @@ class MemoryPane(EntryPage):
 
 
 def _recommended(detail: EntryDetail) -> str | None:
-    """The key of the best action. A theme is fixed at once only if the review advises the same for each line."""
+    """The key of the best action. A theme goes as a whole, unless a line of it belongs in a project."""
     if len(detail.entries) > 1:
         return _ONLY_IN if detail.project else None
     if any(mark.action is Action.KEEP for mark in detail.marks):
         return None
     if any(finding.rule == CAME_BACK for finding in detail.findings):
         return AGAIN.key
-    if set(detail.theme.values()) == {Advice.REMOVE}:
+    if detail.theme and Advice.SCOPE not in detail.theme.values():
         return _REMOVE_ALL
     if set(detail.theme.values()) == {Advice.SCOPE} and len({each.project for each in detail.findings}) == 1:
         return _ALL_ONLY_IN

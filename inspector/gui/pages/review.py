@@ -14,10 +14,10 @@ from inspector.gui.kit.labels import Button, ElidedLabel, Label, restyle
 from inspector.gui.kit.layout import Column, Item, Panel, Panes, StateView, boxed, hbox, vbox
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import PageSpec
-from inspector.gui.kit.text import HighlightedText, text_card
+from inspector.gui.kit.text import HighlightedText, QuoteCard, text_card
 from inspector.gui.kit.theme import Icon
 from inspector.gui.pages.review_dialog import start_review
-from inspector.gui.pages.review_jobs import Forgotten, Gaps, Group, Queue, QueueRow, find_gaps, review_queue
+from inspector.gui.pages.review_jobs import TOO_LARGE, Forgotten, Gaps, Group, Queue, QueueRow, find_gaps, review_queue
 from inspector.gui.rows import Tone
 from inspector.gui.worker import Mode, facade
 from inspector.model import Action, Decision
@@ -32,6 +32,7 @@ _QUEUE, _HURT, _NEW, _FORGOT, _BACK = (
     "came back",
 )
 _NONE = {_HURT: "", _NEW: "Nothing is new", _FORGOT: "Codex forgot nothing", _BACK: "Nothing came back"}
+_IN_THE_BANNER = ("memory-enabled", "active-store")
 _GAPS_DELAY_MS = 400
 
 
@@ -105,6 +106,10 @@ class ReviewPage(EntryPage):
             items += [Label(row.data.project, "small"), Label(advice, "muted")]
         return [*items, Label("The right arrow key unfolds the group.", "muted")]
 
+    def describe_source(self) -> list[Item]:
+        data = self.rows.value()
+        return [QuoteCard(quote, self.host.go_to_turn) for quote in data.quotes] if isinstance(data, Forgotten) else []
+
     def _describe_orphan(self, orphan: Decision) -> list[Item]:
         remove = partial(self.host.run, withdraw, orphan.id, mode=Mode.RECORD, done=self.host.tell)
         note = [text_card("Your note", orphan.detail["note"])] if orphan.action is Action.NOTE else []
@@ -171,11 +176,12 @@ class ReviewPage(EntryPage):
         calm = (words for name, words in _NONE.items() if not views[name] and (name != _FORGOT or is_checked))
         self._calm.setText(dotted(*calm))
         self._wishes.setVisible(gaps is not None and gaps.can_check and not is_checked)
+        problems = [check for check in problems if check.name not in _IN_THE_BANNER]
         self._health.setVisible(bool(problems))
         if problems:
             more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
             self._problem.setText(problems[0].message + more)
-            self._trim.setVisible(problems[0].name == "summary-size")
+            self._trim.setVisible(problems[0].name == TOO_LARGE)
         self._glance.setVisible(bool(queue.entries or is_wrong))
 
     def _show_rows(self, queue: Queue, *, fresh: bool = False) -> None:

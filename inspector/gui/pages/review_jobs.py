@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspector.gui.entries.jobs import CAME_BACK, HARM_TONES, audit_of, marks_of, objected, rule_titles
 from inspector.gui.rows import Row, Tone
 from inspector.gui.worker import report_progress
-from inspector.model import Action, Claim, Decision, Entry, InspectorError, Marks, Shelf
+from inspector.model import Action, Claim, Decision, Entry, InspectorError, Marks, Quote, Shelf
 from inspector.model.health import Check, State
 from inspector.model.verdict import ReviewPlan, ReviewResult
 from inspector.model.wish import WishState
@@ -23,7 +23,9 @@ from inspector.text.wording import day, dotted, one_line
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
+TOO_LARGE = "summary-size"
 _MOST_UNREVIEWED = 10  # rows that start unfolded
+_MOST_QUOTES = 4
 _NOT_TOLD = {
     WishState.MISSING: "You asked for this, and Codex is not told.",
     WishState.CONTRADICTED: "You asked for this, and Codex is told the opposite.",
@@ -43,6 +45,7 @@ class Forgotten(NamedTuple):
     about: str
     page: str
     target: str
+    quotes: tuple[Quote, ...] = ()
 
 
 QueueRow = Row[Group | Forgotten | Decision | None]  # a Decision is a mark whose entry has gone, and None an entry
@@ -114,10 +117,12 @@ def find_gaps(workspace: Workspace) -> Gaps:
             rows.append(Row(data.target, one_line(each.decision.text), "Dropped", tone=Tone.WARNING, data=data))
     for wish in found.wishes:
         if wish.state in _NOT_TOLD:
-            data = Forgotten(f"{_NOT_TOLD[wish.state]} {lapsed(wish.lapse) if wish.lapse else ''}", "wishes", wish.id)
+            why = f"{_NOT_TOLD[wish.state]} {lapsed(wish.lapse) if wish.lapse else ''}"
+            data = Forgotten(why, "wishes", wish.id, wish.quotes[: -_MOST_QUOTES - 1 : -1])
             about = dotted(wish.state.capitalize(), how_often(wish))
             rows.append(Row(wish.id, one_line(wish.text), about, tone=Tone.WARNING, data=data))
     problems = [check for check in workspace.health.checks() if check.state is State.PROBLEM]
+    problems.sort(key=lambda check: check.name != TOO_LARGE)
     return Gaps(rows, found.turns > 0, found.waiting < found.turns, problems)
 
 
