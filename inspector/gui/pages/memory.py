@@ -1,4 +1,4 @@
-"""Memory: every layer as a tree and as text, with the way up and down from each entry."""
+"""Memory: what Codex is sent, then all else that it has stored, as a tree and as text."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from inspector.gui.kit.labels import Button, Picker
 from inspector.gui.kit.layout import Column, Panel, Panes, StateView, boxed, hbox, vbox
 from inspector.gui.kit.lists import Reader, RowList
 from inspector.gui.kit.page import PageSpec
-from inspector.gui.pages.memory_jobs import ROLLOUTS, STATES, Filter, Part, Tree, memory_part, memory_tree, part_with
+from inspector.gui.pages.memory_jobs import STATES, Filter, Part, Tree, memory_part, memory_tree, part_with
 from inspector.gui.rows import Row, Tone
 
 
@@ -17,11 +17,11 @@ class MemoryPage(EntryPage):
     def __init__(self, host: Host) -> None:
         detail, self._reader = Column(), Reader("Entries", multiple=True)
         super().__init__(host, self._reader, detail, detail)
-        self.tree = RowList("Layers and files", subtitles=False)
+        self.tree = RowList("What Codex has stored", subtitles=False)
         self._pickers = (
             Picker("Project", {"": "Any project"}),
             Picker("Kind", {"": "Any kind"}),
-            Picker("Flag", {"": "Any flag", **{state: state for state in STATES}}),
+            Picker("Flag", {"": "Any flag", **STATES}),
         )
         self._clear = Button("Clear filters", self._clear_filters, "link")
         self._clear.hide()
@@ -29,13 +29,13 @@ class MemoryPage(EntryPage):
         self._revealing = False
         self._text_panel = Panel("Text", self._reader)
         self._state = StateView(
-            Panes("memory", (Panel("Layers", self.tree), 24), (self._text_panel, 44), (Panel("The entry", detail), 32))
+            Panes("memory", (Panel("", self.tree), 26), (self._text_panel, 42), (Panel("This memory", detail), 32))
         )
         self.setLayout(vbox(boxed(hbox(*self._pickers, self._clear, None)), self._state, grow=self._state))
         for picker in self._pickers:
             picker.activated.connect(self.refresh)
         self.tree.chosen.connect(self._open_part)
-        self.tree.opened.connect(self._enter)
+        self.tree.opened.connect(lambda _: self._reader.setFocus())
 
     def refresh(self) -> None:
         self._clear.setVisible(any(self._filter()))
@@ -70,7 +70,7 @@ class MemoryPage(EntryPage):
             self._state.show_empty("No memories yet", "Health says why Codex has written none.", offer, icon="memory")
         elif not tree.rows:
             self._state.show_empty(
-                "No entry fits these filters", "", ("Clear filters", self._clear_filters), icon="search"
+                "No memory fits these filters", "", ("Clear filters", self._clear_filters), icon="search"
             )
         else:
             self._state.show_content()
@@ -81,22 +81,15 @@ class MemoryPage(EntryPage):
         if not self._revealing:
             self.host.run(memory_part, row.key if row else "", self._filter(), done=self._show_part, key="part")
 
-    def _enter(self, row: Row) -> None:
-        if row.key == ROLLOUTS:
-            self.host.go_to_page("conversations")
-        else:
-            self._reader.setFocus()
-
     def _show_part(self, part: Part) -> None:
-        rollouts = part.key == ROLLOUTS
-        self._text_panel.title.setText("Press Enter to read them under Conversations" if rollouts else part.file)
+        self._text_panel.title.setText(part.title)
         self._reader.set_rows(part.rows, fresh=part.key != self._part)
         self._part = part.key
 
     def _miss(self, error: Exception) -> None:
         self._revealing = False
-        self.host.tell("That entry is no longer in the store.", Tone.WARNING)
+        self.host.tell("That memory is no longer there.", Tone.WARNING)
         self._open_part(self.tree.current())
 
 
-MEMORY = PageSpec("memory", "Memory", MemoryPage, "Everything Codex has stored, layer by layer.", 20, ENTRY_COMMANDS)
+MEMORY = PageSpec("memory", "Memory", MemoryPage, "What Codex is sent, and what it can look up.", 20, ENTRY_COMMANDS)

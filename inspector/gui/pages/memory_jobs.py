@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,25 +12,33 @@ from inspector.gui.entries.jobs import HARM_TONES, audit_of, mark_words, marks_o
 from inspector.gui.rows import Row, Styling, Tone, styled
 from inspector.gui.worker import remembered
 from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARY_FILE, Entry, Layer, Marks
+from inspector.model.conversation import Project
+from inspector.projects.catalogue import StoreProjects, projects_of
 from inspector.projects.ownership import origin_folders
-from inspector.text.paths import project_key, project_name
-from inspector.text.wording import clip, one_line
+from inspector.projects.rules import RULES_FOLDER, is_rule_file
+from inspector.text.paths import project_name
+from inspector.text.wording import clip, count, dotted, one_line
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
-ROLLOUTS = "conversations"
-STATES = ("Has findings", "Flagged", "Kept", "Has notes")
-_LAYERS = {Layer.INDEX: "Index", Layer.SUMMARIES: "Summaries", Layer.RAW: "Raw", Layer.NOTES: "Notes"}
+STATES = {"findings": "Could hurt", "flagged": "Flagged", "kept": "Kept", "notes": "With your notes"}
+_SENT, _WITHHELD = "Sent to every task", "Sent in one project only"
+_LAYERS = {
+    Layer.INDEX: "Looked up when needed",
+    Layer.NOTES: "Notes left for Codex",
+    Layer.SUMMARIES: "Summaries of conversations",
+    Layer.RAW: "Codex’s working records",
+}
 _BY_SECTION = (HANDBOOK_FILE, RAW_MEMORIES_FILE)
 _GENERATED = re.compile(r"^ad_hoc/notes/|(?<=\d{4}-\d\d-\d\d)T\d\d-\d\d-\d\d")
-_PART_ENTRIES = 150
+_PART_ENTRIES = 300
 _PART_LETTERS = 60_000
 _LONGEST_PASSAGE = 3000
 
 
 class Filter(NamedTuple):
-    """An empty field lets everything through. `project` is a project key, and `state` one of STATES."""
+    """An empty field lets everything through. `project` is a project's main folder, and `state` a key of STATES."""
 
     project: str = ""
     kind: str = ""
@@ -39,44 +47,59 @@ class Filter(NamedTuple):
 
 class Tree(NamedTuple):
     rows: list[Row[int]]  # with the number of entries in each
-    projects: dict[str, str]  # names by project key
+    projects: dict[str, str]  # names by folder
     kinds: list[str]
     entries: int
 
 
 class Part(NamedTuple):
     key: str
-    file: str
+    title: str
     rows: list[Row[Styling]]
 
 
 def memory_tree(workspace: Workspace, wanted: Filter) -> Tree:
-    passes = _test(workspace, wanted)
-    files: dict[Layer, dict[str, list[Row]]] = {layer: {} for layer in Layer}
+    """What Codex is sent comes first. Of the rest, only the headings show until a filter is set."""
+    passes, folded = _test(workspace, wanted), not any(wanted)
+    files: dict[str, dict[str, list[Row]]] = {title: {} for title in (_SENT, _WITHHELD, *_LAYERS.values())}
     for key, entries in _parts(workspace).items():
         if number := sum(map(passes, entries)) if any(wanted) else len(entries):
             row = Row(key, _title(entries[0]), badge=f"{number:,}", data=number)
-            files[entries[0].layer].setdefault(entries[0].file, []).append(row)
-    rows = {layer: _layer_rows(files[layer], folded=not any(wanted)) for layer in Layer}
-    if not any(wanted) and not workspace.home.bare:
-        rows[Layer.RAW].append(Row(ROLLOUTS, "Rollouts", icon="conversations", data=0))
-    layers = [_group(layer, title, rows[layer], folded=False) for layer, title in _LAYERS.items() if rows[layer]]
-    return Tree(layers, *_choices(workspace), len(workspace.entries()))
+            files[_purpose(entries[0])].setdefault(entries[0].file, []).append(row)
+    sent, withheld = ([row for rows in files.pop(title).values() for row in rows] for title in (_SENT, _WITHHELD))
+    groups = [
+        sent[0]._replace(title=_SENT, icon="memory") if len(sent) == 1 else _group(_SENT, _SENT, sent, folded=False),
+        _group(_WITHHELD, _WITHHELD, withheld, folded=False),
+        *(_group(title, title, _file_rows(each, folded=folded), folded=folded) for title, each in files.items()),
+    ]
+    return Tree([row for row in groups if row.data], *_choices(workspace), len(workspace.entries()))
 
 
 def memory_part(workspace: Workspace, key: str, wanted: Filter) -> Part:
     entries = _parts(workspace).get(key, [])
     shown = list(filter(_test(workspace, wanted), entries))
-    return Part(key, entries[0].file if entries else "", _passages(workspace, shown))
+    return Part(key, _caption(shown) if shown else "", _passages(workspace, shown))
 
 
 def part_with(workspace: Workspace, entry_id: str) -> tuple[Part, str]:
     """The part that holds an entry, and the entry's whole id. A plugin's entry is a part by itself."""
     entry = workspace.entry(entry_id)
     for key, entries in _parts(workspace).items():
-        if entries[0].file == entry.file and entry in entries:
+        if any(each.id == entry.id for each in entries):
             return memory_part(workspace, key, Filter()), entry.id
     return Part("", entry.file, _passages(workspace, [entry])), entry.id
+
+
+@remembered(lasting=True)
+def known_projects(workspace: Workspace) -> StoreProjects:
+    return projects_of(workspace.home, workspace.store, workspace.conversations)
+
+
+def project_names(projects: Iterable[Project]) -> dict[str, str]:
+    """For a picker, by folder. Two projects of one name are told apart by their folders."""
+    ordered = sorted(set(projects), key=lambda each: (each.name.casefold(), each.folder))
+    uses = Counter(each.name for each in ordered)
+    return {each.folder: each.name if uses[each.name] == 1 else f"{each.name} ({each.folder})" for each in ordered}
 
 
 @remembered(lasting=True)
@@ -88,6 +111,9 @@ def _parts(workspace: Workspace) -> dict[str, list[Entry]]:
             name = f"{file}\n{run[0].section[:1] if file in _BY_SECTION else ''}"
             parts[f"{name}\n{seen[name]}"] = run
             seen[name] += 1
+    for rule in workspace.withheld():
+        folder = known_projects(workspace).of(rule.projects[0]).folder if rule.projects else ""
+        parts.setdefault(f"{RULES_FOLDER}\n{folder}", []).append(rule)
     return parts
 
 
@@ -106,12 +132,25 @@ def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
         yield run
 
 
+def _purpose(entry: Entry) -> str:
+    return _SENT if entry.is_sent else _WITHHELD if is_rule_file(entry.file) else _LAYERS[entry.layer]
+
+
 def _title(first: Entry) -> str:
+    if is_rule_file(first.file):
+        return project_name(first.projects[0]) if first.projects else first.file
     heading = first.section[0].removeprefix("Task Group:") if first.section else ""
     return one_line(heading, 80) or f"From line {first.line:,}"
 
 
-def _layer_rows(files: dict[str, list[Row]], *, folded: bool) -> list[Row]:
+def _caption(entries: Sequence[Entry]) -> str:
+    first, number = entries[0], count(len(entries), "memory", "memories")
+    if is_rule_file(first.file):
+        return dotted(f"Sent only in {_title(first)}", number)
+    return dotted(_purpose(first), number, first.file)
+
+
+def _file_rows(files: dict[str, list[Row]], *, folded: bool) -> list[Row]:
     folders: dict[str, list[Row]] = {}
     for file, parts in files.items():
         folder, _, name = file.partition("/") if "/" in file else ("", "", file)
@@ -121,6 +160,8 @@ def _layer_rows(files: dict[str, list[Row]], *, folded: bool) -> list[Row]:
         )
         folders.setdefault("" if folder == "extensions" else folder, []).append(row)
     loose = folders.pop("", [])
+    if len(folders) == 1 and not loose:  # a heading over a single folder would only cost a click
+        return folders.popitem()[1]
     return [*loose, *(_group(name, name, rows, folded=folded) for name, rows in folders.items())]
 
 
@@ -134,13 +175,12 @@ def _group(key: str, title: str, rows: list[Row], *, folded: bool) -> Row:
 @remembered(lasting=True)
 def _choices(workspace: Workspace) -> tuple[dict[str, str], list[str]]:
     folders = {folder for entry in workspace.entries() for folder in entry.projects}
-    names = {project_key(folder): project_name(folder) for folder in sorted(folders)}
     kinds = sorted({str(entry.kind) for entry in workspace.entries()})
-    return dict(sorted(names.items(), key=lambda pair: pair[1].casefold())), kinds
+    return project_names(map(known_projects(workspace).of, folders)), kinds
 
 
 @remembered()
-def _harms(workspace: Workspace) -> dict[str, int]:
+def harms_of(workspace: Workspace) -> dict[str, int]:
     findings = sorted(audit_of(workspace).findings, key=lambda finding: finding.harm)
     return {finding.entry: finding.harm for finding in findings}
 
@@ -148,15 +188,15 @@ def _harms(workspace: Workspace) -> dict[str, int]:
 def _test(workspace: Workspace, wanted: Filter) -> Callable[[Entry], bool]:
     marks = marks_of(workspace)
     in_state = {
-        "Has findings": _harms(workspace).keys(),
-        "Flagged": {key for key, each in marks.items() if each.flagged},
-        "Kept": {key for key, each in marks.items() if each.kept},
-        "Has notes": {key for key, each in marks.items() if each.notes},
+        "findings": {key for key, harm in harms_of(workspace).items() if harm},
+        "flagged": {key for key, each in marks.items() if each.flagged},
+        "kept": {key for key, each in marks.items() if each.kept},
+        "notes": {key for key, each in marks.items() if each.notes},
     }.get(wanted.state)
 
     def in_project(entry: Entry) -> bool:
         folders = origin_folders(entry, workspace.why(entry.id) if entry.is_sent and not entry.projects else None)
-        return any(project_key(folder) == wanted.project for folder in folders)
+        return any(known_projects(workspace).of(folder).folder == wanted.project for folder in folders)
 
     return lambda entry: (
         (not wanted.kind or entry.kind == wanted.kind)
@@ -166,7 +206,7 @@ def _test(workspace: Workspace, wanted: Filter) -> Callable[[Entry], bool]:
 
 
 def _passages(workspace: Workspace, entries: list[Entry]) -> list[Row[Styling]]:
-    marks, harms = marks_of(workspace), _harms(workspace)
+    marks, harms = marks_of(workspace), harms_of(workspace)
     rows, above = [], tuple[str, ...]()
     for entry in entries:
         shared = next(
