@@ -13,7 +13,7 @@ _BY_HAND = {
     Carrier.HOOK: "To change it, edit what the hook prints, or take the hook out of hooks.json.",
 }
 REPLAY_TERMS = (
-    "Each run is read-only and leaves no thread. Tools are off, so that neither arm can look the memory up: Codex "
+    "Each run is read-only and leaves no thread. Tools are off, so that Codex cannot look the memory up: it "
     "says what it would do. Secrets are masked."
 )
 
@@ -68,7 +68,13 @@ def refinement_size(plan: Refinement) -> str:
 
 
 def trial_size(plan: Trial) -> str:
-    return f"{count(plan.runs, 'run')} of each arm · about {round(plan.tokens, -3):,} tokens, plus the answers"
+    return f"{count(plan.runs, 'run')} with it and without · about {round(plan.tokens, -3):,} tokens, plus the answers"
+
+
+def trial_text(plan: Trial) -> str:
+    """All that a replay sends of its own."""
+    parts = [("prompt", plan.prompt), *((arm.name, arm.instructions) for arm in plan.arms)]
+    return "\n\n".join(f"===== {name} =====\n\n{text}" for name, text in parts)
 
 
 def cost(answer: Answer) -> str:
@@ -83,7 +89,7 @@ def caution(trial: Trial) -> str:
     runs = min(len(arm.answers) for arm in trial.arms)
     if runs < 2:
         return "One run shows no effect: answers also differ by chance. Compare several runs of each."
-    return f"Trust only a difference that shows between the arms in most of these {runs} runs, and not within an arm."
+    return f"Answers also differ by chance. Trust only a difference that shows in most of these {runs} runs."
 
 
 def trial_json(trial: Trial) -> Json:

@@ -81,11 +81,11 @@ class Replay:
         )
         texts = [well_formed(f"{own}\n\n{block}\n\n{_NO_TOOLS}".lstrip()) for block in blocks]
         if texts[0] == texts[1]:
-            raise InspectorError("Both arms would be sent the same memory, so there is nothing to compare.")
+            raise InspectorError("Codex would be sent the same memory with it and without, so there is nothing to compare.")
         files = [file for file in agents_files(home, folder) if file.text]
         shared = _TASK_TOKENS + estimate_tokens(prompt) + sum(estimate_tokens(file.text) for file in files)
         if memories.added:
-            remarks.append("What Codex does not send today is put into the summary of the arm “with”.")
+            remarks.append("What Codex does not send today is put into the summary for the runs with it.")
         remarks += (f"A similar line stays in both: {each.id} {one_line(mask(each.text))}" for each in memories.similar)
         remarks.append(
             f"It goes to {provider_name(home, chosen_provider(settings))} through your Codex in {home.path}, and "
