@@ -7,13 +7,17 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from inspector.gui.pages.memory_jobs import known_projects, project_names, verdict_tone, verdicts
 from inspector.gui.rows import Row, Style, Styling, Tone, styled
-from inspector.gui.worker import remembered
-from inspector.model import Channel, Speaker, Thread, Turn
+from inspector.gui.worker import remembered, report_progress
+from inspector.model import Channel, InspectorError, Speaker, Thread, Turn
+from inspector.model.blame import Carrier, Explanation, Refinement, Suspect
+from inspector.model.conversation import Project
 from inspector.model.health import Fate, Outcome
 from inspector.model.wording import who
-from inspector.text.paths import project_key, project_name
+from inspector.present.wording import instruction
 from inspector.text.wording import clip, count, day, dotted, one_line
+from inspector.usage.exchange import is_act, is_prompt
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
@@ -21,17 +25,23 @@ if TYPE_CHECKING:
 BATCH = 300
 TURNS_SHOWN = 120
 EARLIER, LATER = "earlier", "later"
-_MOST_PROJECTS = 300
 _SHORT_MESSAGE = 900
 _LONGEST_TURN = 20_000
-_MOST_IN_PLAY = 300
 _MOST_FATES = 500
+_VOICES = {  # who else may speak inside a message of the user's
+    (Speaker.ASSISTANT, Channel.HANDED_BACK): "Codex’s own words, quoted in your message",
+    (Speaker.ASSISTANT, Channel.OTHER): "Another agent",
+    (Speaker.UNKNOWN, Channel.OTHER): "In your message, but perhaps not typed by you",
+    (Speaker.UNKNOWN, Channel.ATTACHMENT): "A file attached to your message",
+}
+_OBJECTED, _CITED, _HARMFUL = "You objected after these", "Codex said it used these", "Could hurt"
+_OPENED, _SENT = "Codex looked these up", "Sent, with no sign of use"
 
 
 class Threads(NamedTuple):
     rows: list[Row]
     total: int
-    projects: dict[str, str]  # names by project key
+    projects: dict[str, str]  # names by folder
 
 
 class Transcript(NamedTuple):
@@ -41,20 +51,22 @@ class Transcript(NamedTuple):
     rows: list[Row[Styling]]
     start: int
     total: int
+    folder: str
 
 
 @remembered(lasting=True)
-def _all_threads(workspace: Workspace) -> tuple[Sequence[Thread], dict[str, str]]:
-    """With the project key of each of their folders."""
+def _all_threads(workspace: Workspace) -> tuple[Sequence[Thread], dict[str | None, Project]]:
+    """With the project of each of their folders."""
     threads = workspace.conversations.threads()
-    return threads, {each.cwd: project_key(each.cwd) for each in threads if each.cwd}
+    return threads, {cwd: known_projects(workspace).of(cwd) for cwd in {each.cwd for each in threads} if cwd}
 
 
 def list_threads(workspace: Workspace, project: str, start: int, number: int) -> Threads:
-    everything, folders = _all_threads(workspace)
-    wanted = [thread for thread in everything if folders.get(thread.cwd or "") == project] if project else everything
-    names = {key: project_name(folder) for folder, key in list(folders.items())[:_MOST_PROJECTS]}
-    return Threads([_thread_row(thread) for thread in wanted[start : start + number]], len(wanted), names)
+    threads, projects = _all_threads(workspace)
+    if project:
+        threads = [each for each in threads if each.cwd in projects and projects[each.cwd].folder == project]
+    rows = [_thread_row(workspace, thread) for thread in threads[start : start + number]]
+    return Threads(rows, len(threads), project_names(projects.values()))
 
 
 def read_transcript(workspace: Workspace, thread_id: str, start: int, opened: frozenset[int]) -> Transcript:
@@ -70,25 +82,42 @@ def read_transcript(workspace: Workspace, thread_id: str, start: int, opened: fr
         rows += [_message(turn, whole) for turn in together] if spoken else _tool_rows(together, whole)
     if (after := total - start - len(turns) + 1) > 0:
         rows.append(_more(LATER, after))
-    return Transcript(_thread_row(conversations.thread(thread_id) or Thread(thread_id)), rows, start, total)
+    thread = conversations.thread(thread_id) or Thread(thread_id)
+    return Transcript(_thread_row(workspace, thread), rows, start, total, thread.cwd or "")
 
 
-def memories_in_play(workspace: Workspace, thread_id: str) -> tuple[list[Row[str | None]], tuple[str, ...]]:
-    """The memories that reached a thread, and remarks on them. A row's `data` is the entry's id today, if any."""
-    found = workspace.usage.in_play(thread_id)
-    rows = []
-    for number, memory in enumerate(found.memories[:_MOST_IN_PLAY]):
-        signs = {
-            "you pushed back": memory.push_backs,
-            "cited": memory.cited,
-            "opened": memory.opened,
-            "sent": memory.sent,
-            "since removed": memory.entry is None,
-        }
-        about = dotted(*(sign for sign, present in signs.items() if present)).capitalize()
-        tone = Tone.WARNING if memory.push_backs else Tone.ACCENT if memory.cited or memory.opened else Tone.NEUTRAL
-        rows.append(Row(f"{thread_id} {number}", one_line(memory.text), about, tone=tone, data=memory.entry))
-    return rows, found.notices
+def memories_in_play(workspace: Workspace, thread_id: str) -> tuple[list[Row[Suspect]], tuple[str, ...]]:
+    """The memories that reached a thread, grouped by how much they mattered, and remarks on them."""
+    found, judged = workspace.usage.in_play(thread_id), verdicts(workspace)
+    groups: dict[str, list[Row[Suspect]]] = {title: [] for title in (_OBJECTED, _CITED, _HARMFUL, _OPENED, _SENT)}
+    ranked = sorted(enumerate(found.memories), key=lambda each: -(judged[each[1].entry or ""].harm or 0))
+    for number, memory in ranked:
+        verdict, arrival = judged[memory.entry or ""], "sent" if memory.sent else "looked up"
+        signs = memory.push_backs, memory.cited, verdict.harm, memory.opened, True
+        title = next(title for title, sign in zip(groups, signs, strict=True) if sign)
+        about = dotted(arrival.capitalize(), verdict.words if verdict.harm else "", "" if memory.entry else "now gone")
+        reason = "\n".join(f"You typed at turn {each.turn}: {one_line(each.text)}" for each in memory.push_backs[:3])
+        line = Suspect(Carrier.MEMORY, memory.file, memory.text, arrival, 0, entry=memory.entry, reason=reason)
+        row = Row(f"{thread_id} {number}", instruction(memory.text), about, tone=verdict_tone(verdict), data=line)
+        groups[title].append(row)
+    return [
+        Row(title, title, badge=f"{len(rows):,}", children=tuple(rows), folded=title in (_OPENED, _SENT))
+        for title, rows in groups.items()
+        if rows
+    ], found.notices
+
+
+def plan_ranking(workspace: Workspace, found: Explanation) -> tuple[Refinement, str]:
+    """With no model to be found, the question can still be exported. The second value then says what is wrong."""
+    try:
+        recipient, refusal = workspace.judge.recipient(), ""
+    except InspectorError as error:
+        recipient, refusal = None, str(error)
+    return workspace.blame.prepare(found, recipient), refusal
+
+
+def ask_ranking(workspace: Workspace, plan: Refinement) -> Explanation:
+    return workspace.blame.ask(plan, progress=report_progress)
 
 
 @remembered()
@@ -107,9 +136,9 @@ def thread_fates(workspace: Workspace, outcome: str, words: str) -> tuple[list[F
     return found[:_MOST_FATES], len(found), Counter(fate.outcome for fate in _fates(workspace))
 
 
-def _thread_row(thread: Thread) -> Row:
+def _thread_row(workspace: Workspace, thread: Thread) -> Row:
     about = dotted(
-        project_name(thread.cwd or ""),
+        known_projects(workspace).of(thread.cwd).name if thread.cwd else "",
         day(thread.updated or thread.created),
         "sub-agent" if thread.is_subagent else "fork" if thread.forked_from else "",
         "archived" if thread.archived else "",
@@ -125,12 +154,13 @@ def _more(key: str, number: int) -> Row:
 
 
 def _is_speech(turn: Turn) -> bool:
-    return turn.speaker in (Speaker.USER, Speaker.ASSISTANT) and turn.channel is not Channel.TOOL_CALL
+    is_voice = turn.speaker in (Speaker.USER, Speaker.ASSISTANT, Speaker.UNKNOWN) or is_prompt(turn)
+    return is_voice and turn.channel is not Channel.TOOL_CALL
 
 
 def _caption(turn: Turn) -> str:
     return dotted(
-        who(turn.speaker, turn.channel),
+        _VOICES.get((turn.speaker, turn.channel)) or who(turn.speaker, turn.channel),
         "withdrawn" if turn.withdrawn else "",
         "from before the fork" if turn.inherited_from else "",
     )
@@ -141,6 +171,7 @@ def _message(turn: Turn, whole: Mapping[int, str]) -> Row:
     long = turn.number not in whole and (turn.partial or len(words) > _SHORT_MESSAGE)
     words = clip(words, _SHORT_MESSAGE if long else _LONGEST_TURN)
     typed = turn.speaker is Speaker.USER
+    ground = None if turn.withdrawn or is_act(turn) else Tone.ACCENT if typed else Tone.NEUTRAL
     text, styles = (words, ()) if typed else styled(words)
     return Row(
         str(turn.number),
@@ -149,9 +180,7 @@ def _message(turn: Turn, whole: Mapping[int, str]) -> Row:
         badge=f"turn {turn.number:,}",
         tone=Tone.WARNING if turn.withdrawn else Tone.ACCENT if typed else None,
         icon="folded" if long else "",
-        data=Styling(
-            styles=styles, ground=Tone.ACCENT if typed and not turn.withdrawn else None, struck=turn.withdrawn
-        ),
+        data=Styling(styles=styles, ground=ground, struck=turn.withdrawn),
     )
 
 
@@ -169,7 +198,7 @@ def _tool_rows(turns: list[Turn], whole: Mapping[int, str]) -> list[Row]:
         return rows
     tools = sum(turn.speaker is not Speaker.INJECTED for turn in turns)
     caption = dotted(
-        count(len(turns) - tools, "piece of injected text", "pieces of injected text") if tools < len(turns) else "",
+        *dict.fromkeys(who(turn.speaker, turn.channel) for turn in turns if turn.speaker is Speaker.INJECTED),
         count(tools, "tool step") if tools else "",
         "withdrawn" if all(turn.withdrawn for turn in turns) else "",
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +13,7 @@ from inspector.gui.rows import Row, Styling, Tone, styled
 from inspector.gui.worker import remembered
 from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARY_FILE, Entry, Layer, Marks
 from inspector.model.conversation import Project
+from inspector.present.wording import Judgement, judgements
 from inspector.projects.catalogue import StoreProjects, projects_of
 from inspector.projects.ownership import origin_folders
 from inspector.projects.rules import RULES_FOLDER, is_rule_file
@@ -22,7 +23,7 @@ from inspector.text.wording import clip, count, dotted, one_line
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
-STATES = {"findings": "Could hurt", "flagged": "Flagged", "kept": "Kept", "notes": "With your notes"}
+STATES = {"findings": "With findings", "flagged": "Flagged", "kept": "Kept", "notes": "With your notes"}
 _SENT, _WITHHELD = "Sent to every task", "Sent in one project only"
 _LAYERS = {
     Layer.INDEX: "Looked up when needed",
@@ -180,15 +181,18 @@ def _choices(workspace: Workspace) -> tuple[dict[str, str], list[str]]:
 
 
 @remembered()
-def harms_of(workspace: Workspace) -> dict[str, int]:
-    findings = sorted(audit_of(workspace).findings, key=lambda finding: finding.harm)
-    return {finding.entry: finding.harm for finding in findings}
+def verdicts(workspace: Workspace) -> Mapping[str, Judgement]:
+    return judgements(audit_of(workspace))
+
+
+def verdict_tone(verdict: Judgement) -> Tone | None:
+    return HARM_TONES[verdict.harm] if verdict.harm else None
 
 
 def _test(workspace: Workspace, wanted: Filter) -> Callable[[Entry], bool]:
     marks = marks_of(workspace)
     in_state = {
-        "findings": {key for key, harm in harms_of(workspace).items() if harm},
+        "findings": {key for key, each in verdicts(workspace).items() if each.findings},
         "flagged": {key for key, each in marks.items() if each.flagged},
         "kept": {key for key, each in marks.items() if each.kept},
         "notes": {key for key, each in marks.items() if each.notes},
@@ -206,7 +210,7 @@ def _test(workspace: Workspace, wanted: Filter) -> Callable[[Entry], bool]:
 
 
 def _passages(workspace: Workspace, entries: list[Entry]) -> list[Row[Styling]]:
-    marks, harms = marks_of(workspace), harms_of(workspace)
+    marks, judged = marks_of(workspace), verdicts(workspace)
     rows, above = [], tuple[str, ...]()
     for entry in entries:
         shared = next(
@@ -216,7 +220,7 @@ def _passages(workspace: Workspace, entries: list[Entry]) -> list[Row[Styling]]:
         text, styles = styled(clip(entry.text, _LONGEST_PASSAGE))
         own = marks.get(entry.id, Marks())
         icon = "flag" if own.flagged else "note" if own.notes else ""
-        tone = HARM_TONES[harms[entry.id]] if entry.id in harms else Tone.GOOD if own.kept else None
+        tone = Tone.GOOD if own.kept else verdict_tone(judged[entry.id])
         passage = Styling(headings, entry.depth, styles)
         rows.append(Row(entry.id, text, badge=mark_words(own), tone=tone, icon=icon, data=passage))
         above = entry.section
