@@ -1,11 +1,12 @@
-"""Conversations: what was really said, and which memories were in play."""
+"""Conversations: what was really said, and why Codex did what it did."""
 
 from __future__ import annotations
 
+from inspector.gui.entries.fixes import leave_out
 from inspector.gui.kit.host import Host
-from inspector.gui.kit.jobs import debounced, flow
+from inspector.gui.kit.jobs import flow
 from inspector.gui.kit.labels import Label, Picker
-from inspector.gui.kit.layout import Panel, Panes, StateView, boxed, hbox, vbox
+from inspector.gui.kit.layout import Panel, Panes, StateView, boxed, vbox
 from inspector.gui.kit.lists import Reader, RowList
 from inspector.gui.kit.page import Command, Page, PageSpec
 from inspector.gui.pages.conversations_jobs import (
@@ -15,24 +16,24 @@ from inspector.gui.pages.conversations_jobs import (
     TURNS_SHOWN,
     Threads,
     list_threads,
-    memories_in_play,
     read_transcript,
 )
-from inspector.gui.rows import Row, Tone
+from inspector.gui.pages.conversations_why import WHY, InfluencesPane
+from inspector.gui.rows import Row
 from inspector.gui.worker import facade
 from inspector.model import Action
 from inspector.model.plan import Request
 from inspector.text.wording import count, dotted
 
 _MOST_RELOADED = 10 * BATCH
-_IN_PLAY_DELAY_MS = 150
 
 
 class ConversationsPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.threads, self.reader, self.in_play = RowList("Threads"), Reader("Transcript"), RowList("Memories in play")
-        self.thread_id = ""
+        self.threads, self.reader = RowList("Threads"), Reader("Transcript")
+        self.influences = InfluencesPane(host, [command.key for command in _COMMANDS])
+        self.thread_id = self.folder = ""
         self._start, self._opened, self._wanted = 1, frozenset[int](), ""
         self._linked = False  # a link chose the thread, and the list has yet to follow
         self._shown = ""  # the thread that the reader holds
@@ -40,16 +41,10 @@ class ConversationsPage(Page):
         self._loaded: list[Row] = []
         self._total = 0
         self._project, self._count = Picker("Project", {"": "Any project"}), Label(role="muted", wrap=False)
-        self._reading, self._playing = StateView(self.reader), StateView(self.in_play)
+        self._reading = StateView(self.reader)
         self._transcript_panel = Panel("Transcript", self._reading)
-        panes = Panes(
-            "conversations",
-            (Panel("Threads", self.threads), 26),
-            (self._transcript_panel, 48),
-            (Panel("Memories in play here", self._playing), 26),
-        )
-        self._state = StateView(boxed(vbox(hbox(self._project, self._count, None, gap=12), panes)))
-        self._later = debounced(self, _IN_PLAY_DELAY_MS, self._show_in_play)
+        listing = Panel("", boxed(vbox(vbox(self._project, self._count, gap=4, margins=(8, 6, 8, 0)), self.threads, gap=4)))
+        self._state = StateView(Panes("threads", (listing, 22), (self._transcript_panel, 41), (self.influences, 37)))
         self.setLayout(vbox(self._state))
         self.setFocusProxy(self.threads)
         self._project.activated.connect(self._change_project)
@@ -58,8 +53,7 @@ class ConversationsPage(Page):
         self.threads.near_end.connect(self._load_more)
         self.reader.open_on_click()
         self.reader.opened.connect(self._unfold)
-        self.in_play.open_on_click()
-        self.in_play.opened.connect(self._open_memory)
+        self.influences.commands_changed.connect(self.commands_changed)
 
     def refresh(self) -> None:
         number = min(max(len(self._loaded), BATCH), _MOST_RELOADED)
@@ -70,6 +64,11 @@ class ConversationsPage(Page):
 
     def reveal(self, target: tuple[str, int | None]) -> None:
         self._open(*target)
+
+    def explain(self) -> None:
+        """The selected turn, or else the last answer."""
+        number = row.key.removeprefix("run ") if (row := self.reader.current()) else ""
+        self.influences.show_thread(self.thread_id, int(number) if number.isdigit() else None, explain=True)
 
     def forget(self) -> None:
         self.host.preview(facade.fixes.plan, Request(Action.FORGET, thread=self.thread_id))
@@ -111,26 +110,24 @@ class ConversationsPage(Page):
     # The transcript
 
     def _open(self, thread_id: str, turn: int | None, *, linked: bool = True) -> None:
-        self.thread_id, self._linked = thread_id, linked
+        self.thread_id, self.folder, self._linked = thread_id, "", linked
         self._start, self._wanted = (turn or 1) - TURNS_SHOWN // 3, str(turn or "")
         self._opened = frozenset([turn] if turn else [])
         self._read()
-        self.commands_changed.emit()
+        self.influences.show_thread(thread_id)
 
     @flow
     async def _read(self) -> None:
         arguments = (self.thread_id, self._start, self._opened)
         transcript = await self.host.run(read_transcript, *arguments, failed=self._fail, key="turns")
-        thread, self._start = transcript.thread, transcript.start
+        thread, self._start, self.folder = transcript.thread, transcript.start, transcript.folder
         self._transcript_panel.title.setText(dotted(thread.title, thread.subtitle))
         self._state.show_content()
         if transcript.rows:
             self._reading.show_content()
         else:
-            advice = "Its rollout has been deleted or cannot be read. Only Codex’s summary of it may be left."
+            advice = "Its file has been deleted or cannot be read. Only Codex’s summary of it may be left."
             self._reading.show_empty("This conversation is gone", advice, icon="conversations")
-        if thread.key != self._shown:
-            self._playing.show_loading("Looking…")
         self.reader.set_rows(transcript.rows, choose=False, fresh=thread.key != self._shown)
         if self._linked and not self.threads.select(thread.key):
             self._pinned = thread
@@ -140,7 +137,7 @@ class ConversationsPage(Page):
             self.reader.show_row(self._wanted)
             self.reader.setFocus()
         self._shown, self._wanted, self._linked = thread.key, "", False
-        self._later.start()
+        self.commands_changed.emit()
 
     def _fail(self, error: Exception) -> None:
         self._linked = False
@@ -156,34 +153,53 @@ class ConversationsPage(Page):
             self._opened ^= {int(row.key)}
             self._read()
 
-    # Memories in play
 
-    @flow
-    async def _show_in_play(self) -> None:
-        if not self.thread_id:
-            return
-        failed = self._playing.show_error
-        rows, notices = await self.host.run(memories_in_play, self.thread_id, failed=failed, key="in play")
-        self.in_play.set_rows(rows, choose=False)
-        if rows:
-            self._playing.show_content()
-        else:
-            self._playing.show_empty("None", " ".join(notices) or "No memory was sent, opened or cited.", icon="memory")
-
-    def _open_memory(self, row: Row) -> None:
-        if row.data:
-            self.host.go_to_entry(row.data)
-        else:
-            self.host.tell("That memory has since left the store.", Tone.NEUTRAL)
+def _has_thread(page: ConversationsPage) -> bool:
+    return bool(page.thread_id)
 
 
-FORGET = Command(
-    "Forget this conversation…",
-    "X",
-    ConversationsPage.forget,
-    "Exclude it from Codex’s memory.",
-    lambda page: bool(page.thread_id),
+def _has_memory(page: ConversationsPage) -> bool:
+    return bool(page.influences.memory.selected_ids())
+
+
+def _may_refine(page: ConversationsPage) -> bool:
+    return bool(page.influences.explanation and page.influences.explanation.considered)
+
+
+_COMMANDS = (
+    Command(
+        WHY,
+        "Y",
+        ConversationsPage.explain,
+        "Find what may explain the selected turn, or else the last answer.",
+        _has_thread,
+        rank=lambda page: 1 if page.influences.explanation else 0,
+    ),
+    Command(
+        "Try this task without the memory…",
+        "V",
+        lambda page: page.influences.replay(),
+        "Run its prompt with and without the selected memory.",
+        _has_memory,
+        rank=lambda page: 2 if _has_memory(page) else None,
+    ),
+    Command(
+        "Ask a model why…",
+        "Shift+Y",
+        lambda page: page.influences.refine(),
+        "Have a model rank what may explain the turn.",
+        _may_refine,
+        rank=lambda page: 3 if _may_refine(page) else None,
+    ),
+    Command(
+        "Leave this folder out…",
+        "L",
+        lambda page: leave_out(page.host, page.folder),
+        "Have Codex draw no memory from any conversation in its folder.",
+        lambda page: bool(page.folder),
+    ),
+    Command("Forget this conversation…", "X", ConversationsPage.forget, "Exclude it from Codex’s memory.", _has_thread),
 )
 CONVERSATIONS = PageSpec(
-    "conversations", "Conversations", ConversationsPage, "What was really said, and by whom.", 30, (FORGET,)
+    "conversations", "Conversations", ConversationsPage, "Who said what, and why Codex did what it did.", 30, _COMMANDS
 )

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from inspector.gui.asking_jobs import find_recipient
 from inspector.gui.pages.memory_jobs import known_projects, project_names, verdict_tone, verdicts
 from inspector.gui.rows import Row, Style, Styling, Tone, styled
 from inspector.gui.worker import remembered, report_progress
-from inspector.model import Channel, InspectorError, Speaker, Thread, Turn
-from inspector.model.blame import Carrier, Explanation, Refinement, Suspect
+from inspector.model import Channel, Speaker, Thread, Turn
+from inspector.model.blame import Carrier, Explanation, Refinement
 from inspector.model.conversation import Project
 from inspector.model.health import Fate, Outcome
 from inspector.model.wording import who
+from inspector.present import explaining
 from inspector.present.wording import instruction
 from inspector.text.wording import clip, count, day, dotted, one_line
 from inspector.usage.exchange import is_act, is_prompt
@@ -28,6 +31,8 @@ EARLIER, LATER = "earlier", "later"
 _SHORT_MESSAGE = 900
 _LONGEST_TURN = 20_000
 _MOST_FATES = 500
+_LINE_LENGTH = 200
+_BRIEF = Styling(brief=True)
 _VOICES = {  # who else may speak inside a message of the user's
     (Speaker.ASSISTANT, Channel.HANDED_BACK): "Codex’s own words, quoted in your message",
     (Speaker.ASSISTANT, Channel.OTHER): "Another agent",
@@ -52,6 +57,14 @@ class Transcript(NamedTuple):
     start: int
     total: int
     folder: str
+
+
+class Influences(NamedTuple):
+    """Lines that reached a thread. A row's key is the id of its entry, if there still is one, a space and a number."""
+
+    headline: str
+    rows: list[Row[Styling]]
+    explanation: Explanation | None = None
 
 
 @remembered(lasting=True)
@@ -86,33 +99,45 @@ def read_transcript(workspace: Workspace, thread_id: str, start: int, opened: fr
     return Transcript(_thread_row(workspace, thread), rows, start, total, thread.cwd or "")
 
 
-def memories_in_play(workspace: Workspace, thread_id: str) -> tuple[list[Row[Suspect]], tuple[str, ...]]:
-    """The memories that reached a thread, grouped by how much they mattered, and remarks on them."""
+def memories_in_play(workspace: Workspace, thread_id: str) -> Influences:
+    """The memories that reached a thread, grouped by how much they mattered."""
     found, judged = workspace.usage.in_play(thread_id), verdicts(workspace)
-    groups: dict[str, list[Row[Suspect]]] = {title: [] for title in (_OBJECTED, _CITED, _HARMFUL, _OPENED, _SENT)}
-    ranked = sorted(enumerate(found.memories), key=lambda each: -(judged[each[1].entry or ""].harm or 0))
-    for number, memory in ranked:
-        verdict, arrival = judged[memory.entry or ""], "sent" if memory.sent else "looked up"
+    groups: dict[str, list[Row[Styling]]] = {title: [] for title in (_OBJECTED, _CITED, _HARMFUL, _OPENED, _SENT)}
+    for number, memory in sorted(enumerate(found.memories), key=lambda each: -(judged[each[1].entry or ""].harm or 0)):
+        verdict = judged[memory.entry or ""]
         signs = memory.push_backs, memory.cited, verdict.harm, memory.opened, True
         title = next(title for title, sign in zip(groups, signs, strict=True) if sign)
-        about = dotted(arrival.capitalize(), verdict.words if verdict.harm else "", "" if memory.entry else "now gone")
-        reason = "\n".join(f"You typed at turn {each.turn}: {one_line(each.text)}" for each in memory.push_backs[:3])
-        line = Suspect(Carrier.MEMORY, memory.file, memory.text, arrival, 0, entry=memory.entry, reason=reason)
-        row = Row(f"{thread_id} {number}", instruction(memory.text), about, tone=verdict_tone(verdict), data=line)
-        groups[title].append(row)
-    return [
-        Row(title, title, badge=f"{len(rows):,}", children=tuple(rows), folded=title in (_OPENED, _SENT))
+        about = dotted(verdict.words if verdict.harm else "", "" if memory.entry else "No longer in memory")
+        said = (f"You, turn {each.turn}: {one_line(each.text)}" for each in memory.push_backs[:1])
+        groups[title].append(_line(memory.entry, number, memory.text, about, *said, tone=verdict_tone(verdict)))
+    rows = [
+        Row(f" {title}", "", title, f"{len(rows):,}", children=tuple(rows), folded=title in (_OPENED, _SENT), data=_BRIEF)
         for title, rows in groups.items()
         if rows
-    ], found.notices
+    ]
+    reached = f"{count(len(found.memories), 'memory', 'memories')} reached this conversation."
+    return Influences(" ".join((reached if rows else "No memory was sent or looked up.", *found.notices)), rows)
+
+
+def suspects(workspace: Workspace, thread_id: str, turn: int | None, ranked: Explanation | None) -> Influences:
+    """What may explain a turn. A model's ranking is stored nowhere, so the page hands it back as `ranked`."""
+    found, rows = ranked or workspace.blame.explain(thread_id, turn), []
+    for rank, each in enumerate(found.suspects, 1):
+        suspect = each if each.entry in workspace.store.by_id else replace(each, entry=None)
+        about = f"{rank}. {'Memory' if suspect.carrier is Carrier.MEMORY else suspect.file}, {suspect.arrival}"
+        quote = suspect.quote and f"Turn {suspect.turn}: {one_line(suspect.quote)}"
+        rows.append(_line(suspect.entry, rank, suspect.text, about, suspect.reason, quote, explaining.advice(suspect)))
+    return Influences(" ".join((explaining.headline(found), *found.notices)), rows, found)
+
+
+def _line(entry: str | None, number: int, text: str, about: str, *remarks: str, tone: Tone | None = None) -> Row:
+    words = styled(instruction(text, _LINE_LENGTH))[0]
+    look = Styling(styles=(((0, len(words)), Style.STRONG),) if remarks else ())
+    return Row(f"{entry or ''} {number}", "\n".join(filter(None, (words, *remarks))), about, tone=tone, data=look)
 
 
 def plan_ranking(workspace: Workspace, found: Explanation) -> tuple[Refinement, str]:
-    """With no model to be found, the question can still be exported. The second value then says what is wrong."""
-    try:
-        recipient, refusal = workspace.judge.recipient(), ""
-    except InspectorError as error:
-        recipient, refusal = None, str(error)
+    recipient, refusal = find_recipient(workspace)
     return workspace.blame.prepare(found, recipient), refusal
 
 
@@ -149,7 +174,7 @@ def _thread_row(workspace: Workspace, thread: Thread) -> Row:
 
 def _more(key: str, number: int) -> Row:
     return Row(
-        key, "", f"Show {key} turns ({number:,} more)", tone=Tone.ACCENT, icon="history", data=Styling(brief=True)
+        key, "", f"Show {key} turns ({number:,} more)", tone=Tone.ACCENT, icon="history", data=_BRIEF
     )
 
 
@@ -188,7 +213,7 @@ def _tool_rows(turns: list[Turn], whole: Mapping[int, str]) -> list[Row]:
     """Tool traffic and injected text, folded to one line for each run."""
     rows = []
     for turn in turns:
-        row = Row(str(turn.number), one_line(turn.text), _caption(turn), icon="folded", data=Styling(brief=True))
+        row = Row(str(turn.number), one_line(turn.text), _caption(turn), icon="folded", data=_BRIEF)
         if turn.number in whole:
             text = clip(whole[turn.number].strip(), _LONGEST_TURN) or "(empty)"
             passage = Styling(styles=(((0, len(text)), Style.CODE),), ground=Tone.NEUTRAL)
@@ -202,4 +227,4 @@ def _tool_rows(turns: list[Turn], whole: Mapping[int, str]) -> list[Row]:
         count(tools, "tool step") if tools else "",
         "withdrawn" if all(turn.withdrawn for turn in turns) else "",
     )
-    return [Row(f"run {turns[0].number}", "", caption, children=tuple(rows), folded=True, data=Styling(brief=True))]
+    return [Row(f"run {turns[0].number}", "", caption, children=tuple(rows), folded=True, data=_BRIEF)]

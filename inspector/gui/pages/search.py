@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
+from inspector.gui.entries.page import MemoryPane
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import debounced, flow
-from inspector.gui.kit.layout import GAP, Panel, StateView, boxed, hbox, vbox
+from inspector.gui.kit.labels import Label, Link
+from inspector.gui.kit.layout import Item, Panel, Panes, StateView, vbox
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import Page, PageSpec
+from inspector.gui.kit.text import HighlightedText
 from inspector.gui.kit.theme import colors, paint_icon
-from inspector.gui.rows import Row
+from inspector.gui.rows import Row, Tone
 from inspector.gui.session_jobs import INDEX
 from inspector.gui.worker import facade
 from inspector.model import Hit
 from inspector.model.wording import who
+from inspector.present.places import hit_group
 from inspector.text.paths import project_name
 from inspector.text.wording import day, dotted, one_line
 
@@ -62,19 +67,34 @@ class SearchBox(QLineEdit):
             paint_icon(painter, "search", QRect(10, (self.height() - 16) // 2, 16, 16), colors().muted)
 
 
+class _Found(MemoryPane):
+    def selected_ids(self) -> list[str]:
+        return [row.data.entry for row in self.rows.selected() if row.data and row.data.entry]
+
+    def describe(self) -> list[Item]:
+        if (hit := self.rows.value()) is None:
+            return [Label("Select a result to read it here.", "muted")]
+        link = Link("Open the conversation here", lambda: self.open_hit(hit))
+        return [Label(_about(hit), "section"), HighlightedText(hit.snippet, hit.spans, Tone.ACCENT), link]
+
+    def open_hit(self, hit: Hit) -> None:
+        if hit.entry:
+            self.host.go_to_entry(hit.entry)
+        elif hit.thread_id:
+            self.host.go_to_turn(hit.thread_id, hit.turn)
+
+
 class SearchPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._query = self._shown = ""
-        self.memory, self.conversations = RowList[Hit]("Results in memory"), RowList[Hit]("Results in conversations")
-        self._panels = Panel("In memory", self.memory), Panel("In conversations", self.conversations)
-        self._state = StateView(boxed(hbox(*self._panels, gap=GAP)))
+        self.results = RowList[Hit]("Results")
+        found = _Found(host, self.results)
+        self._state = StateView(Panes("search", (Panel("", self.results), 55), (Panel("", found), 45)))
         self._state.show_loading("Searching…")
         self.setLayout(vbox(self._state))
-        self.setFocusProxy(self.memory)
-        for rows in (self.memory, self.conversations):
-            rows.open_on_click()
-            rows.opened.connect(self._open)
+        self.setFocusProxy(self.results)
+        self.results.opened.connect(lambda row: found.open_hit(row.data))
 
     def reveal(self, target: str) -> None:
         self._query = target
@@ -88,12 +108,8 @@ class SearchPage(Page):
         search = partial(facade.search, update=False)
         found = await self.host.run(search, self._query, _LIMIT, failed=self._state.show_error, key="search")
         fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
-        memory, turns = ([_row(hit) for hit in found.hits if bool(hit.entry) is wanted] for wanted in (True, False))
-        self.memory.set_rows(memory, fresh=fresh)
-        self.conversations.set_rows(turns, fresh=fresh, choose=not memory)
-        self.setFocusProxy(self.memory if memory else self.conversations)
-        for panel, rows in zip(self._panels, (memory, turns), strict=True):
-            panel.setVisible(bool(rows))
+        groups = ((title, tuple(map(_row, hits))) for title, hits in groupby(found.hits, hit_group))
+        self.results.set_rows([Row(title, title, badge=f"{len(rows)}", children=rows) for title, rows in groups], fresh=fresh)
         if found.hits:
             self._state.show_content()
             self.commands_changed.emit()
@@ -104,11 +120,10 @@ class SearchPage(Page):
         offer = (f"Search for “{better}”", lambda: self.host.go_to_page(SEARCH.name, better)) if better else None
         self._state.show_empty(f"Nothing found for “{one_line(self._query, 60)}”", advice, offer, icon="search")
 
-    def _open(self, row: Row[Hit]) -> None:
-        if row.data.entry:
-            self.host.go_to_entry(row.data.entry)
-        elif row.data.thread_id:
-            self.host.go_to_turn(row.data.thread_id, row.data.turn)
+
+def _about(hit: Hit) -> str:
+    place = who(hit.speaker) if hit.speaker else hit.file
+    return dotted(place, project_name(hit.project or ""), day(hit.time))
 
 
 def _row(hit: Hit) -> Row[Hit]:
@@ -117,9 +132,8 @@ def _row(hit: Hit) -> Row[Hit]:
     cut = max(cut, hit.snippet.find(" ", cut, match) + 1) if cut else 0
     lead = "…" if cut else ""
     spans = tuple((start - cut + len(lead), end - cut + len(lead)) for start, end in hit.spans)
-    about = dotted(who(hit.speaker) if hit.speaker else hit.file, project_name(hit.project or ""), day(hit.time))
     key, icon = (hit.entry, "memory") if hit.entry else (f"{hit.thread_id} {hit.turn}", "conversations")
-    return Row(key, lead + hit.snippet[cut:], about, icon=icon, spans=spans, data=hit)
+    return Row(key, lead + hit.snippet[cut:], _about(hit), icon=icon, spans=spans, data=hit)
 
 
 SEARCH = PageSpec("search", "Search", SearchPage, 'Also try "a phrase", a prefix*, project:name or layer:notes.')
