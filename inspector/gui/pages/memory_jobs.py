@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from inspector.workspace import Workspace
 
 STATES = {"findings": "With findings", "flagged": "Flagged", "kept": "Kept", "notes": "With your notes"}
-_SENT, _WITHHELD = "Sent to every task", "Sent in one project only"
+SENT, WITHHELD = "Sent to every task", "Sent in one project only"
 _LAYERS = {
     Layer.INDEX: "Looked up when needed",
     Layer.NOTES: "Notes left for Codex",
@@ -62,15 +62,15 @@ class Part(NamedTuple):
 def memory_tree(workspace: Workspace, wanted: Filter) -> Tree:
     """What Codex is sent comes first. Of the rest, only the headings show until a filter is set."""
     passes, folded = _test(workspace, wanted), not any(wanted)
-    files: dict[str, dict[str, list[Row]]] = {title: {} for title in (_SENT, _WITHHELD, *_LAYERS.values())}
+    files: dict[str, dict[str, list[Row]]] = {title: {} for title in (SENT, WITHHELD, *_LAYERS.values())}
     for key, entries in _parts(workspace).items():
         if number := sum(map(passes, entries)) if any(wanted) else len(entries):
             row = Row(key, _title(entries[0]), badge=f"{number:,}", data=number)
             files[_purpose(entries[0])].setdefault(entries[0].file, []).append(row)
-    sent, withheld = ([row for rows in files.pop(title).values() for row in rows] for title in (_SENT, _WITHHELD))
+    sent, withheld = ([row for rows in files.pop(title).values() for row in rows] for title in (SENT, WITHHELD))
     groups = [
-        sent[0]._replace(title=_SENT, icon="memory") if len(sent) == 1 else _group(_SENT, _SENT, sent, folded=False),
-        _group(_WITHHELD, _WITHHELD, withheld, folded=False),
+        sent[0]._replace(title=SENT, icon="memory") if len(sent) == 1 else _group(SENT, SENT, sent, folded=False),
+        _group(WITHHELD, WITHHELD, withheld, folded=False),
         *(_group(title, title, _file_rows(each, folded=folded), folded=folded) for title, each in files.items()),
     ]
     return Tree([row for row in groups if row.data], *_choices(workspace), len(workspace.entries()))
@@ -134,7 +134,7 @@ def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
 
 
 def _purpose(entry: Entry) -> str:
-    return _SENT if entry.is_sent else _WITHHELD if is_rule_file(entry.file) else _LAYERS[entry.layer]
+    return SENT if entry.is_sent else WITHHELD if is_rule_file(entry.file) else _LAYERS[entry.layer]
 
 
 def _title(first: Entry) -> str:

@@ -18,12 +18,13 @@ from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import Page, PageSpec
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.kit.theme import colors, paint_icon
+from inspector.gui.pages.memory_jobs import SENT, WITHHELD
 from inspector.gui.rows import Row, Tone
 from inspector.gui.session_jobs import INDEX
 from inspector.gui.worker import facade
-from inspector.model import Hit
+from inspector.model import SUMMARY_FILE, Hit
 from inspector.model.wording import who
-from inspector.present.places import hit_group
+from inspector.projects.rules import is_rule_file
 from inspector.text.paths import project_name
 from inspector.text.wording import day, dotted, one_line
 
@@ -108,7 +109,7 @@ class SearchPage(Page):
         search = partial(facade.search, update=False)
         found = await self.host.run(search, self._query, _LIMIT, failed=self._state.show_error, key="search")
         fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
-        groups = ((title, tuple(map(_row, hits))) for title, hits in groupby(found.hits, hit_group))
+        groups = ((title, tuple(map(_row, hits))) for title, hits in groupby(found.hits, _group))
         self.results.set_rows([Row(title, title, badge=f"{len(rows)}", children=rows) for title, rows in groups], fresh=fresh)
         if found.hits:
             self._state.show_content()
@@ -121,8 +122,14 @@ class SearchPage(Page):
         self._state.show_empty(f"Nothing found for “{one_line(self._query, 60)}”", advice, offer, icon="search")
 
 
+def _group(hit: Hit) -> str:
+    if hit.file is None:
+        return "In conversations"
+    return SENT if hit.file == SUMMARY_FILE else WITHHELD if is_rule_file(hit.file) else "Elsewhere in memory"
+
+
 def _about(hit: Hit) -> str:
-    place = who(hit.speaker) if hit.speaker else hit.file
+    place = who(hit.speaker) if hit.speaker else "" if _group(hit) == WITHHELD else hit.file
     return dotted(place, project_name(hit.project or ""), day(hit.time))
 
 
@@ -136,4 +143,4 @@ def _row(hit: Hit) -> Row[Hit]:
     return Row(key, lead + hit.snippet[cut:], _about(hit), icon=icon, spans=spans, data=hit)
 
 
-SEARCH = PageSpec("search", "Search", SearchPage, 'Also try "a phrase", a prefix*, project:name or layer:notes.')
+SEARCH = PageSpec("search", "Search", SearchPage, 'Also try "a phrase", a prefix* or project:name.')
