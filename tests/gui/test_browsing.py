@@ -3,6 +3,7 @@
 import json
 import sys
 
+import pytest
 from PySide6.QtGui import QGuiApplication
 
 from inspector.gui.kit import HighlightedText, Picker
@@ -12,6 +13,20 @@ from tests.gui.orchard import MONGO, PYTEST, SAID_ONCE, SKIP, summary_of
 from tests.homes import assistant, memory_block, rolled_back, summary_text, user
 
 HOSTILE = '<img src="x.png"> <b>bold</b> ![shot](file:///etc/hosts) [link](https://example.invalid) &amp; __init__'
+APP_SERVER = """
+import json, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    messages = [{"id": asked.get("id"), "result": {"thread": {"id": "t"}}}]
+    if asked["method"] == "thread/start":
+        choice = "MongoDB" if "MongoDB" in asked["params"]["developerInstructions"] else "SQLite"
+    if asked["method"] == "turn/start":
+        used = {"total": {"inputTokens": 120, "outputTokens": 5}}
+        messages.append({"method": "item/completed", "params": {"item": {"type": "agentMessage", "text": choice}}})
+        messages.append({"method": "thread/tokenUsage/updated", "params": {"tokenUsage": used}})
+        messages.append({"method": "turn/completed", "params": {"turn": {"status": "completed"}}})
+    print(*map(json.dumps, messages), sep="\\n", flush=True)
+"""
 
 
 def pick(ui, name, text):
@@ -204,9 +219,12 @@ def test_a_model_ranks_the_suspects_after_consent(open_window, orchard, tmp_path
     assert ui.shows("It names the database.")
 
 
-def test_a_suspect_is_replayed_side_by_side(open_window, orchard, codex_that_repeats):
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Codex is a script")
+def test_a_suspect_is_replayed_side_by_side(open_window, orchard, tmp_path):
+    (codex := tmp_path / "codex").write_text(f"#!{sys.executable}{APP_SERVER}")
+    codex.chmod(0o755)
     with orchard.open() as workspace:
-        workspace.settings.set("codex.binary", str(codex_that_repeats))
+        workspace.settings.set("codex.binary", str(codex))
     ui = blamed(open_window, orchard)
     ui.click_row(MONGO)
     ui.click("Try this task without")

@@ -43,7 +43,9 @@ class ConversationsPage(Page):
         self._project, self._count = Picker("Project", {"": "Any project"}), Label(role="muted", wrap=False)
         self._reading = StateView(self.reader)
         self._transcript_panel = Panel("Transcript", self._reading)
-        listing = Panel("", boxed(vbox(vbox(self._project, self._count, gap=4, margins=(8, 6, 8, 0)), self.threads, gap=4)))
+        listing = Panel(
+            "", boxed(vbox(vbox(self._project, self._count, gap=4, margins=(8, 6, 8, 0)), self.threads, gap=4))
+        )
         self._state = StateView(Panes("threads", (listing, 22), (self._transcript_panel, 41), (self.influences, 37)))
         self.setLayout(vbox(self._state))
         self.setFocusProxy(self.threads)

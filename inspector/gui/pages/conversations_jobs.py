@@ -111,7 +111,15 @@ def memories_in_play(workspace: Workspace, thread_id: str) -> Influences:
         said = (f"You, turn {each.turn}: {one_line(each.text)}" for each in memory.push_backs[:1])
         groups[title].append(_line(memory.entry, number, memory.text, about, *said, tone=verdict_tone(verdict)))
     rows = [
-        Row(f" {title}", "", title, f"{len(rows):,}", children=tuple(rows), folded=title in (_OPENED, _SENT), data=_BRIEF)
+        Row(
+            f" {title}",
+            "",
+            title,
+            f"{len(rows):,}",
+            children=tuple(rows),
+            folded=title in (_OPENED, _SENT),
+            data=_BRIEF,
+        )
         for title, rows in groups.items()
         if rows
     ]
@@ -173,9 +181,7 @@ def _thread_row(workspace: Workspace, thread: Thread) -> Row:
 
 
 def _more(key: str, number: int) -> Row:
-    return Row(
-        key, "", f"Show {key} turns ({number:,} more)", tone=Tone.ACCENT, icon="history", data=_BRIEF
-    )
+    return Row(key, "", f"Show {key} turns ({number:,} more)", tone=Tone.ACCENT, icon="history", data=_BRIEF)
 
 
 def _is_speech(turn: Turn) -> bool:

@@ -67,7 +67,13 @@ class InfluencesPane(Page):
     async def refine(self) -> None:
         if found := self.explanation:
             about = "A model also finds causes that share no words with the turn. It changes no memory."
-            jobs = partial(plan_ranking, found=found), _offer, ask_ranking, facade.blame.export, facade.blame.import_answer
+            jobs = (
+                partial(plan_ranking, found=found),
+                _offer,
+                ask_ranking,
+                facade.blame.export,
+                facade.blame.import_answer,
+            )
             asking = Asking("ranking", WHY, about, *jobs, waiting="This may take a minute.")
             self.explanation = await ask_model(self.host, asking)
             self._load()

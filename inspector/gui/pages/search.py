@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import groupby
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
@@ -31,6 +30,8 @@ from inspector.text.wording import day, dotted, one_line
 _TYPING_MS = 180
 _LIMIT = 100
 _BEFORE_MATCH = 26
+_ELSEWHERE, _SAID = "Elsewhere in memory", "In conversations"
+_GROUPS = (SENT, WITHHELD, _ELSEWHERE, _SAID)
 
 
 class SearchBox(QLineEdit):
@@ -109,8 +110,9 @@ class SearchPage(Page):
         search = partial(facade.search, update=False)
         found = await self.host.run(search, self._query, _LIMIT, failed=self._state.show_error, key="search")
         fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
-        groups = ((title, tuple(map(_row, hits))) for title, hits in groupby(found.hits, _group))
-        self.results.set_rows([Row(title, title, badge=f"{len(rows)}", children=rows) for title, rows in groups], fresh=fresh)
+        groups = {title: tuple(_row(hit) for hit in found.hits if _group(hit) == title) for title in _GROUPS}
+        rows = [Row(title, title, badge=str(len(each)), children=each) for title, each in groups.items() if each]
+        self.results.set_rows(rows, fresh=fresh)
         if found.hits:
             self._state.show_content()
             self.commands_changed.emit()
@@ -124,8 +126,8 @@ class SearchPage(Page):
 
 def _group(hit: Hit) -> str:
     if hit.file is None:
-        return "In conversations"
-    return SENT if hit.file == SUMMARY_FILE else WITHHELD if is_rule_file(hit.file) else "Elsewhere in memory"
+        return _SAID
+    return SENT if hit.file == SUMMARY_FILE else WITHHELD if is_rule_file(hit.file) else _ELSEWHERE
 
 
 def _about(hit: Hit) -> str:
