@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from inspector.search.memory import Document, MemoryIndex
 
 # Raise the number whenever the terms or the schema change.
-_FORMAT = 4
+_FORMAT = 5
 _UNDER_WAY = (b"", 0)
 _WORD = re.compile(r"(?:project|layer):\S*|([^\W\d_]+)", re.IGNORECASE)
 _WIDTH = 220  # characters of a snippet
@@ -35,8 +36,16 @@ class _Cancelled(BaseException):
 
 
 class Search:
-    def __init__(self, home: Home, cache: Path, conversations: ConversationCache) -> None:
-        self._home, self._conversations = home, conversations
+    """`folders_of` gives every folder of the project that a folder belongs to."""
+
+    def __init__(
+        self,
+        home: Home,
+        cache: Path,
+        conversations: ConversationCache,
+        folders_of: Callable[[str], Sequence[str]] = lambda folder: (),
+    ) -> None:
+        self._home, self._conversations, self._folders_of = home, conversations, folders_of
         self._folder = cache / f"memory-{home.layout}"
         self._record = self._folder / "indexed.bin"  # what the index holds: a fingerprint, and how many entries
         self._more: Sequence[Entry] = ()
@@ -63,24 +72,29 @@ class Search:
         remembered = remembered[: max(limit - len(said), (limit + 1) // 2)]
         return (*remembered, *said[: limit - len(remembered)])
 
+    def _in_project(self, query: Query, folder: str) -> bool:
+        return query.in_project(folder) or any(map(query.in_project, self._folders_of(folder)))
+
     def _in_memory(self, query: Query, limit: int) -> list[Hit]:
         if not self._folder.is_dir():
             return []
+        in_project = partial(self._in_project, query)
         try:
-            documents = self._memory.find(query, limit)
+            documents = self._memory.find(query, limit, in_project)
         except Exception:  # Whoosh has no error of its own for a damaged file
             if not self._is_built:
                 return []  # it is being built
             drop_cached(self._record)
             self._update_memory(None)
-            documents = self._memory.find(query, limit)
+            documents = self._memory.find(query, limit, in_project)
         return [_hit(document, query) for document in documents]
 
     def _in_conversations(self, query: Query, limit: int) -> list[Hit]:
         if not query.phrases or (query.layers and Layer.RAW not in query.layers):
             return []
         expression = " AND ".join(phrase.fts for phrase in query.phrases)
-        turns = self._conversations.matching(expression, query.in_project if query.projects else None, limit)
+        in_project = partial(self._in_project, query) if query.projects else None
+        turns = self._conversations.matching(expression, in_project, limit)
         threads = {each: self._conversations.thread(each) for each in {turn.thread_id for turn in turns}}
         return [
             Hit(

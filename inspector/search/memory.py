@@ -7,7 +7,7 @@ entries are indexed again, because Whoosh would keep the text of a document that
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from whoosh import fields, index, query
 from whoosh.codec.whoosh3 import W3Codec
 from whoosh.formats import Existence
 
-from inspector.model import Entry, Kind, Layer, Progress
+from inspector.model import SUMMARY_FILE, Entry, Kind, Layer, Progress
 from inspector.model.memory import POINTERS
 from inspector.text.terms import Phrase, Query, is_unspaced, terms
 
@@ -42,6 +42,7 @@ def _schema() -> fields.Schema:
     return fields.Schema(
         text=_Terms(),
         layer=fields.ID(),
+        sent=fields.BOOLEAN(),
         project=fields.ID(),
         document=fields.STORED(),
     )
@@ -78,31 +79,27 @@ class MemoryIndex:
                 for done, document in enumerate(waiting[first : first + _SEGMENT], total - len(waiting) + first):
                     if progress and done % 100 == 0:
                         progress("Indexing memory", done, total)
+                    _, text, file, _, layer, projects, _ = document
                     writer.add_document(
-                        text=document[1], layer=document[4], project=list(document[5]), document=document
+                        text=text, layer=layer, sent=file == SUMMARY_FILE, project=list(projects), document=document
                     )
 
-    def find(self, wanted: Query, limit: int) -> list[Document]:
+    def find(self, wanted: Query, limit: int, in_project: Callable[[str], bool]) -> list[Document]:
+        """What Codex sends to every task comes first, however well the rest matches."""
         with self._searcher() as searcher:
             reader = searcher.reader()
             parts = [part for phrase in wanted.phrases for part in _parts(reader, phrase)]
             if wanted.layers:
                 parts.append(query.Or([query.Term("layer", layer.value) for layer in wanted.layers]))
             if wanted.projects:
-                folders = filter(wanted.in_project, reader.field_terms("project") if reader.doc_count_all() else ())
+                folders = filter(in_project, reader.field_terms("project") if reader.doc_count_all() else ())
                 parts.append(query.Or([query.Term("project", folder) for folder in folders]))
             if not all(part.estimate_size(reader) for part in parts):
                 return []
-            ranked: list[tuple[float, Document]] = []
-            for result in searcher.search(query.And(parts), limit=None):
-                if len(ranked) >= 4 * limit:
-                    break
-                document = result["document"]
-                found = terms(document[1])
-                if all(next(phrase.starts_in(found), None) is not None for phrase in wanted.phrases):
-                    ranked.append((result.score * document[6], document))
-        ranked.sort(key=lambda pair: -pair[0])
-        return [document for _, document in ranked[:limit]]
+            sent = set(searcher.docs_for_query(query.Term("sent", True)))
+            results = list(searcher.search(query.And(parts), limit=None))
+            first = _best((each for each in results if each.docnum in sent), wanted, limit)
+            return first + _best((each for each in results if each.docnum not in sent), wanted, limit - len(first))
 
     def correction(self, term: str) -> str | None:
         """The nearest word in memory, if `term` itself is not there."""
@@ -125,10 +122,23 @@ class MemoryIndex:
             yield searcher
 
 
+def _best(results: Iterable[Any], wanted: Query, limit: int) -> list[Document]:
+    ranked: list[tuple[float, Document]] = []
+    for result in results:
+        if len(ranked) >= 4 * limit:
+            break
+        document = result["document"]
+        found = terms(document[1])
+        if all(next(phrase.starts_in(found), None) is not None for phrase in wanted.phrases):
+            ranked.append((result.score * document[6], document))
+    ranked.sort(key=lambda pair: -pair[0])
+    return [document for _, document in ranked[:limit]]
+
+
 def _weight(entry: Entry) -> float:
-    """What Codex sends to every task comes first, and lines that only point elsewhere come last."""
+    """Lines that only point elsewhere come last."""
     is_pointer = entry.kind in (*POINTERS, Kind.TOPIC)
-    return 0.7 if is_pointer else 3.0 if entry.is_sent else _WEIGHTS[entry.layer]
+    return 0.7 if is_pointer else _WEIGHTS[entry.layer]
 
 
 def _parts(reader: Any, phrase: Phrase) -> list[Any]:

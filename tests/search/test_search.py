@@ -91,6 +91,13 @@ def test_what_is_sent_to_every_task_comes_first(workspace):
     assert workspace.search("pytest").hits[0].file == "memory_summary.md"
 
 
+def test_what_is_sent_comes_first_however_well_the_rest_matches(home):
+    home.summary("Before a release " + "check one more thing and " * 30 + "then fire the kiln.")
+    home.write("extensions/ad_hoc/notes/kiln.md", "".join(f"- kiln kiln {number}\n" for number in range(40)))
+    with home.open() as workspace:
+        assert workspace.search("kiln", 2).hits[0].file == "memory_summary.md"
+
+
 def test_memory_does_not_crowd_out_conversations(workspace):
     assert [hit.speaker for hit in workspace.search("pytest", 2).hits] == [None, Speaker.USER]
 
