@@ -6,7 +6,7 @@ import math
 import re
 import shutil
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,16 +36,16 @@ class _Cancelled(BaseException):
 
 
 class Search:
-    """`folders_of` gives every folder of the project that a folder belongs to."""
+    """`projects` gives the folders of each project, so that `project:` also finds its worktrees and clones."""
 
     def __init__(
         self,
         home: Home,
         cache: Path,
         conversations: ConversationCache,
-        folders_of: Callable[[str], Sequence[str]] = lambda folder: (),
+        projects: Callable[[], Sequence[Sequence[str]]] = tuple,
     ) -> None:
-        self._home, self._conversations, self._folders_of = home, conversations, folders_of
+        self._home, self._conversations, self._projects = home, conversations, projects
         self._folder = cache / f"memory-{home.layout}"
         self._record = self._folder / "indexed.bin"  # what the index holds: a fingerprint, and how many entries
         self._more: Sequence[Entry] = ()
@@ -62,6 +62,11 @@ class Search:
         query = Query.parse(text)
         if limit < 1 or not (query.phrases or query.layers or query.projects):
             return SearchResult(())
+        if query.projects:
+            named = [
+                folder for folders in self._projects() if any(map(query.in_project, folders)) for folder in folders
+            ]
+            query = replace(query, projects=(*query.projects, *named))
         hits = self._hits(query, limit)
         if not hits and not query.is_exact and query.as_prefixes() != query:
             hits = self._hits(query.as_prefixes(), limit)
@@ -72,29 +77,24 @@ class Search:
         remembered = remembered[: max(limit - len(said), (limit + 1) // 2)]
         return (*remembered, *said[: limit - len(remembered)])
 
-    def _in_project(self, query: Query, folder: str) -> bool:
-        return query.in_project(folder) or any(map(query.in_project, self._folders_of(folder)))
-
     def _in_memory(self, query: Query, limit: int) -> list[Hit]:
         if not self._folder.is_dir():
             return []
-        in_project = partial(self._in_project, query)
         try:
-            documents = self._memory.find(query, limit, in_project)
+            documents = self._memory.find(query, limit)
         except Exception:  # Whoosh has no error of its own for a damaged file
             if not self._is_built:
                 return []  # it is being built
             drop_cached(self._record)
             self._update_memory(None)
-            documents = self._memory.find(query, limit, in_project)
+            documents = self._memory.find(query, limit)
         return [_hit(document, query) for document in documents]
 
     def _in_conversations(self, query: Query, limit: int) -> list[Hit]:
         if not query.phrases or (query.layers and Layer.RAW not in query.layers):
             return []
         expression = " AND ".join(phrase.fts for phrase in query.phrases)
-        in_project = partial(self._in_project, query) if query.projects else None
-        turns = self._conversations.matching(expression, in_project, limit)
+        turns = self._conversations.matching(expression, query.in_project if query.projects else None, limit)
         threads = {each: self._conversations.thread(each) for each in {turn.thread_id for turn in turns}}
         return [
             Hit(

@@ -7,7 +7,7 @@ entries are indexed again, because Whoosh would keep the text of a document that
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -84,7 +84,7 @@ class MemoryIndex:
                         text=text, layer=layer, sent=file == SUMMARY_FILE, project=list(projects), document=document
                     )
 
-    def find(self, wanted: Query, limit: int, in_project: Callable[[str], bool]) -> list[Document]:
+    def find(self, wanted: Query, limit: int) -> list[Document]:
         """What Codex sends to every task comes first, however well the rest matches."""
         with self._searcher() as searcher:
             reader = searcher.reader()
@@ -92,7 +92,7 @@ class MemoryIndex:
             if wanted.layers:
                 parts.append(query.Or([query.Term("layer", layer.value) for layer in wanted.layers]))
             if wanted.projects:
-                folders = filter(in_project, reader.field_terms("project") if reader.doc_count_all() else ())
+                folders = filter(wanted.in_project, reader.field_terms("project") if reader.doc_count_all() else ())
                 parts.append(query.Or([query.Term("project", folder) for folder in folders]))
             if not all(part.estimate_size(reader) for part in parts):
                 return []
