@@ -176,7 +176,7 @@ def test_a_threads_memories_lead_with_what_mattered(open_window, orchard):
     orchard.thread(memory_block(summary_text([PYTEST, SKIP])), user("Plan the stock list."), day=5)
     ui = open_window(orchard.path, page="conversations")
     first, *_, last = ui.page.influences.rows.row_model.rows
-    assert (first.subtitle, first.badge, first.children[0].title) == ("Could hurt", "1", SKIP)
+    assert (first.subtitle, first.badge, first.children[0].title) == ("Worth a look", "1", SKIP)
     assert last.subtitle == "Sent, with no sign of use" and not ui.shows("pytest -q")
     ui.click_row(SKIP)
     assert ui.find(HighlightedText, "The memory").toPlainText() == SKIP
@@ -221,7 +221,7 @@ def test_a_model_ranks_the_suspects_after_consent(open_window, orchard, tmp_path
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Codex is a script")
 def test_a_suspect_is_replayed_side_by_side(open_window, orchard, tmp_path):
-    (codex := tmp_path / "codex").write_text(f"#!{sys.executable}{APP_SERVER}")
+    (codex := tmp_path / "program").write_text(f"#!{sys.executable}{APP_SERVER}")
     codex.chmod(0o755)
     with orchard.open() as workspace:
         workspace.settings.set("codex.binary", str(codex))
@@ -242,7 +242,7 @@ def test_a_suspect_is_replayed_side_by_side(open_window, orchard, tmp_path):
 def test_a_conversations_folder_can_be_left_out(open_window, orchard):
     ui = open_window(orchard.path, page="conversations")
     ui.click("Leave this folder out")
-    assert ui.shows("harbour")
+    assert ui.shows("harbour"), ui.text()
     ui.press("Escape")
 
 

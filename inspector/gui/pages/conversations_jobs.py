@@ -9,10 +9,11 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.gui.asking_jobs import find_recipient
+from inspector.gui.entries.jobs import marks_of
 from inspector.gui.pages.memory_jobs import known_projects, project_names, verdict_tone, verdicts
 from inspector.gui.rows import Row, Style, Styling, Tone, styled
 from inspector.gui.worker import remembered, report_progress
-from inspector.model import Channel, Speaker, Thread, Turn
+from inspector.model import Channel, Marks, Speaker, Thread, Turn
 from inspector.model.blame import Carrier, Explanation, Refinement
 from inspector.model.conversation import Project
 from inspector.model.health import Fate, Outcome
@@ -39,7 +40,7 @@ _VOICES = {  # who else may speak inside a message of the user's
     (Speaker.UNKNOWN, Channel.OTHER): "In your message, but perhaps not typed by you",
     (Speaker.UNKNOWN, Channel.ATTACHMENT): "A file attached to your message",
 }
-_OBJECTED, _CITED, _HARMFUL = "You objected after these", "Codex said it used these", "Could hurt"
+_OBJECTED, _CITED, _DOUBTED = "You objected after these", "Codex said it used these", "Worth a look"
 _OPENED, _SENT = "Codex looked these up", "Sent, with no sign of use"
 
 
@@ -101,11 +102,12 @@ def read_transcript(workspace: Workspace, thread_id: str, start: int, opened: fr
 
 def memories_in_play(workspace: Workspace, thread_id: str) -> Influences:
     """The memories that reached a thread, grouped by how much they mattered."""
-    found, judged = workspace.usage.in_play(thread_id), verdicts(workspace)
-    groups: dict[str, list[Row[Styling]]] = {title: [] for title in (_OBJECTED, _CITED, _HARMFUL, _OPENED, _SENT)}
+    found, judged, marks = workspace.usage.in_play(thread_id), verdicts(workspace), marks_of(workspace)
+    groups: dict[str, list[Row[Styling]]] = {title: [] for title in (_OBJECTED, _CITED, _DOUBTED, _OPENED, _SENT)}
     for number, memory in sorted(enumerate(found.memories), key=lambda each: -(judged[each[1].entry or ""].harm or 0)):
         verdict = judged[memory.entry or ""]
-        signs = memory.push_backs, memory.cited, verdict.harm, memory.opened, True
+        is_doubted = verdict.findings and not marks.get(memory.entry or "", Marks()).kept
+        signs = memory.push_backs, memory.cited, is_doubted, memory.opened, True
         title = next(title for title, sign in zip(groups, signs, strict=True) if sign)
         about = dotted(verdict.words if verdict.harm else "", "" if memory.entry else "No longer in memory")
         said = (f"You, turn {each.turn}: {one_line(each.text)}" for each in memory.push_backs[:1])

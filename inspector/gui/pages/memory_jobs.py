@@ -5,13 +5,25 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.gui.entries.jobs import HARM_TONES, audit_of, mark_words, marks_of
 from inspector.gui.rows import Row, Styling, Tone, styled
 from inspector.gui.worker import remembered
-from inspector.model import HANDBOOK_FILE, RAW_MEMORIES_FILE, SUMMARY_FILE, Entry, Layer, Marks
+from inspector.model import (
+    HANDBOOK_FILE,
+    RAW_MEMORIES_FILE,
+    SUMMARY_FILE,
+    Entry,
+    Hit,
+    InspectorError,
+    Layer,
+    Marks,
+    SearchResult,
+)
 from inspector.model.conversation import Project
 from inspector.present.wording import Judgement, judgements
 from inspector.projects.catalogue import StoreProjects, projects_of
@@ -89,6 +101,18 @@ def part_with(workspace: Workspace, entry_id: str) -> tuple[Part, str]:
         if any(each.id == entry.id for each in entries):
             return memory_part(workspace, key, Filter()), entry.id
     return Part("", entry.file, _passages(workspace, [entry])), entry.id
+
+
+def search(workspace: Workspace, query: str, limit: int) -> SearchResult:
+    """From what is indexed so far, without what has left memory since. The session indexes in another process."""
+
+    def stands(hit: Hit) -> bool:
+        with suppress(InspectorError):
+            return hit.entry is None or bool(workspace.entry(hit.entry))
+        return False
+
+    found = workspace.search(query, limit, update=False)
+    return replace(found, hits=tuple(filter(stands, found.hits)))
 
 
 @remembered(lasting=True)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
@@ -17,10 +15,9 @@ from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.page import Page, PageSpec
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.kit.theme import colors, paint_icon
-from inspector.gui.pages.memory_jobs import SENT, WITHHELD
+from inspector.gui.pages.memory_jobs import SENT, WITHHELD, search
 from inspector.gui.rows import Row, Tone
 from inspector.gui.session_jobs import INDEX
-from inspector.gui.worker import facade
 from inspector.model import SUMMARY_FILE, Hit
 from inspector.model.wording import who
 from inspector.projects.rules import is_rule_file
@@ -104,10 +101,8 @@ class SearchPage(Page):
 
     @flow
     async def refresh(self) -> None:
-        """From what is indexed so far: the session keeps the index up to date in another process."""
         if not self._query:
             return
-        search = partial(facade.search, update=False)
         found = await self.host.run(search, self._query, _LIMIT, failed=self._state.show_error, key="search")
         fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
         groups = {title: tuple(_row(hit) for hit in found.hits if _group(hit) == title) for title in _GROUPS}
