@@ -177,7 +177,7 @@ def test_a_threads_memories_lead_with_what_mattered(open_window, orchard):
     ui = open_window(orchard.path, page="conversations")
     first, *_, last = ui.page.influences.rows.row_model.rows
     assert (first.subtitle, first.badge, first.children[0].title) == ("Worth a look", "1", SKIP)
-    assert last.subtitle == "Sent, with no sign of use" and not ui.shows("pytest -q")
+    assert last.subtitle == "Sent, with no sign of use" and last.children[0] not in ui.page.influences.rows.rows()
     ui.click_row(SKIP)
     assert ui.find(HighlightedText, "The memory").toPlainText() == SKIP
 
@@ -240,9 +240,11 @@ def test_a_suspect_is_replayed_side_by_side(open_window, orchard, tmp_path):
 
 
 def test_a_conversations_folder_can_be_left_out(open_window, orchard):
+    with orchard.open() as workspace:
+        workspace.settings.set("codex.binary", sys.executable)
     ui = open_window(orchard.path, page="conversations")
     ui.click("Leave this folder out")
-    assert ui.shows("harbour"), ui.text()
+    assert ui.shows("harbour")
     ui.press("Escape")
 
 
