@@ -81,7 +81,7 @@ class Replay:
         )
         texts = [well_formed(f"{own}\n\n{block}\n\n{_NO_TOOLS}".lstrip()) for block in blocks]
         if texts[0] == texts[1]:
-            raise InspectorError("Codex would be sent the same memory with it and without, so there is nothing to compare.")
+            raise InspectorError("The memory is the same with it and without, so there is nothing to compare.")
         files = [file for file in agents_files(home, folder) if file.text]
         shared = _TASK_TOKENS + estimate_tokens(prompt) + sum(estimate_tokens(file.text) for file in files)
         if memories.added:

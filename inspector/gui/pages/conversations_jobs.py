@@ -32,7 +32,7 @@ EARLIER, LATER = "earlier", "later"
 _SHORT_MESSAGE = 900
 _LONGEST_TURN = 20_000
 _MOST_FATES = 500
-_LINE_LENGTH = 200
+_LINE_LENGTH = 160
 _BRIEF = Styling(brief=True)
 _VOICES = {  # who else may speak inside a message of the user's
     (Speaker.ASSISTANT, Channel.HANDED_BACK): "Codex’s own words, quoted in your message",
@@ -110,8 +110,9 @@ def memories_in_play(workspace: Workspace, thread_id: str) -> Influences:
         signs = memory.push_backs, memory.cited, is_doubted, memory.opened, True
         title = next(title for title, sign in zip(groups, signs, strict=True) if sign)
         about = dotted(verdict.words if verdict.harm else "", "" if memory.entry else "No longer in memory")
-        said = (f"You, turn {each.turn}: {one_line(each.text)}" for each in memory.push_backs[:1])
-        groups[title].append(_line(memory.entry, number, memory.text, about, *said, tone=verdict_tone(verdict)))
+        said = "".join(f"You, turn {each.turn}: “{one_line(each.text, 100)}”" for each in memory.push_backs[:1])
+        row = _line(memory.entry, number, memory.text, about, "", said)
+        groups[title].append(row._replace(tone=verdict_tone(verdict)))
     rows = [
         Row(
             f" {title}",
@@ -125,8 +126,8 @@ def memories_in_play(workspace: Workspace, thread_id: str) -> Influences:
         for title, rows in groups.items()
         if rows
     ]
-    reached = f"{count(len(found.memories), 'memory', 'memories')} reached this conversation."
-    return Influences(" ".join((reached if rows else "No memory was sent or looked up.", *found.notices)), rows)
+    reached = f"{count(len(found.memories), 'memory', 'memories')} reached this conversation." if rows else ""
+    return Influences(" ".join((reached, *found.notices)).strip(), rows)
 
 
 def suspects(workspace: Workspace, thread_id: str, turn: int | None, ranked: Explanation | None) -> Influences:
@@ -135,15 +136,17 @@ def suspects(workspace: Workspace, thread_id: str, turn: int | None, ranked: Exp
     for rank, each in enumerate(found.suspects, 1):
         suspect = each if each.entry in workspace.store.by_id else replace(each, entry=None)
         about = f"{rank}. {'Memory' if suspect.carrier is Carrier.MEMORY else suspect.file}, {suspect.arrival}"
-        quote = suspect.quote and f"Turn {suspect.turn}: {one_line(suspect.quote)}"
-        rows.append(_line(suspect.entry, rank, suspect.text, about, suspect.reason, quote, explaining.advice(suspect)))
+        quote = suspect.quote and f"Turn {suspect.turn}: “{one_line(suspect.quote, 100)}”"
+        remark = " ".join(filter(None, (suspect.reason, explaining.advice(suspect))))
+        rows.append(_line(suspect.entry, rank, suspect.text, about, remark, quote))
     return Influences(" ".join((explaining.headline(found), *found.notices)), rows, found)
 
 
-def _line(entry: str | None, number: int, text: str, about: str, *remarks: str, tone: Tone | None = None) -> Row:
+def _line(entry: str | None, number: int, text: str, about: str, remark: str, quote: str) -> Row[Styling]:
     words = styled(instruction(text, _LINE_LENGTH))[0]
-    look = Styling(styles=(((0, len(words)), Style.STRONG),) if remarks else ())
-    return Row(f"{entry or ''} {number}", "\n".join(filter(None, (words, *remarks))), about, tone=tone, data=look)
+    whole = "\n".join(filter(None, (words, remark, quote)))
+    styles = ((0, len(words) if remark else 0), Style.STRONG), ((len(whole) - len(quote), len(whole)), Style.EMPHASIS)
+    return Row(f"{entry or ''} {number}", whole, about, data=Styling(styles=styles))
 
 
 def plan_ranking(workspace: Workspace, found: Explanation) -> tuple[Refinement, str]:

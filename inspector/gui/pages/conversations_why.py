@@ -47,7 +47,7 @@ class InfluencesPane(Page):
         self.show_thread("")
 
     def refresh(self) -> None:
-        self._later.start()
+        self._later.start(0)
 
     def show_thread(self, thread_id: str, turn: int | None = None, *, explain: bool = False) -> None:
         """To `explain` with no `turn` is to explain the last answer."""
@@ -57,7 +57,7 @@ class InfluencesPane(Page):
         self._back.setVisible(explain)
         self.rows.set_rows([], fresh=True)
         self._state.show_loading("Looking…")
-        self._later.start()
+        self._later.start(0 if explain else _DELAY_MS)  # the arrow keys may only be passing this thread
 
     def replay(self) -> None:
         turn = self.explanation.turn if self.explanation else None
@@ -91,7 +91,7 @@ class InfluencesPane(Page):
         self.commands_changed.emit()
         if not found.rows:
             may_ask = found.explanation and found.explanation.considered and not found.explanation.judge
-            title = "Nothing explains it" if found.explanation else "No memories"
+            title = "Nothing explains it" if found.explanation else "No memory reached it"
             self._state.show_empty(title, found.headline, ("Ask a model…", self.refine) if may_ask else None)
             return
         self._state.show_content()
