@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -34,8 +35,13 @@ class Item:
 
 def short(text: str, cells: int) -> str:
     """On one line, and cut by width, since a Chinese character takes the room of two letters."""
-    text = one_line(text, 2 * cells)
-    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
+    return fitted(one_line(text, 2 * cells), cells)
+
+
+def fitted(text: str, cells: int) -> str:
+    if cell_len(text) <= cells:
+        return text
+    return re.sub(r" [A-Za-z]{0,15}$", "", set_cell_size(text, cells - 1)) + "…"
 
 
 def verdict(audit: Audit) -> str:
@@ -47,7 +53,7 @@ def verdict(audit: Audit) -> str:
     else:
         found = ""
     grouped = "Lines that say the same are counted as one here." * any(claim.twins for claim in audit.claims)
-    return " ".join(filter(None, (found, grouped, wording.review_notice(audit))))
+    return " ".join(filter(None, (found, wording.review_notice(audit), grouped)))
 
 
 def open_claims(audit: Audit) -> list[Claim]:

@@ -13,6 +13,7 @@ from inspector.present.vocabulary import Vocabulary, is_listed
 from inspector.projects.checkouts import checkout_of
 from inspector.storage.files import read_limited
 from inspector.text.paths import is_project, project_name, repository_key
+from inspector.text.tokens import word_set
 
 _GAP = r"[\s_.-]"
 _PIECE = re.compile(r"[A-Z]+(?![a-zß-ɏ])|[A-ZÀ-Þ]?[a-zß-ɏ]+|[^\x00-ɏ\s]+")
@@ -78,6 +79,8 @@ class Names:
         found = [*_revealed(clues, folders, texts), *(("name", word) for word in _in_profile(clues.store, vocabulary))]
         for kind, name in found:
             self._add(kind, name, is_sought=not is_listed(name))
+            if kind == "project" and vocabulary.is_capitalised(name) and name.lower() not in word_set("technologies"):
+                self._sought.setdefault(_key(name), f"(?-i:{re.escape(name.capitalize())})")  # an everyday word
         for kind, name in found:
             for part in self._parts(name):
                 self._add("person" if kind == "person" else "name", part)
@@ -168,7 +171,8 @@ def _revealed(clues: Clues, folders: Sequence[str], texts: Sequence[str]) -> Ite
         above = re.split(r"[\\/]+", folder.partition(project_name(folder))[0])
         yield from (("name", re.sub(r"\(.*", "", name)) for name in above if name[:1].isalnum() and ":" not in name)
     checkouts = list(dict.fromkeys(filter(None, map(checkout_of, projects))))
-    remotes = [each.repository for each in (*clues.threads, *checkouts) if each.repository]
+    remotes = [each.repository for each in clues.threads if each.repository]
+    remotes += [each.repository for each in checkouts if each.repository]
     remotes += [re.sub("^://", "https://", url) for url in _REPOSITORY.findall(whole)]
     for host, *path in (key.split("/") for key in dict.fromkeys(map(repository_key, remotes))):
         yield from (*_host(host), *(("name", name) for name in path))

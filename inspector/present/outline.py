@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from inspector import __version__
 from inspector.model import Claim, Decision, Shelf
@@ -18,6 +18,7 @@ from inspector.present.first_page import (
     MOST_STEPS,
     OPEN,
     Item,
+    fitted,
     missing_wishes,
     open_claims,
     short,
@@ -77,7 +78,7 @@ def outline(report: Report, parts: Collection[str]) -> Outline:
     """`parts` names what follows the first page."""
     audit, created, cards = report.audit, report.created.astimezone(), _Cards(report)
     wishes = [*map(wish_item, report.wishes.wishes)] if report.wishes else []
-    every_part = {
+    every_part: dict[str, Callable[[], list[Section]]] = {
         "evidence": lambda: [] if "queue" in parts else [cards.evidence()],
         "queue": lambda: [*map(cards.shelf, OPEN)],
         "rest": lambda: [cards.shelf(Shelf.HARMLESS), cards.shelf(Shelf.KEPT), cards.fine()],
@@ -108,6 +109,8 @@ def outline(report: Report, parts: Collection[str]) -> Outline:
 def _lead(report: Report) -> Iterator[Section]:
     claims = open_claims(report.audit)
     intro = f"The first {MOST_STEPS} of {len(claims):,}." if len(claims) > MOST_STEPS else "" if claims else "Nothing."
+    if report.audit.waiting and not report.audit.reviewed:
+        intro = f"Start with the review: `codex-inspector judge --all`. {intro if claims else ''}".strip()
     yield Section("What to do", intro, items=[*map(step, claims[:MOST_STEPS])])
     if report.wishes:
         intro, items = missing_wishes(report.wishes)
@@ -172,8 +175,7 @@ def _cut(words: Excerpt, cells: int) -> Excerpt:
     text, spans = words.text.replace("\n", " "), words.highlights
     if spans and cell_len(text[: spans[0][1]]) > cells and (start := spans[0][0] - 30) > 0:
         text, spans = f"…{text[start:]}", tuple((begin - start + 1, end - start + 1) for begin, end in spans)
-    text = text if cell_len(text) <= cells else set_cell_size(text, cells - 1) + "…"
-    return Excerpt(text, tuple(span for span in spans if span[0] >= 0), short(words.caption, 120))
+    return Excerpt(fitted(text, cells), tuple(span for span in spans if span[0] >= 0), short(words.caption, 120))
 
 
 def _marks_section(report: Report) -> Section:

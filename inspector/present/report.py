@@ -100,7 +100,8 @@ class Report:
     def _personal(self) -> list[str]:
         """Every wording of the memories that were found to be about the user's private life."""
         ids = {finding.entry for finding in self.audit.findings if finding.rule == "sensitive"}
-        texts = [each.text for key in ids for each in (self.entries[key], *self.lineages.get(key, ()))]
+        texts = [self.entries[key].text for key in ids]
+        texts += [each.text for key in ids for each in self.lineages.get(key, ())]
         return sorted(filter(None, texts), key=len, reverse=True)
 
     def as_json(self) -> Json:

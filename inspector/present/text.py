@@ -101,7 +101,8 @@ def _outline_lines(report: Outline, width: int | None) -> Lines:
     yield from filter(None, [report.verdict])
     for section in report.lead:
         yield from ("", line((section.title, "bold"), "  ", (section.intro, "dim")), *_items(section))
-    yield from ("", *(text(notice, "dim") for notice in report.notices)) if report.notices else ()
+    if report.notices:
+        yield from hint("\n".join(report.notices))
     for section in report.sections:
         yield text("")
         size = f" ({section.size:,})" if section.size else ""

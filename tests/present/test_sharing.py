@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 
@@ -81,11 +80,12 @@ def test_the_preview_says_what_is_hidden_and_what_may_be_left(kiln):
     assert "Ottoline" in left
 
 
-def test_a_terminal_shows_the_preview_and_takes_more_words(kiln, home, tmp_path, monkeypatch):
-    answers, target = iter(["Ottoline, ships", ""]), tmp_path / "out.md"
-    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
-    monkeypatch.setattr("click.prompt", lambda *_, **__: "never" if target.exists() else next(answers))
-    assert cli("--home", home.path, "audit", "--share", "-o", target).err.count("The report begins here") == 2
+def test_a_terminal_shows_the_preview_and_takes_more_words(kiln, home, tmp_path):
+    target = tmp_path / "out.md"
+    assert cli("--home", home.path, "audit", "--share", "-o", target, typed="").code != 0
+    assert not target.exists()
+    shown = cli("--home", home.path, "audit", "--share", "-o", target, typed="Ottoline, ships\n\n").err
+    assert shown.count("The report begins here") == 2
     assert "Ottoline" not in target.read_text(encoding="utf-8")
     assert "read/write access" in target.read_text(encoding="utf-8")
 
