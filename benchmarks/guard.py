@@ -53,12 +53,17 @@ def main(store: Path, root: Path) -> None:
         fixes.apply(fixes.plan(Request(Action.DEMOTE, entries[:10])))
     command = json.loads((home / "hooks.json").read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     (cache,) = (data / "cache").glob("guard-*.bin")
-    print(f"after a fix: {milliseconds(command, project, cache, cache.read_bytes()):.0f} ms")
-    for state, content in (("no comeback", summary.read_bytes()), ("all came back", original)):
+    prepared, fixed = cache.read_bytes(), summary.read_bytes()
+    states = {
+        "after a fix": fixed,
+        "the ten came back": original,
+        "every line rewritten": fixed.replace(b"- ", b"- Now "),
+        "both": original.replace(b"- ", b"- Now "),
+    }
+    for state, content in states.items():
         summary.write_bytes(content)
-        first = milliseconds(command, project, cache, b"")
-        later = milliseconds(command, project, cache, cache.read_bytes())
-        print(f"{state}: {first:.0f} ms after Codex changed the summary, then {later:.0f} ms")
+        first = milliseconds(command, project, cache, prepared)
+        print(f"{state}: {first:.0f} ms, then {milliseconds(command, project, cache, cache.read_bytes()):.0f} ms")
 
 
 if __name__ == "__main__":

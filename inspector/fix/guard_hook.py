@@ -80,7 +80,8 @@ def _is_in_thread(event: Event, text: str) -> bool:
 def came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
     """A line for each withdrawn claim that a task in `cwd` is sent again. Mostly there is none.
 
-    Comparing takes longer than all the rest, so it is done once for each state of the summary and the decisions.
+    Comparing takes longer than all the rest, so an entry that is no comeback is compared once, until the decisions
+    change, and the same summary never twice.
     """
     from inspector.codex.injection import sent_summary
     from inspector.ledger.ledger import Ledger
@@ -95,24 +96,30 @@ def came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
         return []
     summary = (home.store_path(home.active) / SUMMARY_FILE).read_bytes()
     path = ledger_path.parent / CACHE_FOLDER / f"guard-{home.active}.bin"
-    state = crc32(summary), crc32(ascii(decisions).encode())
-    if (lines := load_cached(path, state)) is None:
-        save_cached(path, lines := _compared(decisions, summary), state)
+    state = crc32(ascii(decisions).encode())
+    seen, cleared, lines = load_cached(path, state) or (None, set(), [])
+    if seen != crc32(summary):
+        cleared, lines = _compared(decisions, summary, cleared)
+        save_cached(path, (crc32(summary), cleared, lines), state)
     return list(dict.fromkeys(line for line, project in lines if not (project and is_inside(cwd, project))))
 
 
-def _compared(decisions: Sequence[Decision], summary: bytes) -> list[tuple[str, str]]:
-    """Each line of the warning, with the project in which the user still wants that claim followed, if any."""
+def _compared(
+    decisions: Sequence[Decision], summary: bytes, cleared: set[str]
+) -> tuple[set[str], list[tuple[str, str]]]:
+    """The entries that are no comeback, and each line of the warning with the project, if any, in which the user still
+    wants that claim followed."""
     from inspector.codex.entries import parse_entries
     from inspector.history.comebacks import comebacks
     from inspector.model import SUMMARY_FILE, Action
 
     entries = parse_entries(SUMMARY_FILE, summary)
-    returned = [
-        each for each in comebacks(decisions, entries) if each.decision.action not in (Action.MOVE, Action.TRIM)
-    ]
+    keys = {each: ascii((each.kind, each.section, each.projects, each.lead_ins, each.text)) for each in entries}
+    all_back = comebacks(decisions, (each for each in entries if keys[each] not in cleared))
+    returned = [each for each in all_back if each.decision.action not in (Action.MOVE, Action.TRIM)]
+    cleared = {*keys.values()} - {keys[each.entry] for each in returned}
     if not returned:
-        return []
+        return cleared, []
 
     from inspector.fix.plan.notes import quotable
     from inspector.text.secrets import Secrets
@@ -126,7 +133,7 @@ def _compared(decisions: Sequence[Decision], summary: bytes) -> list[tuple[str, 
         instead = quotable(found.claim.new_text, secrets) if action is Action.REWORD else ""
         line = f'- "{words}"' + (f' The user\'s own wording is: "{instead}"' if instead else "")
         lines.append((line, found.decision.detail["project"] if action is Action.RESTRICT else ""))
-    return lines
+    return cleared, lines
 
 
 if __name__ == "__main__":
