@@ -86,7 +86,7 @@ class Context:
     def tracer(self) -> Tracer:
         from inspector.trace.tracer import Tracer
 
-        return Tracer(self.store, self.conversations, self.saved_receipts.kept_lines)
+        return Tracer(self.store, self.conversations, self.saved_receipts.cut_all)
 
     @cached_property
     def saved_receipts(self) -> SavedReceipts:

@@ -5,4 +5,4 @@ import gc
 
 def collect_rarely() -> None:
     """For the rest of a process that makes many objects and few cycles."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)

@@ -18,7 +18,7 @@ from inspector.text.tokens import LONGEST_TEXT, tokens
 
 Cut = tuple[str, tuple[str, ...], bool]  # a Line without its entry
 Cuts = dict[str, list[Cut]]  # by the entry's id
-Kept = Callable[[Callable[[], Cuts]], Cuts]  # gives what the function gave in an earlier run, or calls it
+Cutter = Callable[[Sequence[Entry]], Cuts]  # `cut_all`, or something that remembers its results
 
 _COMMON = 300  # documents
 _PROSE = frozenset({Kind.SIGNAL, Kind.TEXT, Kind.RECORD, Kind.RESOURCE})
@@ -80,7 +80,7 @@ class Postings:
 
 
 class Accounts:
-    def __init__(self, store: Store, kept: Kept) -> None:
+    def __init__(self, store: Store, cutter: Cutter) -> None:
         self.all: list[Account] = []
         self._by_key: dict[str, Account] = {}
         retold: defaultdict[str | None, list[Entry]] = defaultdict(list)
@@ -92,9 +92,9 @@ class Accounts:
             # raw_memories.md is no second witness, but MEMORY.md often takes its wording from there.
             entries = (*summary.entries, *(retold[summary.thread_id] if summary.thread_id else ()))
             told[account] = [*reversed({entry.text: entry for entry in reversed(entries)}.values())]
-        cuts = kept(lambda: {entry.id: list(_cut(entry)) for entries in told.values() for entry in entries})
+        cuts = cutter([entry for entries in told.values() for entry in entries])
         for account, distinct in told.items():
-            account.lines = [Line(entry, *cut) for entry in distinct for cut in cuts.get(entry.id) or _cut(entry)]
+            account.lines = [Line(entry, *cut) for entry in distinct for cut in cuts[entry.id]]
             self._add(account)
         for entry in store.entries:
             if entry.thread_id and entry.kind in NAMING_THREADS:
@@ -127,6 +127,10 @@ class Accounts:
 
 def lines_of(entry: Entry) -> Iterator[Line]:
     return (Line(entry, *cut) for cut in _cut(entry))
+
+
+def cut_all(entries: Sequence[Entry]) -> Cuts:
+    return {entry.id: list(_cut(entry)) for entry in entries}
 
 
 def _cut(entry: Entry) -> Iterator[Cut]:

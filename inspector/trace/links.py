@@ -16,7 +16,7 @@ from inspector.text.cues import cues
 from inspector.text.paths import project_name
 from inspector.text.quotes import quoted_needles, squeeze
 from inspector.text.tokens import TAG, tokens
-from inspector.trace.accounts import Account, Accounts, Kept, Line, Postings, lines_of
+from inspector.trace.accounts import Account, Accounts, Cutter, Line, Postings, lines_of
 from inspector.trace.transcripts import Transcripts
 
 WEAK = 0.45  # a best score under this is a guess
@@ -38,9 +38,9 @@ class Links:
 
 
 class Linker:
-    def __init__(self, store: Store, transcripts: Transcripts, kept: Kept) -> None:
+    def __init__(self, store: Store, transcripts: Transcripts, cutter: Cutter) -> None:
         self._store, self._transcripts = store, transcripts
-        self.accounts = Accounts(store, kept)
+        self.accounts = Accounts(store, cutter)
         # Not from the summary or MEMORY.md, or one fix there would move every other entry's receipt.
         self.weights = Weights(line.tokens for _, line in self.accounts.lines if line.entry.layer is not Layer.INDEX)
         self.bullets_read: defaultdict[str, set[str]] = defaultdict(set)  # by the id of the entry that was linked

@@ -105,6 +105,7 @@ class SavedReceipts:
         self._relatives = cache(conversations.relatives)
         self._stamps: dict[str, str] = {}
         self._receipts: dict[object, _Traced] = {}
+        self._last_cuts: Cuts = {}  # from an outdated file, which is gone
         self._load()
 
     def has(self, entry: Entry) -> bool:
@@ -124,12 +125,17 @@ class SavedReceipts:
         self.save()
         return {entry.id: self.of(entry) for entry in entries}
 
-    def kept_lines(self, cut: Callable[[], Cuts]) -> Cuts:
-        """`cut()`, which cuts Codex's accounts into lines and tokens. It holds as long as the ground."""
-        lines: Cuts | None = load_cached(self._lines_path, self._key)
-        if lines is None:
-            save_cached(self._lines_path, lines := cut(), self._key)
-        return lines
+    def cut_all(self, entries: Sequence[Entry]) -> Cuts:
+        """Codex's accounts as lines and tokens. Only the entries that are new since the last run are cut."""
+        from inspector.trace.accounts import cut_all
+
+        known = self._last_cuts or load_cached(self._lines_path, code_stamp()) or {}
+        cuts = {entry.id: known[entry.id] for entry in entries if entry.id in known}
+        cuts |= cut_all([entry for entry in entries if entry.id not in known])
+        if self._last_cuts or cuts.keys() != known.keys():
+            save_cached(self._lines_path, cuts, code_stamp())
+        self._last_cuts = {}
+        return cuts
 
     def _trace_all(self, entries: list[Entry]) -> Iterator[tuple[Entry, _Traced]]:
         entries = self._tracer().in_reading_order(entries)
@@ -157,6 +163,7 @@ class SavedReceipts:
     def _load(self) -> None:
         saved: _Saved | None = load_cached(self._path, self._key)
         if saved is None:
+            self._last_cuts = load_cached(self._lines_path, code_stamp()) or {}
             drop_cached(self._path)  # they may quote what the user has deleted
             drop_cached(self._lines_path)
             return

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from math import inf
-from operator import call
 
 from inspector.model import (
     HANDBOOK_FILE,
@@ -30,15 +29,15 @@ from inspector.text.clauses import split_rule
 from inspector.text.paths import project_key
 from inspector.text.quotes import quotations
 from inspector.text.tokens import tokens
-from inspector.trace.accounts import Account, Kept
+from inspector.trace.accounts import Account, Cutter, cut_all
 from inspector.trace.links import Linker, Links
 from inspector.trace.support import Inquiry, Mention, Support
 from inspector.trace.transcripts import Transcripts
 
 
 class Tracer:
-    def __init__(self, store: Store, conversations: Conversations, kept: Kept = call) -> None:
-        self._store, self._conversations, self._kept = store, conversations, kept
+    def __init__(self, store: Store, conversations: Conversations, cutter: Cutter = cut_all) -> None:
+        self._store, self._conversations, self._cutter = store, conversations, cutter
         self._transcripts = Transcripts(conversations)
         self._receipts: dict[str, Receipt] = {}
         self.threads_read: dict[str, list[str]] = {}  # by the id of the entry that was traced
@@ -82,7 +81,7 @@ class Tracer:
 
     @cached_property
     def _linker(self) -> Linker:
-        return Linker(self._store, self._transcripts, self._kept)
+        return Linker(self._store, self._transcripts, self._cutter)
 
     def _build(self, entry: Entry) -> Receipt:
         if entry.kind is Kind.RESOURCE:

@@ -1,6 +1,7 @@
 """An audit after a change equals a first audit, and redoes only what the change touches."""
 
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from inspector.audit import runner
 from inspector.model import Action
 from inspector.model.plan import Request
 from inspector.trace.tracer import Tracer
+from tests import rollouts
 from tests.audit.test_review import fill
 from tests.homes import find, user
 
@@ -128,3 +130,40 @@ def test_new_evidence_is_seen(home):
     assert assert_equals_a_first_audit(workspace).claims[0].twins
     home.thread(user("From now on, use Ruff instead of Black."), day=30)
     assert "superseded" in {finding.rule for finding in assert_equals_a_first_audit(workspace).findings}
+
+
+def test_a_thread_that_goes_on_is_seen(home):
+    home.summary("Format with Black.")
+    home.thread(user("always format with Black"), signals=['The user said "always format with Black"'])
+    workspace = home.open()
+    assert "superseded" not in {finding.rule for finding in workspace.audit().findings}
+
+    later = rollouts.lines(rollouts.typed("From now on, use Ruff instead of Black.")).replace(b"2026", b"2099")
+    rollouts.append(next(home.path.rglob("*.jsonl")), later)
+    assert "superseded" in {finding.rule for finding in assert_equals_a_first_audit(workspace).findings}
+
+
+def test_a_deleted_account_leaves_the_cache(home):
+    workspace = fill(home)
+    home.thread(user("Thanks."), signals=["The user keeps quinces in the loft."])
+    workspace.reload()
+    workspace.audit()
+    assert b"quince" in (workspace.data / "cache" / "lines-v1.bin").read_bytes()
+
+    for path in home.path.rglob("*.md"):
+        if "quinces" in path.read_text():
+            path.unlink()
+    workspace.reload()
+    workspace.audit()
+    assert not [path for path in (workspace.data / "cache").glob("*.bin") if b"quinces in" in path.read_bytes()]
+    assert_equals_a_first_audit(workspace)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_two_cores_give_the_same_audit_as_one(labelled, monkeypatch):
+    monkeypatch.setattr("inspector.trace.saved.can_fork", lambda: False)
+    labelled.audit()
+    monkeypatch.setattr("inspector.trace.saved.can_fork", lambda: True)
+    monkeypatch.setattr("inspector.trace.saved._WORTH_A_FORK", 1)
+    assert assert_equals_a_first_audit(labelled).receipts
