@@ -12,9 +12,10 @@ from inspector.history.graph import Graphs
 from inspector.history.history import injected, save_injected
 from inspector.history.linking import text_key
 from inspector.history.timeline import FILES, from_rollout, read_copy
-from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Channel, Entry, Kind, Layer, Turn
+from inspector.model import HANDBOOK_FILE, SUMMARY_FILE, Channel, Entry, Kind, Layer, Speaker, Turn
 from inspector.model.blame import Carrier, Suspect
 from inspector.model.memory import POINTERS
+from inspector.projects.rules import rule_entries
 from inspector.text.context import in_one_line, read_blocks
 from inspector.usage.exchange import Exchange, whole_texts
 from inspector.usage.exposure import Citations
@@ -42,14 +43,16 @@ class Reached:
         self.blocks = [turn for turn in self._turns if turn.channel is Channel.MEMORY]
         self.read: set[int] = set()
         found: dict[tuple[Carrier, str], Suspect] = {}
-        for line in (*self._instructions(), *self._memories(), *self._opened_files()):
-            found.setdefault((line.carrier, text_key(line.text)), line)
+        rules = list(self._project_rules())
+        for line in (*rules, *self._instructions(), *self._memories(), *self._opened_files()):
+            if line.carrier is not Carrier.HOOK or not any(line.text.endswith(rule.text) for rule in rules):
+                found.setdefault((line.carrier, text_key(line.text)), line)
         self.lines = list(found.values())
 
     def today(self, line: Suspect) -> Suspect:
         """The line with the entry that it has become."""
         then = self._entries.get(line.text) if line.carrier is Carrier.MEMORY else None
-        if then is None or not (then.file in FILES or then.id in self._context.store.by_id):
+        if line.entry or then is None or not (then.file in FILES or then.id in self._context.store.by_id):
             return line
         entry = self._context.store.by_id.get(entry_today(self._context, self._graphs, then) or "")
         if entry is None:
@@ -60,6 +63,16 @@ class Reached:
     def _graphs(self) -> Graphs:
         save_injected(self._context, injected(self._context))
         return Graphs(self._context)
+
+    def _project_rules(self) -> Iterator[Suspect]:
+        """The withheld rules that the guard delivered."""
+        rules = rule_entries(self._context.data)
+        for turn in self._turns if rules else ():
+            if turn.speaker is Speaker.INJECTED and turn.channel in (Channel.HOOK, Channel.OTHER):
+                text = self._context.conversations.full_text(turn)
+                for rule in (each for each in rules if (each.verbatim or each.text) in text):
+                    line = Suspect(Carrier.MEMORY, rule.file, in_one_line(rule), "sent for this project", turn.number)
+                    yield replace(line, entry=rule.id, can_edit=True)
 
     def _memories(self) -> Iterator[Suspect]:
         signs = signs_in(self._turns, self._context.conversations)

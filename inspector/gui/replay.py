@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _RECENT_TASKS = 40
 _TITLE = "Try a task with and without it"
-_ABOUT = "Your own Codex answers the same prompt twice, and only this memory differs."
+_ABOUT = "Your own Codex answers the same prompt with this memory and without it. Nothing else differs."
 _WAITING = "Each answer may take a few minutes. If you stop, the answers so far are not shown."
 
 

@@ -14,6 +14,7 @@ from inspector.fix.plan.twins import Claim, Found, TwinFinder
 from inspector.history.comebacks import withdrawn
 from inspector.model import SUMMARY_FILE, Action, Decision, Entry, InspectorError, Kind, Layer, Span, find_by_id
 from inspector.model.plan import Request
+from inspector.projects.rules import rule_entries
 from inspector.storage.files import read_file
 from inspector.text.clauses import sentence_spans
 from inspector.text.context import as_markdown
@@ -125,7 +126,7 @@ def _words_of(twin: Found) -> list[Span]:
 
 
 def _find(context: Context, prefix: str) -> Entry | Decision:
-    known: list[Entry | Decision] = [*context.store.entries, *context.ledger.decisions()]
+    known: list[Entry | Decision] = [*context.store.entries, *rule_entries(context.data), *context.ledger.decisions()]
     found = find_by_id(known, prefix, "entries and decisions")
     if found is None:
         raise InspectorError(f"No entry or decision has the id {prefix!r}. `list` and `decisions` show the ids.")

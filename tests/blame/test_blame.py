@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from inspector.projects.rules import ProjectRule, delivered
 from tests.commandline import cli
 from tests.homes import assistant, find, injected, memory_block, rolled_back, summary_text, tool, user
 
@@ -75,6 +76,21 @@ def test_instructions_and_opened_files_are_suspects(home, given, file):
     thread = home.thread(user("Build it."), given, tool("make ripen", "ok"), assistant("Built."))
     (suspect,) = blame(home, thread).json["suspects"]
     assert (suspect["file"], suspect["entry"], suspect["quote"]) == (file, None, "make ripen")
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "<hook_prompt>{}</hook_prompt>"])
+def test_a_rule_that_the_guard_delivered_can_be_fixed_and_replayed(home, wrapping):
+    home.summary("Keeps bees.")
+    rule = ProjectRule("/srv/orchard", "- Run `make ripen`.")
+    given = injected(wrapping.format(delivered([rule], rule.project)), "developer")
+    thread = home.thread(given, user("Build it."), tool("make ripen", "ok"), assistant("Built."))
+    with home.open() as workspace:
+        (workspace.data / rule.file).parent.mkdir(parents=True)
+        (workspace.data / rule.file).write_bytes(rule.data)
+        (suspect,) = workspace.blame.explain(thread).suspects
+        assert suspect.entry == workspace.withheld()[0].id and suspect.can_edit
+        trial = workspace.replay.plan([suspect.entry], thread=thread, codex=sys.executable)
+    assert ["make ripen" in arm.instructions for arm in trial.arms] == [True, False]
 
 
 def test_a_cited_line_is_a_suspect_in_any_language(home):

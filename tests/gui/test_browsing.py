@@ -259,7 +259,7 @@ def searching(open_window, home):
 def test_search_highlights_and_opens_a_turn_by_keyboard(open_window, orchard):
     ui = searching(open_window, orchard)
     ui.type("schema")
-    hit = ui.page.results.current()
+    hit = ui.page.rows.current()
     assert [hit.title[start:end] for start, end in hit.spans] == ["schema"]
     ui.press("Return", "Return")
     assert "I chose MongoDB" in ui.page.reader.current().title
@@ -268,7 +268,7 @@ def test_search_highlights_and_opens_a_turn_by_keyboard(open_window, orchard):
 def test_search_leads_with_what_is_sent_and_a_result_can_be_removed(open_window, orchard):
     ui = searching(open_window, orchard)
     ui.type("mongodb")
-    groups = [row.title for row in ui.page.results.row_model.rows]
+    groups = [row.title for row in ui.page.rows.row_model.rows]
     assert groups == ["Sent to every task", "Elsewhere in memory", "In conversations"]
     ui.press("Return", "D", "Return")
     assert MONGO not in summary_of(orchard)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.gui.asking_jobs import find_recipient
 from inspector.gui.entries.jobs import marks_of
-from inspector.gui.pages.memory_jobs import known_projects, project_names, verdict_tone, verdicts
+from inspector.gui.pages.memory_jobs import known_projects, project_names, stands, verdict_tone, verdicts
 from inspector.gui.rows import Row, Style, Styling, Tone, styled
 from inspector.gui.worker import remembered, report_progress
 from inspector.model import Channel, Marks, Speaker, Thread, Turn
@@ -134,7 +134,7 @@ def suspects(workspace: Workspace, thread_id: str, turn: int | None, ranked: Exp
     """What may explain a turn. A model's ranking is stored nowhere, so the page hands it back as `ranked`."""
     found, rows = ranked or workspace.blame.explain(thread_id, turn), []
     for rank, each in enumerate(found.suspects, 1):
-        suspect = each if each.entry in workspace.store.by_id else replace(each, entry=None)
+        suspect = each if stands(workspace, each.entry) else replace(each, entry=None)
         about = f"{rank}. {'Memory' if suspect.carrier is Carrier.MEMORY else suspect.file}, {suspect.arrival}"
         quote = suspect.quote and f"Turn {suspect.turn}: “{one_line(suspect.quote, 100)}”"
         remark = " ".join(filter(None, (suspect.reason, explaining.advice(suspect))))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from inspector.gui.asking import Asking, Offer, ask_model
 from inspector.gui.entries.page import MemoryPane
@@ -67,13 +68,8 @@ class InfluencesPane(Page):
     async def refine(self) -> None:
         if found := self.explanation:
             about = "A model also finds causes that share no words with the turn. It changes no memory."
-            jobs = (
-                partial(plan_ranking, found=found),
-                _offer,
-                ask_ranking,
-                facade.blame.export,
-                facade.blame.import_answer,
-            )
+            blame: Any = facade.blame  # as jobs, its methods take the workspace first
+            jobs = partial(plan_ranking, found=found), _offer, ask_ranking, blame.export, blame.import_answer
             asking = Asking("ranking", WHY, about, *jobs, waiting="This may take a minute.")
             self.explanation = await ask_model(self.host, asking)
             self._load()

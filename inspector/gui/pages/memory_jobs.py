@@ -18,7 +18,6 @@ from inspector.model import (
     RAW_MEMORIES_FILE,
     SUMMARY_FILE,
     Entry,
-    Hit,
     InspectorError,
     Layer,
     Marks,
@@ -105,14 +104,14 @@ def part_with(workspace: Workspace, entry_id: str) -> tuple[Part, str]:
 
 def search(workspace: Workspace, query: str, limit: int) -> SearchResult:
     """From what is indexed so far, without what has left memory since. The session indexes in another process."""
-
-    def stands(hit: Hit) -> bool:
-        with suppress(InspectorError):
-            return hit.entry is None or bool(workspace.entry(hit.entry))
-        return False
-
     found = workspace.search(query, limit, update=False)
-    return replace(found, hits=tuple(filter(stands, found.hits)))
+    return replace(found, hits=tuple(hit for hit in found.hits if hit.entry is None or stands(workspace, hit.entry)))
+
+
+def stands(workspace: Workspace, entry_id: str | None) -> bool:
+    with suppress(InspectorError):
+        return bool(entry_id and workspace.entry(entry_id))
+    return False
 
 
 @remembered(lasting=True)

@@ -6,13 +6,13 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
-from inspector.gui.entries.page import MemoryPane
+from inspector.gui.entries.page import ENTRY_COMMANDS, EntryPage
 from inspector.gui.kit.host import Host
 from inspector.gui.kit.jobs import debounced, flow
 from inspector.gui.kit.labels import Label, Link
-from inspector.gui.kit.layout import Item, Panel, Panes, StateView, vbox
+from inspector.gui.kit.layout import Column, Item, Panel, Panes, StateView, vbox
 from inspector.gui.kit.lists import RowList
-from inspector.gui.kit.page import Page, PageSpec
+from inspector.gui.kit.page import PageSpec
 from inspector.gui.kit.text import HighlightedText
 from inspector.gui.kit.theme import colors, paint_icon
 from inspector.gui.pages.memory_jobs import SENT, WITHHELD, search
@@ -66,34 +66,30 @@ class SearchBox(QLineEdit):
             paint_icon(painter, "search", QRect(10, (self.height() - 16) // 2, 16, 16), colors().muted)
 
 
-class _Found(MemoryPane):
+class SearchPage(EntryPage):
+    def __init__(self, host: Host) -> None:
+        detail = Column()
+        super().__init__(host, RowList[Hit]("Results"), detail, detail)
+        self._query = self._shown = ""
+        self._state = StateView(Panes("search", (Panel("", self.rows), 55), (Panel("This result", detail), 45)))
+        self._state.show_loading("Searching…")
+        self.setLayout(vbox(self._state))
+        self.rows.opened.connect(lambda row: self._open(row.data))
+
     def selected_ids(self) -> list[str]:
         return [row.data.entry for row in self.rows.selected() if row.data and row.data.entry]
 
     def describe(self) -> list[Item]:
         if (hit := self.rows.value()) is None:
             return [Label("Select a result to read it here.", "muted")]
-        link = Link("Open the conversation here", lambda: self.open_hit(hit))
+        link = Link("Open the conversation here", lambda: self._open(hit))
         return [Label(_about(hit), "section"), HighlightedText(hit.snippet, hit.spans, Tone.ACCENT), link]
 
-    def open_hit(self, hit: Hit) -> None:
+    def _open(self, hit: Hit) -> None:
         if hit.entry:
             self.host.go_to_entry(hit.entry)
         elif hit.thread_id:
             self.host.go_to_turn(hit.thread_id, hit.turn)
-
-
-class SearchPage(Page):
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self._query = self._shown = ""
-        self.results = RowList[Hit]("Results")
-        found = _Found(host, self.results)
-        self._state = StateView(Panes("search", (Panel("", self.results), 55), (Panel("", found), 45)))
-        self._state.show_loading("Searching…")
-        self.setLayout(vbox(self._state))
-        self.setFocusProxy(self.results)
-        self.results.opened.connect(lambda row: found.open_hit(row.data))
 
     def reveal(self, target: str) -> None:
         self._query = target
@@ -107,7 +103,7 @@ class SearchPage(Page):
         fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
         groups = {title: tuple(_row(hit) for hit in found.hits if _group(hit) == title) for title in _GROUPS}
         rows = [Row(title, title, badge=str(len(each)), children=each) for title, each in groups.items() if each]
-        self.results.set_rows(rows, fresh=fresh)
+        self.rows.set_rows(rows, fresh=fresh)
         if found.hits:
             self._state.show_content()
             self.commands_changed.emit()
@@ -126,7 +122,7 @@ def _group(hit: Hit) -> str:
 
 
 def _about(hit: Hit) -> str:
-    place = who(hit.speaker) if hit.speaker else "" if _group(hit) == WITHHELD else hit.file
+    place = who(hit.speaker) if hit.speaker else hit.file if _group(hit) == _ELSEWHERE else ""
     return dotted(place, project_name(hit.project or ""), day(hit.time))
 
 
@@ -140,4 +136,6 @@ def _row(hit: Hit) -> Row[Hit]:
     return Row(key, lead + hit.snippet[cut:], _about(hit), icon=icon, spans=spans, data=hit)
 
 
-SEARCH = PageSpec("search", "Search", SearchPage, 'Also try "a phrase", a prefix* or project:name.')
+SEARCH = PageSpec(
+    "search", "Search", SearchPage, 'Also try "a phrase", a prefix* or project:name.', commands=ENTRY_COMMANDS
+)
