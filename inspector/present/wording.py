@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.model import (
-    HARM_NAMES,
     Audit,
     Claim,
     Entry,
@@ -195,11 +194,6 @@ def rule_lines(rule: Rule) -> list[tuple[str, str]]:
 def advice_lines(verdict: Verdict) -> list[tuple[str, str]]:
     """What the review recommends, as labelled lines."""
     return [("Advice", ADVICE[verdict.action]), *([("New wording", verdict.wording)] if verdict.wording else [])]
-
-
-def verdict_lines(verdict: Verdict) -> list[tuple[str, str]]:
-    lines = [("Harm", HARM_NAMES[verdict.harm]), ("Faults", commas(*verdict.rules)), ("Why", verdict.reason)]
-    return [*((label, words) for label, words in lines if words), *advice_lines(verdict)]
 
 
 def opinion_sentence(opinion: Opinion) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from math import log2
 
@@ -57,8 +58,10 @@ def strength_of(
     return Strength(entry.id, score, tuple(reasons), suggestion)
 
 
-def held_to(claim: Claim | None, strength: Strength) -> Strength:
+def held_to(strength: Strength, claim: Claim | None, *, is_fine: bool) -> Strength:
     """What the audit doubts is not strong, however often it was used, and gets no advice against the audit's."""
+    if is_fine and strength.suggestion is Suggestion.DEMOTE:
+        return replace(strength, suggestion=None)
     if claim is None or claim.shelf is Shelf.KEPT or not (claim.findings or claim.shelf is Shelf.URGENT):
         return strength
     is_harmful = claim.shelf is Shelf.URGENT and claim.harm > 0

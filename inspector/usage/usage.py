@@ -85,7 +85,9 @@ class Usage:
         chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)
         receipts = self._context.receipts(chosen, progress)
         claims = {each.id: claim for claim in (audit.claims if audit else ()) for each in (claim.entry, *claim.twins)}
-        found = (held_to(claims.get(entry.id), self._strength(entry, receipts[entry.id])) for entry in chosen)
+        fine = {entry.id for entry in (audit.fine if audit else ())}
+        scored = (self._strength(entry, receipts[entry.id]) for entry in chosen)
+        found = (held_to(each, claims.get(each.entry), is_fine=each.entry in fine) for each in scored)
         return sorted(found, key=lambda each: -each.score)
 
     def claims(self, file: str) -> list[Entry]:

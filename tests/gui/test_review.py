@@ -5,6 +5,7 @@ from inspector import Workspace
 from inspector.gui.kit import ActionBar, Button, HighlightedText
 from inspector.model import Action, Layer
 from inspector.model.plan import Request
+from inspector.projects.rules import ProjectRule
 from tests.gui.orchard import MONGO, PYTEST, SAID_ONCE, SKIP, files_of
 
 
@@ -246,3 +247,25 @@ def test_a_finding_offers_to_try_without_it(open_window, orchard):
     ui.click("Try without it")
     assert ui.dialog is not None
     ui.press("Escape")
+
+
+def test_a_withheld_rule_names_its_project_and_can_be_flagged_reworded_and_removed(open_window, orchard):
+    rule = ProjectRule("/srv/harbour", "- Moor at the east quay.")
+    with orchard.open() as workspace:
+        file = workspace.data / rule.file
+    file.parent.mkdir(parents=True)
+    file.write_bytes(rule.data)
+    ui = open_window(orchard.path, page="memory")
+    ui.click_row("harbour")
+    assert "Only in harbour" in ui.text().splitlines()
+    ui.click("Flag")
+    assert "Flagged" in ui.text().splitlines()
+    ui.click("Reword")
+    ui.press("Ctrl+A")
+    ui.type("Moor at the west quay.")
+    ui.click("Preview")
+    ui.press("Return")
+    assert "west quay" in file.read_text()
+    ui.click("Remove")
+    ui.press("Return")
+    assert not file.exists() or "quay" not in file.read_text()
