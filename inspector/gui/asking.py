@@ -172,7 +172,7 @@ class AskDialog(Dialog, Generic[T]):
         self._finish(await self._run(self.asking.read_in, self._offer.plan, folder, mode=Mode.RECORD))
 
     def _step(self, label: str, done: int, total: int) -> None:
-        self._status.setText(f"{label}: {done + 1} of {total}…" if self._is_sending and total > 1 else f"{label}…")
+        self._status.setText(f"{label}: {done + 1} of {total}…" if self._is_sending and total else f"{label}…")
         self._bar.setValue(100 * done // max(total, 1))
 
     def _wait(self, cancel: str, *items: Item) -> None:

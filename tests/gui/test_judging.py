@@ -45,7 +45,7 @@ def test_a_failure_is_explained_and_a_slow_review_can_be_stopped(open_window, ho
     reviewer(tmp_path, "time.sleep(600)")
     ui.click("Try again")
     ui.button("Send").click()
-    ui.wait(lambda: ui.shows("question 1 of 1"))
+    ui.wait(lambda: ui.shows(": 1 of 1"))
     ui.click("Stop")
     assert ui.dialog is None and not ui.host.jobs
 
