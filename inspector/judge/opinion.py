@@ -26,6 +26,7 @@ _SCHEMA = record(
 
 def plan_opinion(context: Context, entry: Entry, finding: Finding | None, recipient: Recipient) -> OpinionPlan:
     receipt, sendable = context.receipt(entry), Sendable(context, recipient)
+    sendable.learn_from_sources([receipt])
     evidence = _evidence(finding, receipt, sendable)
     case = {
         "memory": sendable.text(wording(entry), _MEMORY_LENGTH),

@@ -36,6 +36,7 @@ def plan_review(context: Context, recipient: Recipient | None, again: bool, prog
 def write_cases(context: Context, sendable: Sendable, progress: Progress | None = None) -> dict[str, Case]:
     entries, writer = covered(context.store), CaseWriter(sendable)
     receipts = context.receipts(entries, progress)
+    sendable.learn_from_sources(receipts.values())
     return {entry.id: writer.case(entry, receipts[entry.id]) for entry in entries}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 
 from inspector.bundled import resource
 from inspector.codex.providers import is_remote, thread_provider
@@ -73,10 +74,18 @@ class Sendable:
             self._typed[thread_id] = self._context.conversations.typed_in([thread_id])
         return self._typed[thread_id]
 
+    def learn(self, texts: Iterable[str]) -> None:
+        """From now on, mask the secrets that these texts give away wherever else they stand."""
+        self._secrets = {None: self._secrets[None] | Secrets.of(*texts)}
+
+    def learn_from_sources(self, receipts: Iterable[Receipt]) -> None:
+        threads = {source.thread_id for receipt in receipts for source in receipt.sources}
+        self.learn(turn.text for thread_id in threads if thread_id for turn in self.typed(thread_id))
+
     def text(self, text: str, length: int, thread_id: str | None = None, around: Span | None = None) -> str:
         """On one line, and cut around the words that matter. It is masked first, so that no cut splits a secret.
 
-        That covers every secret that the store, or the user in the thread it comes from, has given away.
+        That covers what was learnt, and every secret that the store, or the user in its thread, has given away.
         """
         if thread_id and thread_id not in self._secrets:
             self._secrets[thread_id] = self._secrets[None] | Secrets.of(*(turn.text for turn in self.typed(thread_id)))
