@@ -24,13 +24,17 @@ _ERASED = "[purged]"
 
 class Decisions:
     def __init__(self, workspace: Workspace) -> None:
-        self._standing = [decision for decision in workspace.fixes.recorded() if not decision.undone]
+        recorded = workspace.fixes.recorded()
+        self._standing = [decision for decision in recorded if not decision.undone]
+        self._remembered = [made for made in self._standing if made.action is Action.REMEMBER]
+        self._taken_back = {plain_lines(made.text) for made in recorded if made.action is Action.REMEMBER}
+        self._taken_back -= {plain_lines(made.text) for made in self._remembered}
         self._claims = [(decision, claim) for decision in self._standing for claim in decision.claims]
         self._purged = workspace.fixes.purged()
         self._forgotten = LeftOut(self._standing, lambda thread_id: workspace.conversations.thread(thread_id))
 
     def __bool__(self) -> bool:
-        return bool(self._claims or self._purged or self._forgotten)
+        return bool(self._claims or self._purged or self._forgotten or self._taken_back)
 
     def rule_out(self, passages: Iterable[Passage]) -> set[str]:
         """The ids of those that state a claim which a fix took out, or that were formed in a forgotten thread."""
@@ -38,6 +42,8 @@ class Decisions:
             return set()
         by_id = {passage.id: passage for passage in passages}
         found = {each.id for each in by_id.values() if each.thread in self._forgotten or self.is_purged(each)}
+        copies = (each for each in by_id.values() if each.writer is Writer.CODEX_MEMORY)
+        found.update(each.id for each in copies if plain_lines(each.text) in self._taken_back)
         return found | {each for decision, each in self._stating(by_id.values()) if not _spares(decision, by_id[each])}
 
     def is_purged(self, passage: Passage) -> bool:
@@ -66,7 +72,9 @@ class Decisions:
         """Whether the words are in the project that they were restricted to, or were since written again by a fix."""
         if decision.action is Action.RESTRICT:
             return is_limited_to(entry, (0, len(entry.text)), decision.detail["project"])
-        written = (claim.new_text for made, claim in self._claims if made.time >= decision.time)
+        written = [claim.new_text for made, claim in self._claims if made.time >= decision.time]
+        everywhere = (made for made in self._remembered if not made.detail.get("project"))
+        written += (made.text for made in everywhere if made.time >= decision.time)
         return plain_lines(entry.text) in map(plain_lines, written)
 
 

@@ -119,3 +119,23 @@ def test_a_purged_claim_leaves_the_lead_ins_and_is_not_imported_again(recall, ho
     assert b"MongoDB" not in store.read_bytes()
     recall.note(note)
     assert b"MongoDB" not in store.read_bytes()
+
+
+def test_a_demoted_claim_that_the_user_then_had_remembered_is_sent(recall, home):
+    home.summary(MONGO, PYTEST)
+    recall.load(MONGO)
+    fix(home, "demote", "{}")
+    fix(home, "remember", MONGO)
+    assert "MongoDB" in recall.hook(ASKED)
+    fix(home, "undo")
+    assert "MongoDB" not in recall.sent(ASKED)
+
+
+def test_the_copy_of_a_remembered_line_is_not_sent_once_that_is_undone(recall, home):
+    home.summary(PYTEST)
+    fix(home, "remember", MONGO)
+    recall("import", "--codex-memory")
+    fix(home, "undo")
+    assert "MongoDB" not in recall.sent(ASKED)
+    fix(home, "remember", MONGO)
+    assert "MongoDB" in recall.hook(ASKED)
