@@ -98,11 +98,11 @@ async def move(host: Host, selection: Selection) -> None:
 @flow
 async def forget(host: Host, selection: Selection) -> None:
     if not (rows := await _fetch(host, thread_choices, selection.entry)):
-        host.tell("No conversation is known behind this entry. Remove it instead.", Tone.WARNING)
+        host.tell("No conversation is known behind this memory. Remove it instead.", Tone.WARNING)
         return
     thread = rows[0].key
     if len(rows) > 1:
-        advice = "This entry came from several. The preview shows what else rests on the one you choose."
+        advice = "This memory came from several. The preview shows what else rests on the one you choose."
         thread = await ChoiceDialog(host.window, "Forget a conversation", advice, rows).ask()
     _preview(host, selection, Request(Action.FORGET, thread=thread))
 
@@ -111,8 +111,8 @@ async def forget(host: Host, selection: Selection) -> None:
 async def supersede(host: Host, selection: Selection) -> None:
     named = [each.entry for finding in selection.findings for each in finding.evidence if each.entry]
     rows = await _fetch(host, successor_choices, selection.entry, named)
-    advice = f"Which entry takes over from “{clip(selection.entry.text, 140)}”?"
-    newer = await ChoiceDialog(host.window, "Replace with a newer entry", advice, rows).ask()
+    advice = f"Which memory takes over from “{clip(selection.entry.text, 140)}”?"
+    newer = await ChoiceDialog(host.window, "Replace with a newer memory", advice, rows).ask()
     _preview(host, selection, Request(Action.REPLACE, selection.entries, newer=newer))
 
 
@@ -244,12 +244,12 @@ def _came_back(selection: Selection) -> bool:
 
 AGAIN = EntryCommand("Apply the fix again…", "A", apply_again, "Repeat your fix on what came back.", _came_back)
 FIXES = (
-    EntryCommand("Demote…", "D", demote, "Take it out of what Codex is sent.", button=True),
+    EntryCommand("Remove…", "D", demote, "Take it out of what Codex is sent.", button=True),
     EntryCommand("Reword…", "E", reword, "Say it better, starting from a draft.", _single, button=True),
-    EntryCommand("Restrict…", "R", restrict, "Limit it to one project.", button=True),
-    EntryCommand("Move…", "M", move, "Put it in an AGENTS.md, and demote the memory.", button=True),
+    EntryCommand("Only in one project…", "R", restrict, "Limit it to one project.", button=True),
+    EntryCommand("Move to AGENTS.md…", "M", move, "Make it an instruction that you own.", button=True),
     AGAIN,
-    EntryCommand("Replace…", "P", supersede, "Demote it in favour of a newer entry.", _single),
-    EntryCommand("Retire its project…", "T", retire, "Demote every memory of a project that is over."),
-    EntryCommand("Forget its conversation…", "X", forget, "Exclude a conversation from Codex’s memory.", _single),
+    EntryCommand("Replace…", "P", supersede, "Remove it in favour of a newer memory.", _single),
+    EntryCommand("Its project is over…", "T", retire, "Remove every memory of a project that is over."),
+    EntryCommand("Forget its conversation…", "X", forget, "Leave a conversation out of Codex’s memory.", _single),
 )
