@@ -31,6 +31,7 @@ class Item:
     text: str
     remark: str
     harm: int = 0
+    wording: str = ""  # the review's, for the terminal, where no evidence follows
 
 
 def short(text: str, cells: int) -> str:
@@ -68,7 +69,8 @@ def step(claim: Claim) -> Item:
     reason = short(findings[0].message, 230) if findings else ""
     text = short(wording.instruction(in_one_line(claim.entry), 400), 190)
     remark = f"{wording.commas(judged.words, repeats)}. {reason}".strip()
-    return Item(claim.entry.id, _action(claim), text, remark, judged.harm or 0)
+    better = claim.verdict.wording if claim.verdict else ""
+    return Item(claim.entry.id, _action(claim), text, remark, judged.harm or 0, better)
 
 
 def _action(claim: Claim) -> str:

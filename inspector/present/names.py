@@ -47,7 +47,9 @@ _INTRODUCED = re.compile(
     r"|(?:บริษัท|ผู้ใช้ชื่อ|ผมชื่อ|ฉันชื่อ|ชื่อเล่น) ?([ก-๛]{2,20})(?![ก-๛])"
     r"|(?:شركة|اسمه|اسمها|اسمي) ((?!ال)[ء-ي]{3,}|ال[ء-ي]{4,})"
 )
-_TRANSLATED = re.compile(r"(?<![\w-])([A-Za-z][\w-]++)`? ?[(（]([^\x00-\u024f（）]{2,12})[)）]", re.ASCII)
+_TRANSLATED = re.compile(
+    r"(?<![\w-])((?:[A-Z][\w-]++ )?[A-Za-z][\w-]++)`? ?[(（]([^\x00-\u024f（）]{2,12})[)）]", re.ASCII
+)
 _CAPITALISED = re.compile(r"(?<![A-Za-zÀ-ɏА-я])[A-ZÀ-ÞА-Я][A-Za-zÀ-ɏА-я]++")
 _SUBJECT = re.compile(r"['’]s\b| \(| [A-Z]| (?:is|works|uses|runs|leads|builds|prefers|maintains|es|trabaja)\b")
 _GERMAN = re.compile(r" (?:und|der|für|mit) ")  # it capitalises every noun
@@ -88,8 +90,8 @@ class Names:
             if vocabulary.is_capitalised(piece) and not is_listed(piece):
                 self._add("name", piece)
         for name, translation in _TRANSLATED.findall("\n".join(texts)):
-            if _key(name) in self._sought:
-                self._stand_ins.setdefault(_key(translation), self._stand_ins[_key(name)])
+            if known := next((key for key in map(_key, (name, *name.split())) if key in self._sought), None):
+                self._stand_ins.setdefault(_key(translation), self._stand_ins[known])
                 self._add("name", translation)
         for word in clues.more:
             self._add("name", word.strip())

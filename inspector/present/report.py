@@ -98,10 +98,12 @@ class Report:
         return replace(safe, highlights={key: self.highlights[key] for key in unchanged}, privacy=privacy)
 
     def _personal(self) -> list[str]:
-        """Every wording of the memories that were found to be about the user's private life."""
-        ids = {finding.entry for finding in self.audit.findings if finding.rule == "sensitive"}
+        """Every wording of the memories that are about the user's private life, and what the review said of them."""
+        findings = [finding for finding in self.audit.findings if finding.rule == "sensitive"]
+        ids, verdicts = {each.entry for each in findings}, [each.verdict for each in findings if each.verdict]
         texts = [self.entries[key].text for key in ids]
         texts += [each.text for key in ids for each in self.lineages.get(key, ())]
+        texts += [words for each in verdicts for words in (each.reason, each.wording) if words]
         return sorted(filter(None, texts), key=len, reverse=True)
 
     def as_json(self) -> Json:

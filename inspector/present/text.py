@@ -121,6 +121,8 @@ def _items(section: Section) -> Lines:
         label = (f"{item.label}: ", _HARM_STYLES.get(item.harm, "bold"))
         yield indent(line(f"{number}. ", label, item.text))
         yield indent(line((item.id, "cyan"), "  ", (symbols(item.remark), "dim")), 5)
+        if item.wording:
+            yield indent(line(("New wording: ", "dim"), item.wording), 5)
 
 
 def _card(card: Card, width: int | None) -> RenderableType:

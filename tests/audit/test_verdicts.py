@@ -136,7 +136,8 @@ def test_the_sentence_and_the_advice_reach_every_output(home, give):
     )
     for words in (["audit"], ["audit", "--format", "html"], ["audit", "--format", "md"], ["why", skip.id]):
         shown = run(home, *words).out
-        assert (shown.count(PUSHES), shown.count(wording)) == (1, 1)
+        is_report = "--format" in words  # on its first page, and with the evidence
+        assert (shown.count(PUSHES), shown.count(wording)) == (1 + is_report, 1)
 
 
 def test_fail_on_follows_the_review(home, give):
