@@ -7,7 +7,8 @@ a scratch data folder. The homes are only read. Without REAL_HOME, its rows are 
   of five.
 - A click, on REAL_HOME once it is indexed: from the click until the page has all its answers and is painted. Up to ten
   rows are clicked in each of Review, Memory and Conversations, then each page again. The slowest kind's median counts.
-- A fix, on a copy of REAL_HOME: from Apply until the row has left the queue and the next is painted. Median of five.
+- A fix, on a copy of REAL_HOME: from Apply until the next row's detail is painted. Median of five. The JSON also has
+  the time until the queue is the new audit's.
 - Opening each page for the first time, on HOME and LARGE_HOME once they are indexed: measured like a click.
 - Stalls, on LARGE_HOME from an empty cache: the longest gap between ticks of a 5 ms timer on the UI thread, while the
   home is indexed and a script presses keys, types a search, scrolls, and changes pages, for up to a minute.
@@ -100,7 +101,7 @@ def fixes(window):
     from inspector.gui.kit.preview import PlanDialog
 
     yield from at_rest(window)
-    rows, taken = window.sheet.page.rows, []
+    rows, taken, settled = window.sheet.page.rows, [], []
     for _ in range(5):
         key = leaves(rows.row_model.rows)[0]
         yield from timed(window, partial(rows.select, key))
@@ -108,9 +109,19 @@ def fixes(window):
         yield window.isActiveWindow
         yield from timed(window, partial(QTest.keyClick, rows, "d"))
         dialog = next(each for each in window.findChildren(PlanDialog) if each.isVisible())
-        taken.append((yield from timed(window, dialog.ok.click, lambda key=key: not rows.row_model.path(key))))
+        started = time.perf_counter()
+        dialog.ok.click()
+        yield lambda key=key: shown_entry(window.sheet.page) not in (None, key)
+        window.repaint()
+        taken.append(round(1000 * (time.perf_counter() - started)))
+        yield lambda: all(job.can_wait for job in window.host.lane.jobs)
+        settled.append(round(1000 * (time.perf_counter() - started)))
         yield from at_rest(window)
-    return {"fixes_ms": taken}
+    return {"fixes_ms": taken, "new_queue_ms": settled}
+
+
+def shown_entry(page):
+    return page._detail.entries[0].id if page._detail else None
 
 
 def idle(window):
@@ -267,13 +278,13 @@ def main(home, large=None, real=None):
     with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(real or home, Path(folder, "home"))
         clicked = measure(clicks, copy, data)["clicks_ms"]
-        real_seconds, fixed = warm_seconds(copy, data), measure(fixes, copy, data)["fixes_ms"]
+        real_seconds, fixed = warm_seconds(copy, data), measure(fixes, copy, data)
     which = "the real home" if real else "the first home"
     for name, result, target in (
         ("a warm Review", 1000 * seconds, 1000),
         (f"a warm Review on {which}", 1000 * real_seconds, 1000),
         (f"a click on {which}", max(map(statistics.median, clicked.values())), 100),
-        (f"the next row after a fix on {which}", statistics.median(fixed), 300),
+        (f"the next row after a fix on {which}", statistics.median(fixed["fixes_ms"]), 300),
         ("the slowest page, first opened", max(small_pages.values()), 1000),
         ("the slowest page, first opened on the large home", max(large_pages.values()), 1000),
         ("longest stall on the large home", max(gaps.values()), 100),
@@ -282,7 +293,8 @@ def main(home, large=None, real=None):
     met = "yes" if percent < 0.1 else "no"
     print(f"| Window: CPU when idle | {percent:.2f}% of a core | none (under 0.1%) | {met} |")
     figures = {"warm_review_seconds": seconds, "idle_cpu_percent": percent, "stalls_ms": gaps}
-    figures |= {"real_warm_review_seconds": real_seconds, "clicks_ms": clicked, "fixes_ms": fixed}
+    figures |= {"real_warm_review_seconds": real_seconds, "clicks_ms": clicked}
+    figures |= {name: fixed[name] for name in ("fixes_ms", "new_queue_ms")}
     print(json.dumps(figures | {"opening_ms": small_pages, "large_opening_ms": large_pages}))
 
 

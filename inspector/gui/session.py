@@ -139,6 +139,7 @@ class Session(QObject):
     async def _follow_memory(self) -> None:
         """Another process fills the audit's cache, so the old state stays usable until the new one is ready."""
         with suppress(InspectorError):  # the pages will say what is wrong
+            await self.host.run(audit_state, can_wait=True)  # after a fix of ours, it is being made already
             await self.host.run(prepare_audit, mode=Mode.APART, key=_FOLLOW)
         self.reload()
 

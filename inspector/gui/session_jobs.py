@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from inspector.gui.entries.jobs import audit_of
-from inspector.gui.worker import report_progress
+from inspector.gui.entries.jobs import audit_of, entry_detail
+from inspector.gui.worker import may_lag, report_progress
 from inspector.model import Layout, Problem, Shelf
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 INDEX = "index"  # the key of `catch_up`
+may_lag.add(entry_detail)
 
 
 class Overview(NamedTuple):

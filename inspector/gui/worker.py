@@ -89,6 +89,9 @@ class _Method:
 
 facade = cast("Workspace", _Method())  # `facade.fixes.plan_undo` is a job that calls `workspace.fixes.plan_undo`
 _memos: list[tuple[Callable[[], None], bool]] = []
+# Jobs that, when asked as a change ends, still get what was remembered before it. So the row after a fix shows without
+# waiting for the new audit. The pages' refresh follows at once, and asks again.
+may_lag: set[Callable[..., Any]] = set()
 
 
 def remembered(*, lasting: bool = False) -> Callable[[Callable[[Workspace], T]], Callable[[Workspace], T]]:
@@ -103,9 +106,19 @@ def remembered(*, lasting: bool = False) -> Callable[[Callable[[Workspace], T]],
 
 
 def reload(workspace: Workspace) -> None:
-    for clear, _ in _memos:
-        clear()
+    _forget(lasting=True)
+    _forget(lasting=False)
     workspace.reload()
+
+
+def end_lag(workspace: Workspace) -> None:
+    """A job that does nothing: like any that may not lag, it makes the worker forget what a change has outdated."""
+
+
+def _forget(*, lasting: bool) -> None:
+    for clear, is_lasting in _memos:
+        if is_lasting == lasting:
+            clear()
 
 
 def report_progress(label: str, done: int, total: int) -> None:
@@ -164,7 +177,7 @@ class _Server:
 
     def __init__(self, connection: Connection[Any, Any], target: Target) -> None:
         self._connection, self._target = connection, target
-        self._cancellable = False
+        self._cancellable = self._is_lagging = False
         self._last_step = 0.0
 
     @cached_property
@@ -194,11 +207,13 @@ class _Server:
 
     def _call(self, call: Call) -> Any:
         workspace = self._workspace
+        if self._is_lagging and call.function not in may_lag:
+            _forget(lasting=False)
+            self._is_lagging = False
         try:
             return call.function(workspace, *call.arguments)
         finally:
+            self._is_lagging |= call.is_change
             if call.mode is Mode.WRITE:
-                reload(workspace)
-            for clear, lasting in _memos:
-                if call.is_change and not lasting:
-                    clear()
+                _forget(lasting=True)
+                workspace.reload()

@@ -13,7 +13,7 @@ from inspector.gui.kit.dialogs import show_message
 from inspector.gui.kit.jobs import Failed, Job, Lane, Later
 from inspector.gui.kit.preview import PlanDialog
 from inspector.gui.rows import Tone
-from inspector.gui.worker import Call, Mode, Step, Target, reload
+from inspector.gui.worker import Call, Mode, Step, Target, end_lag, reload
 from inspector.model import InspectorError, Progress
 from inspector.model.plan import Plan
 from inspector.storage.folders import data_root
@@ -141,6 +141,7 @@ class Host(QObject):
         if self._steps.pop(job.lane, None):
             self.stepped.emit(next(iter(self._steps.values()), None))
         if job.call.is_change:
+            self.run(end_lag)
             self.changed.emit()
 
     def _warn(self, error: InspectorError) -> None:
