@@ -17,7 +17,7 @@ from inspector.gui.pages.review_dialog import AUTOMATIC, REVIEWING
 from inspector.gui.pages.review_jobs import review_changes
 from inspector.gui.rows import Tone
 from inspector.gui.session_jobs import INDEX, AuditState, Overview, audit_state, catch_up, overview, prepare_audit
-from inspector.gui.worker import Mode
+from inspector.gui.worker import Mode, facade
 from inspector.model import InspectorError, Problem
 from inspector.text.wording import count
 
@@ -48,12 +48,14 @@ class Session(QObject):
         self._failure = self._review_failure = ""
         self._watcher: Watcher | None = None
         self._behind = False  # the index does not have the latest change
+        self._is_half_indexed = self._has_written = False
         self._is_review_due = False  # the memory may have changed since the last automatic review
         self._audit_timer = debounced(self, 0, self._read_audit)  # after the page on screen has asked for its own
         self._memory_timer = debounced(self, _SETTLE_MS, self._follow_memory)
         self._conversation_timer = debounced(self, _FIRST_CONVERSATION_MS, self._follow_conversations)
         self._rest_timer = QTimer(self, singleShot=True, interval=_BUSY_CODEX_MS)
         host.changed.connect(self._audit_timer.start)
+        host.wrote.connect(self._note_write)
         host.waiting_changed.connect(self.updated)
 
     def start(self) -> None:
@@ -70,13 +72,25 @@ class Session(QObject):
     async def index(self) -> None:
         self._behind = self.host.is_running(INDEX)
         if not self._behind:
+            self._is_half_indexed, self._has_written = True, False
             self._index_problems = await self.host.run(catch_up, mode=Mode.APART, key=INDEX)
+            self._is_half_indexed = False
             self._review_changes()
             self.host.reload()
             self._read_home()
 
+    def update_search(self) -> None:
+        """Call it before a search, which must not find what a fix has just removed. Long work is left to `index`."""
+        if self._has_written and not self._is_half_indexed:
+            self._has_written = False
+            self.host.run(facade.index)
+
+    def _note_write(self) -> None:
+        self._has_written = True
+
     def stop_background(self) -> None:
         self.host.cancel(INDEX, _FOLLOW, REVIEWING)
+        self._is_half_indexed = True  # the cache is about to be erased
 
     def close(self) -> None:
         self._live = False

@@ -86,6 +86,8 @@ class MainWindow(QMainWindow):
             self.host.tell(f"The {name} page is not available.", Tone.WARNING)
             return
         self._trail = [*(each for each in self._trail if each != name), name]
+        if spec is SEARCH:
+            self.session.update_search()
         self.sheet = self.deck.turn_to(spec, self.host)
         self._show_session()
         self._title.setText(section_of(spec).title)
@@ -141,6 +143,7 @@ class MainWindow(QMainWindow):
         self.host.stepped.connect(self._show_step)
         self.host.navigated.connect(self.go)
         self.session.updated.connect(self._show_session)
+        self.host.wrote.connect(lambda: self.sheet.spec is SEARCH and self.session.update_search())
         self.host.changed.connect(self._check_plugins)
         self._not_set_up = {spec.name for spec in self._plugins if spec.is_set_up}
         self._trail.clear()

@@ -27,6 +27,13 @@ def state(ui):
     return seen, ui.window.sidebar.buttons["review"].accessibleDescription()
 
 
+def afresh(open_window, orchard):
+    other = open_window(orchard.path)
+    seen = state(other)
+    other.close()
+    return seen
+
+
 @pytest.fixture
 def ui(open_window, orchard):
     with orchard.open() as workspace:
@@ -41,11 +48,12 @@ def test_every_view_and_the_badge_follow_a_fix_and_its_undo(ui, open_window, orc
     ui.press("D", "Return")
     fixed = state(ui)
     assert fixed != ui.before
-    assert fixed == state(open_window(orchard.path))
+    assert fixed == afresh(open_window, orchard)
+    ui.settle()
     ui.press("Ctrl+Z", "Return")
     undone = state(ui)
     assert undone != fixed
-    assert undone == state(open_window(orchard.path))
+    assert undone == afresh(open_window, orchard)
 
 
 def test_the_next_rows_pane_ends_up_current_although_it_shows_before_the_new_audit(ui, open_window, orchard):
@@ -74,5 +82,5 @@ def test_open_search_results_and_every_view_follow_a_change_on_disk(open_window,
     ui.settle()
     after = state(ui)
     assert after != before
-    assert after[0]["sees"] == state(open_window(orchard.path))[0]["sees"]
-    assert "furlongs" in str(after[0]["sees"])
+    assert "furlongs" in str(after[0]["memory"])
+    assert after[0]["sees"] == afresh(open_window, orchard)[0]["sees"]

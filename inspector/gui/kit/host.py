@@ -26,6 +26,7 @@ class Host(QObject):
     """One open home."""
 
     changed = Signal()  # the home or our ledger is no longer what pages show
+    wrote = Signal()  # a job has changed files of the home; `changed` follows
     told = Signal(str, object)
     stepped = Signal(object)  # a Step, or None when nothing is under way
     navigated = Signal(str, object)
@@ -140,6 +141,8 @@ class Host(QObject):
     def _finish(self, job: Job[Any]) -> None:
         if self._steps.pop(job.lane, None):
             self.stepped.emit(next(iter(self._steps.values()), None))
+        if job.call.mode is Mode.WRITE:
+            self.wrote.emit()
         if job.call.is_change:
             self.run(end_lag)
             self.changed.emit()
