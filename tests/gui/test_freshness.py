@@ -69,7 +69,7 @@ def test_search_results_follow_a_fix_and_its_undo(ui):
     assert hits
     ui.press("Ctrl+1", "D", "Return")
     assert found(ui, "skip").count("memory_summary.md") < hits
-    ui.press("Ctrl+Z", "Return")
+    ui.press("Down", "Ctrl+Z", "Return")
     assert ui.text().count("memory_summary.md") == hits
 
 

@@ -25,6 +25,7 @@ from inspector.gui.kit import (
     report_progress,
     tooltip,
 )
+from inspector.gui.kit.labels import ElidedLabel
 from inspector.gui.kit.theme import DARK, LIGHT
 from inspector.gui.menus import shortcut_sheet, window_commands
 from inspector.gui.rows import Style, styled
@@ -192,9 +193,38 @@ def test_text_has_enough_contrast(look):
         parts = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(color).getRgbF()[:3])
         return 0.05 + sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), parts, strict=True))
 
-    pairs = [(look.ink(tone), ground) for tone in Tone for ground in (look.window, look.surface, look.wash(tone))]
-    for pair in (*pairs, (look.on_accent, look.accent), (look.text, look.mark), (look.muted, look.accent_wash)):
-        assert max(map(light, pair)) / min(map(light, pair)) >= 4.5, pair
+    def contrast(*pair):
+        return max(map(light, pair)) / min(map(light, pair))
+
+    grounds = (look.window, look.sidebar, look.surface, look.hover, *map(look.wash, Tone))
+    pairs = [(ink, ground) for ink in (look.text, *map(look.ink, Tone)) for ground in grounds]
+    pairs += [(look.on_accent, look.accent), (look.text, look.mark)]
+    assert [(*pair, contrast(*pair)) for pair in pairs if contrast(*pair) < 4.5] == []
+    assert min(contrast(look.faint, ground) for ground in (look.window, look.surface, look.inset)) >= 3
+
+
+def test_a_mixed_arabic_line_begins_at_the_right(qtbot):
+    def ink(text):
+        """Where the block is, as a share of the line's width."""
+        label = ElidedLabel(text)
+        qtbot.addWidget(label)
+        label.setStyleSheet("color: black; background: white")
+        label.adjustSize()
+        image = label.grab().toImage()
+        columns = range(image.width())
+        solid = max(columns, key=lambda x: sum(255 - image.pixelColor(x, y).lightness() for y in range(image.height())))
+        return solid / image.width()
+
+    assert ink("سس █ abc def ghi jkl") > 0.5
+    assert ink("ss █ abc def ghi jkl") < 0.5
+
+
+def test_a_label_wraps_within_a_long_name_and_keeps_its_text(qtbot):
+    path = "C:" + r"\orchard_reports" * 8
+    label = Label(path)
+    qtbot.addWidget(label)
+    assert label.heightForWidth(240) >= 3 * label.fontMetrics().height()
+    assert label.text() == path
 
 
 def as_markdown(sheet):

@@ -143,10 +143,13 @@ def test_notices_say_that_memory_is_off_and_what_could_not_be_read(open_window, 
     ui.click("2 notices")
     assert ui.shows("Memory is switched off")
     ui.press("Escape", "Ctrl+1")
-    ui.click("Dismiss")
-    ui.click("Details")
+    assert ui.text().count("Memory is switched off") == 1
+    ui.click("1 more")
     assert ui.shows(orchard.threads[1])
     ui.press("Escape")
+    ui.click("Dismiss")
+    assert not ui.shows("could not be read")
+    assert ui.shows("1 notice")
 
 
 def test_a_home_that_is_not_there_is_explained(open_window, tmp_path):

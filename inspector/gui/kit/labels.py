@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from html import escape
 from typing import Literal
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
@@ -26,6 +28,24 @@ from inspector.text.wording import clip
 
 Role = Literal["body", "title", "heading", "strong", "section", "muted", "small", "badge", "key"]
 _LONGEST_LABEL = 2000
+_LONGEST_LINE = 300
+_UNBROKEN = re.compile(r"[!-,.0-~]{24}(?=[!-,.0-~]{4})")  # Qt wraps at a space, a slash or a hyphen, or not at all
+_BREAK = "\N{ZERO WIDTH SPACE}"
+
+
+def is_right_to_left(text: str) -> bool:
+    """Its first letter decides."""
+    return next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L") != "L"
+
+
+def shortened(metrics: QFontMetrics, text: str, width: int) -> str:
+    return metrics.elidedText(text[:_LONGEST_LINE].replace("\n", " "), Qt.TextElideMode.ElideRight, width)
+
+
+def elided(metrics: QFontMetrics, text: str, width: int) -> str:
+    """One line for `drawText`, which would put the parts of a mixed Arabic line in the order of an English one."""
+    line = shortened(metrics, text, width)
+    return f"\N{RIGHT-TO-LEFT ISOLATE}{line}\N{POP DIRECTIONAL ISOLATE}" if is_right_to_left(line) else line
 
 
 def tooltip(text: str) -> str:
@@ -42,7 +62,7 @@ def restyle(widget: QWidget, name: str, value: str) -> None:
 
 
 class Label(QLabel):
-    """Plain text that wraps. For memory text, which may hold no space to wrap at, use `HighlightedText`."""
+    """Plain text that wraps, within a long name too. For text to select or highlight, use `HighlightedText`."""
 
     def __init__(self, text: str = "", role: Role = "body", tone: Tone = Tone.NEUTRAL, *, wrap: bool = True) -> None:
         super().__init__()
@@ -55,7 +75,12 @@ class Label(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
-        super().setText(clip(text, _LONGEST_LABEL))
+        text = clip(text, _LONGEST_LABEL)
+        can_be_copied = self.textInteractionFlags() & Qt.TextInteractionFlag.TextSelectableByMouse
+        super().setText(_UNBROKEN.sub(rf"\g<0>{_BREAK}", text) if self.wordWrap() and not can_be_copied else text)
+
+    def text(self) -> str:
+        return super().text().replace(_BREAK, "")
 
     def set_tone(self, tone: Tone) -> None:
         restyle(self, "tone", str(tone))
@@ -84,7 +109,7 @@ class ElidedLabel(Label):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        text = elided(self.fontMetrics(), self.text(), area.width() + 1)
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
 
@@ -131,8 +156,7 @@ class Link(Button):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionButton()
         self.initStyleOption(option)
-        shown = self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, self.width() - 6)
-        option.text = shown.replace("&", "&&")
+        option.text = elided(self.fontMetrics(), self._words, self.width() - 6).replace("&", "&&")
         with QPainter(self) as painter:
             self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
 

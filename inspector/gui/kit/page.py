@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
-from inspector.gui.kit.labels import Button, restyle, tooltip
+from inspector.gui.kit.labels import Button, elided, restyle, tooltip
 from inspector.gui.kit.layout import Column, Flow, Item, Panel, Panes, StateView, vbox
 from inspector.gui.kit.lists import RowList
 from inspector.gui.kit.theme import colors, scaled
@@ -269,7 +269,7 @@ class _KeyButton(Button):
     def stand_for(self, action: QAction, tip: str, role: str) -> None:
         self._action, self._key = action, key_text(action.shortcut().toString())
         title = action.text().replace("&&", "&").removesuffix("…")
-        self.setText(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, _WIDEST_TITLE))
+        self.setText(elided(self.fontMetrics(), title, _WIDEST_TITLE))
         self.setToolTip(tooltip(tip))
         self.setAccessibleDescription(tip)
         self.setEnabled(action.isEnabled())

@@ -10,6 +10,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, Q
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from inspector.gui.kit.labels import elided, is_right_to_left, shortened
 from inspector.gui.kit.text import LINE_HEIGHT, mark_format, utf16_length
 from inspector.gui.kit.theme import colors, mono_font, paint_icon, scaled
 from inspector.gui.rows import Row, Style, Styling, Tone
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
 Index = QModelIndex | QPersistentModelIndex
 INDENT = 12
 MARK = 16
-_LONGEST_TITLE = 300
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip  # marks overhang
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SIDE = 12
 _PAD = 7
@@ -82,10 +82,10 @@ class RowPainter(QStyledItemDelegate):
     def _paint_title(self, painter: QPainter, font: QFont, row: Row, line: QRect) -> None:
         painter.setFont(font)
         painter.setPen(QColor(colors().text))
-        title = elided(painter.fontMetrics(), row.title, line.width() - 4 * len(row.spans))
         if not row.spans:
-            painter.drawText(line, _LEFT, title)
+            painter.drawText(line, _LEFT, elided(painter.fontMetrics(), row.title, line.width()))
             return
+        title = shortened(painter.fontMetrics(), row.title, line.width() - 4 * len(row.spans))
         layout = QTextLayout(title, font)
         layout.setFormats([format_range(title, span, mark_format(Tone.ACCENT)) for span in row.spans])
         layout.beginLayout()
@@ -93,10 +93,6 @@ class RowPainter(QStyledItemDelegate):
         layout.endLayout()
         painter.setClipRect(line.adjusted(0, -4, 6, 4), Qt.ClipOperation.IntersectClip)
         layout.draw(painter, QPointF(line.x(), line.y() + (line.height() - layout.boundingRect().height()) / 2))
-
-
-def elided(metrics: QFontMetrics, text: str, width: int) -> str:
-    return metrics.elidedText(text[:_LONGEST_TITLE].replace("\n", " "), Qt.TextElideMode.ElideRight, width)
 
 
 def format_range(text: str, span: Span, look: QTextCharFormat) -> QTextLayout.FormatRange:
@@ -204,6 +200,8 @@ class PassagePainter(RowPainter):
         font, option = self._font(), QTextOption()
         font.setStrikeOut(row.data.struck)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        if is_right_to_left(row.title):
+            option.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute)
         layout = QTextLayout(row.title.replace("\n", "\N{LINE SEPARATOR}").replace("\r", " "), font)
         layout.setTextOption(option)
         layout.setFormats([format_range(row.title, span, _look(style)) for span, style in row.data.styles])

@@ -20,7 +20,8 @@ THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
 @dataclass(frozen=True)
 class Colors:
-    """Every text colour has a contrast of at least 4.5 on `window`, `surface` and its own wash."""
+    """Every text colour has a contrast of at least 4.5 on every ground. `faint` is for what is disabled, and for
+    the edge of a tick box, which needs 3."""
 
     window: str
     sidebar: str
@@ -53,13 +54,13 @@ class Colors:
 # fmt: off
 LIGHT = Colors(
     window="#f7f8fa", sidebar="#eff1f5", surface="#ffffff", inset="#f3f4f7", border="#e2e5eb", outline="#cdd2dc",
-    text="#1b2130", muted="#5d6679", faint="#a2a9b8", hover="#e9ecf2", mark="#ffe9a8", on_accent="#ffffff",
+    text="#1b2130", muted="#5d6679", faint="#838b9c", hover="#e9ecf2", mark="#ffe9a8", on_accent="#ffffff",
     accent="#3556d4", accent_wash="#e8edfe", good="#17753f", good_wash="#e4f6ea",
     warning="#925a00", warning_wash="#fff3d9", danger="#bd2c35", danger_wash="#fdeaea",
 )
 DARK = Colors(
     window="#16181d", sidebar="#111317", surface="#1d2027", inset="#252932", border="#2c313b", outline="#3e4552",
-    text="#e7e9ef", muted="#9ca5b6", faint="#5f6879", hover="#272c36", mark="#5e4a12", on_accent="#10131c",
+    text="#e7e9ef", muted="#9ca5b6", faint="#717b8e", hover="#272c36", mark="#5e4a12", on_accent="#10131c",
     accent="#8fa8ff", accent_wash="#263052", good="#6bd196", good_wash="#1a3226",
     warning="#ecb85a", warning_wash="#372d17", danger="#ff8f8f", danger_wash="#3e2226",
 )
