@@ -136,13 +136,12 @@ class Notice(NamedTuple):
     text: str
     tone: Tone = Tone.ACCENT
     details: tuple[str, ...] = ()
-    quiet: bool = False  # it is never the banner: Review's glance or the memory's pane says as much
 
 
 class Banner(Card):
     """The most important notice, with a link to them all. What is dismissed stays away until the next start.
 
-    It stands on the first page alone. Where it does not, `link` in the status line leads to the notices.
+    It stands on the first page. Every other page has only `link`, in the status line.
     """
 
     def __init__(self) -> None:
@@ -159,12 +158,11 @@ class Banner(Card):
         self.hide()
 
     def show_notices(self, notices: Sequence[Notice], *, in_full: bool) -> None:
-        self._notices = sorted((each for each in notices if each not in self._dismissed), key=lambda each: each.quiet)
-        in_full = in_full and not all(each.quiet for each in self._notices)
-        self.setVisible(in_full)
+        self._notices = [notice for notice in notices if notice not in self._dismissed]
+        self.setVisible(bool(self._notices) and in_full)
         self.link.setVisible(bool(self._notices) and not in_full)
         self.link.setText(count(len(self._notices), "notice"))
-        if in_full:
+        if self._notices:
             first, *others = self._notices
             self.set_tone(first.tone)
             self._icon.show_icon("info" if first.tone is Tone.ACCENT else "", first.tone)

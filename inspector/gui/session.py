@@ -112,7 +112,7 @@ class Session(QObject):
             found += [Notice(text, Tone.WARNING) for text in about.recovered]
             found += [Notice(_DEMO)] if self.host.target.demo else []
             found += [Notice(about.notices[0], Tone.WARNING)] if about.layout is not about.active else []
-            found += [Notice(text, quiet=True) for text in about.notices[1:]]
+            found += [Notice(text, Tone.ACCENT if about.bare else Tone.WARNING) for text in about.notices[1:]]
         unread = (*self._page_problems, *self.audit.problems, *self._index_problems)
         problems = dict.fromkeys(f"{each.file}: {each.message}" for each in unread)
         if problems:

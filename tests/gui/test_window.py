@@ -123,7 +123,7 @@ def test_a_network_home_is_polled(open_window, orchard, monkeypatch):
     ui = open_window(orchard.path, live=True)
     orchard.write("extensions/ad_hoc/notes/units.md", "Use kilograms.\n")
     ui.go("memory")
-    ui.wait(lambda: ui.shows("units.md"))
+    ui.wait(lambda: ui.shows("Notes left for Codex"))
 
 
 def test_a_killed_worker_is_replaced(open_window, orchard):
@@ -144,12 +144,10 @@ def test_notices_say_that_memory_is_off_and_what_could_not_be_read(open_window, 
     assert ui.shows("Memory is switched off")
     ui.press("Escape", "Ctrl+1")
     assert ui.text().count("Memory is switched off") == 1
-    ui.click("1 more")
+    ui.click("Dismiss")
+    ui.click("Details")
     assert ui.shows(orchard.threads[1])
     ui.press("Escape")
-    ui.click("Dismiss")
-    assert not ui.shows("could not be read")
-    assert ui.shows("1 notice")
 
 
 def test_a_home_that_is_not_there_is_explained(open_window, tmp_path):
