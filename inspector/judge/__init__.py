@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from inspector.context import Context
 from inspector.ledger.verdicts import VerdictTable
-from inspector.model import Entry, Finding, Progress
+from inspector.model import Entry, Finding, Progress, Quote, Receipt
 from inspector.model.verdict import Review, ReviewPlan, ReviewResult
 
 if TYPE_CHECKING:
@@ -29,6 +29,16 @@ class Judge:
         from inspector.judge.asking import choose_recipient
 
         return choose_recipient(self._context, command, codex)
+
+    def quotable(self, receipt: Receipt) -> list[Quote]:
+        """The quotes that the user's Codex may be shown, by the same rule as in a question."""
+        from inspector.codex.providers import chosen_provider
+        from inspector.judge.sendable import Sendable
+        from inspector.model.verdict import Recipient
+
+        home = self._context.home
+        sendable = Sendable(self._context, Recipient("Codex", (), (), home.path, chosen_provider(home)))
+        return [quote for quote in receipt.quotes if sendable.may_quote_for(receipt, quote.thread_id)]
 
     # The review
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from inspector.model import Entry, InspectorError, Origin, Quote, Receipt, Speaker, find_by_id
+from inspector.model import Entry, InspectorError, Origin, Quote, Speaker, find_by_id
 from inspector.model.memory import RESTRICTED
 from inspector.model.plan import Plan
 from inspector.plugins.curated import markdown
@@ -145,7 +145,7 @@ def plan_send(workspace: Workspace, entry_id: str, place: str) -> Plan:
     receipt, source = workspace.why(entry.id), f"{SENT} {entry.id}"
     if any(record.get("source").startswith(source) for record in read_records(roots.files.read(root.inbox))):
         raise InspectorError(f"This memory is already in the inbox of {root.name}.")
-    secrets, quotes = roots.secrets(root), _best_quotes(receipt)
+    secrets, quotes = roots.secrets(root), _best_quotes(workspace.judge.quotable(receipt))
     thread = next(filter(None, [*(q.thread_id for q in quotes), *(s.thread_id for s in receipt.sources)]), None)
     is_sure = receipt.origin is Origin.USER and not any(clause.unsupported for clause in receipt.clauses)
     fields = {
@@ -161,9 +161,8 @@ def plan_send(workspace: Workspace, entry_id: str, place: str) -> Plan:
     if withdrawn := next((fault for fault in Withdrawals(workspace).faults(record, root) if fault.blocks), None):
         raise InspectorError(f"This memory cannot be sent. {withdrawn.message}")
     append(roots.files, root, root.inbox, section, new_inbox())
-    warnings = (
-        [] if quotes else ["Its receipt holds no quote, so the candidate has no evidence and cannot be promoted."]
-    )
+    lack = "Its receipt holds no quote that Codex may read, so the candidate has no evidence and cannot be promoted."
+    warnings = [] if quotes else [lack]
     plan = roots.files.plan(workspace, f"Send “{record.title}” to the inbox of {root.name}", *warnings)
     # So that a purge also finds a root that is not in the registry.
     return replace(plan, decision=replace(plan.decision, detail={"curated_root": str(root.folder)}))
@@ -185,8 +184,8 @@ def _field(label: str, value: str) -> bytes:
     return markdown.nested(label, data) if len(data.splitlines()) > 1 else f"- {label}: ".encode() + data + b"\n"
 
 
-def _best_quotes(receipt: Receipt) -> list[Quote]:
-    standing = [quote for quote in receipt.quotes if not quote.withdrawn and not quote.pasted]
+def _best_quotes(quotes: Sequence[Quote]) -> list[Quote]:
+    standing = [quote for quote in quotes if not quote.withdrawn and not quote.pasted]
     return sorted(standing, key=lambda quote: quote.speaker is Speaker.REPORTED)[:_MOST_QUOTES]
 
 
