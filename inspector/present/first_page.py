@@ -69,7 +69,7 @@ def step(claim: Claim) -> Item:
     reason = short(findings[0].message, 230) if findings else ""
     text = short(wording.instruction(in_one_line(claim.entry), 400), 190)
     remark = f"{wording.commas(judged.words, repeats)}. {reason}".strip()
-    better = claim.verdict.wording if claim.verdict else ""
+    better = (claim.verdict and claim.verdict.wording) or ""
     return Item(claim.entry.id, _action(claim), text, remark, judged.harm or 0, better)
 
 
