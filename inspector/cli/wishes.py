@@ -9,8 +9,8 @@ import click
 from inspector.cli.app import Call
 from inspector.cli.judge import NOT_SENT, may_send
 from inspector.extension import terminal
-from inspector.extension.commands import PATH, yes_option
-from inspector.extension.plans import carry_out
+from inspector.extension.commands import PATH
+from inspector.extension.plans import carry_out, plan_options
 from inspector.extension.terminal import Lines, hint, indent, line, shorten, text
 from inspector.model import InspectorError
 from inspector.model.verdict import Recipient, ReviewResult
@@ -37,7 +37,7 @@ _FEW = 2
 @click.option("--export", "export_to", type=PATH, metavar="DIR", help="Write each NAME.question.md, and send nothing.")
 @click.option("--import", "import_from", type=PATH, metavar="DIR", help="Read each NAME.answer.json.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="How long to wait for each answer.")
-@yes_option
+@plan_options
 @click.pass_obj
 def wishes(
     call: Call,

@@ -58,7 +58,7 @@ def _command(context: Context) -> str:
     """It succeeds even after the app is uninstalled, so that Codex never shows a failed hook."""
     start = [*app_arguments(), "guard", "hook"] if is_bundle() else app_arguments(guard_hook.__name__)
     line = shell_line([*start, MARKER, str(context.home.path), str(context.ledger.path)])
-    return line if sys.platform == "win32" else f"{line} || true"
+    return f"{line} ; exit 0" if sys.platform == "win32" else f"{line} || true"
 
 
 def _plan_removal(context: Context) -> Plan:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from inspector.hooks.runner import Event, Say, run_hook
+from inspector.storage.files import open_regular, read_limited
 
 if TYPE_CHECKING:
     from inspector.codex.home import Home
@@ -68,7 +69,7 @@ def _is_in_thread(event: Event, text: str) -> bool:
     written = json.dumps(text, ensure_ascii=False)[1:-1].encode()
     with (
         suppress(KeyError, OSError, TypeError, ValueError),
-        Path(event["transcript_path"]).open("rb") as file,
+        open_regular(event["transcript_path"]) as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as rollout,
     ):
         at = rollout.rfind(written.partition(b"\\n")[0])
@@ -94,7 +95,7 @@ def came_back(home: Home, ledger_path: Path, cwd: str) -> list[str]:
         decisions = ledger.decisions()
     if not any(made.claims and not made.undone for made in decisions) or sent_summary(home).withheld:
         return []
-    summary = (home.store_path(home.active) / SUMMARY_FILE).read_bytes()
+    summary = read_limited(home.store_path(home.active) / SUMMARY_FILE)
     path = ledger_path.parent / CACHE_FOLDER / f"guard-{home.active}.bin"
     state = crc32(ascii(decisions).encode())
     seen, cleared, lines = load_cached(path, state) or (None, set(), [])

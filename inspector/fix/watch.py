@@ -95,16 +95,16 @@ class _Watch:
         if decision.action is Action.EXCLUDE and not decision.detail.get("threads"):
             return Standing(decision, State.HOLDING, "It stands until you undo it. It has excluded no thread so far.")
         if not self._was_consolidated(decision):
-            state, reason = State.PENDING, "It is applied. Codex has not consolidated its memory since."
+            state, reason = State.PENDING, "It is applied. Codex has not rewritten its memory since."
         elif self._summary_remains(decision):
             state, reason = State.PENDING, "The thread is excluded, but Codex has not yet deleted its summary."
         else:
             outcome = _HELD.get(decision.action, "and the claim has not come back")
-            state, reason = State.HOLDING, f"Codex has consolidated its memory since, {outcome}."
+            state, reason = State.HOLDING, f"Codex has rewritten its memory since, {outcome}."
         if decision.is_purged:
             reason = "Its text was purged, so a comeback cannot be noticed."
         elif decision.claims and decision.detail["left"]:
-            reason += f" {len(decision.detail['left'])} twin(s) were left in place, and do not count."
+            reason += " The similar lines that you left in place do not count."
         return Standing(decision, state, reason)
 
     @cached_property

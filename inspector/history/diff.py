@@ -2,34 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-
-from rapidfuzz.distance import Indel
 
 from inspector.history.graph import Graph, Node
 from inspector.model import Span
 from inspector.model.history import Change, Difference, Passage
-
-# Scripts without spaces are compared one character at a time.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W{_UNSPACED}]+(?:['’][^\W{_UNSPACED}]+)?|\S")
-_LONGEST_ALIGNED = 5_000  # words; aligning is quadratic
-
-
-def word_diff(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
-    """The spans of `old` that were removed, and those of `new` that were put in."""
-    before, after = list(_WORD.finditer(old)), list(_WORD.finditer(new))
-    if max(len(before), len(after)) > _LONGEST_ALIGNED:
-        return ((0, len(old)),), ((0, len(new)),)
-    removed: list[Span] = []
-    inserted: list[Span] = []
-    for edit in Indel.opcodes([word[0].casefold() for word in before], [word[0].casefold() for word in after]):
-        if edit.tag == "delete":
-            _extend(removed, old, before[edit.src_start].start(), before[edit.src_end - 1].end())
-        elif edit.tag == "insert":
-            _extend(inserted, new, after[edit.dest_start].start(), after[edit.dest_end - 1].end())
-    return tuple(removed), tuple(inserted)
+from inspector.text.word_diff import word_diff
 
 
 def compare(graph: Graph, first: int, last: int) -> tuple[list[Difference], int]:
@@ -97,9 +75,3 @@ def _cut(nodes: Sequence[Node], spans: Sequence[Span]) -> tuple[Passage, ...]:
         passages.append(Passage(node.entry.id, node.entry.text, tuple(span for span in own if span[0] < span[1])))
         offset += size + 1
     return tuple(passages)
-
-
-def _extend(spans: list[Span], text: str, start: int, end: int) -> None:
-    if spans and not text[spans[-1][1] : start].strip():
-        start = spans.pop()[0]
-    spans.append((start, end))

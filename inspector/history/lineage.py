@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from inspector.history.diff import word_diff
 from inspector.history.graph import Graph, Graphs, Node
 from inspector.history.linking import closest, text_key
 from inspector.history.timeline import FILES
 from inspector.model import SUMMARIES_FOLDER, SUMMARY_FILE, Action, Decision, Entry, InspectorError, Span, find_by_id
 from inspector.model.history import Change, Lineage, Link, Relation, Step, Wording
 from inspector.model.memory import POINTERS
+from inspector.text.word_diff import word_diff
 
 if TYPE_CHECKING:
     from inspector.context import Context

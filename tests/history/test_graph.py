@@ -3,10 +3,11 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inspector.history.diff import compare, word_diff
+from inspector.history.diff import compare
 from inspector.history.graph import Graph
 from inspector.history.timeline import from_rollout, read_copy
 from inspector.model.history import Change, Relation
+from inspector.text.word_diff import word_diff
 from tests.homes import summary_text
 
 CLAUSES = [
