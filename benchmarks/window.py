@@ -7,8 +7,8 @@ a scratch data folder. The homes are only read. Without REAL_HOME, its rows are 
   of five.
 - A click, on REAL_HOME once it is indexed: from the click until the page has all its answers and is painted. Up to ten
   rows are clicked in each of Review, Memory and Conversations, then each page again. The slowest kind's median counts.
-- A fix, on a copy of REAL_HOME: from Apply until the next row's detail is painted. Median of five. The JSON also has
-  the time until the queue is the new audit's.
+- A fix, on a copy of REAL_HOME: from Apply until the next row, which is unfolded, has its detail painted. Median of
+  five. The JSON also has the time until the queue is the new audit's.
 - Opening each page for the first time, on HOME and LARGE_HOME once they are indexed: measured like a click.
 - Stalls, on LARGE_HOME from an empty cache: the longest gap between ticks of a 5 ms timer on the UI thread, while the
   home is indexed and a script presses keys, types a search, scrolls, and changes pages, for up to a minute.
@@ -103,7 +103,8 @@ def fixes(window):
     yield from at_rest(window)
     rows, taken, settled = window.sheet.page.rows, [], []
     for _ in range(5):
-        key = leaves(rows.row_model.rows)[0]
+        key, following = leaves(rows.row_model.rows)[:2]
+        yield from timed(window, partial(rows.select, following))  # which unfolds its group
         yield from timed(window, partial(rows.select, key))
         window.activateWindow()
         yield window.isActiveWindow

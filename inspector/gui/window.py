@@ -143,7 +143,7 @@ class MainWindow(QMainWindow):
         self.host.stepped.connect(self._show_step)
         self.host.navigated.connect(self.go)
         self.session.updated.connect(self._show_session)
-        self.host.wrote.connect(lambda: self.sheet.spec is SEARCH and self.session.update_search())
+        self.host.wrote.connect(lambda: self.session.update_search() if self.sheet.spec is SEARCH else None)
         self.host.changed.connect(self._check_plugins)
         self._not_set_up = {spec.name for spec in self._plugins if spec.is_set_up}
         self._trail.clear()

@@ -261,7 +261,7 @@ class _KeyButton(Button):
     """Shows its key as a key cap."""
 
     def __init__(self) -> None:
-        super().__init__("", lambda: self._action and self._action.trigger())
+        super().__init__("", lambda: self._action.trigger() if self._action else None)
         self._action: QAction | None = None
         self._key = ""
         self.setProperty("keyed", True)
