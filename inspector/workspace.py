@@ -287,7 +287,7 @@ class Workspace:
         """Exposure and strength."""
         from inspector.usage.usage import Usage
 
-        return Usage(self._context)
+        return Usage(self._context, self.audit)
 
     @property
     def health(self) -> Health:

@@ -10,7 +10,7 @@ from inspector.blame.matching import MOST_SUSPECTS
 from inspector.context import Context
 from inspector.judge.answers import checked_words, object_with
 from inspector.judge.cases import TEXT, TEXTS, record
-from inspector.judge.sendable import Sendable, data_line, from_template, gives_orders
+from inspector.judge.sendable import Sendable, covered, data_line, from_template, gives_orders
 from inspector.model import Evidence, InspectorError
 from inspector.model.blame import Explanation, Refinement, Suspect
 from inspector.model.verdict import BadAnswer, Question, Recipient
@@ -29,6 +29,7 @@ def plan_refinement(context: Context, found: Explanation, recipient: Recipient |
     lines = tuple(line for line in found.considered[:_MOST_LINES] if not gives_orders(line.text))
     if not lines:
         raise InspectorError("No memory or instruction reached that task, so a model has nothing to rank.")
+    sendable.learn_from_sources(context.receipts(covered(context.store)).values())
     whole = context.conversations.full_text
     acts = [replace(act, text=sendable.text(whole(act), _ACT_LENGTH, thread_id)) for act in found.acts[-_MOST_ACTS:]]
     rows = [

@@ -16,7 +16,7 @@ from inspector.history.history import History
 from inspector.ledger.erasure import ERASED, Erasure
 from inspector.ledger.verdicts import VerdictTable
 from inspector.ledger.versions import Versions
-from inspector.model import MARK_ACTIONS, Decision, Detail, InspectorError
+from inspector.model import MARK_ACTIONS, Action, Decision, Detail, InspectorError
 from inspector.text.clauses import untagged
 from inspector.text.meaning import matches, terms
 from inspector.text.secrets import Secrets
@@ -73,7 +73,7 @@ def _wordings(decision: Decision, known: Secrets) -> list[str]:
     """A word or two cut from an entry would match everywhere, so then it is the entry's old text that goes."""
     if decision.action in MARK_ACTIONS:
         return [decision.text]
-    wordings = []
+    wordings = [decision.text] if decision.action is Action.REMEMBER and decision.undone else []
     for claim in decision.claims:
         secrets = [claim.entry_text[start:end] for start, end in known.find(claim.entry_text)]
         is_claim = len(terms(claim.text)) > 1 and not any(claim.text in secret for secret in secrets)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,8 +34,8 @@ class Usage:
     One object answers from one reading of the home, so keep it for a series of questions.
     """
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, audit: Callable[[], Audit]) -> None:
+        self._context, self._audit = context, audit
 
     def update(self, progress: Progress | None = None) -> list[Problem]:
         """Back-fill the history, and look through every conversation. It resumes where a cancelled run stopped."""
@@ -84,7 +84,8 @@ class Usage:
         """
         chosen = self.claims(SUMMARY_FILE) if entries is None else list(entries)
         receipts = self._context.receipts(chosen, progress)
-        claims = {each.id: claim for claim in (audit.claims if audit else ()) for each in (claim.entry, *claim.twins)}
+        audit = audit or self._audit()
+        claims = {each.id: claim for claim in audit.claims for each in (claim.entry, *claim.twins)}
         fine = {entry.id for entry in (audit.fine if audit else ())}
         scored = (self._strength(entry, receipts[entry.id]) for entry in chosen)
         found = (held_to(each, claims.get(each.entry), is_fine=each.entry in fine) for each in scored)

@@ -52,6 +52,7 @@ def plan_questions(
     turns: Sequence[Typed], told: Instructions, book: Book, sendable: Sendable, recipient: Recipient | None, room: int
 ) -> WishPlan:
     """`room` is the most tokens of turns in one question."""
+    sendable.learn(turn.text for turn in turns)
     due = [turn for turn in turns if turn.key not in book.asked and sendable.may_quote(turn.thread_id)]
     known = [wish for wish in book.wishes if wish.text and all(map(sendable.may_quote, wish.threads))]
     known.sort(key=lambda wish: (not wish.dismissal, -len(wish.threads), wish.id))

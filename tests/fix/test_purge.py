@@ -108,3 +108,12 @@ def test_a_longer_word_in_another_decision_is_not_taken_for_the_claim(home, work
     workspace.fixes.purge(demote(workspace, "into main.").id)
     undo(workspace, earlier)
     assert "Merge hotfixes into maintenance" in (home.store / "memory_summary.md").read_text()
+
+
+def test_purging_a_remember_erases_its_text_from_the_saved_versions(home, workspace):
+    home.summary(PYTEST)
+    decision = workspace.fixes.apply(workspace.fixes.plan(Request(Action.REMEMBER, wording=CLAIM)))
+    workspace.history.backfill()
+    undo(workspace)
+    workspace.fixes.purge(decision.id)
+    assert traces(workspace) == []

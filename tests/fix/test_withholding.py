@@ -172,3 +172,15 @@ def test_a_memory_for_one_project_is_delivered_the_same_way(orchard, workspace, 
     assert standing(workspace, decision).state is State.HOLDING
     edit(orchard.path / "config.toml", "memories = true", "memories = false")
     assert hook(pears) == ""
+
+
+def test_a_remembered_line_leaves_its_note_when_it_is_withheld(orchard, workspace, hook, trust, pears):
+    trust()
+    before = snapshot(orchard.path)
+    do(workspace, Action.REMEMBER, wording="Weigh medlars in grams.")
+    restrict(workspace, "medlars", pears)
+    assert "medlars" in hook(pears)
+    (note,) = orchard.store.rglob("*-inspector-remember-*.md")
+    assert "medlars" not in note.read_text()
+    undo(workspace), undo(workspace)
+    assert snapshot(orchard.path) == before

@@ -10,6 +10,7 @@ from inspector.context import Context
 from inspector.fix.plan.adding import with_preference
 from inspector.fix.plan.cutting import can_cut, stands_alone, statement_spans
 from inspector.fix.plan.memory_file import MemoryFile, editable_files
+from inspector.fix.plan.notes import REMEMBERED_SLUG
 from inspector.fix.plan.rewriting import is_restricted, limited, offer, one_line, remainder, reworded
 from inspector.fix.plan.twins import Claim, Found, TwinFinder, is_ticked, names_twin
 from inspector.fix.plan.withholding import Withholding
@@ -247,7 +248,8 @@ class Proposal:
         return () if found.entry.text == self.newer else found.spans
 
     def _is_withheld(self, found: Found) -> bool:
-        return found.claim.gone in self.withholding.texts and must_not_name(found.entry)
+        reaches_summary = must_not_name(found.entry) or REMEMBERED_SLUG in found.entry.file
+        return reaches_summary and found.claim.gone in self.withholding.texts
 
     def _span(self, entry: Entry) -> Span:
         start, end = self.request.span or (0, len(entry.text))
