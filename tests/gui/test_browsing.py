@@ -55,6 +55,14 @@ def test_memory_opens_on_what_is_sent_and_holds_all_the_rest(open_window, orchar
     assert titles(ui.page.rows) == ["Use kilograms."]
 
 
+def test_a_task_group_is_one_row_whose_count_matches(open_window, orchard):
+    ui = open_window(orchard.path, page="memory")
+    ui.click_row("Looked up when needed")
+    assert [row.title for row in ui.page.tree.current().children] == ["Labels", "Orders", "Checks"]
+    ui.click_row("Orders")
+    assert ui.page.tree.current().badge == str(len(titles(ui.page.rows)))
+
+
 def test_links_lead_down_the_chain_and_up_again(open_window, orchard):
     ui = open_window(orchard.path)
     ui.click("↓  Rollout summary")
@@ -219,12 +227,30 @@ def test_a_model_ranks_the_suspects_after_consent(open_window, orchard, tmp_path
     assert ui.shows("It names the database.")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Codex is a script")
-def test_a_suspect_is_replayed_side_by_side(open_window, orchard, tmp_path):
-    (codex := tmp_path / "program").write_text(f"#!{sys.executable}{APP_SERVER}")
-    codex.chmod(0o755)
+def with_codex(orchard, program, script):
+    if sys.platform == "win32":
+        pytest.skip("the stand-in for Codex is a script")
+    program.write_text(f"#!{sys.executable}{script}")
+    program.chmod(0o755)
     with orchard.open() as workspace:
-        workspace.settings.set("codex.binary", str(codex))
+        workspace.settings.set("codex.binary", str(program))
+
+
+def test_stopping_a_replay_keeps_the_prompt(open_window, orchard, tmp_path):
+    with_codex(orchard, tmp_path / "program", APP_SERVER.replace("turn/completed", "turn/pondering"))
+    ui = open_window(orchard.path)
+    ui.click("Try without it")
+    ui.type("Ship the fix.")
+    ui.click("Continue")
+    ui.button("Send").click()
+    ui.wait(lambda: ui.shows("Waiting for Codex: 1 of 6"))
+    ui.click("Stop")
+    assert ui.shows("Ship the fix.") and not ui.host.is_running("replay")
+    ui.click("Cancel")
+
+
+def test_a_suspect_is_replayed_side_by_side(open_window, orchard, tmp_path):
+    with_codex(orchard, tmp_path / "program", APP_SERVER)
     ui = blamed(open_window, orchard)
     ui.click_row(MONGO)
     ui.click("Try this task without")

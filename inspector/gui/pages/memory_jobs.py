@@ -141,10 +141,15 @@ def _parts(workspace: Workspace) -> dict[str, list[Entry]]:
     return parts
 
 
+def _section(entry: Entry) -> object:
+    if entry.file == RAW_MEMORIES_FILE and entry.thread_id:
+        return entry.thread_id
+    return entry.section[:1] if entry.file in _BY_SECTION else None
+
+
 def _runs(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     """A file's entries in pieces that can each be drawn at once."""
-    by_section = entries[0].file in _BY_SECTION
-    for _, section in groupby(entries, lambda entry: (entry.thread_id or entry.section[:1]) if by_section else None):
+    for _, section in groupby(entries, _section):
         run: list[Entry] = []
         letters = 0
         for entry in section:
@@ -171,7 +176,9 @@ def _caption(entries: Sequence[Entry]) -> str:
     first, number = entries[0], count(len(entries), "memory", "memories")
     if is_rule_file(first.file):
         return dotted(f"Sent only in {_title(first)}", number)
-    return dotted(_purpose(first), number, first.file)
+    if first.is_sent:
+        return dotted(SENT, number, first.file)
+    return dotted(number, first.file, _title(first) if first.file in _BY_SECTION else "")
 
 
 def _file_rows(files: dict[str, list[Row]], *, folded: bool) -> list[Row]:
@@ -184,9 +191,8 @@ def _file_rows(files: dict[str, list[Row]], *, folded: bool) -> list[Row]:
         )
         folders.setdefault("" if folder == "extensions" else folder, []).append(row)
     loose = folders.pop("", [])
-    if len(folders) == 1 and not loose:  # a heading over a single folder would only cost a click
-        return folders.popitem()[1]
-    return [*loose, *(_group(name, name, rows, folded=folded) for name, rows in folders.items())]
+    rows = [*loose, *(_group(name, name, rows, folded=folded) for name, rows in folders.items())]
+    return list(rows[0].children) if len(rows) == 1 and rows[0].children else rows  # a lone heading only costs a click
 
 
 def _group(key: str, title: str, rows: list[Row], *, folded: bool) -> Row:

@@ -102,7 +102,8 @@ class SearchPage(EntryPage):
         found = await self.host.run(search, self._query, _LIMIT, failed=self._state.show_error, key="search")
         fresh, self._shown, better = self._query != self._shown, self._query, found.suggestion
         groups = {title: tuple(_row(hit) for hit in found.hits if _group(hit) == title) for title in _GROUPS}
-        rows = [Row(title, title, badge=str(len(each)), children=each) for title, each in groups.items() if each]
+        best = "best " if len(found.hits) == _LIMIT else ""
+        rows = [Row(title, title, badge=f"{best}{len(each)}", children=each) for title, each in groups.items() if each]
         self.rows.set_rows(rows, fresh=fresh)
         if found.hits:
             self._state.show_content()
