@@ -50,7 +50,6 @@ def test_memory_opens_on_what_is_sent_and_holds_all_the_rest(open_window, orchar
     assert "Always run pytest -q before committing." in titles(ui.page.rows)
     with orchard.open() as workspace:
         assert sum(int(row.badge) for row in ui.page.tree.row_model.rows) == len(workspace.entries())
-    ui.click_row("Notes left for Codex")
     ui.click_row("units.md")
     assert titles(ui.page.rows) == ["Use kilograms."]
 

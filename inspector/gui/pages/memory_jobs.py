@@ -71,7 +71,7 @@ class Part(NamedTuple):
 
 
 def memory_tree(workspace: Workspace, wanted: Filter) -> Tree:
-    """What Codex is sent comes first. Of the rest, only the headings show until a filter is set."""
+    """What Codex is sent comes first. Its long records stay folded until a filter is set."""
     passes, folded = _test(workspace, wanted), not any(wanted)
     files: dict[str, dict[str, list[Row]]] = {title: {} for title in (SENT, WITHHELD, *_LAYERS.values())}
     for key, entries in _parts(workspace).items():
@@ -79,10 +79,12 @@ def memory_tree(workspace: Workspace, wanted: Filter) -> Tree:
             row = Row(key, _title(entries[0]), badge=f"{number:,}", data=number)
             files[_purpose(entries[0])].setdefault(entries[0].file, []).append(row)
     sent, withheld = ([row for rows in files.pop(title).values() for row in rows] for title in (SENT, WITHHELD))
+    notes = _file_rows(files.pop(_LAYERS[Layer.NOTES]), folded=folded)
     groups = [
         sent[0]._replace(title=SENT, icon="memory") if len(sent) == 1 else _group(SENT, SENT, sent, folded=False),
         _group(WITHHELD, WITHHELD, withheld, folded=False),
         *(_group(title, title, _file_rows(each, folded=folded), folded=folded) for title, each in files.items()),
+        _group(Layer.NOTES, _LAYERS[Layer.NOTES], notes, folded=False),
     ]
     return Tree([row for row in groups if row.data], *_choices(workspace), len(workspace.entries()))
 
