@@ -66,11 +66,6 @@ def prepare_audit(workspace: Workspace) -> None:
     workspace.audit(report_progress)
 
 
-def export_report(workspace: Workspace, path: Path, format: str, share: bool, show_secrets: bool) -> Path:
-    report_progress("Writing the report", 0, 0)
-    return workspace.export(path, format, share=share, show_secrets=show_secrets, progress=report_progress)
-
-
 def rule_summaries(workspace: Workspace) -> list[tuple[str, str, str]]:
     """The name and title of each rule, and what it finds. A plugin's Rule may not be picklable."""
     return [(rule.name, rule.title, rule.finds) for rule in workspace.rules()]
