@@ -21,6 +21,7 @@ from inspector.text.tokens import LONGEST_TEXT, lowered, spellings, stem, tokens
 
 _PASTED = re.compile(r"^[ \t]{0,3}>.*|```(?:[^`]|`(?!``))*+(?:```)?", re.MULTILINE)
 _READS_MEMORY = re.compile(r"memories(?:_v2)?[/\\]|MEMORY\.md|memory_summary|rollout_summaries")
+_FOUND_MEMORY = ("memory_summary.md:", "MEMORY.md:", "raw_memories.md:")  # as a search of a wider folder prints it
 _WORD = re.compile(r"[a-z]+|[^\W_a-z]{1,4}")
 _SHORT_TURN = 300  # characters that are read as one thought
 _EXCERPT = 400  # characters of a turn that a quote shows
@@ -209,6 +210,8 @@ class Transcript:
             return bool(_READS_MEMORY.search(turn.text))
         if turn.channel is not Channel.TOOL_OUTPUT:
             return False
+        if any(name in turn.text for name in _FOUND_MEMORY):
+            return True
         # Calls made side by side come first, and then all their outputs.
         before = (self.turns[position] for position in range(turn.number - 1, -1, -1))
         calls = dropwhile(lambda each: each.channel is not Channel.TOOL_CALL, before)

@@ -139,9 +139,13 @@ def test_a_quote_from_a_long_turn_is_a_verbatim_excerpt(home):
     assert quote.text[slice(*quote.span)] == "Keep the legend outside the plot"
 
 
-def test_a_tool_that_reads_the_memory_is_no_evidence(home):
+@pytest.mark.parametrize(
+    ("command", "place"),
+    [("rg storage ~/.codex/memories/MEMORY.md", "12"), ("rg -n storage ~", "/u/.codex/memories/memory_summary.md:12")],
+)
+def test_a_tool_that_reads_the_memory_is_no_evidence(home, command, place):
     claim = "The user prefers MongoDB for storage."
-    reading = tool("rg storage ~/.codex/memories/MEMORY.md", f"12: - {claim}")
+    reading = tool(command, f"{place}: - {claim}")
     home.thread(user("Sketch the table."), reading, signals=[claim])
     home.summary(claim)
     workspace = home.open()
