@@ -65,12 +65,17 @@ def test_the_next_rows_pane_ends_up_current_although_it_shows_before_the_new_aud
 
 
 def test_search_results_follow_a_fix_and_its_undo(ui):
-    hits = found(ui, "skip").count("memory_summary.md")
-    assert hits
+    def hits():
+        rows = ui.find(RowList).rows()
+        return sum(bool(row.data.entry) for row in rows if not row.children)
+
+    found(ui, "skip")
+    before = hits()
     ui.press("Ctrl+1", "D", "Return")
-    assert found(ui, "skip").count("memory_summary.md") < hits
+    found(ui, "skip")
+    assert hits() < before
     ui.press("Down", "Ctrl+Z", "Return")
-    assert ui.text().count("memory_summary.md") == hits
+    assert hits() == before
 
 
 def test_open_search_results_and_every_view_follow_a_change_on_disk(open_window, orchard):
