@@ -5,8 +5,9 @@ Only `ask` sends anything, and it sends the very plan that it is given. Nothing 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from inspector.storage.cache import load_cached, save_cached
 from inspector.storage.files import stamp as file_stamp
 from inspector.text.cues import cues
 from inspector.text.meaning import fingerprint
+from inspector.text.secrets import MASK, Secrets
 from inspector.trace.saved import code_stamp
 from inspector.wishes.answers import Intake
 from inspector.wishes.book import THREADS_NEEDED, Book, Kept
@@ -41,6 +43,7 @@ class _Threads:
     copies: list[Copy]
     signals: dict[str, list[Signal]]
     candidates: list[Candidate]
+    secrets: Secrets  # those that any turn gives away
 
 
 class Wishes:
@@ -51,7 +54,7 @@ class Wishes:
         """What a model has found, most urgent first, and candidates from the turns that none has read."""
         threads, book = self._threads(progress), Book(self._context)
         told = Instructions(self._context, threads.copies)
-        found = [wish for wish, _ in _wishes(threads, told, book)]
+        found = [wish for wish, _ in _wishes(threads, told, book, self._context.secrets)]
         found.sort(key=lambda wish: (tuple(WishState).index(wish.state), -_weight(wish)))
         return WishList(
             tuple(wish for wish in found if not wish.is_dismissed),
@@ -72,6 +75,10 @@ class Wishes:
         """For `fixes.plan`: remember the wish, in its own words or in `wording`."""
         book = Book(self._context)
         wish, kept = self._one(wish_id, book)
+        if MASK in (wish.text if wording is None else wording):
+            raise InspectorError(
+                f"The wish holds a secret, which Codex would send to its model. Word it without {MASK} (`--as TEXT`)."
+            )
         if wording is not None and wording.strip() not in ("", wish.text):
             kept.links.append((Bearing.HOLDS, " ".join(wording.split())))  # it counts once Codex is sent such a line
             book.save([kept])
@@ -120,7 +127,11 @@ class Wishes:
             turns, copies = read_threads(context, progress)
             known = found.signals if found else {}
             signals = {turn.key: known[turn.key] if turn.key in known else [*signals_in(turn.text)] for turn in turns}
-            found = _Threads(stamp, turns, copies, signals, find_candidates(turns, signals))
+            secrets = Secrets.of(*(turn.text for turn in turns if turn.key not in known))
+            if found:
+                is_whole = known.keys() <= signals.keys()  # else a secret must go with its deleted conversation
+                secrets |= found.secrets if is_whole else Secrets.of(*(turn.text for turn in turns))
+            found = _Threads(stamp, turns, copies, signals, find_candidates(turns, signals), secrets)
             save_cached(path, found, code)
         return found
 
@@ -130,7 +141,7 @@ class Wishes:
 
     def _one(self, wish_id: str, book: Book) -> tuple[Wish, Kept]:
         threads = self._threads(None)
-        listed = _wishes(threads, Instructions(self._context, threads.copies), book)
+        listed = _wishes(threads, Instructions(self._context, threads.copies), book, self._context.secrets)
         if found := find_by_id(listed, wish_id, "wishes", lambda pair: pair[0].id):
             return found
         raise InspectorError(f"No wish has the id {wish_id!r}. `wishes --all` shows the ids.")
@@ -138,7 +149,7 @@ class Wishes:
     def _mark(self, wish_id: str, *, dismissed: bool) -> Wish:
         book = Book(self._context)
         wish, kept = self._one(wish_id, book)
-        kept.dismissal = fingerprint(wish.text) if dismissed else ""
+        kept.dismissal = fingerprint(kept.text or wish.text) if dismissed else ""
         if dismissed or kept.kind or kept.links:
             book.save([kept])
         else:
@@ -146,12 +157,14 @@ class Wishes:
         return replace(wish, is_dismissed=dismissed)
 
 
-def _wishes(threads: _Threads, told: Instructions, book: Book) -> list[tuple[Wish, Kept]]:
+def _wishes(threads: _Threads, told: Instructions, book: Book, secrets: Secrets) -> list[tuple[Wish, Kept]]:
     """The kept ones that are due, and as many candidates as there is room for."""
     lapses = {label(lapse.text): lapse for lapse in told.lapses}
+    mask = cache((secrets | threads.secrets).mask)
 
     def today(kept: Kept) -> tuple[Wish, Kept]:
-        return as_of_today(kept, told, next((each for name, each in lapses.items() if name in kept.lapsed), None)), kept
+        lapse = next((each for name, each in lapses.items() if name in kept.lapsed), None)
+        return _masked(as_of_today(kept, told, lapse), mask), kept
 
     found = [
         today(kept)
@@ -164,6 +177,17 @@ def _wishes(threads: _Threads, told: Instructions, book: Book) -> list[tuple[Wis
     dismissed = [kept for kept in book.wishes if kept.dismissal]
     new = (each for each in _candidates(threads, told, book) if not any(kept.takes_in(each) for kept in dismissed))
     return [*found, *map(today, islice(new, max(room, 0)))]
+
+
+def _masked(wish: Wish, mask: Callable[[str], str]) -> Wish:
+    return replace(
+        wish,
+        text=mask(wish.text),
+        quotes=tuple(replace(quote, text=mask(quote.text)) for quote in wish.quotes),
+        held_by=tuple(replace(line, text=mask(line.text)) for line in wish.held_by),
+        against=tuple(replace(line, text=mask(line.text)) for line in wish.against),
+        lapse=wish.lapse and replace(wish.lapse, text=mask(wish.lapse.text)),
+    )
 
 
 def _candidates(threads: _Threads, told: Instructions, book: Book) -> Iterator[Kept]:
