@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inspector.extension.changed_words import Edit, abridged, changed_words, exact_lines, rewritten
-from inspector.model import NOTES_FOLDER, SUMMARY_FILE, Action
+from inspector.model import NOTES_FOLDER, OWN_NOTE_SLUG, SUMMARY_FILE, Action
 from inspector.model.memory import RESTRICTED
 from inspector.model.plan import Change, Plan, TrimPlan, Twin
 from inspector.model.room import Cut
@@ -126,7 +126,8 @@ def if_ticked(twin: Twin) -> str:
 
 def _is_our_note(plan: Plan, change: Change) -> bool:
     is_whole = (change.after if plan.undoes else change.before) is None
-    return is_whole and NOTES_FOLDER in change.file and plan.decision.id in change.path.name
+    is_overruled = plan.decision.action is Action.REMEMBER and OWN_NOTE_SLUG in change.path.name
+    return NOTES_FOLDER in change.file and (is_overruled or (is_whole and plan.decision.id in change.path.name))
 
 
 def _place(change: Change) -> str:

@@ -17,6 +17,7 @@ from inspector.ledger.erasure import ERASED, Erasure
 from inspector.ledger.verdicts import VerdictTable
 from inspector.ledger.versions import Versions
 from inspector.model import MARK_ACTIONS, Action, Decision, Detail, InspectorError
+from inspector.projects.rules import rule_entries
 from inspector.text.clauses import untagged
 from inspector.text.meaning import matches, terms
 from inspector.text.secrets import Secrets
@@ -32,9 +33,8 @@ def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], 
     """
     if decision.is_purged:
         raise InspectorError(f"The decision {decision.id} has already been purged.")
-    kept = {name: value for name, value in decision.detail.items() if name in _NO_TEXT}
-    undone = decision.undone or (datetime.now(UTC) if decision.action in MARK_ACTIONS else None)
-    purged = replace(decision, text=ERASED, entry=None, detail=cast(Detail, {**kept, "purged": True}), undone=undone)
+    _refuse_while_delivered(context, decision)
+    purged = _remains(decision)
     ledger, versions = context.ledger, Versions(context.ledger, context.home.layout.value)
     with sole_writer(context):
         known = _known_secrets(context, versions)
@@ -60,6 +60,27 @@ def purge(context: Context, decision: Decision, more: Callable[[Callable[[str], 
                 if (changed := purged if other.id == decision.id else _scrubbed(other, erasure)) != other:
                     ledger.save(changed)
     return purged
+
+
+def _refuse_while_delivered(context: Context, decision: Decision) -> None:
+    """A withheld rule's file is the only copy of a memory in use, so a purge can neither erase it nor leave it."""
+    if decision.undone or decision.action not in (Action.RESTRICT, Action.REMEMBER, Action.WITHHOLD):
+        return
+    texts = {decision.text, *decision.detail.get("withheld", ()), *(claim.text for claim in decision.claims)}
+    if ids := [rule.id for rule in rule_entries(context.data) if rule.text in texts]:
+        raise InspectorError(
+            "Nothing was purged: the guard still delivers this rule, from the only copy there is. "
+            f"Remove the rule first (`demote {' '.join(ids)}`), and purge that decision."
+        )
+
+
+def _remains(decision: Decision) -> Decision:
+    """A standing exclusion loses only the memories that it took out, so that it holds and can still be lifted."""
+    if decision.action is Action.EXCLUDE and not decision.undone:
+        return replace(decision, detail={**decision.detail, "claims": [], "left": []})
+    kept = {name: value for name, value in decision.detail.items() if name in _NO_TEXT}
+    undone = decision.undone or (datetime.now(UTC) if decision.action in MARK_ACTIONS else None)
+    return replace(decision, text=ERASED, entry=None, detail=cast(Detail, {**kept, "purged": True}), undone=undone)
 
 
 def _known_secrets(context: Context, versions: Versions) -> Secrets:

@@ -13,7 +13,7 @@ from inspector.fix.files import real
 from inspector.fix.plan.forget import known_threads, switched_back_on
 from inspector.fix.undo.undoing import load_weaves
 from inspector.fix.undo.weave import Weave
-from inspector.history.comebacks import comebacks, dropped
+from inspector.history.comebacks import comebacks, dropped, remembered
 from inspector.model import (
     HANDBOOK_FILE,
     MARK_ACTIONS,
@@ -54,10 +54,11 @@ def request_again(context: Context, prefix: str, codex: str | None) -> Request:
     if standing.state is not State.CAME_BACK:
         raise InspectorError(f"The decision {decision.id} is {standing.state}: nothing has come back.")
     only_demotes = decision.action in (*FORGETTING, Action.REMEMBER, Action.TRIM) and standing.returned
+    wordings = {made.id: made.text for made in remembered(context.ledger.decisions())}
     return Request(
         Action.DEMOTE if only_demotes else decision.action,
         standing.returned,
-        wording=detail.get("new_text", ""),
+        wording=wordings.get(decision.id) or detail.get("new_text", ""),
         project=detail.get("project", ""),
         to=detail.get("target"),
         thread=detail.get("thread", ""),
@@ -86,7 +87,7 @@ class _Watch:
         if decision.action in FORGETTING and (threads := switched_back_on(self._context, self._threads, decision)):
             ids = ", ".join(thread.id for thread in threads)
             return Standing(decision, State.CAME_BACK, f"Codex draws memory from the thread or a fork of it: {ids}.")
-        if decision.action is Action.REMEMBER and decision in self._dropped:
+        if decision.action is Action.REMEMBER and decision.id in self._dropped:
             return Standing(decision, State.CAME_BACK, "Codex is no longer sent what you asked it to remember.")
         if decision.action in (Action.WITHHOLD, Action.RESTORE) or (
             decision.action is Action.REMEMBER and "withheld" in decision.detail
@@ -108,8 +109,8 @@ class _Watch:
         return Standing(decision, state, reason)
 
     @cached_property
-    def _dropped(self) -> list[Decision]:
-        return dropped(self.decisions, self._context.store, rule_entries(self._context.data))
+    def _dropped(self) -> set[str]:
+        return {made.id for made in dropped(self.decisions, self._context.store, rule_entries(self._context.data))}
 
     @cached_property
     def _comebacks(self) -> list[Comeback]:

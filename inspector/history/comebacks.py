@@ -64,26 +64,38 @@ def must_not_name(entry: Entry) -> bool:
     return entry.is_sent and entry.kind is not Kind.TOPIC
 
 
+def remembered(decisions: Sequence[Decision]) -> Iterator[Decision]:
+    """Each standing remember with its `text` as the user last worded it, unless a later fix of theirs took it out."""
+    standing = [made for made in decisions if not made.undone]
+    for position, made in enumerate(standing):
+        if made.action is not Action.REMEMBER:
+            continue
+        wording = made.text
+        for later, claim in ((fix, claim) for fix in standing[position + 1 :] for claim in fix.claims):
+            if wording and _says(wording, split_scope(claim.entry_text)[1]):
+                reworded = split_scope(claim.entry_text.replace(claim.text, claim.new_text, 1))[1]
+                wording = reworded if later.action is Action.REWORD else ""
+        if wording and ERASED not in wording:
+            yield replace(made, text=wording)
+
+
 def dropped(decisions: Sequence[Decision], store: Store, rules: Iterable[Entry]) -> list[Decision]:
-    """What the user had remembered, and Codex is no longer sent, unless a later fix of their own took it out."""
+    """What is `remembered`, and Codex is no longer sent."""
     from inspector.codex.injection import as_sent
 
     first, last = as_sent(read_file(store.root / SUMMARY_FILE) or b"").cut_lines or (0, 0)
     summary = (entry for entry in store.by_file.get(SUMMARY_FILE, ()) if not first <= entry.line <= last)
-    texts = [(entry.projects, in_one_line(entry)) for entry in (*summary, *rules) if makes_claims(entry)]
+    texts = [(entry.projects, *split_scope(in_one_line(entry))) for entry in (*summary, *rules) if makes_claims(entry)]
     found = []
-    for made in (made for made in reversed(decisions) if not made.undone):
-        if made.action is Action.REMEMBER and made.store == store.layout and ERASED not in made.text:
-            project = made.detail.get("project", "")
-            own = (
-                words
-                for projects, text in texts
-                for owner, words in [split_scope(text)]
-                if owner in ("", project) and (not projects or project in projects)
-            )
-            found += [] if any(_says(made.text, text) for text in own) else [made]
-        texts += [((), claim.entry_text) for claim in made.claims]
-    return found[::-1]
+    for made in (made for made in remembered(decisions) if made.store == store.layout):
+        project = made.detail.get("project", "")
+        own = (
+            words
+            for projects, owner, words in texts
+            if owner in ("", project) and (not projects or project in projects)
+        )
+        found += [] if any(_says(made.text, text) for text in own) else [made]
+    return found
 
 
 def _says(wording: str, text: str) -> bool:

@@ -68,13 +68,14 @@ class MarkBook:
         return self._place()[1]
 
     def _remembered(self) -> list[str]:
-        standing = (made for made in self._context.ledger.decisions() if not made.undone)
-        wordings = [made.text for made in standing if made.action is Action.REMEMBER]
-        if not wordings:
+        decisions = self._context.ledger.decisions()
+        if not any(made.action is Action.REMEMBER for made in decisions):
             return []
+        from inspector.history.comebacks import remembered
         from inspector.projects.rules import split_scope
         from inspector.text.meaning import restates
 
+        wordings = [made.text for made in remembered(decisions)]
         sent = (entry for entry in self._context.store.by_file.get(SUMMARY_FILE, ()) if not entry.lead_ins)
         return [each.id for each in sent if any(restates(text, split_scope(each.text)[1]) for text in wordings)]
 

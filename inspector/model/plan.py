@@ -21,7 +21,8 @@ _MOST_FILES = 4
 PURGE_WARNING = (
     "Its text, receipt, saved versions and undo data are erased from the ledger, and the cache is emptied. "
     "The plugins' copies go too, also in curated files. "
-    "It can then be neither undone nor watched. Codex's own files are not touched."
+    "It can then be neither undone nor watched. Codex's own files are not touched. "
+    "A rule that the guard delivers must be removed first. An exclusion keeps its name and holds until you undo it."
 )
 
 

@@ -131,3 +131,24 @@ def test_a_thread_that_is_switched_on_again_is_a_comeback(home, workspace, exclu
     assert standing(workspace, decision).state == "came-back"
     workspace.fixes.apply(workspace.fixes.plan_again(decision.id))
     assert home.modes() == [OFF, OFF]
+
+
+def test_undoing_the_first_decision_lifts_it_with_the_threads_added_since(home, workspace, exclude):
+    before = snapshot(home.store)
+    first = workspace.fixes.apply(exclude(project="/srv/orchard"))
+    home.listed()
+    plan = exclude(repeats=first.id)
+    added = workspace.fixes.apply(workspace.fixes.replan(plan, also=[plan.twins[-1].id]))
+    assert added.id in workspace.fixes.plan_undo(first.id).warnings[-1]
+    undo(workspace, first)
+    assert (home.modes(), snapshot(home.store)) == ([ON] * 3, before)
+    assert standing(workspace, added).state == "undone"
+
+
+def test_a_purge_erases_its_memories_and_leaves_it_standing(home, workspace, exclude):
+    plan = exclude(project="/srv/orchard")
+    decision = workspace.fixes.apply(workspace.fixes.replan(plan, also=[plan.twins[-1].id]))
+    assert "MongoDB" not in repr(workspace.fixes.purge(decision.id))
+    assert workspace.room.exclusions()[0].target.project == "/srv/orchard"
+    undo(workspace, decision)
+    assert home.modes() == [ON, ON] and "orchard" not in repr(workspace.fixes.purge(decision.id))

@@ -105,3 +105,33 @@ def test_it_offers_to_replace_what_it_contradicts_or_repeats(orchard, workspace)
 def test_bad_text_is_refused(orchard, workspace, wording, cause):
     with pytest.raises(InspectorError, match=cause):
         remember(workspace, wording)
+
+
+def test_a_reworded_line_is_watched_and_put_back_in_its_new_words(orchard, workspace):
+    decision, new = remember(workspace, "Weigh the medlars in grams."), "Weigh the medlars in ounces."
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.REWORD, [find(workspace, "medlars")], wording=new)))
+    assert remembered(workspace._context).ok and workspace.marks.current()[find(workspace, new).id].kept
+    orchard.summary(PYTEST)
+    assert standing(workspace, decision).label == "dropped" and new in remembered(workspace._context).text
+    workspace.fixes.apply(workspace.fixes.plan_again(decision.id))
+    assert new in orchard.file.read_text() and remembered(workspace._context).ok
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_remembering_a_demoted_claim_takes_back_its_note_and_no_undo_doubles_it(orchard, workspace, first):
+    before = snapshot(orchard.path)
+    made = [demote(workspace, "MongoDB"), remember(workspace, MONGO)]
+    assert not notes(orchard.store)
+    assert not workspace.fixes.plan_undo(made[first].id).warnings
+    undo(workspace, made.pop(first))
+    assert (orchard.file.read_text().count(MONGO), len(notes(orchard.store))) == (1 - first, first)
+    undo(workspace, made.pop())
+    assert snapshot(orchard.path) == before
+
+
+def test_a_note_keeps_the_claims_that_are_not_remembered_again(orchard, workspace):
+    both = [find(workspace, "MongoDB"), find(workspace, "pytest")]
+    workspace.fixes.apply(workspace.fixes.plan(Request(Action.DEMOTE, both)))
+    remember(workspace, MONGO)
+    (note,) = notes(orchard.store)
+    assert "pytest" in note and "MongoDB" not in note

@@ -184,3 +184,14 @@ def test_a_remembered_line_leaves_its_note_when_it_is_withheld(orchard, workspac
     assert "medlars" not in note.read_text()
     undo(workspace), undo(workspace)
     assert snapshot(orchard.path) == before
+
+
+def test_a_rule_is_purged_only_once_it_is_removed(orchard, workspace, hook, trust, pears):
+    trust()
+    decision = restrict(workspace, "Friday", pears)
+    (rule,) = workspace.withheld()
+    with pytest.raises(InspectorError, match=f"demote {rule.id}"):
+        workspace.fixes.purge(decision.id)
+    assert FRIDAY in hook(pears)
+    workspace.fixes.purge(do(workspace, Action.DEMOTE, rule.id).id)
+    assert not any(b"on a Friday" in path.read_bytes() for path in workspace.data.rglob("*") if path.is_file())

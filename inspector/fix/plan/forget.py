@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from inspector.codex.databases import read_threads
@@ -71,19 +71,19 @@ def switch(thread: Thread, *, disable: bool) -> ThreadChange:
 
 
 def threads_to_include(
-    context: Context, decision: Decision, codex: str | None
+    context: Context, decisions: Sequence[Decision], codex: str | None
 ) -> tuple[tuple[ThreadChange, ...], str | None]:
-    """What undoing a decision switches back on, and the Codex to do it with.
+    """What undoing the decisions switches back on, and the Codex to do it with.
 
     A thread that another standing decision also forgot stays off until that one is undone too.
     """
-    mine = decision.detail.get("threads", ())
+    mine = {thread_id: made for made in decisions for thread_id in made.detail.get("threads", ())}
     if not mine:
         return (), None
-    held, known = held_off(context, but=[decision.id]), known_threads(context)
+    held, known = held_off(context, but=[made.id for made in decisions]), known_threads(context)
     threads = (known[thread_id] for thread_id in mine if thread_id in known and thread_id not in held)
     changes = tuple(switch(thread, disable=False) for thread in threads if thread.memory_mode == "disabled")
-    return changes, users_codex(context, decision, codex) if changes else None
+    return changes, users_codex(context, mine[changes[-1].thread_id], codex) if changes else None
 
 
 def held_off(context: Context, but: Collection[str]) -> set[str]:

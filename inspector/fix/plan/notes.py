@@ -100,6 +100,13 @@ def note_text(
     return "\n\n".join(lines) + "\n" if lines else ""
 
 
+def without_claims(note: str, claims: Iterable[Retired], secrets: Secrets) -> str:
+    """A note of ours without the lines that withdraw these claims."""
+    names = [f' "{_named(claim, secrets | Secrets.of(claim.entry_text))}"' for claim in claims]
+    lines = [line for line in note.splitlines() if line and not line[max(line.find(' "'), 0) :].startswith((*names,))]
+    return "\n\n".join(lines) + "\n" if lines else ""
+
+
 def quotable(text: str, secrets: Secrets, span: Span | None = None) -> str:
     """The text, or its `span`, as one short line without secrets. A secret that the span cuts through is masked too."""
     start, end = span or (0, len(text))

@@ -22,7 +22,7 @@ from inspector.fix.plan.memory_file import MemoryFile
 from inspector.fix.plan.moving import instructions_file, moved
 from inspector.fix.plan.notes import note_name, note_text, remembered_note
 from inspector.fix.plan.proposal import Proposal
-from inspector.fix.plan.remembering import remember
+from inspector.fix.plan.remembering import overruled_notes, remember
 from inspector.fix.plan.resting import offer_resting
 from inspector.fix.plan.rewriting import is_restricted, one_line, remainder
 from inspector.fix.plan.twins import Found, is_ticked
@@ -223,6 +223,7 @@ def assemble(
     if request.action is Action.REMEMBER and not request.project:
         name, text = remembered_note(decision.id, decision.time, request.wording)
         notes[name], decision = text, replace(decision, detail={**decision.detail, "note_file": name})
+        changes += overruled_notes(context, request.wording)
     changes += [
         change(home, home.store_path(layout) / name, None, text.encode())
         for layout in stores

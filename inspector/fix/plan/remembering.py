@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from inspector.codex.injection import as_sent
+from inspector.context import Context
+from inspector.fix.files import change, exact_bytes, exact_text
 from inspector.fix.plan.cutting import can_cut
-from inspector.fix.plan.notes import REMEMBERED_SLUG
+from inspector.fix.plan.notes import REMEMBERED_SLUG, without_claims
 from inspector.fix.plan.proposal import Proposal
 from inspector.fix.plan.rewriting import limited, remainder
 from inspector.fix.plan.twins import Claim, Found
 from inspector.history.comebacks import makes_claims
 from inspector.model import Entry, InspectorError, Kind
 from inspector.model.decision import Retired
+from inspector.model.plan import Change
 from inspector.projects.ownership import all_among
 from inspector.projects.rules import is_rule_file, split_scope
+from inspector.storage.files import read_file
 from inspector.text.context import in_one_line
-from inspector.text.meaning import Candidates, Relation, at_odds, compare
+from inspector.text.meaning import Candidates, Relation, at_odds, compare, restates
 
 _MOST_COMPARED = 200
 _ALIKE = 0.45  # the likeness from which an entry is worth showing, though the comparison is unsure
@@ -38,6 +43,19 @@ def remember(proposal: Proposal) -> None:
     if line in sent.head + sent.tail and any(in_one_line(entry) == line for entry in summary.entries):
         raise InspectorError("The summary already says exactly this.")
     proposal.preferences.append(f"- {line}")
+
+
+def overruled_notes(context: Context, wording: str) -> Iterator[Change]:
+    """Take back what our earlier notes say against words that are now to hold everywhere."""
+    for made in (made for made in context.ledger.decisions() if not made.undone):
+        claims = [claim for claim in made.claims if not claim.lead_ins and restates(claim.text, wording)]
+        if not claims:
+            continue
+        path = context.home.store_path() / made.detail["note_file"]
+        before = read_file(path)
+        after = exact_bytes(without_claims(exact_text(before or b""), claims, context.secrets))
+        if before and after != before:
+            yield change(context.home, path, before, after or None)
 
 
 def _list_related(proposal: Proposal) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from inspector.context import Context
@@ -14,8 +14,9 @@ from inspector.fix.plan.outside import CONFIG_FILE, HOOKS_FILE
 from inspector.fix.plan.withholding import lifted, refuse_overlong_rules, rule_changes
 from inspector.fix.undo.weave import NoPlace, Weave
 from inspector.health.guard import MARKER, guard_status
+from inspector.history.exclusions import standing as standing_exclusions
 from inspector.ledger.ledger import Ledger
-from inspector.model import Action, Decision, InspectorError
+from inspector.model import OWN_NOTE_SLUG, Action, Decision, InspectorError
 from inspector.model.plan import Change, Plan
 from inspector.projects.rules import read_rules
 from inspector.storage.files import read_file
@@ -44,7 +45,10 @@ def plan_undo(context: Context, decision: Decision | None, codex: str | None) ->
         raise InspectorError(f"The decision {decision.id} was purged, so there is nothing left to put back.")
     changes, _, warnings = unravel(context, decision)
     warnings += _check_delivery(context, decision, changes, codex)
-    threads, program = threads_to_include(context, decision, codex)
+    added = added_to(context.ledger.decisions(), decision)
+    if added:
+        warnings.append(f"This lifts the whole exclusion, so it also undoes {', '.join(made.id for made in added)}.")
+    threads, program = threads_to_include(context, [decision, *added], codex)
     stores = {layout for each in changes if (layout := store_of(context.home, each.path))}
     is_sent = reaches_next_task(context.home, changes)
     return Plan(
@@ -62,28 +66,39 @@ def plan_undo(context: Context, decision: Decision | None, codex: str | None) ->
     )
 
 
+def added_to(decisions: Sequence[Decision], decision: Decision) -> tuple[Decision, ...]:
+    """The decisions that added threads to the exclusion that this one made. They are undone with it."""
+    return next((group[1:] for group in standing_exclusions(decisions) if group[0].id == decision.id), ())
+
+
 def unravel(context: Context, decision: Decision) -> tuple[list[Change], dict[Path, Weave], list[str]]:
     """The changes that undo a decision, the weaves as they are after that, and remarks for the user."""
     changes, warnings = [], []
-    weaves = load_weaves(context.ledger, decision.id)
+    decisions = context.ledger.decisions()
+    ids = [made.id for made in (*reversed(added_to(decisions, decision)), decision)]
+    rewriters = {made.id for made in decisions if made.action is Action.REMEMBER and made.time > decision.time}
+    weaves = {path: weave for id_ in ids for path, weave in load_weaves(context.ledger, id_).items()}
     for path, weave in weaves.items():
+        own = [id_ for id_ in ids if id_ in weave.eras]
         current, layout = read_file(path), store_of(context.home, path)
         if layout is not None and not context.home.store_path(layout).is_dir():
             raise InspectorError(f"The store {context.home.store_path(layout)} is missing. {_STILL_AVAILABLE}")
         if current is None and weave.content() is not None:
             # A few restored lines would not make a valid file.
-            if (weave.markdown or layout is not None) and weave.took_text(decision.id):
+            if (weave.markdown or layout is not None) and any(map(weave.took_text, own)):
                 raise InspectorError(f"{path} is missing, so its lines cannot be put back. {_STILL_AVAILABLE}")
             if weave.presence.base:
                 warnings.append(f"{path} no longer exists, so nothing is put back in it.")
             weave.follow(None)
-            weave.settle(decision.id)
+            for id_ in own:
+                weave.settle(id_)
             continue
         weave.follow(current)
-        if current is None and not weave.presence.steps:
-            weave.settle(decision.id)
-        elif not _take_out(weave, decision, path):
-            warnings.append(f"What this decision wrote in {path.name} has been changed since. That change stays.")
+        for id_ in own:
+            if current is None and not weave.presence.steps:
+                weave.settle(id_)
+            elif not _take_out(weave, id_, rewriters, path) and not (current is None and OWN_NOTE_SLUG in path.name):
+                warnings.append(f"What this decision wrote in {path.name} has been changed since. That change stays.")
         restored = weave.content()
         if is_well_formed(path, current) and not is_well_formed(path, restored):
             raise InspectorError(
@@ -114,9 +129,9 @@ def _check_delivery(context: Context, decision: Decision, changes: Sequence[Chan
     return [f"{status.message} Until it runs, `guard restore` gets this rule to its project."]
 
 
-def _take_out(weave: Weave, decision: Decision, path: Path) -> bool:
+def _take_out(weave: Weave, decision: str, rewriters: Collection[str], path: Path) -> bool:
     try:
-        return weave.undo(decision.id)
+        return weave.undo(decision, rewriters)
     except NoPlace as error:
         if error.by:
             cause = f"which the decision {error.by} removed. Undo that one first."

@@ -8,7 +8,7 @@ bullets are removed, nothing in them says which came first.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -124,9 +124,10 @@ class Weave:
                 cell.steps.append(Revision(decision, text))
         self._tidy()
 
-    def undo(self, decision: str) -> bool:
+    def undo(self, decision: str, rewriters: Collection[str] = ()) -> bool:
         """Take a decision out. False if some of what it wrote has been changed since, and so stays.
 
+        A line that returns takes the place of the copy that one of the decisions `rewriters` has added.
         Raises NoPlace, after which the weave must not be saved.
         """
         era, whole, restored, cells = self.eras[decision], True, [], []
@@ -141,6 +142,7 @@ class Weave:
         del self.eras[decision]
         if self.markdown and restored:
             self._require_lead_ins(restored)
+            self._hide_copies(restored, rewriters)
         if era < self.era:
             self._fit_in(restored, era)
         self._tidy()
@@ -249,6 +251,13 @@ class Weave:
                     cell.place = tuple(name_of(above.text) if each == name else each for each in cell.place)
                 elif not above.steps[-1].lost and (name not in standing or above.place == cell.place[:-1]):
                     raise NoPlace(cell.text, name, above.steps[-1].by)
+
+    def _hide_copies(self, restored: list[Cell], rewriters: Collection[str]) -> None:
+        lines = {key(cell.text) for cell in restored if _is_bullet(cell.text) and not _setting(cell.place)}
+        for cell in self.cells:
+            is_added = not cell.base and len(cell.steps) == 1 and cell.steps[0].by in rewriters
+            if is_added and key(cell.text) in lines and not any(cell is each for each in restored):
+                cell.steps[0].text = ""
 
     def _fit_in(self, restored: list[Cell], era: int) -> None:
         """Others have edited the file: add no second copy of a bullet, and keep each under its own lead-ins."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from inspector.codex.home import Home
 from inspector.context import Context
 from inspector.fix.files import change, exact_bytes, exact_text, is_well_formed, line_ending, outdated, real, store_of
-from inspector.fix.undo.undoing import load_weave, made_folders, save_made_folders, save_weaves, unravel
+from inspector.fix.undo.undoing import added_to, load_weave, made_folders, save_made_folders, save_weaves, unravel
 from inspector.fix.undo.weave import Weave
 from inspector.fix.write.journal import Journal, carry_out, sole_writer, stores_held
 from inspector.fix.write.swap import Swap
@@ -37,6 +37,8 @@ def apply(context: Context, plan: Plan) -> Decision:
             journal = _journal(context, plan, changes, weaves)
 
             def record() -> None:
+                for added in added_to(context.ledger.decisions(), decision) if plan.undoes else ():
+                    context.ledger.save(replace(added, undone=decision.undone))
                 context.ledger.save(decision)
                 save_weaves(context.ledger, weaves)
                 standing = (folder for folder in made_folders(context.ledger) if folder.is_dir())
