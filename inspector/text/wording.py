@@ -54,7 +54,7 @@ def place(entry: Entry) -> str:
         return dotted("Summary", heading)
     if entry.layer is Layer.NOTES:
         return dotted("Extension", entry.extension) if entry.extension else "Ad-hoc note"
-    return dotted("Rollout summary" if entry.file.startswith(SUMMARIES_FOLDER) else entry.file, heading)
+    return dotted("Codex’s summary" if entry.file.startswith(SUMMARIES_FOLDER) else entry.file, heading)
 
 
 def well_formed(text: str) -> str:

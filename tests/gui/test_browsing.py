@@ -64,7 +64,7 @@ def test_a_task_group_is_one_row_whose_count_matches(open_window, orchard):
 
 def test_links_lead_down_the_chain_and_up_again(open_window, orchard):
     ui = open_window(orchard.path)
-    ui.click("↓  Rollout summary")
+    ui.click("↓  Codex’s summary")
     assert ui.page_name == "memory"
     assert SAID_ONCE in ui.page.rows.current().title
     ui.click("↑  Summary")
