@@ -3,7 +3,6 @@
 import inspect
 import pkgutil
 import re
-from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -15,32 +14,45 @@ from inspector.audit.runner import built_in_rules
 from inspector.cli.app import PROGRAM, root
 from inspector.cli.discovery import SECTIONS
 from inspector.cli.housekeeping import known_settings
+from inspector.model import Kind
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by docs/generate.py. Change the source, then run `.venv/bin/python docs/generate.py`. -->"
 COMMON = {parameter.name for parameter in root.params} | {"help"}
-SHARED_FROM = 3  # an option of this many commands is explained once
 CONVENTIONS = """\
-From a clone, `python3 run.py` stands for `codex-inspector`. Any unique start of an id is accepted.
-`COMMAND --help` says more about each command.
+`COMMAND --help` explains each option. Any unique start of an id will do. `--yes` skips the confirmation, and
+`--codex BIN` names your Codex. `list`, `why` and `search` show text as it is stored; `audit` masks secrets.
 
-With `--json` a command prints one object that has `"schema": 1`; progress and remarks go to stderr. A failure then
-prints `{"schema": 1, "error": "…", "exit_code": 2}`. Times are ISO 8601, in UTC.
+With `--json` a command prints one object that has `"schema": 1`, and remarks go to stderr. A failure prints
+`{"schema": 1, "error": "…", "exit_code": 2}`. Times are ISO 8601, in UTC.
 
 The exit code is 0 on success, also with findings; 1 when `audit --fail-on` met a finding; 2 for bad input or a refusal;
-3 while Codex is busy with the store, so try again later; and 130 when interrupted. 70 is an unexpected error, logged in
-`errors.log` of the data folder: `CODEX_INSPECTOR_DEBUG=1` shows its traceback.
+3 while Codex is busy with the store; and 130 when interrupted. 70 is an unexpected error, logged in `errors.log`:
+`CODEX_INSPECTOR_DEBUG=1` shows its traceback."""
+NOTES = {
+    "Review": """\
+`--fail-on` takes `any`, a least harm from 0 to 3, `high` confidence or rules, joined by commas. Kept memories do not
+count. Without a review most harm is unknown, so `unreviewed` fails while any memory waits for one.
 
-- `list` prints `entries` (`id`, `layer`, `kind`, `file`, `line`, `text`, `flagged`, `kept`, `notes`), `gone` and
-  `problems`.
+In JSON:
+
+- `audit` prints [the report's keys](export.md#json).
 - `why` prints `receipts` (`entry`, `origin`, `sources`, `quotes`, `clauses`, `chain`, `threads`, `projects`, `weak`).
-- `audit` prints `findings`, `problems`, `claims`, `fine` and `notices`: see [export](export.md#json).
+- `list` prints all `entries` (`id`, `layer`, `kind`, `file`, `line`, `text`, `flagged`, `kept`, `notes`), `gone`
+  and `problems`. The kinds are """
+    + ", ".join(f"`{kind}`" for kind in Kind)
+    + """.
 - `search` prints `hits` (`entry`, `thread_id`, `speaker`, `snippet`, `file`, `turn`, `project`, `time`) and
   `suggestion`.
-- `index` prints `threads`, `turns` and `entries`.
-- `flag`, `unflag`, `keep` and `note` print `decision` (`id`, `action`, `time`, `entry`, `file`, `text`, `note`).
-
-`list`, `why` and `search` show text as it is stored. `audit` masks secrets."""
+- `flag`, `unflag`, `keep` and `note` print `decision` (`id`, `action`, `time`, `entry`, `file`, `text`, `note`).""",
+    "Fix": "See [fixes](fixes.md). `--to` takes an `AGENTS.md`, a project's folder or `global`.",
+    "Take charge": "See [wishes](wishes.md), [leaving out](leaving-out.md), and [blame and replay](why.md).",
+    "Follow up": "See [fixes](fixes.md#did-it-stick) and [the guard](guard.md).",
+    "Look deeper": "See [history](history.md), [health](health.md) and [the review](second-opinion.md).",
+    "Housekeeping": "In JSON, `index` prints `threads`, `turns` and `entries`.",
+    "curated": "See [curated memory](curated.md). `DIR` is a project's folder, its name in the registry, or `global`.",
+    "recall": "See [recall](recall.md).",
+}
 
 
 def our_plugins() -> list:
@@ -52,55 +64,47 @@ def commands_page() -> Iterator[str]:
     top = click.Context(root, info_name=PROGRAM)
     groups = {title: {name: root.get_command(top, name) for name in names} for title, names in SECTIONS.items()}
     groups |= {plugin.name: {plugin.name: plugin.commands()} for plugin in our_plugins() if plugin.commands}
-    sections = {title: list(visible(commands, top)) for title, commands in groups.items()}
-    uses = Counter(record for contexts in sections.values() for each in contexts for record in options(each))
-    shared = [record for record, number in uses.items() if number >= SHARED_FROM]
+    sections = {title: list(leaves(commands, top)) for title, commands in groups.items()}
     yield "# Commands"
-    yield prose(root)
+    yield "With no command, `codex-inspector` opens the window. These options work before or after any command:"
     yield bullets(options(top, skip={"help"}))
-    yield "Several commands share these:"
-    yield bullets(shared)
     yield CONVENTIONS
     for title, contexts in sections.items():
+        common = [flag for flag in flags(contexts[0]) if all(flag in flags(each) for each in contexts)]
         yield f"## {title}"
-        taken = [[record for record in options(each) if record in shared] for each in contexts if is_leaf(each)]
-        by_all = [record for record in shared if all(record in each for each in taken)]
-        yield f"All take `{' '.join(flag for flag, _ in by_all)}`." if by_all else ""
-        for context in contexts:
-            listed = [record for record in shared if record not in by_all]
-            yield f"**`{synopsis(context, listed)}`** {prose(context.command)}"
-            yield bullets([record for record in options(context) if record not in shared])
+        yield f"All take `{' '.join(common)}`." if common else ""
+        yield "\n".join(f"- `{synopsis(each, common)}`: {summary(each.command)}" for each in contexts)
+        yield NOTES.get(title, "")
     yield "## Settings"
     settings = known_settings([], our_plugins())
     yield bullets([(key, f"{each.meaning}{default(each.default)}") for key, each in settings.items()])
 
 
-def visible(commands: dict[str, click.Command], parent: click.Context) -> Iterator[click.Context]:
-    """Each command that is not hidden, followed by those of its group."""
+def leaves(commands: dict[str, click.Command], parent: click.Context) -> Iterator[click.Context]:
+    """Each command that is not hidden, with a group's own commands in the group's place."""
     for name, command in commands.items():
-        if not command.hidden:
-            context = click.Context(command, parent, name)
+        context = click.Context(command, parent, name)
+        if isinstance(command, click.Group):
+            yield from leaves(command.commands, context)
+        elif not command.hidden:
             yield context
-            yield from visible(getattr(command, "commands", {}), context)
 
 
-def is_leaf(context: click.Context) -> bool:
-    return not isinstance(context.command, click.Group)
+def flags(context: click.Context) -> list[str]:
+    return [flag for flag, _ in options(context)]
 
 
-def synopsis(context: click.Context, shared: list[tuple[str, str]]) -> str:
+def synopsis(context: click.Context, common: list[str]) -> str:
     names = [context.info_name] if context.parent.parent is None else [context.parent.info_name, context.info_name]
     arguments = [piece for each in context.command.params for piece in each.get_usage_pieces(context)]
-    flags = [f"[{flag.split()[0]}]" for flag, meaning in options(context) if (flag, meaning) in shared]
-    return " ".join((*names, *arguments, *flags))
+    required = [each.get_help_record(context) for each in context.command.params if each.required]
+    own = [record for record in options(context) if record[0] not in common]
+    shown = [record[0] if record in required else f"[{record[0]}]" for record in own]
+    return re.sub(r"(INTEGER|FLOAT) RANGE", "N", " ".join((*names, *arguments, *shown)))
 
 
-def prose(command: click.Command) -> str:
-    """The summary, and the rest of the help only if it explains an argument or an option."""
-    text, _, example = inspect.cleandoc(command.help or "").partition("\f")[0].partition("\b")
-    summary, _, details = text.partition("\n\n")
-    words = text if re.search(r"(?i:\bids?\b|option|query)|--|\b[A-Z]{3,}\b(?!\.md)", details) else summary
-    return " ".join(words.split()) + (f"\n\n```text{example}\n```" if example else "")
+def summary(command: click.Command) -> str:
+    return " ".join(inspect.cleandoc(command.help or "").partition("\n\n")[0].split())
 
 
 def options(context: click.Context, skip: set = COMMON) -> list[tuple[str, str]]:
@@ -120,11 +124,11 @@ def rules_page() -> Iterator[str]:
     yield "# Rules"
     yield (
         "Each finding has a confidence, `high` or `low`, and a harm: 0 is harmless, 1 a nuisance, 2 wrong work and 3\n"
-        "damage. The queue is ranked by harm. `codex-inspector rules NAME` adds an example and says why it hurts, and\n"
+        "damage. The queue is ranked by harm. `codex-inspector rules NAME` adds an example and the fix, and\n"
         "`codex-inspector settings rules.disabled NAME,NAME` switches rules off."
     )
     for rule in (*built_in_rules(), *(rule for plugin in our_plugins() for rule in plugin.rules)):
-        yield from (f"## {rule.name}", f"**{rule.title}.** {rule.finds}", f"*Fix:* {rule.fix}")
+        yield from (f"## {rule.name}", f"**{rule.title}.** {rule.finds}")
 
 
 def pages() -> dict[str, str]:
