@@ -31,6 +31,8 @@ def opening(plan: Plan) -> str:
         return f"This takes back your decision on “{one_line(plan.decision.text, 90).rstrip('.')}”."
     if plan.is_empty:
         return f"{plan.title}."
+    if plan.about:
+        return plan.about
     if request is None:
         return f"{plan.title.rstrip('.')}: this changes {count(len(plan.changes), 'file')}."
     number = len(plan.decision.claims) if request.repeats else len(request.entries)
@@ -69,11 +71,7 @@ def sections(plan: Plan, *, exact: bool = False) -> list[Section]:
     if exact:
         return [(change.file, exact_lines(change.diff)) for change in plan.changes]
     notes = [change for change in plan.changes if _is_our_note(plan, change)]
-    found = [
-        (_place(change), (changed_words if change.path.suffix == ".md" else exact_lines)(change.diff))
-        for change in plan.changes
-        if change not in notes
-    ]
+    found = [(_place(change), _edits(plan, change)) for change in plan.changes if change not in notes]
     note = "Our note to Codex is taken back." if plan.undoes else "A note tells Codex of this change."
     return [*found, ("", [Edit(" ", note)])] if notes else found
 
@@ -122,6 +120,12 @@ def if_ticked(twin: Twin) -> str:
         for sign, text, spans in rewritten(twin.text, twin.proposal)
     )
     return f"Ticking {' and '.join(parts)}"
+
+
+def _edits(plan: Plan, change: Change) -> list[Edit]:
+    if change.path.suffix == ".md":
+        return changed_words(change.diff)
+    return [Edit(" ", "Your own settings stay as they are.")] if plan.about else exact_lines(change.diff)
 
 
 def _is_our_note(plan: Plan, change: Change) -> bool:

@@ -21,15 +21,18 @@ from inspector.model.plan import Hook, Plan, Request, Setup
 from inspector.projects.rules import read_rules
 
 _INSTALL, _REMOVE = "Install the guard", "Remove the guard"
+_REMOVES = "This takes the guard's hook out of Codex's settings"
 _SWITCHED_OFF = "Hooks are switched off under [features] in config.toml."
 
 
 def plan_guard(context: Context, install: bool) -> Plan:
     if not install:
-        return _with_rules_restored(context, replace(_plan_removal(context), now="No new thread runs the guard."))
+        removal = replace(_plan_removal(context), about=f"{_REMOVES}.", now="No new thread runs the guard.")
+        return _with_rules_restored(context, removal)
     plan = plan_setup(context.home, _INSTALL, Setup(MARKER, (Hook(guard_hook.EVENT, _command(context), 5),)))
     return replace(
         plan,
+        about="This adds one hook to Codex's settings, which runs this app for a moment at the start of each task.",
         now="A task gets its project's own rules, and is told to disregard any removed claim that has come back.",
         waits=f"{TRUST} Then `guard withhold` takes the restricted lines out of the summary."
         if waiting(context)
@@ -51,7 +54,8 @@ def _with_rules_restored(context: Context, removal: Plan) -> Plan:
         return removal
     back = planner.plan(context, Request(Action.RESTORE))
     title, now = f"{_REMOVE}, and put its rules back in the summary", f"{removal.now} {back.now}"
-    return replace(back, title=title, changes=(*back.changes, *removal.changes), now=now, request=None)
+    about = f"{_REMOVES}, and puts its rules back in the summary."
+    return replace(back, title=title, about=about, changes=(*back.changes, *removal.changes), now=now, request=None)
 
 
 def _command(context: Context) -> str:

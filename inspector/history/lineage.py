@@ -12,7 +12,8 @@ from inspector.history.linking import closest, text_key
 from inspector.history.timeline import FILES
 from inspector.model import SUMMARIES_FOLDER, SUMMARY_FILE, Action, Decision, Entry, InspectorError, Span, find_by_id
 from inspector.model.history import Change, Lineage, Link, Relation, Step, Wording
-from inspector.model.memory import POINTERS
+from inspector.model.memory import POINTERS, RESTRICTED
+from inspector.projects.rules import is_rule_file, rule_entries
 from inspector.text.word_diff import word_diff
 
 if TYPE_CHECKING:
@@ -23,11 +24,19 @@ def locate(context: Context, graphs: Graphs, entry_id: str) -> tuple[Entry, Node
     """Today's entry with this id, or else the past one. A file with no versions gives no node."""
     if entry := find_by_id(context.store.entries, entry_id, "entries"):
         return entry, graphs.of(entry.file).find(entry.text, entry_id=entry.id) if entry.file in FILES else None
+    if rule := find_by_id(rule_entries(context.data), entry_id, "entries"):
+        return _withheld(graphs.of(SUMMARY_FILE), rule)
     past = {old_id: node for file in FILES for node in graphs.of(file).nodes for old_id in node.ids}
     old_id = find_by_id(past, entry_id, "past entries", str)
     if old_id is None:
         raise InspectorError(f"No entry has the id {entry_id!r}, today or in a saved version. `list` shows the ids.")
     return past[old_id].entry, past[old_id]
+
+
+def _withheld(graph: Graph, rule: Entry) -> tuple[Entry, Node | None]:
+    """A withheld rule has the past of the summary's line that it was, if there was one."""
+    node = graph.find(f"{RESTRICTED}{''.join(rule.projects)}: {rule.text}") or graph.find(rule.text)
+    return (replace(node.entry, id=rule.id, projects=rule.projects), node) if node else (rule, None)
 
 
 def lineage_of(context: Context, graphs: Graphs, entry_id: str) -> Lineage:
@@ -135,8 +144,9 @@ def _wording(graphs: Graphs, node: Node) -> Wording:
 
 def _unversioned(context: Context, entry: Entry) -> Lineage:
     """All that is known of a note or a rollout summary is when its file was written."""
+    root = context.data if is_rule_file(entry.file) else context.store.root
     try:
-        time = datetime.fromtimestamp((context.store.root / entry.file).stat().st_mtime, UTC)
+        time = datetime.fromtimestamp((root / entry.file).stat().st_mtime, UTC)
     except OSError:
         time = datetime.now(UTC)
     wording = Wording(0, entry.id, entry.file, entry.text, Change.ADDED, None, time)

@@ -63,6 +63,7 @@ class Detail(TypedDict, total=False):
     project: str  # for a restrict, a move or a remember
     target: str  # the file that a move wrote to
     withheld: list[str]  # the texts that were handed to the guard
+    trimmed: list[str]  # the lines that a trim took out of the summary
     purged: bool
     # Forgetting a thread
     thread: str

@@ -129,6 +129,7 @@ class Plan:
     codex: str | None = None
     stores: tuple[Layout, ...] = ()  # those whose lock it needs
     records: tuple[str, ...] = ()  # Codex's accounts of threads that hold the claim too, and that no edit can change
+    about: str = ""  # one sentence on a change to settings, which a preview shows in place of their JSON
 
     @property
     def is_empty(self) -> bool:

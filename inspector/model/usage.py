@@ -113,10 +113,6 @@ class Suggestion(StrEnum):
     MOVE = "move"  # to AGENTS.md
     DEMOTE = "demote"
 
-    @property
-    def label(self) -> str:
-        return "consider moving it to AGENTS.md" if self is Suggestion.MOVE else "consider demoting it"
-
 
 @dataclass(frozen=True, slots=True)
 class Strength:

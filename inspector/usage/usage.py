@@ -15,7 +15,8 @@ from inspector.history.timeline import FILES
 from inspector.model import SUMMARY_FILE, Audit, Decision, Entry, Kind, Problem, Progress, Receipt
 from inspector.model.conversation import MemoryBlock
 from inspector.model.usage import Counted, Exposure, FixEffect, InPlay, Strength
-from inspector.projects.ownership import confined_to, is_outside
+from inspector.projects.ownership import confined_to
+from inspector.projects.reach import Reach
 from inspector.usage.exposure import Tally, Trail, after_reaching, periods
 from inspector.usage.in_play import find_thread, in_play
 from inspector.usage.strength import held_to, strength_of
@@ -36,6 +37,7 @@ class Usage:
 
     def __init__(self, context: Context, audit: Callable[[], Audit]) -> None:
         self._context, self._audit = context, audit
+        self._reach = Reach(lambda: context.projects)
 
     def update(self, progress: Progress | None = None) -> list[Problem]:
         """Back-fill the history, and look through every conversation. It resumes where a cancelled run stopped."""
@@ -123,7 +125,8 @@ class Usage:
     def _exposure(self, entry: Entry, receipt: Receipt | None) -> Exposure:
         tally, trail, projects = self._tally, self._trail(entry, receipt), confined_to(entry, receipt)
         sent, opened, cited = tally.sent(trail), tally.opened(trail), tally.cited(trail)
-        elsewhere = {folder for folder in {use.project for use in sent} if folder and is_outside(folder, projects)}
+        folders = {use.project for use in sent if use.project and projects}
+        elsewhere = {each for each in folders if not any(self._reach.covers(project, each) for project in projects)}
         outside = tuple(use for use in sent if use.project in elsewhere)
         push_backs = tuple(after_reaching(tally.objections(trail), (*sent, *opened, *cited)))
         fix = self._last_fix(trail.wordings)

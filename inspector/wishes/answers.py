@@ -13,7 +13,6 @@ from inspector.judge.sendable import Sendable
 from inspector.model import Evidence
 from inspector.model.verdict import BadAnswer, ReviewResult
 from inspector.model.wish import Bearing
-from inspector.text.paths import project_key
 from inspector.text.secrets import MASK
 from inspector.text.wording import count
 from inspector.wishes.book import THREADS_NEEDED, Book, Kept
@@ -28,7 +27,7 @@ class Intake:
     """Stores each answer at once, so that a run which stops keeps what it has paid for."""
 
     def __init__(self, context: Context, turns: Sequence[Typed], told: Instructions) -> None:
-        self._context, self._sendable = context, Sendable(context, None)
+        self._context, self._told, self._sendable = context, told, Sendable(context, None)
         self._lines = {label(line.text): line for line in sorted(told.lines, key=lambda line: line.is_sent)}
         self._lapses = {label(lapse.text): lapse for lapse in told.lapses}
         self._threads: dict[str, list[Typed]] = {}
@@ -126,8 +125,8 @@ class Intake:
         kept.wording = (kept.kind and kept.wording) or wish.wording
         kept.kind = min(filter(None, (each.kind for each in (*same, wish))), key=THREADS_NEEDED.__getitem__)
         kept.links = wish.links
-        if len({project_key(each.quote.project or "") for each in kept.mentions}) > 1:
-            kept.project = ""
+        if kept.project and kept.mentions:
+            kept.project = self._told.one_project(each.quote.project or "" for each in kept.mentions)
         book.wishes = [each for each in book.wishes if each not in others]
         wish.id = kept.id
         self._found = self._found.difference(each.id for each in others) | {kept.id}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from inspector.codex.agents_md import agents_files
@@ -16,6 +17,7 @@ from inspector.health.guard import MARKER
 from inspector.judge.sendable import wording
 from inspector.model import HANDBOOK_FILE, Kind
 from inspector.model.wish import Instruction, Lapse
+from inspector.projects.reach import Reach
 from inspector.projects.rules import rule_entries, split_scope
 from inspector.text.blocks import COLONS
 from inspector.text.context import in_one_line, read_blocks
@@ -38,6 +40,7 @@ class Instructions:
 
     def __init__(self, context: Context, copies: Sequence[Copy]) -> None:
         self._context, self._copies = context, copies
+        self.reach = Reach(lambda: context.projects)
         home = context.home
         self._is_in_use = not home.bare and (home.path / "config.toml").exists()
         self._latest = {project_key(copy.folder): copy for copy in copies}
@@ -63,12 +66,17 @@ class Instructions:
         for text, copies in stood.items():
             folders = {project_key(copy.folder): copy.folder for copy in copies}
             if len(copies) >= _SETTLED and _is_order(text) and not all(self._stands(text, key) for key in folders):
-                is_global = len(folders) > 1 or self._was_global(text, copies[-1])
-                project = "" if is_global else copies[-1].folder
+                project = "" if self._was_global(text, copies[-1]) else self.one_project(folders.values())
                 threads = tuple(copy.thread_id for copy in copies)
                 found.append(Lapse(text, threads, copies[0].time, copies[-1].time, project))
         gone = (each for each in found if not self._lives_on(each))
         return sorted(gone, key=lambda each: (not steers(each.text), -len(each.threads)))
+
+    def one_project(self, folders: Iterable[str]) -> str:
+        """The project that all these folders belong to, or nothing."""
+        spelled = list({project_key(folder): folder for folder in folders}.values())
+        choices = chain(spelled[:1] if len(spelled) == 1 else (), map(self.reach.main_folder, spelled))
+        return next((each for each in choices if each and all(self.reach.covers(each, one) for one in spelled)), "")
 
     def _stands(self, text: str, key: str) -> bool:
         """Whether a task in a folder still gets it. Of a folder that is gone, only its last copy can tell."""
@@ -86,7 +94,7 @@ class Instructions:
     def _lives_on(self, lapse: Lapse) -> bool:
         """In other words, or in the summary."""
         for line in self.index.near(lapse.text):
-            if line.is_sent and (not line.project or project_key(line.project) == project_key(lapse.project)):
+            if line.is_sent and (not line.project or self.reach.covers(line.project, lapse.project)):
                 is_edit = line.entry is None and likeness(lapse.text, line.text) >= _EDITED
                 if is_edit or compare(lapse.text, line.text).holds_claim:
                     return True

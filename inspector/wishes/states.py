@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from inspector.model.wish import Bearing, Instruction, Lapse, Wish, WishState
-from inspector.projects.ownership import is_outside
+from inspector.projects.reach import Reach
 from inspector.text.meaning import compare, contradiction, likeness
 from inspector.wishes.book import Kept
 from inspector.wishes.instructions import Instructions
@@ -27,10 +27,12 @@ def as_of_today(kept: Kept, told: Instructions, lapse: Lapse | None) -> Wish:
         for each in subjects
         for line in _near(told, each)
     )
-    against = tuple(line for line, bearing in found.items() if bearing is Bearing.AGAINST and _meets(line, kept))
+    against = tuple(
+        line for line, bearing in found.items() if bearing is Bearing.AGAINST and _meets(line, kept, told.reach)
+    )
     held_by = tuple(line for line, bearing in found.items() if bearing is not Bearing.AGAINST and line.is_sent)
-    held_by = tuple(line for line in held_by if _meets(line, kept))
-    is_held = any(found[line] is Bearing.HOLDS and _covers(line, kept) for line in held_by)
+    held_by = tuple(line for line in held_by if _meets(line, kept, told.reach))
+    is_held = any(found[line] is Bearing.HOLDS and _covers(line, kept, told.reach) for line in held_by)
     if is_held and not any(line.is_sent for line in against):
         state = WishState.HELD
     elif is_in_doubt and not any(line.is_sent for line in against):
@@ -60,12 +62,12 @@ def _near(told: Instructions, text: str) -> list[Instruction]:
     return told.index.ranked(text, 6)
 
 
-def _meets(line: Instruction, wish: Kept) -> bool:
+def _meets(line: Instruction, wish: Kept, reach: Reach) -> bool:
     """Whether they apply in some same place."""
-    return not (line.project and wish.project and is_outside(wish.project, [line.project]))
+    return not (line.project and wish.project) or reach.covers(line.project, wish.project)
 
 
-def _covers(line: Instruction, wish: Kept) -> bool:
+def _covers(line: Instruction, wish: Kept, reach: Reach) -> bool:
     """A project's line holds a wish that is meant for that project, or was never made elsewhere."""
     folders = [wish.project] if wish.project else [each.quote.project or "" for each in wish.mentions]
-    return not line.project or (bool(folders) and not any(is_outside(each, [line.project]) for each in folders))
+    return not line.project or (bool(folders) and all(reach.covers(line.project, each) for each in folders))

@@ -3,6 +3,7 @@ import pytest
 from inspector import Workspace
 from inspector.model import Action
 from inspector.model.plan import Request
+from tests.commandline import cli
 from tests.fix.helpers import MONGO, PYTEST, demote, find, snapshot
 
 
@@ -81,3 +82,10 @@ def test_it_reads_the_summary_that_the_tasks_folder_selects(orchard, workspace, 
     (orchard.path / "memories_v2").mkdir()
     (orchard.path / "memories_v2" / "memory_summary.md").write_text(f"v1\n\n## User preferences\n- {MONGO}\n")
     assert "MongoDB" in hook(project) and hook() == ""
+
+
+def test_its_preview_is_a_sentence_and_the_json_is_in_the_exact_diff(orchard):
+    install = ("--home", orchard.path, "guard", "install")
+    brief = cli(*install).out
+    assert "This adds one hook" in brief and "SessionStart" not in brief
+    assert "SessionStart" in cli(*install, "--diff").out

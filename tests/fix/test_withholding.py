@@ -7,6 +7,7 @@ from inspector.health.guard import project_rules
 from inspector.model import Action, Origin
 from inspector.model.plan import Request, State
 from tests.fix.helpers import FRIDAY, MONGO, PYTEST, demote, edit, find, notes, snapshot, standing, trust_guard, undo
+from tests.homes import memory_block, user
 
 NESTED = "Never do these:\n  - fire tiles overnight\n    - not even in winter\n  - leave the kiln open"
 
@@ -195,3 +196,14 @@ def test_a_rule_is_purged_only_once_it_is_removed(orchard, workspace, hook, trus
     assert FRIDAY in hook(pears)
     workspace.fixes.purge(do(workspace, Action.DEMOTE, rule.id).id)
     assert not any(b"on a Friday" in path.read_bytes() for path in workspace.data.rglob("*") if path.is_file())
+
+
+def test_a_withheld_rule_has_a_history_and_an_exposure(orchard, workspace, trust, pears):
+    trust()
+    sent = orchard.thread(memory_block(orchard.file.read_text()), user("Hi"), day=1)
+    restrict(workspace, "Friday", pears)
+    do(workspace, Action.REMEMBER, wording="Peel the quinces first.", project=str(pears))
+    rules = {rule.text: rule.id for rule in workspace.withheld()}
+    assert all(workspace.history.lineage(id_).steps[0].text == text for text, id_ in rules.items())
+    found = {text: [use.thread_id for use in workspace.usage.exposure(id_).outside] for text, id_ in rules.items()}
+    assert found == {FRIDAY: [sent], "Peel the quinces first.": []}

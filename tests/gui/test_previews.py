@@ -129,3 +129,11 @@ def test_a_restriction_leads_through_the_guard_until_the_line_is_withheld(open_w
     ui.click("Put them back")
     ui.click("Apply")
     assert "pytest" in summary_of(orchard)
+
+
+@pytest.mark.parametrize("pick", [False, True])
+def test_a_known_project_needs_no_picker(open_window, orchard, pick):
+    ui = open_window(orchard.path)
+    start(ui, fixes.restrict, Selection(selected(orchard, "Skip").entries, project="/srv/orchard"), pick=pick)
+    assert ui.shows("This limits one memory") is not pick
+    ui.press("Escape")

@@ -50,6 +50,7 @@ def plan(context: Context, request: Request) -> Plan:
     over, size = bytes_over(summary.layout, after, request.room), as_sent(after).size
     id_, time = new_id(), datetime.now(UTC)
     detail: Detail = {"note_file": note_name(id_, time), "baseline": has_baseline(home.store_path())}
+    detail["trimmed"] = [entry.text for entry in summary.entries if entry in lines]
     subject = f"{count(len(lines), 'line')} of the summary, {len(summary.data) - len(after):,} bytes"
     changes = (
         change(home, summary.path, summary.data, after),

@@ -61,9 +61,9 @@ async def reword(host: Host, selection: Selection, suggested: str = "") -> None:
 
 
 @flow
-async def restrict(host: Host, selection: Selection) -> None:
+async def restrict(host: Host, selection: Selection, *, pick: bool = False) -> None:
     project, whole = selection.project, False
-    if not project or _single(selection):
+    if pick or not project:
         rows = await project_rows(host, selection)
         box = QCheckBox("Also the other memories that came from that project")
         project = await ask_project(host, "Only in one project", "Codex is told to follow it only there.", rows, box)
@@ -248,6 +248,7 @@ FIXES = (
     EntryCommand("Reword…", "E", reword, "Say it better, starting from a draft.", _single, button=True),
     EntryCommand("Only in one project…", "R", restrict, "Limit it to one project.", button=True),
     EntryCommand("Move to AGENTS.md…", "M", move, "Make it an instruction that you own.", button=True),
+    EntryCommand("Only in a project that I pick…", "I", partial(restrict, pick=True), "Choose the project first."),
     AGAIN,
     EntryCommand("Replace…", "P", supersede, "Remove it in favour of a newer memory.", _single),
     EntryCommand("Its project is over…", "T", retire, "Remove every memory of a project that is over."),
