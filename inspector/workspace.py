@@ -348,7 +348,11 @@ class Workspace:
     def _search(self) -> Search:
         from inspector.search.index import Search
 
-        return Search(self.home, self._context.cache, self.conversations)
+        def folders() -> list[Sequence[str]]:
+            projects = self._context.projects
+            return [projects.folders_of(each.folder) for each in projects.known()]
+
+        return Search(self.home, self._context.cache, self.conversations, folders)
 
     @property
     def _auditor(self) -> Auditor:

@@ -32,6 +32,7 @@ class Edit(NamedTuple):
 
 
 def edits_of(decision: Decision) -> Iterator[Edit]:
+    yield from (Edit(decision.time, text_key(text), None) for text in decision.detail.get("trimmed", ()))
     removes = decision.action not in _REWRITES
     for claim in decision.claims:
         before = text_key(claim.entry_text)

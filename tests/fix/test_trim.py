@@ -4,6 +4,7 @@ import pytest
 
 from inspector import Workspace
 from inspector.codex.injection import as_sent
+from inspector.history.graph import Edit, edits_of
 from inspector.model import Action, InspectorError
 from inspector.model.plan import Request, State
 from tests.commandline import cli
@@ -136,3 +137,9 @@ def test_the_command_shows_the_cut_and_refuses_a_bad_id(home):
     assert "100 cut out" in cli("--home", home.path, "trim").out and file.read_bytes() == before
     result = json.loads(cli("--home", home.path, "trim", "--yes", "--json").out)
     assert (result["cut"]["text"], result["fits"], result["applied"]) == ("x" * 100, True, True)
+
+
+def test_history_knows_that_a_trimmed_line_was_removed(home, workspace):
+    overfill(home, 1)
+    decision = workspace.fixes.apply(trim(workspace))
+    assert list(edits_of(decision)) == [Edit(decision.time, DESC, None)]

@@ -180,8 +180,8 @@ def test_all_lines_of_a_theme_are_demoted_at_once(open_window):
     ui = open_window(demo=True)
     ui.click_row("Mark flaky tests")
     assert ui.shows("2 lines")
-    assert recommended(ui) == ["Remove all 2 lines"]
-    ui.click("Remove all 2 lines")
+    assert recommended(ui) == ["Remove these 2 lines"]
+    ui.click("Remove these 2 lines")
     ui.press("Return")
     assert not [text for text in demo_texts() if "flaky tests as skipped" in text]
 

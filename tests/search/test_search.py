@@ -171,3 +171,11 @@ def test_a_damaged_cache_rebuilds_itself(workspace, home, pattern, damage):
         if damage == "gone":
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     assert home.open().search("pytest") == expected
+
+
+def test_the_project_filter_takes_in_a_clone_under_another_name(home):
+    git = {"repository_url": "https://example.invalid/kim/orchard.git"}
+    main = home.thread(user("Weigh the quinces."), cwd="/srv/orchard", signals=[], git=git)
+    clone = home.thread(user("Count the quinces."), cwd="/srv/second-try", signals=[], git=git)
+    home.thread(user("Sell the quinces."), cwd="/srv/shop", signals=[])
+    assert {hit.thread_id for hit in home.open().search("quinces project:orchard").hits} == {main, clone}

@@ -95,8 +95,8 @@ class EntryPage(Page):
             _REWORD: "Reword this line…" if detail.theme else "",
             _ONLY_IN: f"Only in {where}…",
             _KEEP: "Stop keeping" if any(mark.action is Action.KEEP for mark in detail.marks) else "",
-            _REMOVE_ALL: f"Remove all {len(detail.theme)} lines…" if detail.theme else "",
-            _ALL_ONLY_IN: f"All {len(detail.theme)} lines only in {where}…" if detail.theme else "",
+            _REMOVE_ALL: f"Remove these {len(detail.theme)} lines…" if detail.theme else "",
+            _ALL_ONLY_IN: f"These {len(detail.theme)} lines only in {where}…" if detail.theme else "",
         }.get(key, "")
 
     def has_theme(self) -> bool:
