@@ -225,6 +225,7 @@ class Bench:
 
     def window(self) -> Iterator[str]:
         homes = [str(self.home), str(build(self.folder / "scale-10", scale=10))]
+        homes += [str(self.real_home)] if self.real_home else []
         command = [sys.executable, str(Path(__file__).with_name("window.py")), *homes]
         printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
         yield from (line for line in printed.splitlines() if line.startswith("| "))

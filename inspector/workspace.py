@@ -164,7 +164,10 @@ class Workspace:
 
     def resting_on(self, entry_id: str) -> list[Entry]:
         """The entries of higher layers whose chain passes through this one."""
-        return self._context.tracer.above(self.entry(entry_id))
+        entry = self.entry(entry_id)
+        candidates = self._context.tracer.above(entry)
+        receipts = self._context.receipts(candidates)
+        return [other for other in candidates if entry.id in receipts[other.id].chain]
 
     def notices(self) -> list[str]:
         """Which store is active, and anything about the home that keeps memory from working."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.gui.entries.jobs import audit_of, entry_detail
 from inspector.gui.worker import may_lag, report_progress
-from inspector.model import Layout, Problem, Shelf
+from inspector.model import HANDBOOK_FILE, Layout, Problem, Shelf
 
 if TYPE_CHECKING:
     from inspector.workspace import Workspace
@@ -59,6 +59,8 @@ def catch_up(workspace: Workspace) -> list[Problem]:
     problems = workspace.usage.update(report_progress)
     workspace.reload()
     prepare_audit(workspace)
+    for entry in workspace.store.by_file.get(HANDBOOK_FILE, ())[:1]:
+        workspace.resting_on(entry.id)  # it traces the whole summary, which the first click would wait for
     return [*problems, *workspace.conversations.problems]
 
 

@@ -94,7 +94,7 @@ def _fit(sent: SentSummary, store: Store) -> Check:
         State.PROBLEM,
         f"The summary is too large: it has {sent.size:,} bytes, and Codex sends {sent.limit:,}. "
         f"It cuts out the middle, lines {first} to {last}, which no task ever sees.",
-        f"Trim it by {sent.size - sent.limit:,} bytes (`trim`). What Codex sees (`sees`) shows the cut.",
+        f"Trim it by {sent.size - sent.limit:,} bytes. What Codex sees, or the command `sees`, shows the cut.",
         first_few([f"The cut takes from the section {section[:80]}." for section in sections]),
     )
 

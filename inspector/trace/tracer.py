@@ -66,7 +66,7 @@ class Tracer:
         return sorted(entries, key=lambda e: max(map(places.__getitem__, self._linker.accounts_of(e)), default=inf))
 
     def above(self, entry: Entry) -> list[Entry]:
-        """The entries whose chain passes through this one."""
+        """The entries whose chain may pass through this one."""
 
         def may_rest_on_it(other: Entry) -> bool:
             if other.file != HANDBOOK_FILE:
@@ -76,8 +76,7 @@ class Tracer:
                 ref.file == entry.file or (entry.thread_id and ref.thread_id == entry.thread_id) for ref in cited
             )
 
-        candidates = () if entry.is_sent else filter(may_rest_on_it, self._store.entries)
-        return [other for other in candidates if entry.id in self.trace(other).chain]
+        return [] if entry.is_sent else list(filter(may_rest_on_it, self._store.entries))
 
     @cached_property
     def _linker(self) -> Linker:

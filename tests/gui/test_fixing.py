@@ -181,7 +181,7 @@ def test_what_came_back_is_on_top_and_one_key_fixes_it_again(open_window, orchar
 
 def test_another_folder_can_be_chosen_for_a_restriction(open_window, orchard, tmp_path):
     ui = open_window(orchard.path)
-    ui.press("I")
+    ui.press("W")
     ui.click("Another folder")
     ui.dialog.fileSelected.emit(str(tmp_path / "vineyard"))
     ui.settle()

@@ -248,7 +248,7 @@ FIXES = (
     EntryCommand("Reword…", "E", reword, "Say it better, starting from a draft.", _single, button=True),
     EntryCommand("Only in one project…", "R", restrict, "Limit it to one project.", button=True),
     EntryCommand("Move to AGENTS.md…", "M", move, "Make it an instruction that you own.", button=True),
-    EntryCommand("Only in a project that I pick…", "I", partial(restrict, pick=True), "Choose the project first."),
+    EntryCommand("Only in a project that I pick…", "W", partial(restrict, pick=True), "Choose the project first."),
     AGAIN,
     EntryCommand("Replace…", "P", supersede, "Remove it in favour of a newer memory.", _single),
     EntryCommand("Its project is over…", "T", retire, "Remove every memory of a project that is over."),

@@ -114,12 +114,20 @@ def entry_detail(workspace: Workspace, ids: Sequence[str]) -> EntryDetail:
         claim.project if claim else None,
         tuple(each for each in (claim.entry, *claim.twins) if each != entry)[:_MOST_LINKS] if claim else (),
         tuple(known[each] for each in receipt.chain if each in known)[:_MOST_LINKS],
-        () if entry.is_sent or is_withheld else tuple(workspace.resting_on(entry.id)[:_MOST_LINKS]),
+        () if entry.is_sent or is_withheld else tuple(_resting_on(workspace, entry)[:_MOST_LINKS]),
         tuple(workspace.marks.on(entry)),
         judgements_of(workspace)[entry.id],
         theme if len(theme) > 1 else {},
         is_withheld,
     )
+
+
+def _resting_on(workspace: Workspace, entry: Entry) -> list[Entry]:
+    """For a memory in the queue, only those that the audit has traced: the row after a fix must not wait for more."""
+    if entry.id not in _claims_by_entry(workspace):
+        return workspace.resting_on(entry.id)
+    known, receipts = workspace.store.by_id, audit_of(workspace).receipts
+    return [known[each] for each, receipt in receipts.items() if entry.id in receipt.chain and each in known]
 
 
 def entry_reach(workspace: Workspace, entry_id: str) -> Reach | None:
