@@ -31,6 +31,7 @@ PARTS = ("main", "real", "scale", "extra", "append", "commands", "window")
 COMMANDS = (
     *("audit", "audit -o FILE.html", "list", "why ID", "search test", "index", "judge --all --export DIR"),
     *("demote ID", "decisions", "history", "history ID", "exposure", "strength --all", "health", "sees"),
+    *("wishes", "blame THREAD", "remember Label.", "trim", "exclude"),
 )
 MB = 1e6
 

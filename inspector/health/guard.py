@@ -11,7 +11,6 @@ from inspector.codex.hook_states import HookList, HookState, infer_hooks
 from inspector.codex.project_settings import in_folder
 from inspector.context import Context
 from inspector.extension.launch import app_arguments, shell_line, shell_words
-from inspector.history.comebacks import dropped
 from inspector.model import SUMMARY_FILE, Action, Entry, Kind
 from inspector.model.health import Check, State, first_few
 from inspector.model.plan import GuardStatus
@@ -97,6 +96,8 @@ def remembered(context: Context) -> Check:
     name, title, decisions = "remembered", "What you asked to remember", context.ledger.decisions()
     if not any(made.action is Action.REMEMBER and not made.undone for made in decisions):
         return Check(name, title, State.SKIPPED, "You have not asked Codex to remember anything here.")
+    from inspector.history.comebacks import dropped  # slow to import, and every audit asks for the notices
+
     gone = dropped(decisions, context.store, rule_entries(context.data))
     if not gone:
         return Check(name, title, State.OK, "Codex has dropped none of it.")
