@@ -12,13 +12,12 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias, cast
 
 from inspector.model import Progress, Span
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
-    from rich.table import Table
     from rich.text import Text
 
     Cell = RenderableType
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
 # What a command has to show. From a generator, nothing is drawn unless it is printed.
 Lines: TypeAlias = "Iterable[RenderableType]"
 
+_MOST_WRAPPED_ROWS = 100  # rich takes half a millisecond to lay out a row
 # Controls, lone surrogates, and the marks that reorder what a terminal shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ASCII = str.maketrans({"●": "*", "○": "o", "▸": ">", "·": "-", "→": "->", "…": "...", "✓": "+", "✗": "x", "⚑": "!"})
@@ -68,17 +68,34 @@ def shorten(value: str, length: int = 160) -> str:
     return flat if len(flat) <= length and len(value) <= length * 4 else flat[: length - 1].rstrip() + symbols("…")
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], wrap: Sequence[int] = (-1,)) -> Table:
+def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], wrap: Sequence[int] = (-1,)) -> RenderableType:
     """A table without borders, in which only the columns in `wrap` are broken. Empty headers are left out."""
     from rich.table import Table
+    from rich.text import Text
 
+    cells = [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    if len(cells) > _MOST_WRAPPED_ROWS and all(isinstance(cell, Text) for row in cells for cell in row):
+        heading = [[text(header, "dim") for header in headers]] if any(headers) else []
+        return _aligned([*heading, *cast("list[list[Text]]", cells)])
     grid = Table(box=None, show_header=any(headers), header_style="dim", pad_edge=False)
     wrapping = {column % len(headers) for column in wrap}
     for column, header in enumerate(headers):
         grid.add_column(text(header), no_wrap=column not in wrapping, overflow="fold")
-    for row in rows:
-        grid.add_row(*(text(cell) if isinstance(cell, str) else cell for cell in row))
+    for row in cells:
+        grid.add_row(*row)
     return grid
+
+
+def _aligned(rows: Sequence[Sequence[Text]]) -> Text:
+    """One unbroken line for each row."""
+    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    lines = text("")
+    for *first, last in rows:
+        for cell, width in zip(first, widths, strict=False):
+            lines.append_text(cell).append(" " * (width - cell.cell_len + 2))
+        lines.append_text(last).append("\n")
+    lines.rstrip()
+    return lines
 
 
 def indent(item: str | RenderableType, columns: int = 2) -> RenderableType:
@@ -87,7 +104,7 @@ def indent(item: str | RenderableType, columns: int = 2) -> RenderableType:
     return Padding(text(item) if isinstance(item, str) else item, (0, 0, 0, columns), expand=False)
 
 
-def facts(rows: Iterable[tuple[str, str]]) -> Table:
+def facts(rows: Iterable[tuple[str, str]]) -> RenderableType:
     """Labels, with their words beside them."""
     return table(("", ""), [(text(label, "dim"), words) for label, words in rows])
 

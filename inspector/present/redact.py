@@ -9,15 +9,17 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from inspector.model import NOTES_FOLDER, SUMMARIES_FOLDER, Entry, Quote, Receipt, Speaker
 from inspector.model.wish import Lapse, Wish, WishState
-from inspector.present.names import Clues, Names
 from inspector.present.places import PATH, PUBLIC_FILES, Places
 from inspector.present.vocabulary import Vocabulary
 from inspector.text.quotes import quotations
 from inspector.text.secrets import Secrets
+
+if TYPE_CHECKING:
+    from inspector.present.names import Clues
 
 T = TypeVar("T")
 Edit = Callable[[str, str, Any], str]  # a string, the name of its field, and the object that holds it
@@ -58,6 +60,8 @@ def shareable(
     An entry may repeat a quote of its receipt without quotation marks, so `receipts` says what else to hide.
     The `private` texts are hidden whole.
     """
+    from inspector.present.names import Names  # its patterns would add a twentieth to every audit
+
     store, strings = clues.store, _strings(value)
     folders = [summary.cwd for summary in store.summaries if summary.cwd]
     folders += [folder for entry in store.entries for folder in entry.projects]
