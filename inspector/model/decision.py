@@ -39,6 +39,7 @@ _DONE = {
     Action.FLAG: "flagged",
     Action.UNFLAG: "unflagged",
     Action.KEEP: "kept",
+    Action.DEMOTE: "removed",
     Action.FORGET: "forgot",
     Action.TRIM: "trimmed",
     Action.WITHHOLD: "withheld",

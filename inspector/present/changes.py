@@ -24,7 +24,6 @@ GROUPS = (
     _OUTCOMES[State.UNDONE],
 )
 _DID = {
-    Action.DEMOTE: "Removed",
     Action.RESTRICT: "Kept to one project",
     Action.RETIRE: "Removed with its project",
     Action.FORGET: "Forgot a conversation",
