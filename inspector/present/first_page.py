@@ -20,6 +20,7 @@ from inspector.text.wording import count, one_line
 
 OPEN = (Shelf.URGENT, Shelf.UNREVIEWED, Shelf.PROJECT)
 MOST_STEPS, _MOST_WISHES = 10, 5
+_KEEP = "Keep"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def verdict(audit: Audit) -> str:
 
 def open_claims(audit: Audit) -> list[Claim]:
     """All that needs the user, the most pressing first."""
-    return [claim for shelf in OPEN for claim in audit.shelf(shelf)]
+    return [claim for shelf in OPEN for claim in audit.shelf(shelf) if _action(claim) != _KEEP]
 
 
 def step(claim: Claim) -> Item:
@@ -79,7 +80,7 @@ def _action(claim: Claim) -> str:
         return "Check"
     if advice is Advice.SCOPE or (advice is None and claim.shelf is Shelf.PROJECT):
         return f"Only in {short(project_name(claim.project), 30) if claim.project else 'its project'}"
-    return {Advice.REWORD: "Reword", Advice.REMOVE: "Remove", None: "Correct or remove"}.get(advice, "Keep")
+    return {Advice.REWORD: "Reword", Advice.REMOVE: "Remove", None: "Correct or remove"}.get(advice, _KEEP)
 
 
 def wish_item(wish: Wish) -> Item:

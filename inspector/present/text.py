@@ -44,7 +44,7 @@ def audit_lines(report: Report, parts: Collection[str] | None) -> Lines:
     if report.audit.waiting:
         yield from ("", text("`judge --all` has your own Codex review them. It asks before it sends.", "bold"))
     if report.audit.claims:
-        steps = "`why ID` shows the evidence. `demote` removes, `reword` and `scope` correct, and `keep` accepts."
+        steps = "`why ID` shows the evidence. `demote` removes, `reword` and `restrict` correct, and `keep` accepts."
         yield from hint(steps + (" `audit --all` shows every one." if parts is None else ""))
 
 

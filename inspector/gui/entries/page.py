@@ -82,8 +82,8 @@ class EntryPage(Page):
         """The place of a command's button. The buttons of the last row stay until the next one's detail has come."""
         best = _recommended(self._detail) if self._detail else None
         usual = (_REMOVE, _REWORD, _KEEP) if best in (None, _REMOVE, _REWORD, _KEEP) else (_REMOVE, _KEEP)
-        if best == _REMOVE_ALL and self._detail and self._detail.verdict and self._detail.verdict.wording:
-            usual = (_REWORD, _KEEP)
+        if best == _REWORD and self._detail and self._detail.theme:
+            usual = (_REMOVE_ALL, _KEEP)
         return 0 if key == best else usual.index(key) + 1 if key in usual else None
 
     def label(self, key: str) -> str:
@@ -245,14 +245,14 @@ class MemoryPane(EntryPage):
 
 
 def _recommended(detail: EntryDetail) -> str | None:
-    """The key of the best action. A theme goes as a whole, unless a line of it belongs in a project."""
+    """The key of the best action. It is the review's advice, for a whole theme if its lines agree."""
     if len(detail.entries) > 1:
         return _ONLY_IN if detail.project else None
     if any(mark.action is Action.KEEP for mark in detail.marks):
         return None
     if any(finding.rule == CAME_BACK for finding in detail.findings):
         return AGAIN.key
-    if detail.theme and Advice.SCOPE not in detail.theme.values():
+    if set(detail.theme.values()) == {Advice.REMOVE}:
         return _REMOVE_ALL
     if set(detail.theme.values()) == {Advice.SCOPE} and len({each.project for each in detail.findings}) == 1:
         return _ALL_ONLY_IN
