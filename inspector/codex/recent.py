@@ -13,8 +13,9 @@ from pathlib import Path
 
 import orjson
 
+from inspector.codex.json_values import mapping, string
 from inspector.codex.rollout_files import key_in, open_rollout
-from inspector.codex.speech import mapping, said_in, string
+from inspector.codex.speech import said_in
 from inspector.model import Layout
 from inspector.storage.limits import MB
 

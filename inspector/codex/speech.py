@@ -9,9 +9,7 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from inspector.codex import wrappers
-from inspector.codex.json_values import decoded, listed, strings_in
-from inspector.codex.json_values import mapping as mapping
-from inspector.codex.json_values import string as string
+from inspector.codex.json_values import decoded, listed, mapping, string, strings_in
 from inspector.model import Channel, Citation, Layout, Speaker
 from inspector.text.wording import well_formed
 

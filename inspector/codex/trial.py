@@ -18,10 +18,11 @@ from typing import Any
 from inspector.codex import one_shot
 from inspector.codex.app_server import Server, serving
 from inspector.codex.home import FOLDERS, Home
+from inspector.codex.json_values import mapping, string
 from inspector.codex.process import TimedOut
 from inspector.codex.project_settings import in_folder
 from inspector.codex.rollout_files import RolloutFiles, open_rollout
-from inspector.codex.speech import MEMORY_BEGINS, mapping, string
+from inspector.codex.speech import MEMORY_BEGINS
 from inspector.model import InspectorError
 from inspector.model.blame import Answer
 from inspector.storage.limits import MAX_LINE

@@ -11,10 +11,11 @@ from pathlib import Path
 from inspector.codex import one_shot, trial
 from inspector.codex.agents_md import agents_files
 from inspector.codex.home import Home, open_home
+from inspector.codex.json_values import string
 from inspector.codex.process import find_codex
 from inspector.codex.project_settings import in_folder, real
 from inspector.codex.providers import chosen_provider, provider_name
-from inspector.codex.speech import MEMORY_BEGINS, MEMORY_ENDS, string
+from inspector.codex.speech import MEMORY_BEGINS, MEMORY_ENDS
 from inspector.context import Context
 from inspector.judge.sendable import Sendable
 from inspector.model import InspectorError, Progress

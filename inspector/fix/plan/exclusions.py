@@ -18,7 +18,7 @@ from inspector.fix.plan.resting import offer_resting
 from inspector.fix.plan.rewriting import one_line
 from inspector.fix.plan.twins import is_ticked
 from inspector.health.jobs import next_chance
-from inspector.history.exclusions import covered, spared_by, standing, target_of
+from inspector.history.exclusions import covered, is_included, spared_by, standing, target_of
 from inspector.model import Decision, Detail, InspectorError, Thread, find_by_id
 from inspector.model.plan import ExclusionPlan, Plan, Request, Twin
 from inspector.model.room import Target
@@ -43,14 +43,14 @@ def plan(context: Context, request: Request) -> Plan:
     proposal = Proposal(context, request, (), None)
     chosen: list[Thread] = []
     spared: list[Thread] = []
-    for thread in filter(forget.is_included, own):
+    for thread in filter(is_included, own):
         ticked = is_ticked(thread.id, request, thread.id not in spared_before)
         about = dotted(day(thread.updated), thread.cwd, "spared before" if thread.id in spared_before else "")
         proposal.twins[thread.id] = Twin(thread.id, "thread", 0, thread.title, (), ticked, about)
         (chosen if ticked else spared).append(thread)
     # One that another decision switched off is recorded here too, so that undoing that one does not let it back in.
     held = forget.held_off(context, but=[made.id for made in earlier])
-    off = [thread.id for thread in own if not forget.is_included(thread)]
+    off = [thread.id for thread in own if not is_included(thread)]
     switched = [thread.id for thread in chosen]
     codex = (
         forget.users_codex(context, earlier[-1] if earlier else None, request.codex)

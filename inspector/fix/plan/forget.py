@@ -8,7 +8,6 @@ from contextlib import suppress
 from inspector.codex.databases import read_threads
 from inspector.codex.process import find_codex
 from inspector.context import Context
-from inspector.history.exclusions import is_included as is_included
 from inspector.model import Decision, Entry, InspectorError, Kind, Layer, Thread, find_by_id
 from inspector.model.plan import ThreadChange
 from inspector.text.clauses import from_note

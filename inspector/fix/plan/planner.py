@@ -29,6 +29,7 @@ from inspector.fix.plan.twins import Found, is_ticked
 from inspector.fix.plan.withholding import refuse_overlong_rules, restore, withhold
 from inspector.health.guard import guard_status, is_local
 from inspector.history.comebacks import comebacks, is_watched, restated, withheld_texts
+from inspector.history.exclusions import is_included
 from inspector.history.rule_receipts import receipt_of
 from inspector.ledger.ledger import new_id
 from inspector.model import (
@@ -175,11 +176,11 @@ def _forget(context: Context, proposal: Proposal, earlier: Decision | None) -> P
     request = proposal.request = replace(proposal.request, thread=thread.id)
     family = [thread]
     spared: list[Thread] = []
-    for fork in filter(forget.is_included, forget.forks(context, known, thread.id)):
+    for fork in filter(is_included, forget.forks(context, known, thread.id)):
         ticked = is_ticked(fork.id, request, earlier is None or fork.id not in earlier.detail["spared"])
         proposal.twins[fork.id] = Twin(fork.id, "fork", 0, fork.title, (), ticked, "inherits the thread's text")
         (family if ticked else spared).append(fork)
-    threads = tuple(forget.switch(each, disable=True) for each in family if forget.is_included(each))
+    threads = tuple(forget.switch(each, disable=True) for each in family if is_included(each))
     if not threads:
         raise InspectorError(f"The thread {thread.id} is already excluded from memory.")
     codex = forget.users_codex(context, earlier, request.codex)
